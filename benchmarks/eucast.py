@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from assaystat.analyses.scale import Scale
-from assaystat.models.histogram import Distribution
-from assaystat.tables.measurements import find_measurements, read_measurements
-from assaystat.tables.source import open_table
+from assaystat.core.scale import Scale
+from assaystat.models.ecoff.histogram import Distribution
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.measurements import find_measurements, read_measurements
 from benchmarks.measure import validation_folder
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from assaystat.analyses.simulate.threshold_cells import Shape, Truth
-from assaystat.analyses.simulate.threshold_plans import PUBLISHED_DESIGNS as DESIGNS
-from assaystat.analyses.simulate.threshold_plans import given_truths
+from assaystat.analyses.simulate.threshold.cells import Shape, Truth
+from assaystat.analyses.simulate.threshold.plans import PUBLISHED_DESIGNS as DESIGNS
+from assaystat.analyses.simulate.threshold.plans import given_truths
 
 
 def curve(truth: Shape, slope: float, control: float) -> Truth:

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 import pytest
+from assaystat.api import exported, public
 
 import assaystat
-from assaystat.api import exported, public
-from assaystat.result import Result, Table
+from assaystat.core.result import Result, Table
 
 
 def toy(data, *, cutoffs=None) -> Result:

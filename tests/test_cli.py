@@ -11,7 +11,7 @@ import pytest
 
 import assaystat
 from assaystat.cli import main
-from assaystat.result import Note, Result, Table
+from assaystat.core.result import Note, Result, Table
 
 
 def toy(

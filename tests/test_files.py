@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from assaystat.errors import InputError
-from assaystat.files import write_all
+from assaystat.core.errors import InputError
+from assaystat.core.files import write_all
 
 
 @pytest.mark.parametrize(

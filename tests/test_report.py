@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from assaystat import Report
-from assaystat.result import Note, Result, Table
+from assaystat.core.result import Note, Result, Table
 
 COLUMNS = {"term": ["a", None], "n": [1, 2], "x": [0.5, None], "day": [date(2019, 1, 2), None]}
 NOTES = (Note("info", "A remark."), Note("answer", "It rose."), Note("answer", "Not here.", "B"))

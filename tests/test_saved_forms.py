@@ -16,7 +16,7 @@ from polars.testing import assert_frame_equal
 from xlsxwriter import Workbook
 
 import assaystat
-from assaystat.tables import text_file
+from assaystat.tables.files import text_file
 
 SYMPTOMS = ["diarrhea", "fever", "abdominal-pain"]
 CUTOFFS = [["drug", "value"], ["Ciprofloxacin", "0.06"], ["Gentamicin", "2"]]

@@ -8,8 +8,9 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from assaystat.analyses.ecoff.estimators import Estimator, Settings
-from assaystat.analyses.scale import Scale
-from assaystat.models import wild_type
+from assaystat.core.scale import MICS, ZONES
+from assaystat.models.ecoff import wild_type
+from assaystat.models.ecoff.wild_type import calibration_for
 from benchmarks import eucast
 
 HEADER = ("Agreement with EUCAST", "t-mixture", "iterative", "auto, species left out", "Target")
@@ -24,7 +25,7 @@ _RIDGE = 0.01
 
 def run() -> Iterator[tuple[str, ...]]:
     for zones, rows in ROWS.items():
-        scale = Scale(zones)
+        scale = ZONES if zones else MICS
         decisions = eucast.decisions(scale)
         fits = [
             Estimator(each.distribution, scale, Settings(guessed_ends=each.guessed_ends))
@@ -39,8 +40,8 @@ def run() -> Iterator[tuple[str, ...]]:
         for name in np.unique(species):
             others = species != name
             weights = _calibrate(terms[others], allowed[others], chosen[others])
-            named = dict(zip(scale.calibration.weights, weights, strict=True))
-            calibration = replace(scale.calibration, weights=named)
+            named = dict(zip(calibration_for(scale).weights, weights, strict=True))
+            calibration = replace(calibration_for(scale), weights=named)
             for index in np.flatnonzero(~others):
                 settings = replace(fits[index].settings, calibration=calibration)
                 estimator = Estimator(decisions[index].distribution, scale, settings)
@@ -58,11 +59,11 @@ def run() -> Iterator[tuple[str, ...]]:
 def _evidence(fits: list[Estimator], truth: np.ndarray) -> tuple[np.ndarray, ...]:
     """Every distribution's terms, log prior and decision, padded to one width."""
     width = max(len(fit.core.bins) for fit in fits)
-    terms = np.zeros((len(fits), width, len(fits[0].scale.calibration.weights)))
+    terms = np.zeros((len(fits), width, len(calibration_for(fits[0].scale).weights)))
     allowed, chosen = np.full((len(fits), width), -np.inf), np.zeros((len(fits), width))
     for index, fit in enumerate(fits):
         size = len(fit.core.bins)
-        own, prior = wild_type.evidence(fit.core, fit.scale.calibration)
+        own, prior = wild_type.evidence(fit.core, calibration_for(fit.scale))
         terms[index, :size], allowed[index, :size] = own[0], prior[0]
         chosen[index, :size] = fit.core.bins == truth[index]
     return terms, allowed, chosen

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 import assaystat
-from assaystat.analyses.scale import Scale
+from assaystat.core.scale import MICS, ZONES
 from benchmarks import eucast, measure
 
 HEADER = measure.SPEED_HEADER
@@ -13,9 +13,9 @@ HEADER = measure.SPEED_HEADER
 
 def run() -> Iterator[tuple[str, ...]]:
     stored = pl.read_csv(measure.validation_folder() / "expected/t_mixture_r.csv")
-    names = eucast.group_columns(Scale(zones=True))
+    names = eucast.group_columns(ZONES)
     keys = stored.select("antimicrobial", "species", pl.col("disk").cast(str)).unique()
-    zones = pl.read_csv(eucast.path(Scale(zones=True)), separator=";", infer_schema=False)
+    zones = pl.read_csv(eucast.path(ZONES), separator=";", infer_schema=False)
     table = zones.join(keys, left_on=names, right_on=keys.columns, how="semi")
 
     def analyse() -> pl.DataFrame:
@@ -26,7 +26,7 @@ def run() -> Iterator[tuple[str, ...]]:
     work = "t-mixture, 1 to 5 components with the bootstrap"
     yield measure.faster(work, ours, "t.mix (stored, another machine)", theirs, 50)
 
-    for scale, kind in ((Scale(zones=False), "631 MIC"), (Scale(zones=True), "180 zone")):
+    for scale, kind in ((MICS, "631 MIC"), (ZONES, "180 zone")):
         by = [word for column in eucast.group_columns(scale) for word in ("--by", column)]
         usage = measure.process(measure.COMMAND, "ecoff", eucast.path(scale), *by, repeats=1)
         yield (

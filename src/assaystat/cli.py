@@ -3,8 +3,6 @@
 Imports are late, so that a run loads only what it uses and Ctrl-C is quiet from the start.
 """
 
-from __future__ import annotations
-
 import atexit
 import gc
 import inspect
@@ -13,17 +11,18 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any
 
 import assaystat
-from assaystat.errors import InputError
-from assaystat.options import takes_path, value_types
+from assaystat.commands import command_names, load
+from assaystat.core.errors import InputError
+from assaystat.core.options import Option, as_flag, options_of, spelled_by
 from assaystat.render.characters import printable
 
 if TYPE_CHECKING:
     from cyclopts import App, Token
 
-    from assaystat.result import Result
+    from assaystat.report import Report
 
 _OUT_HELP = (
     "Write an .html, .xlsx, .json, .csv, .png, .svg or .pdf file, or a folder of everything. "
@@ -36,7 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit status."""
     _skip_idle_work()
     try:
-        _run(list(sys.argv[1:] if arguments is None else arguments))
+        with spelled_by(as_flag):
+            _run(list(sys.argv[1:] if arguments is None else arguments))
     except InputError as error:
         print(f"Error: {_message(error)}", file=sys.stderr)
         return 2
@@ -71,8 +71,6 @@ def _app(arguments: list[str]) -> App:
     """The application, holding only the command asked for, or else all of them."""
     from cyclopts import App, Parameter
 
-    from assaystat.api import load
-
     app = App(
         "assaystat",
         help=assaystat.__doc__,
@@ -84,7 +82,7 @@ def _app(arguments: list[str]) -> App:
     app.command(_serve, name="serve")
     if arguments[:1] == ["serve"]:
         return app
-    paths = [name.split() for name in assaystat.ANALYSES]
+    paths = [name.split() for name in command_names()]
     for path in [path for path in paths if arguments[: len(path)] == path] or paths:
         parent = app
         for word in path[:-1]:
@@ -108,7 +106,7 @@ def _serve(*, port: int = 0, browser: bool = True) -> None:
     serve(port, browser)
 
 
-def _command(analysis: Callable[..., Result]) -> Callable[..., None]:
+def _command(analysis: Callable[..., Report]) -> Callable[..., None]:
     """The analysis with the output flags added, and its options typed for a command line."""
     from cyclopts import Parameter
 
@@ -121,7 +119,7 @@ def _command(analysis: Callable[..., Result]) -> Callable[..., None]:
         return inspect.Parameter(name, keyword, default=default, annotation=annotation)
 
     parameters = [
-        *map(_option, inspect.signature(analysis).parameters.values()),
+        *map(_option, options_of(analysis).values()),
         flag("out", Sequence[str], (), help=_OUT_HELP, metavar="FILE", group="Output"),
         flag("json", bool, False, help=_JSON_HELP, group="Output"),
     ]
@@ -131,26 +129,27 @@ def _command(analysis: Callable[..., Result]) -> Callable[..., None]:
     return command
 
 
-def _option(parameter: inspect.Parameter) -> inspect.Parameter:
+def _option(option: Option) -> inspect.Parameter:
     from cyclopts import Parameter
 
-    if parameter.name == "data":
+    if option.name == "data":
         file = Annotated[str, Parameter(name="FILE", show_default=False)]
-        return parameter.replace(kind=parameter.POSITIONAL_ONLY, annotation=file)
-    hint = parameter.annotation
+        positional = inspect.Parameter.POSITIONAL_ONLY
+        return inspect.Parameter("data", positional, default=option.default, annotation=file)
     # Without None among the types, a column that is called "none" keeps its name.
     # Of a path or a frame, only the path can be typed.
-    typed = [str] if takes_path(hint) else value_types(hint)
+    hint = str if option.takes_path else reduce(or_, option.types)
     settings = Parameter(
-        converter=_unrounded if int in (hint, *get_args(hint)) else None,
-        negative=() if parameter.default is False else None,
+        converter=_unrounded if option.types == (int,) else None,
+        negative=() if option.default is False else None,
         # A list that is required takes all the words after its flag: --on age ward.
-        consume_multiple=parameter.default is parameter.empty and get_origin(hint) is Sequence,
-        show_default=type(parameter.default) in (str, int, float)
-        or parameter.default not in (None, False, (), parameter.empty),
+        consume_multiple=option.required and option.repeated,
+        show_default=type(option.default) in (str, int, float)
+        or not (option.required or option.default in (None, False, ())),
     )
-    annotation = Annotated[reduce(or_, typed), settings]  # type: ignore[valid-type]
-    return parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=annotation)
+    annotation = Annotated[Sequence[hint] if option.repeated else hint, settings]  # type: ignore[valid-type]
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(option.name, keyword, default=option.default, annotation=annotation)
 
 
 def _unrounded(hint: Any, tokens: Sequence[Token]) -> Any:
@@ -165,13 +164,13 @@ def _unrounded(hint: Any, tokens: Sequence[Token]) -> Any:
 
 
 def _execute(
-    analysis: Callable[..., Result],
+    analysis: Callable[..., Report],
     data: Sequence[str],
     options: dict[str, Any],
     out: Sequence[str],
     json: bool,
 ) -> None:
-    from assaystat.api import possible_inputs
+    from assaystat.core.files import possible_inputs
     from assaystat.render.json import to_json
     from assaystat.render.outputs import check_outputs, save
     from assaystat.render.progress_bar import progress_bar
@@ -180,7 +179,7 @@ def _execute(
     inputs = list(possible_inputs([*data, *options.values()]))
     check_outputs(out, inputs)
     with progress_bar():
-        result = analysis(*data, **options)
+        result = analysis(*data, **options).result
         text = to_json(result) if json else to_text(result, brief=bool(out))
         save(result, out, inputs)
     _print(text)

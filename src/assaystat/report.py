@@ -1,18 +1,16 @@
 """The object that users hold."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 from typing import Any
 
+from assaystat.core.result import Note, Result
 from assaystat.render.json import to_json
 from assaystat.render.notes import at_level, labelled
 from assaystat.render.outputs import Output, save
 from assaystat.render.text import to_text
-from assaystat.result import Note, Result
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -22,7 +20,7 @@ class Report:
     Tables are pandas frames if the data came as one, and polars frames otherwise.
     """
 
-    _result: Result
+    result: Result
     _inputs: tuple[Path, ...] = ()
     _pandas: bool = False
 
@@ -34,17 +32,30 @@ class Report:
     @property
     def notes(self) -> tuple[Note, ...]:
         """The answer, warnings and remarks, each with its `level`, `text` and `group`."""
-        return self._result.notes
+        return self.result.notes
 
     @property
     def provenance(self) -> Mapping[str, Any]:
         """The version, input and options that gave this report."""
-        return self._result.provenance
+        return self.result.provenance
+
+    @property
+    def fits(self) -> dict[str, Any]:
+        """Each group's fitted model, by the group's name."""
+        return {group: fit() for group, fit in self.result.fits.items()}
+
+    @property
+    def fit(self) -> Any:
+        """The model that the answer rests on."""
+        if "" not in self.result.fits:
+            many = "has one for each group, in `fits`" if self.result.fits else "has none"
+            raise AttributeError(f"There is no single fit: this report {many}.")
+        return self.result.fits[""]()
 
     @property
     def tables(self) -> Mapping[str, Any]:
         """The frames by name, each computed when first read."""
-        return _Tables(self._result, self._pandas)
+        return _Tables(self.result, self._pandas)
 
     def __getitem__(self, name: str) -> Any:
         return self.tables[name]
@@ -62,23 +73,23 @@ class Report:
 
     def to_json(self) -> str:
         """The tables, notes and provenance as strict JSON."""
-        return to_json(self._result)
+        return to_json(self.result)
 
     def to_html(self) -> str:
         """The whole report as one page that needs no network."""
         from assaystat.render.html import to_html
 
-        return to_html(self._result)
+        return to_html(self.result)
 
     def save(self, *paths: Output) -> list[Path]:
         """Write .html, .xlsx, .json, .csv, .png, .svg or .pdf files, or a folder of everything.
 
         Returns the files written. A CSV file or an image holds the first table or chart.
         """
-        return save(self._result, paths, self._inputs)
+        return save(self.result, paths, self._inputs)
 
     def __repr__(self) -> str:
-        return to_text(self._result)
+        return to_text(self.result)
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.

@@ -6,7 +6,12 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable, Table2x2
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from assaystat.models.attack_rates import log_fisher, mantel_haenszel, odds_ratio, risk_ratio
+from assaystat.models.outbreak.attack_rates import (
+    log_fisher,
+    mantel_haenszel,
+    odds_ratio,
+    risk_ratio,
+)
 
 TABLES = np.random.default_rng(1).integers(1, 60, (25, 4)).astype(float)
 WITH_A_ZERO = [(12, 5, 0, 9), (0, 7, 6, 8), (9, 0, 4, 11), (3, 8, 5, 0), (10, 0, 0, 10)]

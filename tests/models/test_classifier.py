@@ -4,7 +4,7 @@ import statsmodels.api as sm
 from scipy.optimize import linprog, minimize
 from scipy.special import log_softmax, softmax
 
-from assaystat.models.classifier import PRIOR_SD, Classifier
+from assaystat.models.outbreak.classifier import PRIOR_SD, Classifier
 
 
 def sample(seed, size, spread):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from assaystat.models.classifier_selection import Candidates, stepwise
+from assaystat.models.outbreak.selection import Candidates, stepwise
 
 
 def test_a_term_that_others_make_redundant_is_dropped():

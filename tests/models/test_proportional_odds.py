@@ -1,6 +1,6 @@
 import numpy as np
 
-from assaystat.models.proportional_odds import derivatives
+from assaystat.models.trend.proportional_odds import derivatives
 
 
 def test_derivatives(check_derivatives):

@@ -4,7 +4,8 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from assaystat.models.t_mixture import TMixture, bootstrap_cutoffs, fit
+from assaystat.models.ecoff.t_mixture.distribution import TMixture
+from assaystat.models.ecoff.t_mixture.fit import bootstrap_cutoffs, fit
 
 TRUTH = TMixture([0.3, 0.7], [12, 25], [2.5, 1.8], [20, 8])
 ALL = range(1, 6)

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from assaystat.errors import InputError
-from assaystat.models.t_mixture_distribution import TMixture
+from assaystat.core.errors import InputError
+from assaystat.models.ecoff.t_mixture.distribution import TMixture
 
 MIXTURE = TMixture([1, 6, 3], [30, 24, 12], [1, 2, 3], [50, 8, 3])
 COMPONENT = st.tuples(

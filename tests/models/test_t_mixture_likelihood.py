@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from assaystat.models.t_mixture_likelihood import Bins, degrees_of_freedom, derivatives
+from assaystat.models.ecoff.t_mixture.likelihood import Bins, degrees_of_freedom, derivatives
 
 LOW = np.array([-np.inf, 0, 1, 2, 4, 1, 5])
 HIGH = np.array([0, 1, 2, 3, 5, np.inf, np.inf])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from assaystat.result import Axis, Chart, Line, Note, Panel, Result, Table
+from assaystat.core.result import Axis, Chart, Line, Note, Panel, Result, Table
 
 
 @pytest.fixture(scope="session")

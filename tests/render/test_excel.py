@@ -3,7 +3,7 @@ from io import BytesIO
 import pytest
 from openpyxl import load_workbook
 
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
 from assaystat.render import excel
 
 

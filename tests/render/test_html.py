@@ -1,8 +1,8 @@
 import re
 from dataclasses import replace
 
+from assaystat.core.result import Note, Table
 from assaystat.render import html
-from assaystat.result import Note, Table
 
 
 def test_the_page_is_self_contained_and_in_order(result, chart):

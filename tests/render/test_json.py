@@ -4,8 +4,8 @@ from datetime import date
 
 import polars as pl
 
+from assaystat.core.result import Note, Table
 from assaystat.render.json import to_json
-from assaystat.result import Note, Table
 
 
 def test_the_document_is_strict_and_unrounded(result):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
 from assaystat.render.outputs import check_outputs, save
 
 

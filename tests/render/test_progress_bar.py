@@ -2,7 +2,7 @@ import io
 import sys
 import threading
 
-from assaystat.progress import track
+from assaystat.core.progress import track
 from assaystat.render import progress_bar
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assaystat.core.result import Note, Result, Table
 from assaystat.render.text import to_text
-from assaystat.result import Note, Result, Table
 
 
 @pytest.fixture(autouse=True)

@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from assaystat.tables.layout import find_mics, read_mics
-from assaystat.tables.roles import TIME, find_column
-from assaystat.tables.source import open_table
-from assaystat.tables.time import read_time
+from assaystat.tables.columns.roles import TIME, find_column
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.layout import find_mics, read_mics
+from assaystat.tables.rows.time import read_time
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from assaystat import InputError
-from assaystat.tables.answers import Codes, read_answers
-from assaystat.tables.source import open_table
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.answers import Codes, read_answers
 
 
 def read(cells, yes=(), no=(), missing=()):

@@ -1,6 +1,6 @@
 import pytest
 
-from assaystat.tables.durations import header_hours, parse_hours
+from assaystat.tables.values.durations import header_hours, parse_hours
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
-from assaystat.errors import InputError
-from assaystat.tables.exports.export import read_export
-from assaystat.tables.measurements import find_measurements, read_measurements
-from assaystat.tables.source import open_table
-from assaystat.tables.time import read_time
+from assaystat.core.errors import InputError
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.measurements import find_measurements, read_measurements
+from assaystat.tables.rows.time import read_time
+from assaystat.tables.surveillance.export import read_export
 
 
 def grid(path):

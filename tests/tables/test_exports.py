@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assaystat.errors import InputError
-from assaystat.tables.exports.export import Columns, read_export
-from assaystat.tables.exports.problems import MOST_LISTED
-from assaystat.tables.measurements import find_measurements, read_measurements
-from assaystat.tables.source import open_table
-from assaystat.tables.time import read_time
+from assaystat.core.errors import InputError
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.measurements import find_measurements, read_measurements
+from assaystat.tables.rows.time import read_time
+from assaystat.tables.surveillance.export import read_export
+from assaystat.tables.surveillance.layouts import Columns
+from assaystat.tables.surveillance.problems import MOST_LISTED
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from assaystat.tables.header import count_footnotes, find_header
+from assaystat.tables.files.header import count_footnotes, find_header
 
 
 def grid(text):

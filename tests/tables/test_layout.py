@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from assaystat.errors import InputError
-from assaystat.tables.layout import find_mics, read_dilutions
-from assaystat.tables.source import open_table
+from assaystat.core.errors import InputError
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.layout import find_mics, read_dilutions
 
 EXPECTED = {(2020, -inf, -2): 2, (2020, -1, 0): 1, (2021, 3, inf): 1}
 

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assaystat.errors import InputError
-from assaystat.tables import mic
-from assaystat.tables.mic import dilution_label, dilution_value, parse_cutoff, parse_mic
-from assaystat.tables.reading import UnreadableError
-from assaystat.tables.source import open_table
+from assaystat.core.errors import InputError
+from assaystat.core.scale import dilution_label, dilution_value
+from assaystat.tables.files.source import open_table
 from assaystat.tables.spelling import fold
+from assaystat.tables.values import mic
+from assaystat.tables.values.mic import parse_cutoff, parse_mic
+from assaystat.tables.values.reading import UnreadableError
 
 SPELLINGS = {
     (1, 2): ["4", "4.0", "=4", "==4", " =     4", "4 mg/L", "4 µg/mL", "4; S", "3", "4/76", "4e0"],

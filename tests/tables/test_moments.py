@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assaystat import InputError
-from assaystat.tables.moments import Calendar, read_moments
-from assaystat.tables.source import open_table
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.moments import Calendar, read_moments
 
 CALENDAR = Calendar(day_first=True, year=2024)
 DAY = date(2024, 6, 15).toordinal()

@@ -4,10 +4,10 @@ import polars as pl
 import pytest
 
 from assaystat import InputError
-from assaystat.tables.dose_layout import read_doses
-from assaystat.tables.exports.export import read_export
-from assaystat.tables.moments import Calendar
-from assaystat.tables.source import open_table
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.dose_layout import read_doses
+from assaystat.tables.rows.moments import Calendar
+from assaystat.tables.surveillance.export import read_export
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,6 @@ def test_rows_passed_over_in_a_large_file_keep_their_numbers(write):
 
 
 def test_a_vast_width_is_refused_before_the_header_is_sought(write, monkeypatch):
-    monkeypatch.delattr("assaystat.tables.text_file._separator")
+    monkeypatch.delattr("assaystat.tables.files.text_file._separator")
     with pytest.raises(InputError, match="more than 5,000 columns"):
         open_table(write(("1," * 6_000 + "1\n") * 3))

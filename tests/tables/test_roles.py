@@ -1,9 +1,9 @@
 import polars as pl
 import pytest
 
-from assaystat.errors import InputError
-from assaystat.tables.roles import COUNT, HIGHEST, LOWEST, MIC, TIME, find_column
-from assaystat.tables.source import open_table
+from assaystat.core.errors import InputError
+from assaystat.tables.columns.roles import COUNT, HIGHEST, LOWEST, MIC, TIME, find_column
+from assaystat.tables.files.source import open_table
 
 
 def find(role, headers, values=(3, 1, 3), **options):

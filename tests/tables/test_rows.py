@@ -2,8 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from assaystat.errors import InputError
-from assaystat.tables.source import open_table
+from assaystat.core.errors import InputError
+from assaystat.tables.files.source import open_table
 
 
 def test_spellings_of_a_label_are_one_level(rows_of):

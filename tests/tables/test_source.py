@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assaystat.errors import InputError
-from assaystat.tables.source import open_table
+from assaystat.core.errors import InputError
+from assaystat.tables.files.source import open_table
 
 WARDS = "Ward,Data Year,count\nA,2020,1\na ,2020*,2\nB,2020.0,4\nC,2021,8\n"
 
@@ -40,7 +40,7 @@ def test_missing_values_in_a_pandas_frame(read):
 def test_pandas_needs_no_arrow(write):
     script = (
         "import sys; sys.modules['pyarrow'] = None; import pandas;"
-        "from assaystat.tables.source import open_table;"
+        "from assaystat.tables.files.source import open_table;"
         "open_table(pandas.read_csv(sys.argv[1])).tally(['year', 'mic'])"
     )
     subprocess.run([sys.executable, "-c", script, write("year,mic\n2020,≤1\n")], check=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from assaystat.tables.species import distinct_species
+from assaystat.tables.values.species import distinct_species
 
 
 @pytest.mark.parametrize(

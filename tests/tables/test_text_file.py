@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assaystat.errors import InputError
-from assaystat.tables import limits, text_file
-from assaystat.tables.source import open_table
+from assaystat.core.errors import InputError
+from assaystat.tables import limits
+from assaystat.tables.files import text_file
+from assaystat.tables.files.source import open_table
 from assaystat.tables.spelling import tidy
 
 HEADER, BODY = "year,mic,count\n", "2020,<=0.25,2\n2020,0.5,1\n2021,>8,3\n" * 2

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assaystat.errors import InputError
-from assaystat.tables.time import read_time
+from assaystat.core.errors import InputError
+from assaystat.tables.rows.time import read_time
 
 MARCH_2022 = [
     *["2022-03-15", "2022/3/15", "20220315", "15.03.2022", "3/15/22", "44635", "44635.5"],

@@ -5,9 +5,9 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
 from assaystat.tables import limits
-from assaystat.tables.source import open_table
+from assaystat.tables.files.source import open_table
 
 TABLE = [["Year", "MIC"], [2020, 0.5], [2020, ">8"]]
 EXPECTED = {(2020, -2, -1): 1, (2020, 3, float("inf")): 1}
@@ -88,6 +88,6 @@ def test_a_far_cell_is_refused_before_loading_unless_merely_formatted(stray, tmp
     if stray is None:
         assert open_table(path).tally(["mic"]).count.sum() == 2
     else:
-        monkeypatch.delattr("assaystat.tables.workbook.CalamineWorkbook")
+        monkeypatch.delattr("assaystat.tables.files.workbook.CalamineWorkbook")
         with pytest.raises(InputError, match="more than 40,000,000 cells"):
             open_table(path)

@@ -3,9 +3,9 @@ from math import inf
 import polars as pl
 import pytest
 
-from assaystat.errors import InputError
-from assaystat.tables.source import open_table
-from assaystat.tables.zone import NOT_ZONES, parse_zone, read_zones
+from assaystat.core.errors import InputError
+from assaystat.tables.files.source import open_table
+from assaystat.tables.values.zone import NOT_ZONES, parse_zone, read_zones
 
 
 @pytest.mark.parametrize(

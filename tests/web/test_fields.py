@@ -5,7 +5,7 @@ from typing import Literal
 import pytest
 
 import assaystat
-from assaystat.api import load
+from assaystat.commands import load
 from assaystat.web import catalogue
 from assaystat.web.fields import form_of
 

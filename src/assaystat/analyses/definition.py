@@ -1,80 +1,91 @@
-"""What every analysis shares: the help for common options, and a record of how it was run."""
+"""Makes an analysis the function that users call: checked options in, a `Report` out."""
 
 import inspect
 import os
 import reprlib
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
-from types import NoneType
-from typing import Any, Literal, ParamSpec, get_args, get_origin
+from typing import Any
 
-import numpy as np
+lazy import numpy as np
 
-from assaystat.errors import InputError
-from assaystat.options import takes_path, value_types
-from assaystat.result import Note, Result
-from assaystat.tables.source import FRAME_NAME, Frame, Source
-from assaystat.tables.spelling import flag
-from assaystat.version import VERSION
+from assaystat.core.errors import InputError
+from assaystat.core.files import possible_inputs
+from assaystat.core.options import FRAME_NAME, Frame, Help, Option, Within, named, options_of
+from assaystat.core.version import __version__
+lazy from assaystat.core.result import Note, Result
+lazy from assaystat.report import Report
+lazy from assaystat.tables.files.source import Source
 
-Options = ParamSpec("Options")
+type Taken = Iterable[tuple[str, str | None]]
+"""Pairs of an option and a column that it would take."""
+
+RESISTANCE, TOXICITY = "Antimicrobial resistance", "Toxicity tests"
+OUTBREAKS, PLANNING = "Food-poisoning outbreaks", "Planning and checking a study"
 
 _WANTED = {bool: "True or False", int: "a whole number", float: "a finite number", str: "text"}
-_SHARED_HELP = {
-    "data": "The table: CSV, TSV or pipe-separated text (also gzipped), a workbook or Parquet.",
-    "mic": "Column of MICs in mg/L, if its header does not make it plain.",
-    "zone": "Column of inhibition zones in mm, if its header does not make it plain.",
-    "sign": "Column of signs such as <= and >, if they stand apart from the MICs.",
-    "drug": "The drug to analyse, in a table that holds several.",
-    "log2": "The MICs in the table are already log2 values.",
-    "pool_species": "Analyse several species together, although their wild types may differ.",
-    "time": "Column of years or dates, if its header does not make it plain.",
-    "adjust": "Hold this column fixed, such as source, region or lab. May be repeated.",
-    "cluster": "Column of labs or farms whose isolates are not independent.",
-    "period": "The period into which dates are grouped.",
-    "day_first": "Whether 03/04/2022 is the 3rd of April. Needed only where it matters.",
-    "count": "Column of frequencies, if a row stands for several isolates.",
-    "by": "Analyse each value of this column apart. May be repeated.",
-    "where": "Keep only rows with COLUMN=VALUE. May be repeated.",
-    "sheet": "The sheet to read from a workbook.",
-    "replicates": "The number of simulated data sets for each setting.",
-    "jobs": "The number of processes. Otherwise all cores are used for a long run.",
-    "scheduler": "The address of a dask scheduler to run on.",
-    "resume": "A folder that keeps finished cells, so that an interrupted run goes on from them.",
-    "seed": "Fixes anything random.",
-}
 
 
-def analysis(function: Callable[Options, Result]) -> Callable[Options, Result]:
-    """Complete a function's `Args:` section, check its options, and record them in its result."""
-    signature = inspect.signature(function)
-    own = inspect.getdoc(function) or ""
-    function.__doc__ = own + "".join(
-        f"\n    {name}: {text}"
-        for name, text in _SHARED_HELP.items()
-        if name in signature.parameters and f"\n    {name}:" not in own
-    )
-    defaults = {name: parameter.default for name, parameter in signature.parameters.items()}
-    kinds = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+@dataclass(frozen=True)
+class Listing:
+    """How the page presents an analysis.
 
-    @wraps(function)
-    def run(*args: Options.args, **options: Options.kwargs) -> Result:
-        for name in [name for name in options if name in kinds]:
-            options[name] = _checked(name, options[name], kinds[name])
-        result = function(*args, **options)
-        recorded = {n: _plain(v) for n, v in {**defaults, **options}.items() if n != "data"}
-        provenance = {
-            "version": VERSION,
-            "analysis": function.__name__,
-            **result.provenance,
-            "options": recorded,
-        }
-        return replace(result, provenance=provenance)
+    `unfolded` is how many of the leading options are always in view. `example` holds the entries
+    of a form, with a file of `examples/` as "data". `columns` takes a table and the options given
+    so far, and yields the columns that a run would take; it may stop at an `InputError`.
+    """
 
-    return run
+    topic: str
+    unfolded: int
+    example: Mapping[str, Sequence[str]]
+    columns: Callable[[Source, Mapping[str, Any]], Taken] | None = None
+
+
+LISTINGS: dict[Callable[..., Any], Listing] = {}
+
+
+def analysis[**Options](
+    listing: Listing,
+) -> Callable[[Callable[Options, Result]], Callable[Options, Report]]:
+    """Complete a function's `Args:` section, check its options, and record them in its report."""
+
+    def define(function: Callable[Options, Result]) -> Callable[Options, Report]:
+        declared = options_of(function)
+
+        @wraps(function)
+        def run(*args: Options.args, **options: Options.kwargs) -> Report:
+            for name in [name for name in options if name in declared and name != "data"]:
+                options[name] = _checked(declared[name], options[name])
+            result = function(*args, **options)
+            used = {name: options.get(name, each.default) for name, each in declared.items()}
+            provenance = {
+                "version": __version__,
+                "analysis": function.__name__,
+                **result.provenance,
+                "options": {name: _plain(value) for name, value in used.items() if name != "data"},
+            }
+            values = (*args, *options.values())
+            pandas = sys.modules.get("pandas")
+            return Report(
+                replace(result, provenance=provenance),
+                tuple(possible_inputs(values)),
+                bool(pandas and any(isinstance(value, pandas.DataFrame) for value in values)),
+            )
+
+        own = inspect.getdoc(function) or ""
+        run.__doc__ = own + "".join(
+            f"\n    {name}: {shared.text}"
+            for name, option in declared.items()
+            if (shared := option.marker(Help)) and f"\n    {name}:" not in own
+        )
+        run.__signature__ = inspect.signature(function).replace(return_annotation="Report")  # type: ignore[attr-defined]
+        LISTINGS[run] = listing
+        return run
+
+    return define
 
 
 def from_source(result: Result, source: Source, columns: Mapping[str, str | None]) -> Result:
@@ -89,35 +100,42 @@ def from_source(result: Result, source: Source, columns: Mapping[str, str | None
 
 def check_range(option: str, value: float | None, least: float, most: float) -> None:
     if value is not None and not least <= value <= most:
-        raise InputError(f"{flag(option)} must be from {least:g} to {most:g}, not {value}.", option)
+        raise InputError(
+            f"{named(option)} must be from {least:g} to {most:g}, not {value}.", option
+        )
 
 
-def _checked(name: str, value: Any, kind: Any) -> Any:
+def _checked(option: Option, value: Any) -> Any:
     """The value as the type that its option declares."""
-    if get_origin(kind) is Sequence:
-        lone = isinstance(value, str | bytes) or not isinstance(value, Iterable)
-        if isinstance(value, Mapping):
-            return tuple(f"{key}={item}" for key, item in value.items())
-        values = () if value is None else (value,) if lone else value
-        return tuple(_checked(name, item, get_args(kind)[0]) for item in values)
-    if name == "data" or (value is None and NoneType in get_args(kind)):
-        return value
+    if not option.repeated:
+        return None if value is None and option.optional else _checked_one(option, value)
+    if isinstance(value, Mapping):
+        return tuple(f"{key}={item}" for key, item in value.items())
+    lone = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+    values = () if value is None else (value,) if lone else value
+    return tuple(_checked_one(option, item) for item in values)
+
+
+def _checked_one(option: Option, value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
-    kinds = value_types(kind)
-    if get_origin(kinds[0]) is Literal:
-        if isinstance(value, str) and value in get_args(kinds[0]):
+    if option.choices:
+        if isinstance(value, str) and value in option.choices:
             return value
-        wanted = f"one of {', '.join(get_args(kinds[0]))}"
-    elif (fitting := _fitting(value, kinds)) is not None:
-        if name == "seed":
-            check_range(name, fitting, 0, 2**63)
+        wanted = f"one of {', '.join(option.choices)}"
+    elif (fitting := _fitting(value, option.types)) is not None:
+        if (within := option.marker(Within)) and not isinstance(fitting, str):
+            check_range(option.name, fitting, within.least, within.most)
         return fitting
     else:
-        wanted = "a file" if takes_path(kind) else " or ".join(_WANTED[each] for each in kinds)
-    raise InputError(f"{flag(name)} takes {wanted}, not {reprlib.repr(value)}.", name)
+        wanted = (
+            "a file" if option.takes_path else " or ".join(map(_WANTED.__getitem__, option.types))
+        )
+    raise InputError(
+        f"{named(option.name)} takes {wanted}, not {reprlib.repr(value)}.", option.name
+    )
 
 
-def _fitting(value: Any, kinds: list[Any]) -> Any:
+def _fitting(value: Any, kinds: Sequence[Any]) -> Any:
     """The value as one of the types, or None if that would change what it says."""
     if isinstance(value, bool):
         return value if bool in kinds else None
@@ -134,7 +152,7 @@ def _fitting(value: Any, kinds: list[Any]) -> Any:
     if int in kinds:
         return int(value) if value % 1 == 0 and abs(value) <= 2**63 else None
     # A number can name a column or a level, and stand for itself as in total=10.
-    return str(value) if kinds == [str] else None
+    return str(value) if kinds == (str,) else None
 
 
 def _plain(value: Any) -> Any:

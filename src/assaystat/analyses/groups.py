@@ -7,11 +7,11 @@ from functools import partial
 
 import polars as pl
 
-from assaystat.errors import InputError
-from assaystat.progress import track
-from assaystat.result import Chart, Note, Result, Table
+from assaystat.core.errors import InputError
+from assaystat.core.progress import track
+from assaystat.core.result import Chart, Note, Result, Table
 from assaystat.tables import limits
-from assaystat.tables.rows import Rows
+from assaystat.tables.rows.rows import Rows
 
 Key = tuple[str, ...]
 
@@ -55,7 +55,13 @@ def joined(
     tables = [replace(t, build=partial(_stacked, t.name, by, outcomes)) for t in kinds.values()]
     methods = " ".join(dict.fromkeys(s for result in results for s in _sentences(result.methods)))
     title = results[0].title if results else ""
-    return Result(title, tuple(notes), tuple(tables), tuple(charts), methods)
+    fits = {
+        names[key]: fit
+        for key, outcome in outcomes.items()
+        if isinstance(outcome, Result)
+        for fit in outcome.fits.values()
+    }
+    return Result(title, tuple(notes), tuple(tables), tuple(charts), methods, fits=fits)
 
 
 def _sentences(text: str) -> list[str]:

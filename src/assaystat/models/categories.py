@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.numerics.arrays import Flags, Floats
+from assaystat.core.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Categories:
     @classmethod
     def of(
         cls, low: Floats, high: Floats, lowest: float = np.inf, highest: float = -np.inf
-    ) -> "Categories":
+    ) -> Categories:
         """Turnbull's innermost intervals of the results: the likelihood puts no mass elsewhere.
 
         An end category stays open when censored results reach into it, unless the widest panel

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
 
 
 @dataclass(frozen=True)

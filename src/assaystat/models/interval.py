@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.distributions import Distribution
-from assaystat.numerics.arrays import Flags, Floats, Integers
 
 
 class IntervalProbability(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from assaystat.numerics.arrays import Floats, Integers, ratio
+from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
 _CHUNK = 2**20  # numbers in the largest temporary array

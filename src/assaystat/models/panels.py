@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assaystat.core.arrays import Floats, Integers, cross_tabulate, distinct_rows, ratio
 from assaystat.models.categories import position
-from assaystat.numerics.arrays import Floats, Integers, cross_tabulate, distinct_rows, ratio
 
 
 @dataclass(frozen=True)

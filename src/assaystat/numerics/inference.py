@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.numerics.arrays import Flags, Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.numerics.tails import critical_value, two_sided
 
 # With parameters on the solver's scale, less information than this is a standard error over 300.
@@ -53,7 +53,7 @@ class Clusters:
     @classmethod
     def of(
         cls, gradients: Floats, sizes: Floats, information_of: Callable[[int], Floats]
-    ) -> "Clusters":
+    ) -> Clusters:
         large = np.flatnonzero(sizes >= _LARGE_CLUSTER * sizes.sum())
         width = gradients.shape[1]
         information = np.array([information_of(cluster) for cluster in large.tolist()])
@@ -75,7 +75,7 @@ class Jackknife:
     rest: Floats  # and that of all the others
 
     @classmethod
-    def of(cls, clusters: Clusters, information: Floats) -> "Jackknife":
+    def of(cls, clusters: Clusters, information: Floats) -> Jackknife:
         inverse = invert(information)[0]
         shifts = clusters.gradients @ inverse
         uncorrected = shifts.T @ shifts
@@ -111,7 +111,7 @@ class Estimate:
     @classmethod
     def at(
         cls, parameters: Floats, information: Floats, clusters: Clusters | None = None
-    ) -> "Estimate":
+    ) -> Estimate:
         covariance, flat = invert(information)
         if clusters is None:
             return cls(parameters, covariance, flat)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.numerics.arrays import Flags, Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers
 
 Derivatives = tuple[Floats, Floats, Floats]
 """Log-likelihood [batch], gradient [batch, P] and information (minus the Hessian) [batch, P, P]."""
@@ -26,7 +26,7 @@ class Optimum:
     information: Floats
     converged: Flags
 
-    def __getitem__(self, members: int | Integers) -> "Optimum":
+    def __getitem__(self, members: int | Integers) -> Optimum:
         return Optimum(
             self.parameters[members],
             self.loglik[members],

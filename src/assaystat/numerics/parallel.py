@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
+from assaystat.core.progress import track
 from assaystat.numerics.threads import one_thread
-from assaystat.progress import track
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
@@ -16,7 +16,7 @@ Done = TypeVar("Done")
 _WORTH_WORKERS = 5.0  # seconds of work left; starting the workers takes about one
 
 
-def run_all(
+def run_all[Task, Done](
     work: Callable[[Task], Done],
     tasks: Sequence[Task],
     description: str,
@@ -30,13 +30,13 @@ def run_all(
     yield from results  # lets the workers shut down
 
 
-def _on_one_thread(work: Callable[[Task], Done], task: Task) -> Done:
+def _on_one_thread[Task, Done](work: Callable[[Task], Done], task: Task) -> Done:
     # BLAS rounds differently on each number of threads, and workers get fewer than a lone process.
     with one_thread():
         return work(task)
 
 
-def _results(
+def _results[Task, Done](
     work: Callable[[Task], Done], tasks: Sequence[Task], jobs: int | None, scheduler: str | None
 ) -> Iterator[Done]:
     done, start = 0, time.monotonic()

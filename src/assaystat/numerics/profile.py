@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from assaystat.numerics.arrays import Flags, Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.numerics.newton import Derivatives, Objective, maximise
 
 PRECISION = 1e-4

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import legendre
 
-from assaystat.numerics.arrays import Floats, Integers, sum_by
+from assaystat.core.arrays import Floats, Integers, sum_by
 
 Integrand = Callable[[Floats, Integers], Floats]
 """Takes points [nodes, panels] and each panel's density, and gives [rows, nodes, panels].

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from assaystat.numerics.arrays import Floats, sum_by
+from assaystat.core.arrays import Floats, sum_by
 from assaystat.numerics.inference import Clusters, Jackknife, Test, holds_information, invert
 from assaystat.numerics.tails import chi_squared_tail, f_tail
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
 
 LEVEL = 0.05
 

@@ -23,7 +23,9 @@ def readable_columns(frame: pl.DataFrame) -> list[Column]:
     cells = {series.name: _cells(series) for series in frame}
     if {"relation", "estimate"} <= cells.keys():
         del cells["relation"]
-        cells["estimate"] = list(map(_qualified, frame.iter_rows(named=True), cells["estimate"]))
+        cells["estimate"] = list(
+            map(_qualified, frame.iter_rows(named=True), cells["estimate"], strict=True)
+        )
     return [
         Column(printable(name), texts, frame[name].dtype.is_numeric() or name == "estimate")
         for name, texts in cells.items()

@@ -6,10 +6,10 @@ from typing import Any
 import polars as pl
 from xlsxwriter import Workbook
 
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
+from assaystat.core.result import Result
 from assaystat.render.notes import at_level, labelled
 from assaystat.render.provenance import facts
-from assaystat.result import Result
 
 MOST_ROWS = 1_048_575
 

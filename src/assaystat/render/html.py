@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from assaystat.progress import track
+from assaystat.core.progress import track
+from assaystat.core.result import Chart, Note, Result
 from assaystat.render.cells import readable_columns
 from assaystat.render.characters import printable
 from assaystat.render.charts.figure import draw
 from assaystat.render.charts.svg import to_svg
 from assaystat.render.notes import at_level, has_many_groups, without_repeats
 from assaystat.render.provenance import facts
-from assaystat.result import Chart, Note, Result
 
 MOST_ROWS = 1000
 # There may be thousands of groups, and a browser has to open the page.

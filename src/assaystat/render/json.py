@@ -2,8 +2,8 @@
 
 import json
 
+from assaystat.core.result import Result
 from assaystat.render.notes import labelled
-from assaystat.result import Result
 
 
 def to_json(result: Result) -> str:

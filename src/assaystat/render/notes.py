@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from assaystat.result import Note, Result
+from assaystat.core.result import Note, Result
 
 
 def labelled(note: Note) -> str:

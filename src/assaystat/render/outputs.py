@@ -8,11 +8,11 @@ from itertools import count
 from pathlib import Path
 from unicodedata import normalize
 
-from assaystat.files import check_writable, expanded, refusal, write_all
-from assaystat.progress import track
+from assaystat.core.files import check_writable, expanded, refusal, write_all
+from assaystat.core.progress import track
+from assaystat.core.result import Chart, Result, Table
 from assaystat.render.csv import to_csv
 from assaystat.render.json import to_json
-from assaystat.result import Chart, Result, Table
 
 Output = str | os.PathLike[str]
 _REPORTS = (".html", ".xlsx", ".json")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from threading import Event, Thread
 from typing import Any
 
-from assaystat.progress import tracked_by
+from assaystat.core.progress import tracked_by
 
 DELAY_SECONDS = 2.0
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from unicodedata import combining, east_asian_width
 
+from assaystat.core.result import Note, Result, Table
 from assaystat.render.cells import Column, readable_columns
 from assaystat.render.characters import printable
 from assaystat.render.notes import at_level, has_many_groups, labelled, without_repeats
-from assaystat.result import Note, Result, Table
 
 MOST_ROWS = 25
 # What leads each level's notes, and how many of many groups get one.

@@ -1,6 +1,6 @@
 """How much input is accepted. Each limit is far above real use."""
 
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
 
 ROWS = 20_000_000
 COLUMNS = 5_000
@@ -8,9 +8,6 @@ COLUMNS = 5_000
 SHEET_CELLS = 40_000_000
 GROUPS = 10_000
 UNPACKED_BYTES = 1_000_000_000
-# In log2 mg/L: 0.00006 to 16,384 mg/L.
-DILUTIONS = range(-14, 15)
-LARGEST_ZONE = 80
 LARGEST_COUNT = 1_000_000_000
 # Beyond it lie only fillers for a missing value, such as 1e308, and their products overflow.
 LARGEST_NUMBER = 1e30

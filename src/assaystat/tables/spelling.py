@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import lru_cache
 
 _TYPOGRAPHY = str.maketrans(
@@ -61,22 +60,3 @@ def words(header: str) -> str:
 def parse_number(text: str) -> float | None:
     """A number with a decimal point or a decimal comma."""
     return float(text.replace(",", ".")) if _SIGNED_NUMBER.fullmatch(text) else None
-
-
-def listing(names: Iterable[str], most: int = 12) -> str:
-    """Names in quotes, for a message."""
-    quoted = [f'"{name}"' for name in names]
-    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
-
-
-def counted(number: float, thing: str) -> str:
-    return f"{number:,.0f} {thing if number == 1 else plural(thing)}"
-
-
-def plural(thing: str) -> str:
-    return "people" if thing == "person" else f"{thing}s"
-
-
-def flag(option: str) -> str:
-    return "--" + option.replace("_", "-")

@@ -12,7 +12,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from assaystat import ANALYSES
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
 from assaystat.web import pages, tasks
 from assaystat.web.runs import Runs
 from assaystat.web.store import MOST_UPLOAD_BYTES, Submission

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from assaystat.api import load
+from assaystat.commands import load
 from assaystat.web.fields import Entries, Form, form_of
 
 # A wheel holds the examples beside this file. A checkout has them at its top.

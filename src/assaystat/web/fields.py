@@ -9,9 +9,9 @@ from typing import Any, Literal, get_args, get_origin
 
 from docstring_parser import DocstringStyle, parse
 
-from assaystat.errors import InputError
-from assaystat.options import takes_path, value_types
-from assaystat.result import Result
+from assaystat.core.errors import InputError
+from assaystat.core.options import takes_path, value_types
+from assaystat.core.result import Result
 from assaystat.tables.spelling import parse_number
 
 Entries = Mapping[str, Sequence[str]]

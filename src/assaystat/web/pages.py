@@ -6,8 +6,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
 from assaystat import ANALYSES
+from assaystat.core.version import __version__
 from assaystat.render.characters import printable
-from assaystat.version import VERSION
 from assaystat.web import catalogue, repeat
 from assaystat.web.guard import TOO_LARGE
 from assaystat.web.store import MOST_UPLOAD_BYTES, Store, Submission
@@ -25,7 +25,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(
-    address=address, version=VERSION, most_bytes=MOST_UPLOAD_BYTES, too_large=TOO_LARGE
+    address=address, version=__version__, most_bytes=MOST_UPLOAD_BYTES, too_large=TOO_LARGE
 )
 _templates.filters.update(printable=printable)
 

@@ -11,12 +11,12 @@ from python_calamine import CalamineError, CalamineWorkbook
 from assaystat.analyses.outbreak.investigate.columns import find_layout
 from assaystat.analyses.outbreak.predict.many_outbreaks import ROLES
 from assaystat.analyses.outbreak.train.records import Layout
-from assaystat.errors import InputError
-from assaystat.tables import roles
-from assaystat.tables.dose_layout import DOSE, TOTAL, find_doses
-from assaystat.tables.exports.isolates import find_species
-from assaystat.tables.measurements import find_measurements
-from assaystat.tables.source import Source, open_table, reading
+from assaystat.core.errors import InputError
+from assaystat.tables.columns import roles
+from assaystat.tables.files.source import Source, open_table, reading
+from assaystat.tables.rows.dose_layout import DOSE, TOTAL, find_doses
+from assaystat.tables.rows.measurements import find_measurements
+from assaystat.tables.surveillance.isolates import find_species
 
 _ROWS, _SHOWN_COLUMNS, _CELL_LENGTH = 5, 60, 40
 # The roles that are found from the header alone. A layout then has the last word.

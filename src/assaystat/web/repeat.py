@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from assaystat.tables.spelling import flag
+from assaystat.core.options import as_flag
 
 
 def command_line(command: str, options: Mapping[str, Any]) -> str:
@@ -25,12 +25,12 @@ def _words(name: str, value: Any) -> Iterator[str]:
         for item in value:
             yield from _words(name, item)
     elif isinstance(value, bool):
-        yield flag(name if value else f"no_{name}")
+        yield as_flag(name if value else f"no_{name}")
     elif name == "data":
         yield value
     else:
         text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-        yield from [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+        yield from [f"{as_flag(name)}={text}"] if text.startswith("-") else [as_flag(name), text]
 
 
 def _quoted(word: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from starlette.datastructures import FormData, UploadFile
 
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
 from assaystat.web import catalogue, tasks
 from assaystat.web.preview import Preview, preview
 from assaystat.web.store import Folder, Store, Submission

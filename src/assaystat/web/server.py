@@ -12,7 +12,7 @@ from pathlib import Path
 import uvicorn
 
 from assaystat.analyses.definition import check_range
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
 from assaystat.web.app import application
 from assaystat.web.guard import Guard
 from assaystat.web.runs import Runs

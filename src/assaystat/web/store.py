@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
 from assaystat.web.fields import Entries
 from assaystat.web.preview import Preview
 from assaystat.web.workers import Progress

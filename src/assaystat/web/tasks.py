@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from assaystat.api import load
+from assaystat.commands import load
+from assaystat.core.result import Result
 from assaystat.render.html import charts_to_draw
 from assaystat.render.outputs import chart_files, save
-from assaystat.result import Result
 
 REPORT, WORKBOOK, CHARTS, MODEL = "report.html", "report.xlsx", "charts.zip", "model.json"
 _RESULT = "result.pickle"
@@ -19,7 +19,7 @@ _RESULT = "result.pickle"
 
 def analyse(command: str, options: Mapping[str, Any], folder: Path) -> list[str]:
     """Write the report, and return the names of the downloads on offer."""
-    result = load(command)(**options)
+    result = load(command)(**options).result
     # The download holds the report's charts, each worked out only once.
     result = replace(
         result, charts=tuple(replace(c, panels=cache(c.panels)) for c in result.charts)

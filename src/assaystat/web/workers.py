@@ -18,8 +18,8 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from assaystat import ANALYSES
-from assaystat.errors import InputError
-from assaystat.progress import tracked_by
+from assaystat.core.errors import InputError
+from assaystat.core.progress import tracked_by
 
 Done = TypeVar("Done")
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import assaystat
 from assaystat import InputError
-from assaystat.result import Band
+from assaystat.core.result import Band
 
 DOSES = [0, 1, 2, 4, 8, 16]
 USUAL = pl.DataFrame(

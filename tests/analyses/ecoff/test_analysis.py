@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import assaystat
 from assaystat import InputError
-from assaystat.models import iterative
-from assaystat.models.histogram import Distribution
+from assaystat.models.ecoff import iterative
+from assaystat.models.ecoff.histogram import Distribution
 
 BY = ["Antimicrobial", "Bacterium"]
 

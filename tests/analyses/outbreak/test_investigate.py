@@ -5,7 +5,7 @@ import pytest
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from assaystat import InputError
-from assaystat.analyses.outbreak.investigate.analysis import investigate
+from assaystat.analyses.outbreak.investigate import investigate
 
 
 def table(result, name):

@@ -7,7 +7,7 @@ from scipy import stats
 import assaystat
 from assaystat import InputError
 from assaystat.analyses.simulate import censoring, sums
-from assaystat.analyses.simulate.threshold_plans import given_truths
+from assaystat.analyses.simulate.threshold.plans import given_truths
 
 simulate = assaystat.simulate
 SMALL = {"replicates": 450, "pair": ["-2,3", "0,2"]}

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from assaystat.models.dose import bayes
 from assaystat.models.dose.assays import Assays, Effect
-from assaystat.models.dose.priors import PUBLICATION, Prior, Priors
+from assaystat.models.dose.bayes import fit as bayes
+from assaystat.models.dose.bayes.priors import PUBLICATION, Prior, Priors
 
 DOSES = np.array([0, 1, 2, 4, 8, 16]) / 16
 TYPICAL = [28, 27, 28, 21, 6, 1]

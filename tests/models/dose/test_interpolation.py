@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import isotonic_regression
 
-from assaystat.models.dose.interpolation import icp, smooth
+from assaystat.models.dose.classical.interpolation import icp, smooth
 
 DOSES = np.array([0, 0.25, 0.5, 1])
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from assaystat.models.dose.assays import Assays, Spread
-from assaystat.models.dose.karber import graphical, spearman_karber
+from assaystat.models.dose.classical.karber import graphical, spearman_karber
 
 DOSES = np.array([0, 1, 2, 4, 8, 16]) / 16
 KNOWN = Spread.known(1)

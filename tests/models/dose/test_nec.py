@@ -5,11 +5,11 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import chi2, t
 
-from assaystat.models.dose import nec
 from assaystat.models.dose.assays import Assays, Effect, Spread
-from assaystat.models.dose.nec_effects import pinned
-from assaystat.models.dose.threshold_likelihood import Likelihood, linear, with_floor
-from assaystat.models.dose.threshold_limits import allowance
+from assaystat.models.dose.threshold.likelihood import Likelihood, linear, with_floor
+from assaystat.models.dose.threshold.limits import allowance
+from assaystat.models.dose.threshold.nec import fit as nec
+from assaystat.models.dose.threshold.nec.effects import pinned
 
 DOSES = np.array([0, 1, 2, 4, 8, 16]) / 16
 KNOWN = Spread.known(1)
@@ -179,7 +179,7 @@ def test_coverage_over_the_published_designs():
         fit = nec.fit(Assays(np.tile(dose, (size, 1)), np.tile(total, (size, 1)) * 1.0, alive))
         spread = Spread.known(size)
         limits = [fit.threshold(spread), *fit.effects([Effect(0.1), Effect(0.5)], spread)]
-        cells.append(list(map(covered, limits, 0.2 - np.log([1, 0.9, 0.5]) / slope)))
+        cells.append(list(map(covered, limits, 0.2 - np.log([1, 0.9, 0.5]) / slope, strict=True)))
     assert np.min(cells) >= 0.9
     assert np.mean(cells, axis=0) == pytest.approx(0.955, abs=0.025)
 

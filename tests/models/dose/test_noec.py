@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from assaystat.models.dose.assays import Assays, Spread
-from assaystat.models.dose.noec import find, non_monotone
+from assaystat.models.dose.noec.procedure import find, non_monotone
 
 DOSES = np.array([0, 1, 2, 4, 8, 16]) / 16
 
@@ -140,7 +140,7 @@ def test_monotone_truth_is_seldom_flagged(truth):
 
 def test_survival_data_do_not_import_scipy_stats():
     code = (
-        "import sys, numpy as np; from assaystat.models.dose.noec import find;"
+        "import sys, numpy as np; from assaystat.models.dose.noec.procedure import find;"
         "find(np.array([0., 0, 1, 1]), np.array([9., 8, 3, 2]), np.full(4, 10.));"
         "assert 'scipy.stats' not in sys.modules"
     )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import stdtr
 
-from assaystat.models.dose.noec_distributions import critical, dunnett, williams
+from assaystat.models.dose.noec.distributions import critical, dunnett, williams
 
 
 @pytest.mark.parametrize("df", [1, 2, 7, 1000])

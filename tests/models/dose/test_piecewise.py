@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from assaystat.errors import InputError
-from assaystat.models.dose import piecewise
+from assaystat.core.errors import InputError
 from assaystat.models.dose.assays import Assays, Spread
-from assaystat.models.dose.piecewise_firth import penalised
-from assaystat.models.dose.threshold_likelihood import Likelihood
+from assaystat.models.dose.threshold.likelihood import Likelihood
+from assaystat.models.dose.threshold.piecewise import fit as piecewise
+from assaystat.models.dose.threshold.piecewise.firth import penalised
 
 DOSES = np.array([0, 1, 2, 4, 8, 16]) / 16
 ALIVE = [28, 27, 28, 21, 6, 1]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from assaystat.models.dose.priors import EqualGaps, Prior, Priors
+from assaystat.models.dose.bayes.priors import EqualGaps, Prior, Priors
 from assaystat.numerics.quadrature import Rule, integrate
 
 DOSES = np.array([0.01, 0.1, 0.5, 1])

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import ndtr, ndtri
 
-from assaystat.models.dose import probit
 from assaystat.models.dose.assays import Assays, Effect, Spread
+from assaystat.models.dose.classical import probit
 
 DOSES = np.array([0, 1, 2, 4, 8, 16]) / 16
 KNOWN = Spread.known(1)

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.special import gammaln
 from scipy.stats import norm, t
 
-from assaystat.models.dose import smooth
 from assaystat.models.dose.assays import Assays, Effect, Spread
-from assaystat.models.dose.smooth_curves import SHAPES, Likelihood, Target
-from assaystat.models.dose.smooth_parameters import ByControl, ByEffect
+from assaystat.models.dose.smooth import fit as smooth
+from assaystat.models.dose.smooth.curves import SHAPES, Likelihood, Target
+from assaystat.models.dose.smooth.parameters import ByControl, ByEffect
 
 DOSES = [0, 1, 2, 4, 8, 16]
 KNOWN = Spread.known(1)

@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
-from assaystat.models.dose import smooth
 from assaystat.models.dose.assays import Assays, Effect, Spread
-from assaystat.models.dose.smooth_curves import SHAPES, Likelihood, Target
-from assaystat.models.dose.smooth_limits import Region
+from assaystat.models.dose.smooth import fit as smooth
+from assaystat.models.dose.smooth.curves import SHAPES, Likelihood, Target
+from assaystat.models.dose.smooth.limits import Region
 
 DROP = 1.959964**2 / 2
 FALL = {

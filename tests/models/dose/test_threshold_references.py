@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from scipy.special import gammaln
 
-from assaystat.models.dose import nec, piecewise
 from assaystat.models.dose.assays import Assays, Spread
+from assaystat.models.dose.threshold.nec import fit as nec
+from assaystat.models.dose.threshold.piecewise import fit as piecewise
 
 
 def pooled(dose, total, alive):

@@ -11,11 +11,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.image import imread
 from matplotlib.text import Text as Lettering
 
+from assaystat.core.result import Axis, Band, Bars, Line, Panel, Points, Rule, Segments, Tiles
 from assaystat.render.charts.drawing import Dots, Paths, Text
 from assaystat.render.charts.figure import draw
 from assaystat.render.charts.image import painted, to_image
 from assaystat.render.charts.svg import to_svg
-from assaystat.result import Axis, Band, Bars, Line, Panel, Points, Rule, Segments, Tiles
 
 
 def items(drawing, kind):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assaystat.core.result import Axis
 from assaystat.render.charts.ticks import choose_ticks
-from assaystat.result import Axis
 
 
 def labels(axis, limits, room=400):

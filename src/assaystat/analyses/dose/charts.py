@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 import numpy as np
 
 from assaystat.analyses.dose.study import AVERAGED, Study
-from assaystat.numerics.arrays import Floats
-from assaystat.result import Axis, Band, Chart, Line, Mark, Panel, Points, Rule
+from assaystat.core.arrays import Floats
+from assaystat.core.result import Axis, Band, Chart, Line, Mark, Panel, Points, Rule
 
 _GRID = 150
 _MOST_TICKS = 8

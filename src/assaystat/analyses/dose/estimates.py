@@ -8,11 +8,11 @@ import numpy as np
 
 from assaystat.analyses.dose.figures import Figure, crossing, lowest_dose
 from assaystat.analyses.dose.study import BAYESIAN, THRESHOLDS, Study
-from assaystat.models.dose import interpolation, karber
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.progress import track
 from assaystat.models.dose.assays import Concentrations, Effect
 from assaystat.models.dose.averaging import average
-from assaystat.numerics.arrays import Flags, Floats
-from assaystat.progress import track
+from assaystat.models.dose.classical import interpolation, karber
 
 
 class Estimates:
@@ -28,7 +28,7 @@ class Estimates:
         return figures + self.noec
 
     @cached_property
-    def anchored(self) -> "Estimates":
+    def anchored(self) -> Estimates:
         """What is reported. Without a control, survival has to be taken to start at 100%."""
         if self.series.family != "binomial" or self.series.has_control.all():
             return self

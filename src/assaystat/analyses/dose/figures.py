@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assaystat.analyses.dose.series import Series
+from assaystat.core.arrays import Flags, Floats
 from assaystat.models.dose.assays import Concentrations
-from assaystat.numerics.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Figure:
         found: Concentrations,
         series: Series,
         from_zero: bool = False,
-    ) -> "Figure":
+    ) -> Figure:
         """`from_zero` is for a method that runs linearly from the control to the lowest dose."""
         top, estimate = series.highest, found.estimate
         figure = cls(
@@ -50,7 +50,7 @@ class Figure:
         figure = figure.bound(above, ">", top).bound(below, "<", lowest_dose(series))
         return replace(figure, extrapolated=outside)
 
-    def bound(self, tests: Flags, relation: str, value: Floats | float) -> "Figure":
+    def bound(self, tests: Flags, relation: str, value: Floats | float) -> Figure:
         return replace(
             self,
             relation=np.where(tests, relation, self.relation),
@@ -58,11 +58,11 @@ class Figure:
             extrapolated=np.where(tests, np.nan, self.extrapolated),
         )
 
-    def with_limits(self, tests: Flags, lower: Floats | float, upper: Floats | float) -> "Figure":
+    def with_limits(self, tests: Flags, lower: Floats | float, upper: Floats | float) -> Figure:
         lower, upper = np.where(tests, lower, self.lower), np.where(tests, upper, self.upper)
         return replace(self, lower=lower, upper=upper)
 
-    def bracketed(self, tests: Flags, start: Floats, end: Floats, series: Series) -> "Figure":
+    def bracketed(self, tests: Flags, start: Floats, end: Floats, series: Series) -> Figure:
         """Known only to lie between two doses; the limits widen to hold them."""
         inside = tests & (start > 0) & np.isfinite(end)
         middle = np.sqrt(np.where(inside, start, 0)) * np.sqrt(np.where(inside, end, 0))
@@ -76,7 +76,7 @@ class Figure:
             .bound(tests & np.isinf(end), ">", series.highest)
         )
 
-    def choose(self, tests: Flags, other: "Figure") -> "Figure":
+    def choose(self, tests: Flags, other: Figure) -> Figure:
         names = ("model", "relation", "estimate", "lower", "upper", "extrapolated")
         return replace(
             self, **{n: np.where(tests, getattr(other, n), getattr(self, n)) for n in names}

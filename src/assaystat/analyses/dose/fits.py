@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import chdtrc, gammaln
 
 from assaystat.analyses.dose.series import Series
+from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Spread
-from assaystat.numerics.arrays import Flags, Floats, ratio
 from assaystat.numerics.tails import LEVEL
 
 _FEWEST_PURE_DF = 3

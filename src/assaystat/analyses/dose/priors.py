@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from assaystat.errors import InputError
-from assaystat.models.dose.priors import PUBLICATION, Prior, Priors
+from assaystat.core.errors import InputError
+from assaystat.models.dose.bayes.priors import PUBLICATION, Prior, Priors
 
 # The curve (None for both) and field of each name, and the power of the dose in its unit.
 _PARAMETERS = {

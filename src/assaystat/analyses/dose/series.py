@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 from assaystat.models.dose.assays import Assays, Family
-from assaystat.numerics.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 
 _FEW_DOSES = 12
 
@@ -25,7 +25,7 @@ class Series:
     @classmethod
     def of(
         cls, test: Integers, dose: Floats, response: Floats, total: Floats, family: Family
-    ) -> "Series":
+    ) -> Series:
         order = np.lexsort((total, response, dose, test))
         return cls(test[order], dose[order], response[order], total[order], family)
 
@@ -35,7 +35,7 @@ class Series:
     def per_test(self, values: Floats | Sequence[float]) -> Floats:
         return np.bincount(self.test, values).astype(float)
 
-    def with_perfect_controls(self) -> "Series":
+    def with_perfect_controls(self) -> Series:
         """Tests without a control get one in which a multitude all survived."""
         tests = np.flatnonzero(~self.has_control)
         many = np.full(len(tests), 1e5)
@@ -47,7 +47,7 @@ class Series:
             self.family,
         )
 
-    def batches(self) -> Iterator[tuple[Integers, "Series"]]:
+    def batches(self) -> Iterator[tuple[Integers, Series]]:
         """Tests with like numbers of doses together, since a batch is padded to its longest."""
         doses = np.bincount(self.test[distinct_rows(self.test, self.dose)[0]])
         size = np.ceil(np.log2(np.maximum(doses / _FEW_DOSES, 1)))
@@ -55,7 +55,7 @@ class Series:
             tests = np.flatnonzero(size == each)
             yield tests, self.take(tests)
 
-    def take(self, tests: Integers) -> "Series":
+    def take(self, tests: Integers) -> Series:
         """The tests at these places, which are in ascending order."""
         rows = np.isin(self.test, tests)
         columns = (self.dose[rows], self.response[rows], self.total[rows])

@@ -11,11 +11,16 @@ from numpy.typing import ArrayLike
 from assaystat.analyses.dose.fits import Fitted, Scatter
 from assaystat.analyses.dose.priors import priors_for
 from assaystat.analyses.dose.series import Series
-from assaystat.models.dose import bayes, nec, noec, piecewise, probit, smooth
+from assaystat.core.arrays import Flags, Floats, Integers, ratio
+from assaystat.core.progress import track
 from assaystat.models.dose.assays import Assays, Effect, Spread
 from assaystat.models.dose.averaging import akaike_weights
-from assaystat.numerics.arrays import Flags, Floats, Integers, ratio
-from assaystat.progress import track
+from assaystat.models.dose.bayes import fit as bayes
+from assaystat.models.dose.classical import probit
+from assaystat.models.dose.noec import procedure as noec
+from assaystat.models.dose.smooth import fit as smooth
+from assaystat.models.dose.threshold.nec import fit as nec
+from assaystat.models.dose.threshold.piecewise import fit as piecewise
 
 Model = Literal[
     "average",
@@ -71,7 +76,7 @@ class Study:
         self.curves = [name for name in CURVES if name in (*settings.models, *self.averaged)]
         self.bayesian = [name for name in BAYESIAN if name in settings.models]
 
-    def part(self, tests: Integers) -> "Study":
+    def part(self, tests: Integers) -> Study:
         """Some tests of the batch, so that a chart's cost does not grow with all the others."""
         whole = len(tests) == len(self.series)
         return self if whole else Study(self.series.take(tests), self.settings)

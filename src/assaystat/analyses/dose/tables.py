@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from assaystat.analyses.dose.estimates import Estimates
-from assaystat.analyses.dose.reading import Reading
+from assaystat.analyses.dose.read import Reading
 from assaystat.analyses.dose.study import Study
 from assaystat.analyses.groups import Key, led_by
+from assaystat.core.arrays import Integers
+from assaystat.core.result import Table, as_frame
 from assaystat.models.dose.averaging import akaike_weights
-from assaystat.numerics.arrays import Integers
-from assaystat.result import Table, as_frame
 
 Block = dict[str, Any]
 """Columns with one value for each test, or one for all."""

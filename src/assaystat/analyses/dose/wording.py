@@ -9,10 +9,10 @@ import numpy as np
 from assaystat.analyses.dose.estimates import Estimates
 from assaystat.analyses.dose.figures import Figure
 from assaystat.analyses.dose.study import THRESHOLDS, Study
-from assaystat.analyses.phrases import listed, number, percent
-from assaystat.models.dose import noec
-from assaystat.numerics.arrays import Flags, Floats
-from assaystat.result import Note
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.result import Note
+from assaystat.core.wording import listed, number, percent
+from assaystat.models.dose.noec import procedure as noec
 
 _STRONG = 0.9
 _LARGE_FALL = 0.3

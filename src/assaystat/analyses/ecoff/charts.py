@@ -7,9 +7,9 @@ import numpy as np
 
 from assaystat.analyses.ecoff.estimators import Estimator
 from assaystat.analyses.ecoff.study import Study
+from assaystat.core.result import Axis, Bars, Chart, Line, Mark, Panel, Rule
 from assaystat.models.categories import position
-from assaystat.models.histogram import Distribution
-from assaystat.result import Axis, Bars, Chart, Line, Mark, Panel, Rule
+from assaystat.models.ecoff.histogram import Distribution
 
 _MOST_LABS = 24
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
-from assaystat.analyses.scale import Scale
-from assaystat.models import iterative, wild_type
-from assaystat.models.histogram import Distribution, Histogram
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
+from assaystat.core.scale import Scale
+from assaystat.models.ecoff import iterative, wild_type
+from assaystat.models.ecoff.histogram import Distribution, Histogram
 
 if TYPE_CHECKING:
-    from assaystat.models.t_mixture import MixtureFit
+    from assaystat.models.ecoff.t_mixture.fit import MixtureFit
 
 Method = Literal["auto", "t-mixture", "iterative"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -68,7 +68,7 @@ class Estimator:
         self._fewest = fewest
         # A pile without signs may just be a steep flank, so it is less of an obstacle.
         self._slack = float(settings.guessed_ends)
-        self._calibration = settings.calibration or scale.calibration
+        self._calibration = settings.calibration or wild_type.calibration_for(scale)
 
     def cutoff(self, method: Method) -> Cutoff:
         if self.obstacle:
@@ -139,8 +139,8 @@ class Estimator:
         return iterative.fit(self.distribution)
 
     @cached_property
-    def mixtures(self) -> list["MixtureFit"]:
-        from assaystat.models import t_mixture
+    def mixtures(self) -> list[MixtureFit]:
+        from assaystat.models.ecoff.t_mixture import fit as t_mixture
 
         sizes: Sequence[int] = range(1, MOST_COMPONENTS + 1)
         if self.settings.components:
@@ -151,10 +151,10 @@ class Estimator:
         return t_mixture.fit(*self._mirrored, sizes, self.settings.penalty)
 
     @cached_property
-    def mixture(self) -> "MixtureFit":
+    def mixture(self) -> MixtureFit:
         return min(self.mixtures, key=lambda fit: self.criterion(fit, self.settings.criterion))
 
-    def criterion(self, fit: "MixtureFit", name: str) -> float:
+    def criterion(self, fit: MixtureFit, name: str) -> float:
         return (2 if name == "aic" else math.log(self.n)) * fit.parameters - 2 * fit.loglik
 
     @cached_property
@@ -168,7 +168,7 @@ class Estimator:
         return 0.5 - distribution.high, 0.5 - distribution.low, distribution.counts[0]
 
     def _mixture_curves(self) -> list[Curve]:
-        from assaystat.models.t_mixture import TMixture
+        from assaystat.models.ecoff.t_mixture.distribution import TMixture
 
         def curve(weight: float, *shape: float) -> Callable[[Floats], Floats]:
             component = TMixture(np.ones(1), *np.array(shape)[:, None])
@@ -185,7 +185,7 @@ class Estimator:
     def _bootstrap(self, method: Method, random: np.random.Generator) -> Floats:
         settings = self.settings
         if method == "t-mixture":
-            from assaystat.models.t_mixture import bootstrap_cutoffs
+            from assaystat.models.ecoff.t_mixture.fit import bootstrap_cutoffs
 
             rule = (settings.wild_type_weight, settings.tail)
             return 0.5 - bootstrap_cutoffs(

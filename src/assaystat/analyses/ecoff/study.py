@@ -14,12 +14,15 @@ from assaystat.analyses.ecoff.estimators import (
     Method,
     Settings,
 )
-from assaystat.analyses.scale import Scale
-from assaystat.errors import InputError
+from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.core.errors import InputError
+from assaystat.core.scale import DISK, Scale
 from assaystat.models.categories import position
-from assaystat.models.histogram import Distribution
-from assaystat.numerics.arrays import Flags, Floats, Integers
+from assaystat.models.ecoff.histogram import Distribution
+from assaystat.models.ecoff.wild_type import calibration_for
 from assaystat.numerics.tails import critical_value
+from assaystat.tables.spelling import fold
+from assaystat.tables.values.cutoff import cutoff_bin
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,10 @@ class Study:
         centres = {name: lab.core.centre[0] for name, lab in self.labs.items() if not lab.obstacle}
         if len(centres) < 3:
             return []
-        middle, reach = np.median(list(centres.values())), 2 * self.scale.calibration.usual_spread
+        middle, reach = (
+            np.median(list(centres.values())),
+            2 * calibration_for(self.scale).usual_spread,
+        )
         return [name for name, centre in centres.items() if abs(centre - middle) > reach]
 
     def lab_points(self, method: Method) -> Floats:
@@ -116,9 +122,15 @@ class Study:
 
 def local_cutoff(low: Floats, high: Floats, count: Floats, scale: Scale) -> int:
     """The default method's cut-off on the working scale, for an analysis that was given none."""
-    study = Study(low, high, count, scale, Settings(draws=0), scale.point_masses(()))
+    study = Study(low, high, count, scale, Settings(draws=0), point_mass_bins(scale))
     if study.cutoff.reason:
         raise InputError(
             f"No cut-off can be estimated: {study.cutoff.reason}. Give one with --ecoff.", "ecoff"
         )
     return math.ceil(study.cutoff.point)
+
+
+def point_mass_bins(scale: Scale, values: Sequence[str | float] = ()) -> list[float]:
+    """The bins that the user's values name."""
+    given = values or ([DISK] if scale.zones else [])
+    return [cutoff_bin(each, scale, "point_mass") for each in given if fold(each) != "none"]

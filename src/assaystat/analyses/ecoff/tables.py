@@ -9,7 +9,7 @@ import numpy as np
 from assaystat.analyses.columns import from_rows
 from assaystat.analyses.ecoff.estimators import METHODS
 from assaystat.analyses.ecoff.study import Study
-from assaystat.result import Table
+from assaystat.core.result import Table
 
 
 def tables(study: Study) -> tuple[Table, ...]:

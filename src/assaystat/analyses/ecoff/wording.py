@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 
 from assaystat.analyses.ecoff.study import Study
-from assaystat.analyses.phrases import percent
-from assaystat.result import Note
-from assaystat.tables.spelling import counted, listing
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listing, percent
 
 _STATUS = {
     "ECOFF": "enough to support an ECOFF",

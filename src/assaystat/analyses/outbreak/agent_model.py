@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from assaystat.errors import InputError
-from assaystat.files import check_writable, expanded, write_all
-from assaystat.numerics.arrays import Floats
-from assaystat.tables.source import reading
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
+from assaystat.core.files import check_writable, expanded, write_all
+from assaystat.tables.files.source import reading
 from assaystat.tables.spelling import fold
 
 INCUBATION = "incubation"
@@ -101,7 +101,7 @@ class AgentModel:
             raise InputError(str(error), "save") from error
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "AgentModel":
+    def load(path: str | os.PathLike[str]) -> AgentModel:
         file = expanded(path)
         with reading(str(path)):
             if not file.is_file() or file.stat().st_size > _MOST_BYTES:
@@ -156,14 +156,14 @@ def _consistent(model: AgentModel) -> AgentModel:
     return model
 
 
-def _field(saved: dict[str, Any], name: str, read: Callable[[Any], Item]) -> Item:
+def _field[Item](saved: dict[str, Any], name: str, read: Callable[[Any], Item]) -> Item:
     try:
         return read(saved[name])
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f'"{name}" is missing or damaged') from error
 
 
-def _each(read: Callable[[Any], Item]) -> Callable[[Any], tuple[Item, ...]]:
+def _each[Item](read: Callable[[Any], Item]) -> Callable[[Any], tuple[Item, ...]]:
     def read_all(items: Any) -> tuple[Item, ...]:
         if not isinstance(items, list):
             raise TypeError

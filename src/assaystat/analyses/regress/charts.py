@@ -7,11 +7,11 @@ import numpy as np
 
 from assaystat.analyses.regress.counts import panel_counts
 from assaystat.analyses.regress.study import Study
+from assaystat.core.result import Axis, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
+from assaystat.core.scale import dilution_label
 from assaystat.models.categories import position
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.checks import quantile_residuals
-from assaystat.result import Axis, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
-from assaystat.tables.mic import dilution_label
 
 _MOST_TERMS = 30
 _MOST_POINTS = 1_500

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.analyses.regress.study import Study
+from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 from assaystat.models import panels
 from assaystat.models.categories import position
-from assaystat.numerics.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 
 _MOST_LEVELS = 100
 _MOST_PANELS = 12

@@ -8,11 +8,12 @@ from math import prod
 
 import numpy as np
 
-from assaystat.analyses.variables import Variable
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Floats, Integers
-from assaystat.tables.source import Source
-from assaystat.tables.spelling import fold, listing
+from assaystat.core.arrays import Floats, Integers
+from assaystat.core.errors import InputError
+from assaystat.core.wording import listing
+from assaystat.tables.files.source import Source
+from assaystat.tables.rows.variables import Variable
+from assaystat.tables.spelling import fold
 
 MOST_TERMS = 600
 MOST_CELLS = 200_000_000  # distinct rows x terms

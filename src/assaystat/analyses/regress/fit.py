@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from assaystat.core.arrays import Flags, Floats, Integers, sum_by
 from assaystat.models.distributions import Distribution
 from assaystat.models.regression.censored import Censored
 from assaystat.models.regression.random_intercept import RandomIntercept
-from assaystat.numerics.arrays import Flags, Floats, Integers, sum_by
 from assaystat.numerics.inference import Clusters, Estimate, Intervals, Test, invert, leans_on
 from assaystat.numerics.tails import chi_squared_tail, critical_value, f_tail
 
@@ -125,7 +125,7 @@ class Fit:
         statistic, df = max(2 * (larger.loglik - smaller.loglik), 0), larger.size - smaller.size
         return Test(statistic, df, chi_squared_tail(statistic, df)) if df else Test()
 
-    def _without(self, columns: Flags) -> "Fit":
+    def _without(self, columns: Flags) -> Fit:
         sample = replace(self.sample, design=self.sample.design[:, ~columns])
         return Fit(sample, self.fixed.errors, self.scale if self._scale_held else None)
 

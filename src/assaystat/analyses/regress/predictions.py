@@ -9,10 +9,11 @@ import numpy as np
 from assaystat.analyses.columns import from_rows
 from assaystat.analyses.regress.design import Design
 from assaystat.analyses.regress.study import Study
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
+from assaystat.core.wording import listing
 from assaystat.numerics.inference import leans_on, log_odds
-from assaystat.tables.spelling import fold, listing, parse_number
+from assaystat.tables.spelling import fold, parse_number
 
 Group = tuple[str, dict[str, float]]
 

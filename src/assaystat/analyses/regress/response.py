@@ -6,11 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.analyses.phrases import number
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Floats
-from assaystat.tables.mic import dilution_label, dilution_value, parse_cutoff
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
+from assaystat.core.scale import dilution_label, dilution_value
+from assaystat.core.wording import number
 from assaystat.tables.spelling import fold, parse_number
+from assaystat.tables.values.mic import parse_cutoff
 
 
 @dataclass(frozen=True)

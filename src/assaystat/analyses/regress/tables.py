@@ -9,15 +9,15 @@ from typing import Any, get_args
 import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows
-from assaystat.analyses.phrases import interval_label
 from assaystat.analyses.regress.counts import panel_counts
 from assaystat.analyses.regress.fit import Fit
 from assaystat.analyses.regress.predictions import Group, predictions
 from assaystat.analyses.regress.study import Errors, Study
+from assaystat.core.result import Table
+from assaystat.core.scale import interval_label
 from assaystat.models.categories import position
 from assaystat.models.regression.shortcuts import SHORTCUTS, censoring_side, shortcuts
 from assaystat.numerics.inference import Estimate, leans_on
-from assaystat.result import Table
 
 
 def tables(

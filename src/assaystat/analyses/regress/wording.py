@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assaystat.analyses.phrases import listed, number, p_equals, percent
 from assaystat.analyses.regress.study import MISFIT, Study
-from assaystat.numerics.arrays import Flags
+from assaystat.core.arrays import Flags
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listed, number, p_equals, percent
 from assaystat.numerics.inference import leans_on
 from assaystat.numerics.tails import LEVEL
-from assaystat.result import Note
-from assaystat.tables.spelling import counted
 
 _MOST_EFFECTS = 8
 _MOST_NAMES = 8

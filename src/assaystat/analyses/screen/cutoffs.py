@@ -7,14 +7,16 @@ import numpy as np
 
 from assaystat.analyses.ecoff.estimators import FEWEST_ISOLATES
 from assaystat.analyses.ecoff.study import Study
-from assaystat.analyses.scale import Scale
-from assaystat.errors import InputError
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
+from assaystat.core.options import Data
+from assaystat.core.scale import Scale
 from assaystat.models.regression.checks import common_limit
-from assaystat.numerics.arrays import Floats
-from assaystat.tables.roles import DRUG, SPECIES, UNIT, Role, containing, find_column
-from assaystat.tables.source import Data, open_table
-from assaystat.tables.species import distinct_species
+from assaystat.tables.columns.roles import DRUG, SPECIES, UNIT, Role, containing, find_column
+from assaystat.tables.files.source import open_table
 from assaystat.tables.spelling import fold, words
+from assaystat.tables.values.cutoff import cutoff_bin
+from assaystat.tables.values.species import distinct_species
 
 _VALUE = Role("cutoffs", "the cut-offs", (containing("value|ecoff|ecv|cut ?off|breakpoint"),))
 
@@ -54,7 +56,7 @@ class Cutoffs:
         ]
         fitting = [entry for entry in fitting if entry.species] or fitting
         try:
-            bins = {scale.parse(entry.value, "cutoffs") for entry in fitting}
+            bins = {cutoff_bin(entry.value, scale, "cutoffs") for entry in fitting}
         except InputError as error:
             raise InputError(f"{fitting[0].place}: {error}", "cutoffs") from None
         if len(bins) > 1:

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.ecoff import charts as ecoff_charts
 from assaystat.analyses.ecoff import estimators
 from assaystat.analyses.ecoff import study as ecoff
-from assaystat.analyses.phrases import number, percent
-from assaystat.analyses.scale import Scale
+from assaystat.analyses.ecoff.charts import histogram as ecoff_histogram
+from assaystat.analyses.ecoff.study import point_mass_bins
 from assaystat.analyses.screen.cutoffs import Cutoff, estimated
-from assaystat.analyses.trend.analysis import result_of, study_of
+from assaystat.analyses.trend import result_of, study_of
 from assaystat.analyses.trend.parts import MOST_UNDETERMINED, Parts, find_parts
-from assaystat.analyses.trend.reading import Reading
+from assaystat.analyses.trend.read import Reading
 from assaystat.analyses.trend.study import Settings, Study
-from assaystat.errors import InputError
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
+from assaystat.core.result import Note, Result
+from assaystat.core.scale import Scale
+from assaystat.core.wording import counted, number, percent
 from assaystat.models.categories import straddles
-from assaystat.models.histogram import Distribution
-from assaystat.numerics.arrays import Floats
-from assaystat.result import Note, Result
-from assaystat.tables.spelling import counted
+from assaystat.models.ecoff.histogram import Distribution
 
 # Only for ranking zones among MICs: a usual zone spread is this many usual MIC spreads.
 MM_PER_DILUTION = 2.7
@@ -63,7 +63,7 @@ class Finding:
 def analyse(task: Task) -> Finding:
     scale, low, high, count = task.scale, task.low, task.high, task.count
     local = ecoff.Study(
-        low, high, count, scale, estimators.Settings(draws=0), scale.point_masses(())
+        low, high, count, scale, estimators.Settings(draws=0), point_mass_bins(scale)
     )
     row: dict[str, Any] = {"n": int(count.sum()), **_percentiles(local.all, scale)}
     try:
@@ -88,7 +88,7 @@ def analyse(task: Task) -> Finding:
                 f"{scale.beyond(cutoff.bin)} "
                 f"and {percent(row['share_undetermined'])} undetermined."
             )
-            drawn = ecoff_charts.histogram(local, cutoff.bin)
+            drawn = ecoff_histogram(local, cutoff.bin)
             return Finding(
                 row, Result("", (Note("answer", text), *notes, *task.notes), (), (drawn,))
             )

@@ -10,10 +10,10 @@ import numpy as np
 
 from assaystat.analyses.groups import Key
 from assaystat.analyses.screen.drug import Finding
-from assaystat.errors import InputError
+from assaystat.core.errors import InputError
+from assaystat.core.result import Axis, Chart, Mark, Note, Panel, Segments, Tiles
+from assaystat.core.wording import counted
 from assaystat.numerics.tails import false_discovery_adjusted
-from assaystat.result import Axis, Chart, Mark, Note, Panel, Segments, Tiles
-from assaystat.tables.spelling import counted
 
 _MOST_NAMED = 10
 _ROWS_PER_MAP = 30

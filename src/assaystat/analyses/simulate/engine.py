@@ -11,11 +11,11 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from assaystat.analyses.definition import check_range
-from assaystat.errors import InputError
-from assaystat.files import expanded, write_all
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
+from assaystat.core.files import expanded, write_all
+from assaystat.core.version import __version__
 from assaystat.numerics.parallel import run_all
-from assaystat.version import VERSION
 
 Sums = dict[str, Floats]
 
@@ -69,7 +69,9 @@ class Engine:
         return totals
 
     def _path(self, cell: Cell) -> Path | None:
-        key = hashlib.sha256(repr((VERSION, cell, self.replicates, self.seed)).encode()).hexdigest()
+        key = hashlib.sha256(
+            repr((__version__, cell, self.replicates, self.seed)).encode()
+        ).hexdigest()
         return expanded(self.resume) / f"{key[:20]}.npz" if self.resume else None
 
     def _finished(self, cell: Cell) -> Sums:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assaystat.numerics.arrays import Flags, Floats
+from assaystat.core.arrays import Flags, Floats
 
 # Bins for an estimate over its true value, each 0.35% wide, with one for whatever lies beyond.
 EDGES = np.concatenate([[0], np.geomspace(1e-3, 1e3, 4_001), [np.inf]])

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
 
 LINEAR = (
     "x/x shared",

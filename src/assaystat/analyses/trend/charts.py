@@ -6,9 +6,9 @@ import numpy as np
 
 from assaystat.analyses.trend import fitted
 from assaystat.analyses.trend.study import Study
+from assaystat.core.arrays import Floats, ratio
+from assaystat.core.result import Axis, Band, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
 from assaystat.models.categories import position
-from assaystat.numerics.arrays import Floats, ratio
-from assaystat.result import Axis, Band, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
 
 _MOST_PANELS = 30
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows, ratio_columns
-from assaystat.analyses.trend.reading import Adjustment
+from assaystat.analyses.trend.read import Adjustment
 from assaystat.analyses.trend.study import Study
+from assaystat.core.arrays import Floats
 from assaystat.models.categories import straddles
-from assaystat.numerics.arrays import Floats
 from assaystat.numerics.inference import Intervals, log_odds
 
 

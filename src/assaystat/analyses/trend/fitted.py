@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.analyses.trend.study import Study
+from assaystat.core.arrays import Floats, ratio
 from assaystat.models.categories import straddles
-from assaystat.numerics.arrays import Floats, ratio
 from assaystat.numerics.inference import Test, log_odds
 from assaystat.numerics.tails import chi_squared_tail
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assaystat.models import proportional_odds
+from assaystat.core.arrays import Floats, cross_tabulate
 from assaystat.models.categories import position
-from assaystat.models.trend import Likelihood, Sample
-from assaystat.numerics.arrays import Floats, cross_tabulate
+from assaystat.models.trend import proportional_odds
+from assaystat.models.trend.baseline_logit import Likelihood, Sample
 
 
 def naive_models(sample: Sample, time: Floats) -> Iterator[tuple[str, float, int]]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from assaystat.analyses.phrases import listed, percent
-from assaystat.analyses.scale import Scale
 from assaystat.analyses.trend.timeline import Timeline
+from assaystat.core.scale import Scale
+from assaystat.core.wording import listed, percent
 from assaystat.models.panels import Era, Limits
 
 

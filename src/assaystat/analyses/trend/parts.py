@@ -10,9 +10,9 @@ import numpy as np
 
 from assaystat.analyses.trend.fitted import goodness_of_fit
 from assaystat.analyses.trend.study import Study
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.categories import straddles
-from assaystat.models.trend import Fit, Likelihood
-from assaystat.numerics.arrays import Flags, Floats, Integers
+from assaystat.models.trend.baseline_logit import Fit, Likelihood
 from assaystat.numerics.inference import Estimate, Test
 from assaystat.numerics.tails import LEVEL, chi_squared_tail
 

@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.analyses.scale import MICS, Scale
 from assaystat.analyses.trend.candidates import NO_CHANGE, Candidate, Term, score_values
 from assaystat.analyses.trend.timeline import Effect, Timeline
-from assaystat.errors import InputError
-from assaystat.models.trend import Fit, Likelihood, Sample
-from assaystat.numerics.arrays import Flags, Floats
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.errors import InputError
+from assaystat.core.scale import MICS, Scale
+from assaystat.models.trend.baseline_logit import Fit, Likelihood, Sample
 from assaystat.numerics.inference import Estimate, Test
 
 MOST_PARAMETERS = 600
@@ -135,7 +135,9 @@ class Study:
 
     @cached_property
     def labels(self) -> list[str]:
-        return list(map(self.scale.interval, self.categories.low, self.categories.high))
+        return list(
+            map(self.scale.interval, self.categories.low, self.categories.high, strict=True)
+        )
 
     def _design(self, slopes: Sequence[Slope]) -> Floats:
         shape = (len(slopes), self.sample.effects.shape[1], len(self.categories))

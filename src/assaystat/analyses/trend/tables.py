@@ -11,11 +11,11 @@ from assaystat.analyses.trend import coefficients, fitted
 from assaystat.analyses.trend.naive import naive_models
 from assaystat.analyses.trend.panel_history import limit_words
 from assaystat.analyses.trend.parts import Parts
-from assaystat.analyses.trend.reading import Adjustment
+from assaystat.analyses.trend.read import Adjustment
 from assaystat.analyses.trend.study import Model, Study
+from assaystat.core.result import Table
 from assaystat.models.categories import straddles
 from assaystat.numerics.inference import Test
-from assaystat.result import Table
 
 
 def tables(study: Study, parts: Parts, adjustments: Sequence[Adjustment]) -> tuple[Table, ...]:
@@ -206,7 +206,7 @@ def _fitted(study: Study) -> dict[str, Any]:
 def _counts(study: Study) -> dict[str, Any]:
     counts = fitted.reported(study)
     period, result = np.nonzero(counts.observed + counts.expected > 0)
-    labels = list(map(study.scale.interval, counts.low, counts.high))
+    labels = list(map(study.scale.interval, counts.low, counts.high, strict=True))
     return {
         "period": [study.timeline.labels[at] for at in period],
         "mic": [labels[at] for at in result],

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from assaystat.analyses.trend.candidates import Candidate
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Floats, Integers
-from assaystat.tables.time import Period
+from assaystat.core.arrays import Floats, Integers
+from assaystat.core.errors import InputError
+from assaystat.core.options import Period
 
 _MOST_PLAIN_VALUES = 30  # a number with more values is shown in bins, but fitted as it is
 _BINS = 12
@@ -33,16 +33,16 @@ class Timeline:
     labels: list[str]  # one for each period
 
     @classmethod
-    def of_dates(cls, column: str, years: Floats, period: Period) -> "Timeline":
+    def of_dates(cls, column: str, years: Floats, period: Period) -> Timeline:
         labels = [_date_label(year, period) for year in years.tolist()]
         return cls(column, "calendar", years, np.arange(len(years)), labels)
 
     @classmethod
-    def of_levels(cls, column: str, labels: list[str]) -> "Timeline":
+    def of_levels(cls, column: str, labels: list[str]) -> Timeline:
         return cls(column, "levels", np.arange(float(len(labels))), np.arange(len(labels)), labels)
 
     @classmethod
-    def of_numbers(cls, column: str, values: Floats) -> "Timeline":
+    def of_numbers(cls, column: str, values: Floats) -> Timeline:
         if len(values) <= _MOST_PLAIN_VALUES:
             labels = [f"{value:.12g}" for value in values]
             return cls(column, "number", values, np.arange(len(values)), labels)

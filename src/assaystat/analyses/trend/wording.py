@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from assaystat.analyses.phrases import listed, number, p_equals, percent
 from assaystat.analyses.trend.panel_history import history
 from assaystat.analyses.trend.parts import Change, Parts, ShareChange
 from assaystat.analyses.trend.study import Study
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listed, number, p_equals, percent
 from assaystat.models.categories import straddles
 from assaystat.numerics.tails import LEVEL
-from assaystat.result import Note
-from assaystat.tables.spelling import counted
 
 _FEW_CLUSTERS = 10
 _FEW_ISOLATES = 10
@@ -113,7 +112,7 @@ def _share(study: Study, share: ShareChange) -> str:
     if share.irregular:
         return f"{subject} {verb} on the whole {evidence}"
     ends = change.periods[[0, -1]]
-    start, end = map(stated, share.ends if size else shares[ends], ends)
+    start, end = map(stated, share.ends if size else shares[ends], ends, strict=True)
     return f"{subject} {verb}{' along a trend' if size else ''} from {start} to {end} {evidence}"
 
 

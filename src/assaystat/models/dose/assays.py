@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.numerics.arrays import Flags, Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers
 
 Family = Literal["binomial", "poisson", "gaussian"]
 
@@ -26,7 +26,7 @@ class Assays:
     def __len__(self) -> int:
         return len(self.dose)
 
-    def __getitem__(self, tests: Flags | Integers | slice) -> "Assays":
+    def __getitem__(self, tests: Flags | Integers | slice) -> Assays:
         return replace(
             self, dose=self.dose[tests], total=self.total[tests], response=self.response[tests]
         )
@@ -69,9 +69,9 @@ class Spread:
     dispersion: Floats
     df: Floats  # infinite where the dispersion is known
 
-    def __getitem__(self, tests: Flags | Integers | slice) -> "Spread":
+    def __getitem__(self, tests: Flags | Integers | slice) -> Spread:
         return Spread(self.dispersion[tests], self.df[tests])
 
     @classmethod
-    def known(cls, tests: int) -> "Spread":
+    def known(cls, tests: int) -> Spread:
         return cls(np.ones(tests), np.full(tests, np.inf))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr
 
+from assaystat.core.arrays import Floats, ratio
 from assaystat.models.dose.assays import Concentrations
-from assaystat.numerics.arrays import Floats, ratio
 from assaystat.numerics.tails import LEVEL, critical_value
 
 _FAR = 60.0  # a log dose that stands for 0 or infinity

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.distributions import Distribution
 from assaystat.models.interval import IntervalProbability, log_likelihood
-from assaystat.numerics.arrays import Flags, Floats, Integers
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
 _CHUNK = 2**14  # rows at a time, so that the temporary arrays stay in the processor's cache
@@ -24,7 +24,7 @@ class Censored:
     counts: Floats  # [batch, rows]: data sets that share their rows
     errors: Distribution
 
-    def take(self, rows: Flags | Integers | slice) -> "Censored":
+    def take(self, rows: Flags | Integers | slice) -> Censored:
         return Censored(self.design[rows], self.edges[:, rows], self.counts[:, rows], self.errors)
 
     def fit(self, start: Floats | None = None, free: Floats | None = None) -> Optimum:

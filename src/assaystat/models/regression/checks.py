@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from assaystat.core.arrays import Floats
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.censored import Censored
-from assaystat.numerics.arrays import Floats
 from assaystat.numerics.inference import Test, invert
 from assaystat.numerics.tails import chi_squared_tail
 

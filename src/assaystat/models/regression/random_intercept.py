@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assaystat.core.arrays import Flags, Floats, Integers, sum_by
 from assaystat.models.regression.censored import Censored, summed, within
-from assaystat.numerics.arrays import Flags, Floats, Integers, sum_by
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
 _NODES = 25
@@ -21,7 +21,7 @@ class RandomIntercept:
     fixed: Censored
     cluster: Integers  # numbered from 0 without gaps
 
-    def take(self, rows: Flags) -> "RandomIntercept":
+    def take(self, rows: Flags) -> RandomIntercept:
         return RandomIntercept(self.fixed.take(rows), np.unique_inverse(self.cluster[rows])[1])
 
     def fit(self, start: Floats | None = None, free: Floats | None = None) -> Optimum:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from assaystat.core.arrays import Floats
 from assaystat.models.regression.censored import least_squares
-from assaystat.numerics.arrays import Floats
 
 SHORTCUTS = ("exclude", "ignore the sign", "adjust by one")
 

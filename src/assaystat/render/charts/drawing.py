@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
 
 FONT_SIZE = 8.5
 LINE = 1.45 * FONT_SIZE

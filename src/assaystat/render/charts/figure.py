@@ -3,12 +3,12 @@
 import textwrap
 from collections.abc import Sequence
 
+from assaystat.core.result import Band, Bars, Mark, Panel, Tiles
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import LINE, Box, Drawing, Item, Text
 from assaystat.render.charts.layout import MARGIN, WIDTH, Grid
 from assaystat.render.charts.marks import drawn, heaviest, swatch
 from assaystat.render.charts.ticks import shortened, text_width
-from assaystat.result import Band, Bars, Mark, Panel, Tiles
 
 _SWATCH, _ENTRY_ROOM = 15, 32
 

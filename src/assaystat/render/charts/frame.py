@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
 from assaystat.render.charts.drawing import Box, Corners
 
 _FAR = 1000  # in lengths of the axis; viewers fail on vast coordinates

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from assaystat.core.result import Axis, Panel
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import LINE, Box, Item, Paths, Text
 from assaystat.render.charts.frame import Frame, Span
 from assaystat.render.charts.limits import spans
 from assaystat.render.charts.ticks import choose_ticks, text_width
-from assaystat.result import Axis, Panel
 
 WIDTH = 576
 MARGIN = 8

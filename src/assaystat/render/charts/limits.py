@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
+from assaystat.core.result import Axis, Bars, Panel
 from assaystat.render.charts.drawing import Corners
 from assaystat.render.charts.frame import Span
 from assaystat.render.charts.marks import outlines
-from assaystat.result import Axis, Bars, Panel
 
 
 def spans(panels: Sequence[Panel]) -> tuple[list[Span], list[Span]]:
@@ -21,7 +21,7 @@ def spans(panels: Sequence[Panel]) -> tuple[list[Span], list[Span]]:
     for first in set(firsts):
         alike = [own[:, 0] for own, other in zip(corners, firsts, strict=True) if other == first]
         shared[first] = _span(axes[first], np.concatenate(alike))
-    return [shared[first] for first in firsts], list(map(_upwards, panels, corners))
+    return [shared[first] for first in firsts], list(map(_upwards, panels, corners, strict=True))
 
 
 def _corners(panel: Panel) -> Corners:

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from assaystat.numerics.arrays import Flags, Floats
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.result import Axis, Band, Bars, Line, Mark, Panel, Points, Rule, Segments, Tiles
 from assaystat.render.charts.drawing import INK, Box, Corners, Dots, Item, Paths, Text
 from assaystat.render.charts.frame import Frame
-from assaystat.result import Axis, Band, Bars, Line, Mark, Panel, Points, Rule, Segments, Tiles
 
 # The palette of Okabe and Ito, without its faint yellow, then three from Paul Tol's muted one.
 _SERIES = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #222222 #332288 #999933 #882255".split()  # noqa: SIM905

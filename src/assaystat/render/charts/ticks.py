@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from assaystat.core.result import Axis
 from assaystat.render.cells import plain_number
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import FONT_SIZE, LINE
-from assaystat.result import Axis
 
 _LONGEST_LABEL = 32
 _NUMBER = re.compile(r"[<>≤≥= ]*-?\d[\d.,/-]*%?")

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from assaystat.errors import InputError
-from assaystat.tables.roles import Role, containing, find_column
-from assaystat.tables.source import Source
-from assaystat.tables.spelling import flag, listing, words
+from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.wording import listing
+from assaystat.tables.columns.roles import Role, containing, find_column
+from assaystat.tables.files.source import Source
+from assaystat.tables.spelling import words
 
 _WHEN = "date|time|datetime|day|hour|at|dt"
 _ILL = Role(
@@ -121,7 +123,7 @@ def find_layout(
         if len(fitting) > most:
             raise InputError(
                 f"Several columns of {source.name} could hold {role.meaning}: {listing(fitting)}. "
-                f"Choose with {flag(role.option)}.",
+                f"Choose with {named(role.option)}.",
                 role.option,
             )
         free[:] = [column for column in free if column not in fitting]

@@ -9,12 +9,11 @@ from assaystat.analyses.columns import from_rows
 from assaystat.analyses.outbreak.agent_model import INCUBATION, AgentModel
 from assaystat.analyses.outbreak.investigate.people import People, rows_named
 from assaystat.analyses.outbreak.investigate.timing import Timing
-from assaystat.analyses.phrases import number
-from assaystat.numerics.arrays import Flags, Floats
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.result import Axis, Bars, Chart, Columns, Note, Panel, Table
+from assaystat.core.wording import counted, number
 from assaystat.numerics.tails import critical_value
-from assaystat.result import Axis, Bars, Chart, Columns, Note, Panel, Table
-from assaystat.tables.rows import Rows
-from assaystat.tables.spelling import counted
+from assaystat.tables.rows.rows import Rows
 
 _WIDTHS = (0.25, 0.5, 1, 2, 3, 4, 6, 12, 24, 48, 168, 672, 8736)
 _MOST_BARS = 60

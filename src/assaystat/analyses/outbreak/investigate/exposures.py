@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.outbreak.investigate.people import People
-from assaystat.models import attack_rates
-from assaystat.models.attack_rates import Pooled, Ratio
-from assaystat.numerics.arrays import Floats, Integers, cross_tabulate
+from assaystat.core.arrays import Floats, Integers, cross_tabulate
+from assaystat.core.result import Axis, Chart, Columns, Mark, Panel, Points, Rule, Segments, Table
+from assaystat.models.outbreak import attack_rates
+from assaystat.models.outbreak.attack_rates import Pooled, Ratio
 from assaystat.numerics.tails import LEVEL
-from assaystat.result import Axis, Chart, Columns, Mark, Panel, Points, Rule, Segments, Table
 
 Strata = tuple[list[str], Integers]
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from assaystat.analyses.outbreak.investigate.columns import Layout
-from assaystat.analyses.phrases import listed
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Flags, Floats
-from assaystat.result import Note
-from assaystat.tables.answers import Answers, Codes, read_answers
-from assaystat.tables.rows import Rows
-from assaystat.tables.spelling import listing, words
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.errors import InputError
+from assaystat.core.result import Note
+from assaystat.core.wording import listed, listing
+from assaystat.tables.rows.answers import Answers, Codes, read_answers
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.spelling import words
 
 _DEFINING = ("diarrhea", "vomiting", "bloody_stools")
 _DECLARE = "Declare a code with --missing, --yes or --no, as CODE or COLUMN=CODE."

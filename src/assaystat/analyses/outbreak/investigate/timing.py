@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.analyses.outbreak.investigate.columns import Layout
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Flags, Floats
-from assaystat.result import Note
-from assaystat.tables.answers import Codes
-from assaystat.tables.durations import parse_hours, unit_hours
-from assaystat.tables.moments import Calendar, Moments, read_moments
-from assaystat.tables.rows import Rows
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.errors import InputError
+from assaystat.core.result import Note
+from assaystat.tables.rows.answers import Codes
+from assaystat.tables.rows.moments import Calendar, Moments, read_moments
+from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import NO_VALUE, parse_number
+from assaystat.tables.values.durations import parse_hours, unit_hours
 
 # A median outside these hours is as likely to be in days or in minutes.
 _PLAINLY_HOURS = (8, 96)

@@ -3,11 +3,10 @@
 import math
 
 from assaystat.analyses.outbreak.investigate.exposures import Adjusted, Exposure, Exposures
-from assaystat.analyses.phrases import listed, p_equals, percent
-from assaystat.models.attack_rates import Ratio
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listed, p_equals, percent
+from assaystat.models.outbreak.attack_rates import Ratio
 from assaystat.numerics.tails import LEVEL
-from assaystat.result import Note
-from assaystat.tables.spelling import counted
 
 METHODS = (
     "Each exposure was compared with illness among those who answered for it, by Fisher's exact "

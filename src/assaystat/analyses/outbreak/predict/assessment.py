@@ -18,7 +18,7 @@ from assaystat.analyses.outbreak.predict.wording import (
     outbreak_notes,
     sign_notes,
 )
-from assaystat.result import (
+from assaystat.core.result import (
     Axis,
     Chart,
     Columns,

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import chdtrc, ndtri, softmax
 
 from assaystat.analyses.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel, Profile
+from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.core.progress import track
 from assaystat.models.multinomial import probabilities
-from assaystat.numerics.arrays import Flags, Floats, Integers
-from assaystat.progress import track
 
 # A profile fits unless fewer than this share of the agent's outbreaks would lie further from it.
 FITS = 0.05
@@ -39,7 +39,7 @@ class Comparison:
     hours: Floats
 
     @staticmethod
-    def of(model: AgentModel, columns: Mapping[str, Floats], outbreaks: int) -> "Comparison":
+    def of(model: AgentModel, columns: Mapping[str, Floats], outbreaks: int) -> Comparison:
         blank = np.full(outbreaks, np.nan)
         values = np.array([columns.get(name, blank) for name in model.described])
         return Comparison(model, values.reshape(-1, outbreaks).T, columns.get(INCUBATION, blank))

@@ -22,15 +22,16 @@ from assaystat.analyses.outbreak.predict.typed_values import (
     read_values,
 )
 from assaystat.analyses.outbreak.predict.warning_signs import SIGNS
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Flags
-from assaystat.result import Axis, Bars, Chart, Note, Panel, Result, Table, as_frame
-from assaystat.tables.durations import header_hours
+from assaystat.core.arrays import Flags
+from assaystat.core.errors import InputError
+from assaystat.core.result import Axis, Bars, Chart, Note, Panel, Result, Table, as_frame
+from assaystat.core.wording import counted, listing
+from assaystat.tables.columns.roles import Role, containing, find_column
+from assaystat.tables.files.source import Source
 from assaystat.tables.limits import check_size
-from assaystat.tables.roles import Role, containing, find_column
-from assaystat.tables.rows import Rows
-from assaystat.tables.source import Source
-from assaystat.tables.spelling import NO_LABEL, NO_VALUE, counted, listing, words
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.spelling import NO_LABEL, NO_VALUE, words
+from assaystat.tables.values.durations import header_hours
 
 MOST_OUTBREAKS = 100_000
 OUTBREAK = "outbreak"

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.analyses.outbreak.agent_model import INCUBATION, LARGEST, SYMPTOMS
-from assaystat.errors import InputError
-from assaystat.tables.durations import parse_hours
-from assaystat.tables.rows import Rows
+from assaystat.core.errors import InputError
+from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import NO_VALUE, parse_number
+from assaystat.tables.values.durations import parse_hours
 
 PATIENTS = "patients"
 # Up to this many patients, percentages that are all below their number are unlikely.

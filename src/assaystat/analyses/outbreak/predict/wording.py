@@ -7,9 +7,8 @@ import numpy as np
 from assaystat.analyses.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel, Profile
 from assaystat.analyses.outbreak.predict.comparison import DECISIVE_LEAD, FITS, FOREIGN, Comparison
 from assaystat.analyses.outbreak.predict.warning_signs import SIGNS
-from assaystat.analyses.phrases import listed, percent
-from assaystat.result import Note
-from assaystat.tables.spelling import counted
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listed, percent
 
 FEWEST_PATIENTS = 5
 

@@ -1,1 +1,117 @@
-"""A model of the agent from a department's own records."""
+"""The training of a model on a department's own outbreaks, as users call it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, check_range, from_source
+from assaystat.analyses.groups import each_group
+from assaystat.analyses.options import By, Count, Seed, Sheet, TableOption, Time, Where
+from assaystat.analyses.outbreak.agent_model import STANDARD
+from assaystat.analyses.outbreak.predict.many_outbreaks import OUTBREAK
+from assaystat.analyses.outbreak.predict.wording import label
+from assaystat.analyses.outbreak.train import wording
+from assaystat.analyses.outbreak.train.model import agent_model
+from assaystat.analyses.outbreak.train.periods import Periods
+from assaystat.analyses.outbreak.train.records import MOST_OUTBREAKS, Layout, Records
+from assaystat.analyses.outbreak.train.study import Classes, Study
+from assaystat.analyses.outbreak.train.tables import charts, tables
+from assaystat.core.errors import InputError
+from assaystat.core.options import Data as Data
+from assaystat.core.result import Note, Result
+from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.values.durations import unit_hours
+
+Standard = Literal["incubation", "diarrhea", "fever", "vomiting", "abdominal-pain"]
+
+
+@analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}))
+def train(
+    data: TableOption,
+    *,
+    agent: str | None = None,
+    save: str | os.PathLike[str] | None = None,
+    predictor: Sequence[str] = (),
+    min_outbreaks: int = 25,
+    incubation: str | None = None,
+    diarrhea: str | None = None,
+    fever: str | None = None,
+    vomiting: str | None = None,
+    abdominal_pain: str | None = None,
+    without: Sequence[Standard] = (),
+    unit: Literal["hours", "days", "minutes"] | None = None,
+    time: Time = None,
+    period_start: Sequence[int] = (),
+    patients: str | None = None,
+    outbreak: str | None = None,
+    count: Count = None,
+    by: By = (),
+    where: Where = (),
+    sheet: Sheet = None,
+    seed: Seed = 0,
+) -> Result:
+    """How well do your own outbreaks' symptoms tell their agent?
+
+    Fits a model of the agent to past outbreaks, one to a row, and cross-validates it.
+
+    Args:
+        agent: Column of the confirmed agents.
+        save: Write the model to this JSON file, for "outbreak predict --model".
+        predictor: A further column to offer, of numbers or of levels. May be repeated.
+        min_outbreaks: Agents with fewer outbreaks are merged into "others".
+        incubation: Column of mean incubation times.
+        diarrhea: Column of patients with diarrhea, as percentages (79.2) or counts (19/24).
+        fever: Column of patients with fever.
+        vomiting: Column of patients who vomited.
+        abdominal_pain: Column of patients with abdominal pain.
+        without: One of those five to ignore. May be repeated.
+        unit: The unit of incubation times that have none, if their header gives none either.
+        time: Column of years, dates or named periods, for the agreement by period.
+        period_start: A year that starts a period; otherwise there are three. May be repeated.
+        patients: Column of the number of patients. Outbreaks of fewer than five are left out.
+        outbreak: Column of the outbreaks' names.
+        count: Column of frequencies, if a row stands for several outbreaks.
+    """
+    check_range("min_outbreaks", min_outbreaks, 2, MOST_OUTBREAKS)
+    if save is not None and by:
+        raise InputError("--save writes one model. Pick a group with --where, not --by.", "save")
+    source = open_table(data, sheet)
+    named = dict(
+        zip(STANDARD, (incubation, diarrhea, fever, vomiting, abdominal_pain), strict=True)
+    )
+    named |= {"agent": agent, "time": time, "patients": patients, "outbreak": outbreak}
+    ignored = [name.replace("-", "_") for name in without]
+    layout = Layout.of(source, named, predictor, ignored, unit_hours(unit or ""))
+    time = layout.columns.get("time")
+    if period_start and not time:
+        raise InputError("--period-start needs a column of years: name it with --time.", "time")
+    by = source.each_column(by, "by")
+    # Without names, the other columns are all that keeps like outbreaks in their own places.
+    needed = [*layout.columns.values(), *layout.further, *by]
+    rows = source.tally(
+        needed if OUTBREAK in layout.columns else source.columns,
+        where=where,
+        count=count and source.column(count, "count"),
+        noun="outbreak",
+    )
+
+    def analyse(group: Rows) -> Result:
+        records = Records.read(group, layout)
+        periods = Periods.read(records.rows, time, period_start) if time else None
+        study = Study(records, Classes.merging(records, min_outbreaks), seed)
+        result = Result(
+            "Outbreak: a model of the agent",
+            tuple(wording.notes(study, min_outbreaks)),
+            tables(study, periods),
+            charts(study),
+            wording.methods(study, min_outbreaks),
+        )
+        if save is None:
+            return result
+        agent_model(study, wording.origin(study)).save(save, [source.path] if source.path else [])
+        return replace(result, notes=(*result.notes, Note("answer", wording.saved(study, save))))
+
+    taken = {label(name): column for name, column in layout.columns.items()}
+    return from_source(each_group(by, rows, analyse), source, taken)

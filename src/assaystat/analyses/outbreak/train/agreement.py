@@ -9,7 +9,7 @@ import numpy as np
 
 from assaystat.analyses.columns import from_rows
 from assaystat.analyses.outbreak.predict.comparison import DECISIVE_LEAD
-from assaystat.numerics.arrays import Flags, Floats, Integers, cross_tabulate
+from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate
 
 _BANDS = 10
 

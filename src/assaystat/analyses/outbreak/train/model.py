@@ -11,7 +11,7 @@ from assaystat.analyses.outbreak.agent_model import (
 )
 from assaystat.analyses.outbreak.train.records import Records
 from assaystat.analyses.outbreak.train.study import Study
-from assaystat.numerics.arrays import Floats
+from assaystat.core.arrays import Floats
 
 _MARGIN = 1.25
 _SUPPORT = 5

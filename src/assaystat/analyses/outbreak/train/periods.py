@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Integers
-from assaystat.tables.rows import MISSING_GROUP, Rows
-from assaystat.tables.time import read_time
+from assaystat.core.arrays import Integers
+from assaystat.core.errors import InputError
+from assaystat.tables.rows.rows import MISSING_GROUP, Rows
+from assaystat.tables.rows.time import read_time
 
 _MOST_NAMED = 100
 
@@ -19,7 +19,7 @@ class Periods:
     of: Integers
 
     @classmethod
-    def read(cls, rows: Rows, column: str, starts: Sequence[int]) -> "Periods":
+    def read(cls, rows: Rows, column: str, starts: Sequence[int]) -> Periods:
         """Years are cut at `starts`, or else in thirds of the outbreaks. Names are kept."""
         years = read_time(rows, column)
         if years is None:

@@ -10,16 +10,17 @@ from assaystat.analyses.outbreak.agent_model import INCUBATION, LARGEST, STANDAR
 from assaystat.analyses.outbreak.predict.many_outbreaks import OUTBREAK, ROLES
 from assaystat.analyses.outbreak.predict.typed_values import PATIENTS, in_percent, read_values
 from assaystat.analyses.outbreak.predict.wording import FEWEST_PATIENTS, label
-from assaystat.analyses.variables import Variable
-from assaystat.errors import InputError
-from assaystat.numerics.arrays import Floats, Integers
-from assaystat.result import Note
-from assaystat.tables.durations import header_hours
+from assaystat.core.arrays import Floats, Integers
+from assaystat.core.errors import InputError
+from assaystat.core.result import Note
+from assaystat.core.wording import listing
+from assaystat.tables.columns.roles import TIME, Role, containing, find_column
+from assaystat.tables.files.source import Source
 from assaystat.tables.limits import check_size
-from assaystat.tables.roles import TIME, Role, containing, find_column
-from assaystat.tables.rows import Rows
-from assaystat.tables.source import Source
-from assaystat.tables.spelling import NO_VALUE, listing
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.variables import Variable
+from assaystat.tables.spelling import NO_VALUE
+from assaystat.tables.values.durations import header_hours
 
 MOST_OUTBREAKS = 20_000
 MOST_COLUMNS = 40
@@ -46,7 +47,7 @@ class Layout:
         further: Sequence[str],
         without: Sequence[str],
         unit: float | None,
-    ) -> "Layout":
+    ) -> Layout:
         roles = {AGENT: _AGENT, **ROLES, TIME.option: TIME}
         found = {
             name: find_column(source, role, named.get(name), required=name == AGENT)
@@ -80,7 +81,7 @@ class Term:
     levels: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, variable: Variable, order: Integers) -> "Term":
+    def of(cls, variable: Variable, order: Integers) -> Term:
         column = variable.column
         if variable.labels is None:
             return cls(column, (column,), variable.values[order, None])
@@ -107,7 +108,7 @@ class Records:
     incomplete: int
 
     @classmethod
-    def read(cls, rows: Rows, layout: Layout) -> "Records":
+    def read(cls, rows: Rows, layout: Layout) -> Records:
         check_size(rows.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
         agent = Variable.levels(rows, layout.columns[AGENT])
         unknown = [at for at, name in enumerate(agent.labels or []) if name.lower() in _UNKNOWN]

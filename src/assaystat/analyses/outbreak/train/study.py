@@ -8,13 +8,13 @@ import numpy as np
 from assaystat.analyses.outbreak.agent_model import OTHERS
 from assaystat.analyses.outbreak.train.agreement import Agreement
 from assaystat.analyses.outbreak.train.records import Records, Term
-from assaystat.errors import InputError
-from assaystat.models.classifier import Classifier
-from assaystat.models.classifier_selection import Candidates, Terms, Validation
-from assaystat.numerics.arrays import Floats, Integers
+from assaystat.core.arrays import Floats, Integers
+from assaystat.core.errors import InputError
+from assaystat.core.wording import listing
+from assaystat.models.outbreak.classifier import Classifier
+from assaystat.models.outbreak.selection import Candidates, Terms, Validation
 from assaystat.numerics.inference import Estimate, Intervals
 from assaystat.numerics.threads import one_thread
-from assaystat.tables.spelling import listing
 
 MOST_CLASSES = 15
 # Leaving out one at a time costs the square of the outbreaks. Past these sizes, folds take over.
@@ -32,7 +32,7 @@ class Classes:
     of: Integers
 
     @classmethod
-    def merging(cls, records: Records, fewest: int) -> "Classes":
+    def merging(cls, records: Records, fewest: int) -> Classes:
         """Without a rare agent, the commonest is the reference."""
         agents, counts = records.agents, np.bincount(records.agent_of)
         commonest = np.argsort(-counts, kind="stable").tolist()

@@ -12,7 +12,7 @@ from assaystat.analyses.outbreak.train.model import profiles
 from assaystat.analyses.outbreak.train.periods import Periods
 from assaystat.analyses.outbreak.train.study import Study
 from assaystat.analyses.outbreak.train.wording import scheme
-from assaystat.result import Axis, Chart, Columns, Line, Panel, Points, Segments, Table
+from assaystat.core.result import Axis, Chart, Columns, Line, Panel, Points, Segments, Table
 
 _KEY = (
     "The share of outbreaks whose agent was ranked first, in the top two and in the top three. "

@@ -11,10 +11,10 @@ from assaystat.analyses.outbreak.agent_model import INCUBATION, STANDARD
 from assaystat.analyses.outbreak.predict.wording import amount, label
 from assaystat.analyses.outbreak.train.model import hours, incubation_range
 from assaystat.analyses.outbreak.train.study import FOLDS, MOST_LEFT_OUT, Study
-from assaystat.analyses.phrases import listed
-from assaystat.models.classifier import PRIOR_SD
-from assaystat.result import Note
-from assaystat.tables.spelling import counted, flag, listing
+from assaystat.core.options import named
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listed, listing
+from assaystat.models.outbreak.classifier import PRIOR_SD
 
 _MANY_INCOMPLETE = 0.1
 _MOST_CHECKED = 200
@@ -132,5 +132,5 @@ def _remarks(study: Study, fewest: int) -> Iterator[str]:
     if absent := [name for name in STANDARD if name not in study.records.layout.columns]:
         yield (
             f"Trained without {listed(map(label, absent))}. A column can be named with "
-            f"{flag(absent[0])}{' and the like' * (len(absent) > 1)}."
+            f"{named(absent[0])}{' and the like' * (len(absent) > 1)}."
         )

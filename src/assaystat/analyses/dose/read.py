@@ -1,0 +1,202 @@
+"""From a table's rows to the tests that can be analysed, and the reasons for the others."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from assaystat.analyses.dose.series import Series
+from assaystat.analyses.groups import Key
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows, ratio
+from assaystat.core.errors import InputError
+from assaystat.core.result import Note
+from assaystat.core.wording import listing
+from assaystat.models.dose.assays import Family
+from assaystat.numerics.tails import critical_value
+from assaystat.tables.rows.dose_layout import (
+    DOSE,
+    OUTCOMES,
+    REPLICATE,
+    TOTAL,
+    DoseLayout,
+    read_doses,
+    solvent_controls,
+)
+from assaystat.tables.rows.rows import Rows
+
+MOST_DOSES = 200
+MOST_REPLICATES = 2_000_000
+_MOST_OTHER_COLUMNS = 30
+_WIDEST_RANGE = 1e15
+
+
+@dataclass(frozen=True)
+class Reading:
+    series: Series
+    keys: list[Key]  # of the tests in the series
+    failed: dict[Key, InputError]
+    unit: str
+    notes: list[Note]
+
+
+def other_columns(layout: DoseLayout, by: Sequence[str]) -> list[str]:
+    """The columns that could tell one test from another."""
+    known = (REPLICATE, DOSE, TOTAL, *OUTCOMES.values())
+    taken = {*by, *layout.taken.values()}
+    others = [c for c in layout.source.columns if c not in taken]
+    return [c for c in others if all(role.rank(c) is None for role in known)][:_MOST_OTHER_COLUMNS]
+
+
+def read_tests(
+    rows: Rows, layout: DoseLayout, by: Sequence[str], others: Sequence[str], counts: bool | None
+) -> Reading:
+    keys, test = rows.group_codes(by)
+    dose, unit = read_doses(rows, layout.dose)
+    value = rows.numbers(layout.value)
+    total = np.full(len(rows), 1.0 if isinstance(layout.total, str | None) else layout.total)
+    if isinstance(layout.total, str):
+        total = rows.numbers(layout.total)
+    if layout.dead:
+        total = value + rows.numbers(layout.dead)
+    left_out = {
+        "with no dose or from a positive control": np.isnan(dose),
+        "with no result": np.isnan(value),
+        "with no organisms": np.isnan(total) | (total == 0),
+    }
+    used = ~np.any(list(left_out.values()), axis=0)
+    solvent = solvent_controls(rows, layout.dose) & used
+    plain = (dose == 0) & ~solvent & used
+    differ = _controls_differ(
+        test, value, total, rows.count * [plain, solvent], layout.outcome != "response"
+    )
+    left_out["from a plain control that differs from the solvent control"] = plain & differ[test]
+    used, account = rows.usable(left_out)
+    errors: dict[int, InputError] = {}
+
+    def refuse(wrong: Flags, column: str, problem: str, option: str | None = None) -> None:
+        for at in np.unique(test[wrong & used]).tolist():
+            error = rows.error(rows.first(wrong & used & (test == at)), column, problem, option)
+            errors.setdefault(at, error)
+
+    def refuse_tests(wrong: Flags, message: str, option: str | None = None) -> None:
+        for at in np.flatnonzero(wrong).tolist():
+            errors.setdefault(at, InputError(message, option))
+
+    def per_test(values: Floats | Flags) -> Floats:
+        return np.bincount(test[used], values[used], len(keys)).astype(float)
+
+    refuse(dose < 0, layout.dose, "is negative. Give the doses themselves, not their logarithms")
+    family: Family = "binomial"
+    if layout.outcome == "response":
+        whole = bool(((value >= 0) & (value % 1 == 0))[used].all())
+        family = "poisson" if (whole if counts is None else counts) else "gaussian"
+        refuse((value < 0) & (family == "poisson"), layout.value, "is negative, so not a count")
+    else:
+        if re.search("%|percent|pct", layout.value, re.I):
+            refuse(value > 100, layout.value, "is more than 100%")
+            value = np.round(value * total / 100)
+        named = layout.total if isinstance(layout.total, str) else layout.value
+        refuse((total < 0) | (total % 1 > 0), named, "needs a whole, positive number of organisms")
+        refuse(value < 0, layout.value, "is negative")
+        refuse(value > total, layout.value, "is more than the organisms in that row")
+        shares = (per_test(value > 1) == 0)[test] & (value % 1 > 0)
+        refuse(shares, layout.value, "looks like a share. Give the number of organisms")
+        value = total - value if layout.outcome == "affected" else value
+
+    for column in others:
+        if (split := _splits(rows, column, test, dose, used, len(keys))).any():
+            refuse_tests(split, _pooled(rows, column), "by")
+    dosed = used & (dose > 0)
+    treated = np.bincount(test[dosed][distinct_rows(test[dosed], dose[dosed])[0]], None, len(keys))
+    refuse_tests(treated < 2, "A curve needs at least two concentrations besides the control.")
+    refuse_tests(treated > MOST_DOSES, f"A test may have {MOST_DOSES} concentrations. Round them.")
+    smallest = np.full(len(keys), np.inf)
+    np.minimum.at(smallest, test[dosed], dose[dosed])
+    refuse(dose / _WIDEST_RANGE > smallest[test], layout.dose, "is too far above the lowest dose")
+    few = (per_test(1.0 * rows.count) < 5) & (family != "binomial")
+    refuse_tests(few, "A curve for a response has four parameters, so it needs five results.")
+    lifeless = (per_test(dose == 0) > 0) & (per_test(value * (dose == 0)) <= 0)
+    refuse_tests(
+        lifeless,
+        "The control has no survivors or response, so no fall can be measured. For deaths, give "
+        "--affected; for an inhibition, give what is left of the response.",
+    )
+
+    sound = np.ones(len(keys), dtype=bool)
+    sound[list(errors)] = False
+    if not sound.any():
+        raise errors[0]
+    repeats = rows.count * (used & sound[test])
+    if repeats.sum() > MOST_REPLICATES:
+        raise InputError(f"{rows.name} has more than {MOST_REPLICATES:,} replicates. Split it.")
+    index = np.repeat(np.arange(len(rows)), repeats)
+    series = Series.of(
+        (sound.cumsum() - 1)[test[index]], dose[index], value[index], total[index], family
+    )
+    return Reading(
+        series,
+        [key for key, ok in zip(keys, sound, strict=True) if ok],
+        {keys[at]: errors[at] for at in sorted(errors)},
+        unit,
+        [*_remarks(layout, differ), account],
+    )
+
+
+def _remarks(layout: DoseLayout, controls_differ: Flags) -> Iterator[Note]:
+    if controls_differ.any():
+        yield Note(
+            "warning", "The solvent control differs from the plain one, so it alone was used."
+        )
+    if layout.wide and layout.outcome == "response":
+        yield Note(
+            "warning",
+            "The cells were taken as a response such as offspring or growth. If they count "
+            "survivors or deaths, give --total with --cells alive or --cells affected.",
+        )
+
+
+def _controls_differ(
+    test: Integers, value: Floats, total: Floats, repeats: Integers, quantal: bool
+) -> Flags:
+    """For each test, at 5%. `repeats` [2, rows] counts the rows of either control."""
+
+    def sums(values: Floats) -> Floats:
+        return np.array([np.bincount(test, own * np.nan_to_num(values)) for own in repeats])
+
+    size = sums(total)
+    if not size.all(axis=0).any():
+        return np.zeros(size.shape[1], dtype=bool)
+    mean, df = ratio(sums(value), size), np.maximum(size.sum(axis=0) - 2, 1)
+    pooled = ratio(sums(value).sum(axis=0), size.sum(axis=0))
+    variance = (
+        pooled * (1 - pooled) if quantal else (sums(value**2) - size * mean**2).sum(axis=0) / df
+    )
+    error = np.sqrt(np.maximum(variance, 0) * ratio(size.sum(axis=0), size.prod(axis=0)))
+    return (error > 0) & (np.abs(mean[0] - mean[1]) > critical_value(df) * error)
+
+
+def _splits(
+    rows: Rows, column: str, test: Integers, dose: Floats, used: Flags, tests: int
+) -> Flags:
+    """The tests that a column divides into whole dose series, such as times or chemicals."""
+    level = rows.text(column)[1]
+    known = used & (level >= 0)
+    test, level, dose = test[known], level[known], dose[known]
+    first, series = distinct_rows(test, level)
+    whole = np.bincount(series[distinct_rows(series, dose)[0]], minlength=len(first)) >= 3
+    if rows.is_numeric(column):
+        # A second outcome repeats its values too, but seldom each of them at the lowest dose.
+        lowest = np.full(tests, np.inf)
+        np.minimum.at(lowest, test, dose)
+        whole &= np.bincount(series, dose == lowest[test], len(first)) > 0
+    count = np.bincount(test[first], minlength=tests)
+    return (count > 1) & (np.bincount(test[first], whole, tests) == count)
+
+
+def _pooled(rows: Rows, column: str) -> str:
+    return (
+        f'Column "{column}" of {rows.name} divides the rows into several dose series: '
+        f'{listing(rows.text(column)[0])}. Take each in turn with --by "{column}", choose one with '
+        "--where, or give --pool if they are replicates."
+    )

@@ -1,0 +1,70 @@
+"""The options that several analyses share."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from assaystat.core.options import Data, Header, Help, Label, Pairs, Period, Withheld, Within
+
+type ColumnName = Annotated[str | None, Header()]
+type ColumnNames = Annotated[Sequence[str], Header()]
+
+type TableOption = Annotated[
+    Data,
+    Label("Table"),
+    Help("The table: CSV, TSV or pipe-separated text (also gzipped), a workbook or Parquet."),
+]
+type Mic = Annotated[
+    ColumnName, Help("Column of MICs in mg/L, if its header does not make it plain.")
+]
+type Zone = Annotated[
+    ColumnName, Help("Column of inhibition zones in mm, if its header does not make it plain.")
+]
+type Sign = Annotated[
+    ColumnName, Help("Column of signs such as <= and >, if they stand apart from the MICs.")
+]
+type DrugName = Annotated[str | None, Help("The drug to analyse, in a table that holds several.")]
+type Log2 = Annotated[bool, Help("The MICs in the table are already log2 values.")]
+type PoolSpecies = Annotated[
+    bool, Help("Analyse several species together, although their wild types may differ.")
+]
+type Time = Annotated[
+    ColumnName, Help("Column of years or dates, if its header does not make it plain.")
+]
+type Adjust = Annotated[
+    ColumnNames,
+    Label("Adjust for"),
+    Help("Hold this column fixed, such as source, region or lab. May be repeated."),
+]
+type Cluster = Annotated[
+    ColumnName, Help("Column of labs or farms whose isolates are not independent.")
+]
+type PeriodOption = Annotated[Period, Help("The period into which dates are grouped.")]
+type DayFirst = Annotated[
+    bool | None, Help("Whether 03/04/2022 is the 3rd of April. Needed only where it matters.")
+]
+type Count = Annotated[
+    ColumnName, Help("Column of frequencies, if a row stands for several isolates.")
+]
+type By = Annotated[
+    ColumnNames, Label("Groups"), Help("Analyse each value of this column apart. May be repeated.")
+]
+type Where = Annotated[
+    Pairs, Label("Filter"), Help("Keep only rows with COLUMN=VALUE. May be repeated.")
+]
+type Sheet = Annotated[str | None, Help("The sheet to read from a workbook.")]
+type Jobs = Annotated[
+    int | None,
+    Within(1, 1_024),
+    Withheld(),
+    Help("The number of processes. Otherwise all cores are used for a long run."),
+]
+type Seed = Annotated[int, Within(0, 2**63), Help("Fixes anything random.")]
+type Replicates = Annotated[int, Help("The number of simulated data sets for each setting.")]
+type Scheduler = Annotated[
+    str | None, Withheld(), Help("The address of a dask scheduler to run on.")
+]
+type Resume = Annotated[
+    str | None,
+    Withheld(),
+    Help("A folder that keeps finished cells, so that an interrupted run goes on from them."),
+]

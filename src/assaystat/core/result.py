@@ -1,0 +1,188 @@
+"""What every analysis returns: notes, tables and chart descriptions, with their provenance."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import KW_ONLY, dataclass
+from functools import cache, cached_property, partial
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+Columns = Mapping[str, Sequence[Any] | NDArray[Any] | pl.Series]
+
+
+class Deferred[Value]:
+    """Worked out once, when first asked for. It is pickled as its value, not its recipe."""
+
+    def __init__(self, build: Callable[[], Value]) -> None:
+        self._build = cache(build)
+
+    def __call__(self) -> Value:
+        return self._build()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Deferred, (partial(copy, self()),)
+
+
+@dataclass(frozen=True)
+class Note:
+    """A statement in plain words. The `answer` notes open every output."""
+
+    level: Literal["answer", "warning", "info"]
+    text: str
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns, or a frame made by `as_frame`, built when first read.
+
+    The terminal shows only the `main` tables.
+    """
+
+    name: str
+    title: str
+    build: Callable[[], Columns | pl.DataFrame]
+    caption: str = ""
+    main: bool = False
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        """The table, with null wherever a number is unknown or infinite."""
+        built = self.build()
+        return built if isinstance(built, pl.DataFrame) else as_frame(built)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker sends back the finished table, not the fit that it is built from."""
+        return Table, (self.name, self.title, partial(copy, self.frame), self.caption, self.main)
+
+
+def as_frame(columns: Columns) -> pl.DataFrame:
+    return pl.DataFrame([_series(name, values) for name, values in columns.items()])
+
+
+def _series(name: str, values: Sequence[Any] | NDArray[Any] | pl.Series) -> pl.Series:
+    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
+        return pl.Series(name, np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
+    series = pl.Series(name, values, strict=False)
+    return _series(name, series.to_numpy()) if series.dtype.is_float() else series
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something drawn in a panel. A number as `colour` picks from the palette for series."""
+
+    _: KW_ONLY
+    label: str = ""
+    colour: Literal["data", "fit", "cutoff", "muted"] | int = "data"
+
+
+@dataclass(frozen=True)
+class Line(Mark):
+    x: ArrayLike
+    y: ArrayLike
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Band(Mark):
+    x: ArrayLike
+    lower: ArrayLike
+    upper: ArrayLike
+
+
+@dataclass(frozen=True)
+class Points(Mark):
+    """With `weight`, bubbles whose area follows it, on one scale for the whole chart."""
+
+    x: ArrayLike
+    y: ArrayLike
+    weight: ArrayLike | None = None
+    shape: Literal["circle", "up", "down"] = "circle"
+
+
+@dataclass(frozen=True)
+class Bars(Mark):
+    x: ArrayLike
+    height: ArrayLike
+    width: ArrayLike = 0.8
+
+
+@dataclass(frozen=True)
+class Segments(Mark):
+    """Straight strokes from (x0, y0) to (x1, y1): intervals and ranges."""
+
+    x0: ArrayLike
+    y0: ArrayLike
+    x1: ArrayLike
+    y1: ArrayLike
+
+
+@dataclass(frozen=True)
+class Tiles(Mark):
+    """Unit squares, shaded by a share and labelled with its percentage."""
+
+    x: ArrayLike
+    y: ArrayLike
+    share: ArrayLike
+
+
+@dataclass(frozen=True)
+class Rule(Mark):
+    """A dashed line across the panel, where `axis` has the value `at`."""
+
+    axis: Literal["x", "y"]
+    at: float
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`ticks` labels chosen positions. On a `percent` axis the values are fractions."""
+
+    label: str = ""
+    scale: Literal["linear", "log", "percent"] = "linear"
+    ticks: Mapping[float, str] | None = None
+    limits: tuple[float | None, float | None] = (None, None)
+
+
+@dataclass(frozen=True)
+class Panel:
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One panel or a grid of them, described only when the chart is drawn."""
+
+    name: str
+    title: str
+    panels: Callable[[], Sequence[Panel]]
+    caption: str = ""
+    group: str = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Chart, (
+            self.name,
+            self.title,
+            partial(copy, self.panels()),
+            self.caption,
+            self.group,
+        )
+
+
+@dataclass(frozen=True)
+class Result:
+    """The first table and the first chart are the ones that a single CSV or image holds."""
+
+    title: str
+    notes: tuple[Note, ...]
+    tables: tuple[Table, ...]
+    charts: tuple[Chart, ...] = ()
+    methods: str = ""
+    provenance: Mapping[str, Any] = frozendict()
+    fits: Mapping[str, Deferred[Any]] = frozendict()  # by group; the key is "" without groups

@@ -1,0 +1,45 @@
+"""Numbers and lists as they are written in sentences and labels."""
+
+import math
+from collections.abc import Iterable
+
+
+def number(value: float, digits: int = 2) -> str:
+    """Rounded to significant digits, never losing a digit before the point."""
+    if not math.isfinite(value) or value == 0:
+        return f"{value:g}"
+    decimals = digits - 1 - math.floor(math.log10(abs(value)))
+    return f"{value:,.{max(decimals, 0)}f}" if -9 < decimals < 9 else f"{value:.{digits}g}"
+
+
+def percent(share: float) -> str:
+    """A share that is not quite 0 or 1 is never shown as 0% or 100%."""
+    if 1e-8 < share < 0.001:
+        return f"{number(100 * share)}%"
+    if 1e-8 < 1 - share < 0.001:
+        return "over 99.9%"
+    return f"{share:.1%}" if 1e-8 < min(share, 1 - share) < 0.0995 else f"{share:.0%}"
+
+
+def p_equals(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {number(p_value)}"
+
+
+def listed(words: Iterable[str]) -> str:
+    *rest, last = words
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """Names in quotes, for a message."""
+    quoted = [f'"{name}"' for name in names]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def counted(number: float, thing: str) -> str:
+    return f"{number:,.0f} {thing if number == 1 else plural(thing)}"
+
+
+def plural(thing: str) -> str:
+    return "people" if thing == "person" else f"{thing}s"

@@ -1,0 +1,143 @@
+"""The Bayesian no-effect-concentration and log-logistic curves, by quadrature.
+
+DIC's plug-in is the posterior mean of the survival at each dose. Its effective number of
+parameters is then never negative and is the same however the curve is written, whereas the mean
+of a threshold may lie between two peaks of its posterior.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from assaystat.core.arrays import Floats, Integers, distinct_rows
+from assaystat.models.dose.assays import Assays, Concentrations, Effect
+from assaystat.models.dose.bayes.control import Kernel
+from assaystat.models.dose.bayes.curves import CURVES, Curve
+from assaystat.models.dose.bayes.joint import LEVELS, Joint, Points
+from assaystat.models.dose.bayes.priors import Priors
+from assaystat.numerics.quadrature import weighted_quantiles
+from assaystat.numerics.tails import LEVEL
+
+_REPORTED = np.array([0.5, LEVEL / 2, 1 - LEVEL / 2])
+_DOSES_AT_ONCE = 96  # over all the tests that are integrated together: it keeps memory flat
+_DEFAULTS = Priors()
+
+
+@dataclass(frozen=True)
+class _Model:
+    assays: Assays
+    curve: Curve
+    priors: Priors
+    dispersion: Floats
+
+    def joint(self, tests: Integers) -> Joint:
+        """The posterior of tests that share their doses."""
+        assays, curve, priors = self.assays[tests], self.curve, self.priors
+        used = assays.total[0] > 0
+        dose = assays.dose[0, used]
+        alive, dead = (
+            counts.T[used] / self.dispersion[tests]
+            for counts in (assays.response, assays.total - assays.response)
+        )
+        tested = np.unique(dose[dose > 0])
+        slope = priors.slope or curve.slope_prior(tested)
+        location = priors.location or curve.location_prior(tested)
+        return Joint(curve, dose, alive, dead, Kernel.of(priors.control), slope, location)
+
+    def parts(self) -> Iterator[tuple[Integers, Joint]]:
+        assays = self.assays
+        design = distinct_rows(*assays.dose.T, *(assays.total > 0).T)[1]
+        size = max(1, _DOSES_AT_ONCE // assays.dose.shape[1])
+        for alike in np.split(design.argsort(kind="stable"), np.bincount(design).cumsum()[:-1]):
+            for first in range(0, len(alike), size):
+                tests = alike[first : first + size]
+                yield tests, self.joint(tests)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """Medians with equal-tailed 95% limits. All but the fields is worked out on request."""
+
+    location: Concentrations  # the NEC or the EC50
+    loglik: Floats  # at the posterior mean survival, and not divided by the dispersion
+    dic: Floats  # -2 loglik / dispersion + 2 effective parameters
+    _model: _Model
+    _quantiles: Floats  # of the location, along its prior's coordinate
+
+    @cached_property
+    def coefficients(self) -> dict[str, Floats]:
+        control, slope = self._summarise(lambda points: [points.control, points.slope], 2)[..., 0]
+        return {"control": control, "slope": slope}
+
+    def effects(self, effects: Sequence[Effect]) -> list[Concentrations]:
+        """Where control survival is already below an absolute level, the concentration is 0."""
+
+        def dose(effect: Effect, points: Points) -> Floats:
+            relative = (1 - effect.share) / (points.control if effect.absolute else np.ones(1))
+            with np.errstate(all="ignore"):  # a slope near 0 puts it at 0 or infinity
+                found = self._model.curve.dose_at(relative, points.location, points.slope)
+            return np.where(relative < 1, found, 0)
+
+        if not effects:
+            return []
+        limits = self._summarise(lambda points: [dose(e, points) for e in effects], len(effects))
+        return [Concentrations(*one.T) for one in limits]
+
+    def location_density(self, test: int) -> tuple[Floats, Floats]:
+        """Ascending scaled doses, and the posterior density per unit of scaled dose."""
+        joint = self._model.joint(np.array([test]))
+        densities = joint.locations()
+        middles, masses = densities.cells()
+        half = densities.width[:, None] / middles.shape[1] / 2
+        value = joint.location.value
+        widths = value(middles + half) - value(middles - half)
+        shown = widths > 1e-12 * value(middles) + 1e-300
+        return value(middles)[shown], masses[shown] / widths[shown]
+
+    def curve(self, test: int, dose: Floats) -> tuple[Floats, Floats, Floats]:
+        """The median survival at each dose, and its lower and upper limits."""
+        tests = np.array([test])
+        points = self._model.joint(tests).points(self._quantiles[tests])
+        log_relative = self._model.curve.log_relative(dose[:, None], points.location, points.slope)
+        survival = points.control * np.exp(log_relative)
+        median, lower, upper = weighted_quantiles(survival, points.weight, _REPORTED).T
+        return median, lower, upper
+
+    def _summarise(self, quantities: Callable[[Points], list[Floats]], count: int) -> Floats:
+        limits = np.empty((count, len(self.dic), len(_REPORTED)))
+        for tests, joint in self._model.parts():
+            points = joint.points(self._quantiles[tests])
+            values = np.array(quantities(points))
+            limits[:, tests] = weighted_quantiles(values, points.weight, _REPORTED)
+        return limits
+
+
+def fit(
+    assays: Assays,
+    curve: Literal["nec", "log-logistic"],
+    priors: Priors = _DEFAULTS,
+    dispersion: Floats | None = None,
+) -> Posterior:
+    """The posterior of each test, with its log-likelihood divided by its `dispersion`."""
+    if assays.family != "binomial":
+        raise ValueError(f"the Bayesian curves need survival counts, not {assays.family} data")
+    size = len(assays)
+    model = _Model(
+        assays, CURVES[curve], priors, np.ones(size) if dispersion is None else dispersion
+    )
+    location, quantiles = np.empty((size, len(_REPORTED))), np.empty((size, len(LEVELS)))
+    mean_loglik, survival = np.empty(size), np.zeros(assays.dose.shape)
+    for tests, joint in model.parts():
+        densities = joint.locations()
+        reported, quantiles[tests] = np.hsplit(
+            densities.quantiles(np.append(_REPORTED, LEVELS)), [len(_REPORTED)]
+        )
+        location[tests] = joint.location.value(reported)
+        mean_loglik[tests] = densities.means[0]
+        survival[np.ix_(tests, assays.total[tests[0]] > 0)] = densities.means[1:].T
+    loglik = assays.loglik(survival).sum(axis=1)
+    dic = 2 * loglik / model.dispersion - 4 * mean_loglik
+    return Posterior(Concentrations(*location.T), loglik, dic, model, quantiles)

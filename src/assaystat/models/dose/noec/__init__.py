@@ -1,0 +1,1 @@
+"""Tests of each dose against the control."""

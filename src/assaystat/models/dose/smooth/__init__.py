@@ -1,0 +1,1 @@
+"""Log-logistic and Weibull curves by maximum likelihood."""

@@ -1,0 +1,222 @@
+"""Smooth dose-response curves by maximum likelihood, with their effect concentrations.
+
+At dose x the mean is c + (d - c) / (1 + (x/e)^b) for the log-logistic, and
+c + (d - c) exp(-(x/e)^b) for the Weibull, with b > 0. Survival has c = 0 and d <= 1.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats, ratio
+from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
+from assaystat.models.dose.smooth.curves import SHAPES, Curve, Curves, Likelihood, Target
+from assaystat.models.dose.smooth.limits import FAR, Region
+from assaystat.models.dose.smooth.search import Candidates, search
+from assaystat.models.dose.smooth.steps import VERTICAL
+from assaystat.numerics.tails import LEVEL
+
+_CELLS = 12_000  # tests x doses in one pass
+_BAND_SHARES = np.array(
+    [0.002, 0.01, 0.03, 0.06, *np.linspace(0.1, 0.9, 9), 0.94, 0.97, 0.99, 0.998]
+)
+
+# Limiting curves divide by zero and take logarithms of it by design, and the infinities are kept.
+_quietly = np.errstate(divide="ignore", invalid="ignore", over="ignore")
+
+
+@_quietly
+def fit(assays: Assays, curve: Curve) -> SmoothFit:
+    parts = [search(Likelihood(assays[tests], SHAPES[curve])) for tests in _chunks(assays)]
+    return SmoothFit(assays, curve, Candidates.side_by_side(parts))
+
+
+@dataclass(frozen=True)
+class SmoothFit:
+    """The best curve may be a step or have no slope. What such curves leave open is NaN."""
+
+    assays: Assays
+    curve: Curve
+    candidates: Candidates
+
+    @property
+    def parameters(self) -> int:
+        return 3 if self.assays.family == "binomial" else 4
+
+    @property
+    def loglik(self) -> Floats:
+        return self.assays.loglik(self.predict(self.assays.dose)).sum(axis=1)
+
+    @property
+    @_quietly
+    def coefficients(self) -> dict[str, Floats]:
+        """The dose e is "ec50", or for the Weibull and for curves with a floor, "scale"."""
+        curves, best = self.candidates.curves, self.candidates.best
+        floored = self.assays.family != "binomial"
+        location = "scale" if floored or self.curve == "weibull" else "ec50"
+        scale = self._dose(self._log_dose(curves.anchor - curves.level / curves.slope))
+        slope = np.where(curves.slope == VERTICAL, np.inf, curves.slope)
+        values = {
+            "control": np.where(self._runaway, np.inf, self._identified(_agreed(curves.top, best))),
+            "slope": np.where(self._too_few_doses, np.nan, _agreed(slope, best)),
+            location: np.where(self._runaway, 0, scale),
+        }
+        return values | (
+            {"floor": self._identified(_agreed(curves.floor, best))} if floored else {}
+        )
+
+    def predict(self, dose: Floats) -> Floats:
+        """The mean at doses [tests, doses]. A step inside a gap is drawn at its middle."""
+        curves, best = self.candidates.curves, self.candidates.best
+        first, tests = best.argmax(axis=0), np.arange(len(self.assays))
+        chosen, following = curves[first, tests], curves[first + 1 - self.candidates.regular, tests]
+        in_gap = (chosen.slope == VERTICAL) & best[first + 1 - self.candidates.regular, tests]
+        in_gap &= (following.slope == VERTICAL) & np.isclose(chosen.top, following.top)
+        anchor = np.where(in_gap, (chosen.anchor + following.anchor) / 2, chosen.anchor)
+        drawn = Curves(chosen.top, chosen.floor, anchor, chosen.level, chosen.slope)
+        return drawn.mean(SHAPES[self.curve], dose.T).T
+
+    @_quietly
+    def effects(
+        self,
+        effects: Sequence[Effect],
+        spread: Spread,
+        interval: Literal["profile", "delta"] = "profile",
+    ) -> list[Concentrations]:
+        """Delta limits are symmetric in log dose, and NaN unless the curve has a finite slope."""
+        found: dict[Effect, Concentrations] = {}
+        for absolute in {effect.absolute for effect in effects}:
+            alike = [effect for effect in effects if effect.absolute == absolute]
+            kept = np.array([np.full(len(self.assays), 1 - effect.share) for effect in alike])
+            if interval == "profile":
+                found |= zip(alike, self._profile(Target(kept, absolute), spread), strict=True)
+                continue
+            for effect, row in zip(alike, kept, strict=True):
+                estimate = self._estimate(Target(row, absolute))
+                factor = np.exp(_quantile(spread, LEVEL / 2) * self.log_se(effect, spread))
+                found[effect] = Concentrations(estimate, estimate / factor, estimate * factor)
+        return [found[effect] for effect in effects]
+
+    @_quietly
+    def log_se(self, effect: Effect, spread: Spread) -> Floats:
+        """The standard error of an effect's log dose. Times the dose, it is that of the dose."""
+        target = Target(np.full(len(self.assays), 1 - effect.share), effect.absolute)
+        errors = [
+            region.standard_error(Target(target.kept[tests], effect.absolute))
+            for tests, region in self._regions(spread)
+        ]
+        return np.where(np.isfinite(np.log(self._estimate(target))), np.hstack(errors), np.nan)
+
+    @_quietly
+    def nsec(self, spread: Spread) -> Concentrations:
+        """Where the curve falls to the one-sided 95% lower profile limit of its control level.
+
+        That fall is some share of the control, and the limits are those of that effect's dose.
+        """
+        lowest = np.hstack([part.control_limit(-1)[0] for _, part in self._regions(spread, LEVEL)])
+        kept = lowest / self.candidates.first_best().top
+        known = np.isfinite(self.coefficients["control"]) & np.isfinite(kept)
+        kept = np.clip(np.where(known, kept, 0.5), 1e-9, 1 - 1e-9)
+        [found] = self._profile(Target(kept[None], False), spread)
+        return Concentrations(
+            *(np.where(known, each, np.nan) for each in (found.estimate, found.lower, found.upper))
+        )
+
+    @_quietly
+    def band(self, dose: Floats, spread: Spread) -> tuple[Floats, Floats]:
+        """Pointwise 95% profile limits of the mean at doses [tests, doses].
+
+        They are the envelope of the curves that set the limits of the top and of many levels.
+        """
+        lower, upper = self.predict(dose), self.predict(dose)
+        for tests, region in self._regions(spread):
+            tops, extremes = zip(*(region.control_limit(side) for side in (-1, 1)), strict=True)
+            means = ratio(region.likelihood.response, region.likelihood.total)
+            highest = np.fmin(tops[1], 2 * np.abs(means).max(axis=0) + 1)
+            levels = region.effect_limits(Target(_BAND_SHARES[:, None] * highest, True))[1]
+            curves = Curves.join(*extremes, levels, region.candidates.curves)
+            allowed = np.ones(curves.top.shape, dtype=bool)
+            allowed[-len(region.allowed) :] = region.allowed
+            for row, counts in enumerate(allowed):
+                mean = np.where(counts, curves[row].mean(SHAPES[self.curve], dose[tests].T), np.nan)
+                lower[tests] = np.fmin(lower[tests], mean.T)
+                upper[tests] = np.fmax(upper[tests], mean.T)
+            lower[tests][np.isnan(region.drop)] = upper[tests][np.isnan(region.drop)] = np.nan
+        return lower, upper
+
+    def _profile(self, target: Target, spread: Spread) -> list[Concentrations]:
+        limits = [
+            region.effect_limits(Target(target.kept[:, tests], target.absolute))[0]
+            for tests, region in self._regions(spread)
+        ]
+        lower, upper = self._dose(np.concatenate(limits, axis=2))
+        estimates = np.array([self._estimate(Target(row, target.absolute)) for row in target.kept])
+        lower = np.where(estimates < lower, estimates, lower)
+        return [Concentrations(*each) for each in zip(estimates, lower, upper, strict=True)]
+
+    def _regions(self, spread: Spread, tail: float = LEVEL / 2) -> Iterator[tuple[slice, Region]]:
+        dispersion = np.maximum(spread.dispersion, 1e-10)  # replicates may agree exactly
+        drop = np.where(np.isfinite(dispersion), _quantile(spread, tail) ** 2 / 2, np.nan)
+        for tests in _chunks(self.assays):
+            likelihood = Likelihood(self.assays[tests], SHAPES[self.curve])
+            yield tests, Region(likelihood, self.candidates[tests], dispersion[tests], drop[tests])
+
+    def _estimate(self, target: Target) -> Floats:
+        log_dose = self._log_dose(self.candidates.curves.crossing(SHAPES[self.curve], target))
+        return np.where(self._runaway & (not target.absolute), 0, self._dose(log_dose))
+
+    def _log_dose(self, values: Floats) -> Floats:
+        """The value that the best curves share; infinite if they leave just one side open."""
+        lowest, highest = _range(values, self.candidates.best)
+        open_below, open_above = lowest < -FAR, highest > FAR
+        shared = self._identified(np.where(highest - lowest < 1e-9, lowest, np.nan))
+        return np.select(
+            [open_below & open_above, open_below, open_above], [np.nan, -np.inf, np.inf], shared
+        )
+
+    def _dose(self, log_dose: Floats) -> Floats:
+        """Exact where it is a tested dose, so that comparing the two is safe."""
+        dose = np.exp(log_dose)
+        for tested in self.assays.dose.T:
+            dose = np.where(np.abs(dose - tested) < 1e-12 * tested, tested, dose)
+        return dose
+
+    def _identified(self, values: Floats) -> Floats:
+        return np.where(self._too_few_doses, np.nan, values)
+
+    @property
+    def _too_few_doses(self) -> Flags:
+        return (self.assays.total > 0).sum(axis=1) < self.parameters
+
+    @property
+    def _runaway(self) -> Flags:
+        """Without a control, the best curve may be one that rises without end towards dose 0."""
+        largest = np.abs(ratio(self.assays.response, self.assays.total)).max(axis=1)
+        high = self.candidates.first_best().top > np.maximum(100 * largest, 1)
+        return self.candidates.regular & high
+
+
+def _chunks(assays: Assays) -> list[slice]:
+    size = max(_CELLS // assays.dose.shape[1], 1)
+    return [slice(start, start + size) for start in range(0, len(assays), size)]
+
+
+def _quantile(spread: Spread, tail: float) -> Floats:
+    """Of the normal distribution, or of t where the dispersion was estimated."""
+    if np.isinf(spread.df).all():
+        return np.full(len(spread.df), NormalDist().inv_cdf(1 - tail))
+    from scipy.special import stdtrit
+
+    return np.asarray(stdtrit(np.minimum(spread.df, 1e12), 1 - tail))
+
+
+def _range(values: Floats, among: Flags) -> tuple[Floats, Floats]:
+    return np.where(among, values, np.inf).min(axis=0), np.where(among, values, -np.inf).max(axis=0)
+
+
+def _agreed(values: Floats, among: Flags) -> Floats:
+    lowest, highest = _range(values, among)
+    return np.where(np.isclose(lowest, highest, rtol=1e-4), lowest, np.nan)

@@ -1,0 +1,1 @@
+"""Curves that are level up to a threshold."""

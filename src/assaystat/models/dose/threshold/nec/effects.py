@@ -1,0 +1,142 @@
+"""Effect concentrations on the NEC curve, with profile limits."""
+
+import numpy as np
+
+from assaystat.core.arrays import Floats, Integers, ratio
+from assaystat.models.dose.assays import Concentrations, Effect
+from assaystat.models.dose.threshold.curves import Curves
+from assaystat.models.dose.threshold.likelihood import Likelihood, Predictor, in_chunks
+from assaystat.models.dose.threshold.limits import crossing, overshoot
+from assaystat.models.dose.threshold.search import Search
+
+_FAR = 1e6  # a limit this many times beyond the doses is no limit
+_FIRST_STRIDE = 0.3  # in log dose
+
+
+def level_of(effect: Effect, control: Floats) -> Floats:
+    return (1 - effect.share) * (np.ones_like(control) if effect.absolute else control)
+
+
+def concentration(curves: Curves, effect: Effect) -> Floats:
+    """Infinite if the curve never falls so far, and NaN if it starts below an absolute level."""
+    excess = np.exp(curves.height)
+    left = level_of(effect, curves.floor + excess) - curves.floor
+    with np.errstate(all="ignore"):
+        dose = curves.threshold + np.log(excess / np.maximum(left, 0)) / curves.slope
+    return np.where((left < excess) & (curves.floor + excess > 1e-9), dose, np.nan)
+
+
+def interval(likelihood: Likelihood, found: Search, fall: Floats, effect: Effect) -> Concentrations:
+    estimate = concentration(found.best, effect)
+    lower, upper = (_limit(likelihood, found, fall, effect, estimate, way) for way in (-1, 1))
+    return Concentrations(estimate, np.minimum(lower, estimate), np.maximum(upper, estimate))
+
+
+def _limit(
+    likelihood: Likelihood, found: Search, fall: Floats, effect: Effect, estimate: Floats, way: int
+) -> Floats:
+    """Stride outward from the last of the gaps' peaks, past which every gap's profile falls."""
+    knots, best, peaks = found.threshold.profile.knots, found.best.loglik, Curves(*found.gaps)
+    open_gaps = (peaks.loglik >= (best - fall)[:, None]) & (knots[:, 1:] > knots[:, :-1])
+
+    def evaluate(tests: Integers, log_dose: Floats) -> Floats:
+        dose = np.exp(log_dose)
+        row, gap = np.nonzero(open_gaps[tests] & (knots[tests, :-1] < dose[:, None]))
+        own = tests[row]
+        loglik = np.full((len(tests), open_gaps.shape[1]), -np.inf)
+        loglik[row, gap] = in_chunks(
+            lambda tests, *rest: _through(likelihood[tests], effect, *rest),
+            knots.shape[1],
+            *(own, dose[row], knots[own, gap], knots[own, gap + 1], found.gaps[:, own, gap].T),
+        )
+        over = np.minimum(overshoot(loglik, best[tests, None], fall[tests, None]), 10)
+        # A gap that is out where another is in cannot set the limit.
+        open_gaps[tests] &= (over <= 0) | (over > 0).all(axis=1, keepdims=True)
+        return over.min(axis=1)
+
+    at_peaks = concentration(peaks, effect)
+    # A peak that starts below an absolute level meets it, when raised, anywhere in its gap.
+    at_peaks = np.where(np.isnan(at_peaks), knots[:, 1:] if way > 0 else knots[:, :-1], at_peaks)
+    at_peaks[~open_gaps] = np.nan
+    last = way * np.fmax(np.fmax.reduce(way * at_peaks, axis=1), way * estimate)
+    least = np.log(np.where(knots > 0, knots, 1).min(axis=1) / _FAR)
+    limit = np.where(np.isnan(estimate + fall), np.nan, np.inf if way > 0 else 0)
+    tests = np.flatnonzero(~np.isnan(limit) & (way * last < _FAR))
+    inner = np.log(np.clip(last[tests], np.exp(least[tests]), _FAR))
+    at_inner = evaluate(tests, inner)
+    limit[tests[at_inner > 0]] = last[tests[at_inner > 0]]
+    outer, at_outer = inner.copy(), at_inner.copy()
+    going, stride = np.flatnonzero(at_inner <= 0), way * _FIRST_STRIDE
+    while len(going):
+        inner[going], at_inner[going] = outer[going], at_outer[going]
+        outer[going] = np.clip(outer[going] + stride, least[tests[going]], np.log(_FAR))
+        at_outer[going] = evaluate(tests[going], outer[going])
+        going, stride = going[(at_outer[going] <= 0) & (outer[going] != inner[going])], 2 * stride
+    crossed = (at_inner <= 0) & (at_outer > 0)
+    tests = tests[crossed]
+    ends, at_ends = np.array([[inner, at_inner], [outer, at_outer]]).transpose(1, 2, 0)[:, crossed]
+    limit[tests] = np.exp(crossing(lambda rows, at: evaluate(tests[rows], at), ends, at_ends, 3))
+    return limit
+
+
+def _through(
+    likelihood: Likelihood, effect: Effect, dose: Floats, left: Floats, right: Floats, rows: Floats
+) -> Floats:
+    """The greatest log-likelihood with the effect at `dose` and the threshold in a gap."""
+    peak = Curves(*rows.T)
+    width = (np.minimum(right, dose) - left) * (1 - 1e-9)
+    least = np.log(1 - effect.share) + 1e-9 if effect.absolute else -np.inf
+    height = np.maximum(np.log(peak.floor + np.exp(peak.height)), least + 0.05)
+    height = np.minimum(height, likelihood.ceiling - 1e-3)
+    # Start from the peak's floor and its response at the gap's upper dose, which is seen best.
+    decay = height * effect.absolute - np.log(1 - effect.share)
+    level = level_of(effect, np.exp(height))
+    extra = np.log(1 + peak.floor * (1 - np.exp(-decay)) / np.maximum(level - peak.floor, 1e-9))
+    way = peak.slope * (right - peak.threshold) / (decay + extra)
+    run = ratio((right - dose) * np.sign(way - 1), np.abs(way - 1))
+    place = np.clip((dose - left - run) / width, 0, 1)
+    place = np.where(run > 0, place, np.where(right < dose, 0.9, 0.5))
+    lower, upper = np.array([[least, 0, 0], [likelihood.ceiling, 1, np.inf]])
+    unit = np.clip(peak.slope, 1, 10 / (right - left)) * (dose - left) + 1
+    predictor = pinned(likelihood, effect, dose, left, width, unit)
+    if not likelihood.has_floor:
+        return likelihood.climb(predictor, np.array([height, place]).T, lower[:2], upper[:2]).loglik
+    starts = np.array([[height, place, extra / unit]] * 4)
+    starts[1:, 2] = [[1], [0.1], [0]]
+    starts[2:, 1] = [[0], [0.9]]
+    climbs = (likelihood.climb(predictor, start.T, lower, upper) for start in starts)
+    return np.max([climb.loglik for climb in climbs], axis=0)
+
+
+def pinned(
+    likelihood: Likelihood, effect: Effect, dose: Floats, left: Floats, width: Floats, unit: Floats
+) -> Predictor:
+    """Curves with the effect at `dose`.
+
+    The parameters are the log control, the threshold as a share of `width` above `left`, and for a
+    floor, how many `unit`s the exponent has fallen by `dose` beyond what it would without one.
+    """
+    doses, remaining = likelihood.assays.dose, np.log(1 - effect.share)
+    above = doses > left[:, None]
+
+    def predictor(parameters: Floats, rows: Integers) -> tuple[Floats, Floats]:
+        height, place = parameters[:, :1], parameters[:, 1:2]
+        run = (dose - left)[rows, None] - place * width[rows, None]
+        beyond = (doses[rows] - dose[rows, None]) * above[rows] / run
+        way, way_by_place = above[rows] + beyond, beyond * width[rows, None] / run
+        decay = height * effect.absolute - remaining
+        if not likelihood.has_floor:
+            jacobian = np.stack([1 - way * effect.absolute, -decay * way_by_place], axis=1)
+            return height - decay * way, jacobian
+        control = np.exp(height)
+        drop = control - level_of(effect, control)
+        decay = decay + parameters[:, 2:] * unit[rows, None]
+        kept, whole = np.exp(-decay * way), -np.expm1(-decay)
+        done = -np.expm1(-decay * way) / whole
+        by_decay = -drop * (way * kept - done * np.exp(-decay)) / whole
+        by_height = control * (1 - done) + by_decay if effect.absolute else control - drop * done
+        by_place = -drop * decay * kept / whole * way_by_place
+        jacobian = np.stack([by_height, by_place, by_decay * unit[rows, None]], axis=1)
+        return control - drop * done, jacobian
+
+    return predictor

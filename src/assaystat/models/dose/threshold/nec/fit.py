@@ -1,0 +1,88 @@
+"""The no-effect concentration (NEC) by maximum likelihood.
+
+    mean = floor + (control - floor) * exp(-slope * max(dose - threshold, 0))
+
+Survival has no floor. This is the model of Pires et al. as given in "Comparing statistical
+analyses to estimate thresholds in ecotoxicology".
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from assaystat.core.arrays import Floats
+from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
+from assaystat.models.dose.threshold.likelihood import Likelihood
+from assaystat.models.dose.threshold.limits import allowance
+from assaystat.models.dose.threshold.nec import band as nec_band
+from assaystat.models.dose.threshold.nec import delta as nec_delta
+from assaystat.models.dose.threshold.nec import effects as nec_effects
+from assaystat.models.dose.threshold.search import Search, search
+
+Interval = Literal["profile", "delta"]
+
+
+@dataclass(frozen=True)
+class NecFit:
+    """Where the likelihood is flat, the curve and its concentrations are one of those that tie."""
+
+    likelihood: Likelihood
+    found: Search
+
+    @property
+    def loglik(self) -> Floats:
+        return self.found.best.loglik
+
+    @property
+    def parameters(self) -> int:
+        return 3 + self.likelihood.has_floor
+
+    @property
+    def flat(self) -> tuple[Floats, Floats]:
+        """The range of thresholds that share the maximum."""
+        return self.found.threshold.flat
+
+    @property
+    def coefficients(self) -> dict[str, Floats]:
+        """The slope is per highest dose: infinite for a step, NaN if only the top dose falls."""
+        best, lower = self.found.best, self.flat[0]
+        control = np.where(self.found.unanchored, np.nan, best.floor + np.exp(best.height))
+        coefficients = {"control": control, "slope": self.found.slope}
+        if self.likelihood.has_floor:
+            unseen = np.isinf(lower) | np.isnan(self.found.slope)
+            coefficients["floor"] = np.where(unseen, np.nan, best.floor)
+        return coefficients
+
+    def predict(self, dose: Floats) -> Floats:
+        return self.found.best.mean(self.likelihood, dose)
+
+    def band(self, dose: Floats, spread: Spread) -> tuple[Floats, Floats]:
+        """Pointwise 95% profile limits for the mean."""
+        return nec_band.envelope(self.likelihood, self.found, dose, spread)
+
+    def profile(self, thresholds: Floats) -> Floats:
+        """The greatest log-likelihood at each of `thresholds` [tests, points]."""
+        tests = np.arange(len(thresholds)).repeat(thresholds.shape[1])
+        loglik = self.found.threshold.profile.evaluate(tests, thresholds.ravel())
+        return loglik.reshape(thresholds.shape)
+
+    def threshold(self, spread: Spread, interval: Interval = "profile") -> Concentrations:
+        """The NEC, which is infinite where the response does not fall."""
+        if interval == "delta":
+            return nec_delta.interval(self.likelihood, self.found, spread, None)
+        return self.found.threshold.interval(spread)
+
+    def effects(
+        self, effects: Sequence[Effect], spread: Spread, interval: Interval = "profile"
+    ) -> list[Concentrations]:
+        if interval == "delta":
+            return [nec_delta.interval(self.likelihood, self.found, spread, e) for e in effects]
+        fall = allowance(spread)
+        return [nec_effects.interval(self.likelihood, self.found, fall, e) for e in effects]
+
+
+def fit(assays: Assays) -> NecFit:
+    likelihood = Likelihood(assays)
+    return NecFit(likelihood, search(likelihood))

@@ -1,0 +1,106 @@
+"""The global search for one threshold, which the NEC and the piecewise logit share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.models.dose.assays import Concentrations, Spread
+from assaystat.models.dose.threshold.curves import Curves, at_thresholds, in_gaps, steps
+from assaystat.models.dose.threshold.likelihood import Likelihood
+from assaystat.models.dose.threshold.limits import Profile, allowance
+
+# With a floor a gap can have several peaks, so its search also starts from these shares of it.
+_INNER_STARTS = (0.3, 0.7, 0.95)
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A threshold's estimate, which is infinite without an effect, and within a flat range."""
+
+    estimate: Floats
+    flat: tuple[Floats, Floats]
+    profile: Profile
+
+    def interval(self, spread: Spread) -> Concentrations:
+        lower, upper = self.profile.hull(np.arange(len(self.estimate)), allowance(spread))
+        return Concentrations(
+            self.estimate, np.minimum(lower, self.flat[0]), np.maximum(upper, self.flat[1])
+        )
+
+
+@dataclass(frozen=True)
+class Search:
+    threshold: Threshold
+    best: Curves
+    gaps: Floats  # the best curve in each gap between knots, stacked
+    slope: Floats  # infinite if a step fits best, and NaN if that step is at the top dose
+    unanchored: Flags  # no dose is known to lie below the threshold, so the control is unknown
+
+
+def knots_of(dose: Floats) -> Floats:
+    """The doses, after a 0 if any test lacks a control."""
+    return np.pad(dose, ((0, 0), (1, 0))) if dose[:, 0].any() else dose
+
+
+def search(likelihood: Likelihood) -> Search:
+    dose = likelihood.assays.dose
+    knots, each = knots_of(dose), np.arange(len(dose))
+    at_knots = at_thresholds(likelihood, each.repeat(knots.shape[1]), knots.ravel())
+    at_knots = at_knots.reshape(-1, *knots.shape)
+    sheer = steps(likelihood, knots)
+    peaks = [*_peaks(likelihood, knots, at_knots), sheer]
+    gaps = peaks[0]
+    for other in peaks[1:]:
+        gaps = np.where(other[-1] > gaps[-1], other, gaps)
+    best = gaps[:, each, gaps[-1].argmax(axis=1)]
+
+    def evaluate(tests: Integers, thresholds: Floats) -> Floats:
+        return at_thresholds(likelihood, tests, thresholds)[-1]
+
+    joined = np.concatenate(peaks, axis=2)
+    profile = Profile(evaluate, knots, at_knots[-1], joined[0], joined[-1])
+    tie = best[-1] - 0.01 * likelihood.resolution
+    no_effect = at_knots[-1, :, -1] >= tie
+    step = (sheer[-1].max(axis=1) >= tie) & ~no_effect
+    # Without a control, a lower threshold trades against a higher response at dose 0.
+    unanchored = (dose[:, 0] > 0) & (best[0] <= dose[:, 0]) & ~no_effect
+    best[:, no_effect] = at_knots[:, no_effect, -1]
+    best[2, no_effect] = 0
+    flat = np.where(no_effect, np.inf, best[[0, 0]])
+    estimate = flat[0].copy()
+    if len(tests := np.flatnonzero(step | unanchored)):
+        lower, upper = profile.hull(tests, np.full(len(tests), likelihood.resolution))
+        flat[:, tests] = lower, upper = lower, np.minimum(upper, 1)
+        middle = np.where(lower > 0, np.sqrt(lower * upper), upper / 2)
+        unanchored[tests] = lower < dose[tests, 0]
+        middle = np.where(unanchored[tests], dose[tests, 0], middle)  # extrapolates the least
+        curves = at_thresholds(likelihood, tests, middle)
+        level = curves[-1] >= tie[tests] - likelihood.resolution  # or else two peaks tie
+        best[:-1, tests[level]] = curves[:-1, level]
+        estimate[tests] = best[0, tests]
+    above = (dose > best[0, :, None]) & (likelihood.assays.total > 0)
+    slope = np.where(step, np.where(above.sum(axis=1) > 1, np.inf, np.nan), best[2])
+    threshold = Threshold(estimate, (flat[0], flat[1]), profile)
+    return Search(threshold, Curves(*best), gaps, slope, unanchored)
+
+
+def _peaks(likelihood: Likelihood, knots: Floats, at_knots: Floats) -> list[Floats]:
+    """The curves [field, test, gap] reached from each start, the first being the better end."""
+    assays = likelihood.assays
+    left, right = knots[:, :-1], knots[:, 1:]
+    peak = np.where(
+        at_knots[-1, :, 1:] > at_knots[-1, :, :-1], at_knots[..., 1:], at_knots[..., :-1]
+    )
+    # Below the first dose an end is best, and with nothing left above the gap, an end or a step.
+    telling = assays.total > 0 if likelihood.has_floor else assays.response > 0
+    last = (assays.dose * telling).max(axis=1, keepdims=True)
+    tests, gap = np.nonzero((left < right) & (left >= assays.dose[:, :1]) & (right < last))
+    ends = np.array([left[tests, gap], right[tests, gap]]).T
+    starts = [peak[:, tests, gap]]
+    if likelihood.has_floor:
+        starts += [at_thresholds(likelihood, tests, ends @ [1 - s, s]) for s in _INNER_STARTS]
+    peaks = [peak.copy() for _ in starts]
+    for reached, start in zip(peaks, starts, strict=True):
+        reached[:, tests, gap] = in_gaps(likelihood, tests, ends, start)
+    return peaks

@@ -1,0 +1,88 @@
+"""The penalised likelihood of a t mixture, for counts in intervals.
+
+With P_kj the probability that component k gives interval j, and N isolates, it is
+
+    sum_j n_j log sum_k w_k P_kj  -  N (sum_k w_k - 1)  -  sum_k [(1 + a) log s_k^2 + b / s_k^2]
+
+The second term makes free weights add up to 1 at the maximum. The third is the inverse-gamma
+penalty of the R package t.mix, which keeps a component from shrinking into one bin.
+
+A component's parameters are sqrt(w), the location, log s and 1 / sqrt(df). The roots put a weight
+of zero and a normal shape at an ordinary maximum, where logs would put them at infinity.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from assaystat.core.arrays import Floats, Integers
+from assaystat.models.distributions import student_t
+from assaystat.models.interval import IntervalProbability, interval_probability
+from assaystat.numerics.newton import Derivatives
+
+PENALTY_SHAPE = 0.05
+NORMAL_DF = 1e6
+"""The most degrees of freedom that a fit has: such a component is normal."""
+
+# The t cdf has no closed-form derivative in the degrees of freedom, so that one is a difference.
+_STEP = 2e-4
+_STENCIL = np.array([0, -_STEP, _STEP])[:, None, None]
+
+
+def degrees_of_freedom(heaviness: Floats) -> Floats:
+    return 1 / (heaviness**2 + 1 / NORMAL_DF)
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Intervals, as places in the list of their distinct edges."""
+
+    edges: Floats
+    low: Integers
+    high: Integers
+
+    @classmethod
+    def between(cls, low: Floats, high: Floats) -> Bins:
+        edges, places = np.unique(np.concatenate([low, high]), return_inverse=True)
+        return cls(edges, places[: len(low)], places[len(low) :])
+
+    def probability(self, location: Floats, scale: Floats, df: Floats) -> IntervalProbability:
+        """Under each t distribution; the intervals are a new first axis."""
+        edges = self.edges.reshape(-1, *[1] * df.ndim)
+        return interval_probability(student_t(df), edges, self.low, self.high, location, scale)
+
+
+def derivatives(bins: Bins, counts: Floats, rate: float, parameters: Floats) -> Derivatives:
+    """For counts [batch, bins], the penalty's b as `rate`, and parameters [batch, 4 K]."""
+    batch, size = parameters.shape
+    root, location, log_scale, heaviness = parameters.reshape(batch, -1, 4).transpose(2, 0, 1)
+    scale, weight, total = np.exp(log_scale), root**2, counts.sum(axis=1)[:, None]
+    terms = np.array(bins.probability(location, scale, degrees_of_freedom(heaviness + _STENCIL)))
+    here, below, above = terms.transpose(2, 0, 3, 4, 1)  # each [term, batch, component, bin]
+    by_heaviness = (above[:3] - below[:3]) / (2 * _STEP)
+    twice = (above[:1] - 2 * here[:1] + below[:1]) / _STEP**2
+    terms = np.concatenate([here, by_heaviness, twice])
+
+    mixed = np.where(counts > 0, np.einsum("bk,bkj->bj", weight, here[0]), 1)
+    pull = counts / mixed
+    # First derivatives of w P are these factors times those of P, and the second ones likewise.
+    factor = np.stack([2 * root, weight, weight, weight], axis=2)
+    scores = terms[[0, 1, 2, 6]].transpose(1, 2, 0, 3) * factor[..., None]
+    scores = scores.reshape(batch, size, -1) / mixed[:, None]
+    gradient = (scores @ counts[..., None]).reshape(batch, -1, 4)
+    information = (scores * counts[:, None]) @ scores.transpose(0, 2, 1)
+
+    sums = np.einsum("tbkj,bj->bkt", terms, pull)
+    own = sums[..., [[0, 1, 2, 6], [1, 3, 4, 7], [2, 4, 5, 8], [6, 7, 8, 9]]]
+    own[..., 1:, :] *= factor[..., None, :]
+    own[..., 0, 1:] = own[..., 1:, 0]
+    own[..., 0, 0] = 2 * (own[..., 0, 0] - total)
+    squeeze = rate / scale**2
+    own[..., 2, 2] -= 4 * squeeze
+    gradient[..., 0] -= 2 * total * root
+    gradient[..., 2] += 2 * (squeeze - 1 - PENALTY_SHAPE)
+    np.einsum("bkpkq->bkpq", information.reshape(batch, size // 4, 4, -1, 4))[...] -= own
+
+    penalty = total * weight + 2 * (1 + PENALTY_SHAPE) * log_scale + squeeze
+    value = (counts * np.log(mixed)).sum(axis=1) + total[:, 0] - penalty.sum(axis=1)
+    return value, gradient.reshape(batch, size), information

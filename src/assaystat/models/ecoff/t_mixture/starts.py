@@ -1,0 +1,115 @@
+"""Starting values for a t mixture, whose likelihood has many local maxima.
+
+Each mixture grows from the best with one component fewer. A start is [component, 4], in the
+parameters of `t_mixture_likelihood`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from assaystat.core.arrays import Floats
+from assaystat.models.ecoff.t_mixture.likelihood import Bins, degrees_of_freedom
+
+_HEAVINESS = 0.3  # about 11 degrees of freedom
+_MOST_PLACES = 60
+# Two parts of one component, each as a share of its weight, a shift and a ratio of scales.
+_HALVES = np.array([[0.5, -0.6, 0.8], [0.5, 0.6, 0.8]])
+_SHOULDERS = np.array([[[0.8, -side / 8, 0.85], [0.2, side, 1.6]] for side in (-0.8, 0.8)])
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Counts in bins, with a point that stands for each bin and the width of a usual one."""
+
+    bins: Bins
+    counts: Floats
+    points: Floats
+    width: float
+
+    @classmethod
+    def of(cls, low: Floats, high: Floats, counts: Floats) -> Histogram:
+        informative = (counts > 0) & (np.isfinite(low) | np.isfinite(high))
+        low, high, counts = low[informative], high[informative], counts[informative]
+        widths = (high - low)[np.isfinite(high - low)]
+        width = float(np.median(widths)) if len(widths) else 1.0
+        points = (
+            np.where(np.isfinite(low), low, high - width)
+            + np.where(np.isfinite(high), high, low + width)
+        ) / 2
+        return cls(Bins.between(low, high), counts.astype(float), points, width)
+
+    def quantiles(self, levels: Floats) -> Floats:
+        return np.quantile(self.points, levels, weights=self.counts, method="inverted_cdf")
+
+    @property
+    def spread(self) -> float:
+        """q90 - q10, and one bin where they are equal."""
+        return max(float(np.ptp(self.quantiles(np.array([0.1, 0.9])))), self.width)
+
+    def probability(self, components: Floats) -> Floats:
+        """Of each bin, under a mixture."""
+        root, location, log_scale, heaviness = components.T
+        each = self.bins.probability(location, np.exp(log_scale), degrees_of_freedom(heaviness))
+        return each.value @ root**2 / (root @ root)
+
+
+def evenly_spaced(histogram: Histogram, size: int) -> Floats:
+    """Equal components at the data's quantiles."""
+    levels = (np.arange(size) + 0.5) / size
+    start = np.tile(
+        [size**-0.5, 0, np.log(0.4 * histogram.spread / size**0.7), _HEAVINESS], (size, 1)
+    )
+    # Components that start alike would stay alike, so tied quantiles are moved apart.
+    start[:, 1] = histogram.quantiles(levels) + (levels - 0.5) * histogram.width / 4
+    return start
+
+
+def loosened(components: Floats) -> Floats:
+    """A fit as a start. Exactly normal components would stay so, as that slope is always zero."""
+    return np.column_stack([components[:, :3], np.maximum(np.abs(components[:, 3]), 0.15)])
+
+
+def grown(histogram: Histogram, components: Floats) -> Floats:
+    """Starts with one component more."""
+    base = loosened(components)
+    base[:, 3] = np.minimum(base[:, 3], 0.7)  # very heavy tails stood in for the missing component
+    heaviest = int(np.abs(base[:, 0]).argmax())
+    return np.array(
+        [
+            evenly_spaced(histogram, len(base) + 1),
+            *(_split(base, place, _HALVES) for place in range(len(base))),
+            *(_split(base, heaviest, parts) for parts in _SHOULDERS),
+            *(
+                np.vstack([base * [np.sqrt(1 - new[0] ** 2), 1, 1, 1], new])
+                for new in _additions(histogram, histogram.probability(components))
+            ),
+        ]
+    )
+
+
+def _split(components: Floats, place: int, parts: Floats) -> Floats:
+    root, location, log_scale, heaviness = components[place]
+    share, shift, ratio = parts.T
+    pair = np.broadcast_arrays(
+        root * np.sqrt(share),
+        location + shift * np.exp(log_scale),
+        log_scale + np.log(ratio),
+        heaviness,
+    )
+    return np.vstack([np.delete(components, place, axis=0), np.column_stack(pair)])
+
+
+def _additions(histogram: Histogram, fitted: Floats) -> Floats:
+    """For each of a few scales, the one component that would add most to the likelihood."""
+    places = np.sort(histogram.points)[:: 1 + len(histogram.points) // _MOST_PLACES]
+    scales = np.geomspace(0.45 * histogram.width, histogram.width + 0.4 * histogram.spread, 4)
+    weights = np.geomspace(0.4 / max(histogram.counts.sum(), 1), 0.4, 12)
+    df = degrees_of_freedom(np.full((1, 1), _HEAVINESS))
+    added = histogram.bins.probability(places, scales[:, None], df).value.transpose(1, 2, 0)
+    mixed = fitted + weights[:, None] * (added[:, :, None] - fitted)  # [scale, place, weight, bin]
+    best = (np.log(mixed) @ histogram.counts).reshape(len(scales), -1).argmax(axis=1)
+    place, weight = np.divmod(best, len(weights))
+    return np.column_stack(
+        np.broadcast_arrays(np.sqrt(weights[weight]), places[place], np.log(scales), _HEAVINESS)
+    )

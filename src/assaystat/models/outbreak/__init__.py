@@ -1,0 +1,1 @@
+"""Attack rates, and classifiers of an outbreak's agent."""

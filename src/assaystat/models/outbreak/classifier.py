@@ -1,0 +1,140 @@
+"""A multinomial logit as a classifier: its fit, and its refits without some of the rows."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.core.progress import track
+from assaystat.models.multinomial import Multinomial, probabilities
+from assaystat.numerics.inference import holds_information, invert
+from assaystat.numerics.newton import Derivatives, Optimum, maximise
+
+# Of the normal prior on a class's slope, per standard deviation of the predictor.
+PRIOR_SD = 2.0
+# Numbers held by one batch of refits, and by the piece of it that is worked on in the cache.
+_BATCH = 2**19
+_CACHE = 2**17
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Log odds of each class against class 0, linear in `features` [rows, features].
+
+    The first feature is 1 and the others are standardised. If `penalised`, the slopes have a
+    normal prior about their mean over the classes, so that the reference is not favoured.
+    """
+
+    features: Floats
+    classes: Integers
+    penalised: bool = False
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        start = np.zeros((1, self.size))
+        return maximise(lambda at, _: self.derivatives(at), start)[0]
+
+    @cached_property
+    def separated(self) -> bool:
+        """Whether the likelihood keeps rising as some coefficients go to infinity."""
+        return bool(_flat(self.optimum.information[None])[0])
+
+    @property
+    def size(self) -> int:
+        return self._basis.shape[1]
+
+    @cached_property
+    def with_penalty(self) -> Classifier:
+        return Classifier(self.features, self.classes, penalised=True)
+
+    @property
+    def usable(self) -> Classifier:
+        """Maximum likelihood where it exists, and otherwise the penalised fit."""
+        return self.with_penalty if self.separated else self
+
+    @property
+    def loglik(self) -> float:
+        """At the optimum, without any penalty."""
+        return float(
+            self._model.derivatives(self._basis[None], self.optimum.parameters[None])[0][0]
+        )
+
+    def coefficients(self, parameters: Floats) -> Floats:
+        """As [..., features, classes], with zeros for the reference."""
+        return (parameters @ self._basis.T).reshape(*parameters.shape[:-1], self._model.width, -1)
+
+    def derivatives(self, at: Floats, weights: Floats | None = None) -> Derivatives:
+        loglik, gradient, information = self._model.derivatives(self._basis[None], at, weights)
+        if not self.penalised:
+            return loglik, gradient, information
+        pull = at @ self._precision
+        return loglik - (pull * at).sum(axis=1) / 2, gradient - pull, information + self._precision
+
+    def batches(self, folds: Integers) -> list[Integers]:
+        step = max(1, _BATCH // (len(self.classes) + self.size**2))
+        return np.split(folds, range(step, len(folds), step))
+
+    def refit(self, fold_of: Integers, batch: Integers, tolerance: float = 1e-9) -> Optimum:
+        """For each fold of one of the `batches`, the maximum without its rows."""
+        left_out = fold_of == batch[:, None]
+        start = self.optimum.parameters - left_out @ self._influence()
+        return maximise(partial(self._on_rows, 1.0 - left_out), start, tolerance)
+
+    def held_out(self, fold_of: Integers, folds: Integers) -> tuple[Floats, Flags]:
+        """Probabilities for the rows in `folds` from the other rows, and which folds separate.
+
+        A fold that separates is predicted by the penalised fit. Rows of other folds are zero.
+        """
+        found = np.zeros((len(self.classes), len(self._model.covers)))
+        separated = np.full(len(folds), self.separated)
+        if not self.separated:
+            separated = self._predict(fold_of, folds, found)
+        if separated.any():
+            self.with_penalty._predict(fold_of, folds[separated], found)
+        return found, separated
+
+    def _predict(self, fold_of: Integers, folds: Integers, found: Floats) -> Flags:
+        flat = []
+        for batch in track(self.batches(folds), "Cross-validating"):
+            refitted = self.refit(fold_of, batch)
+            members, rows = np.nonzero(fold_of == batch[:, None])
+            coefficients = self.coefficients(refitted.parameters)[members]
+            found[rows] = probabilities(self.features[rows, None], coefficients)[:, 0]
+            flat.append(_flat(refitted.information))
+        return np.concatenate(flat)
+
+    def _on_rows(self, kept: Floats, at: Floats, members: Integers) -> Derivatives:
+        step = max(1, _CACHE // (len(self.classes) * self._model.covers.size))
+        pieces = [slice(first, first + step) for first in range(0, len(at), step)]
+        parts = [self.derivatives(at[piece], kept[members[piece]]) for piece in pieces]
+        loglik, gradient, information = map(np.concatenate, zip(*parts, strict=True))
+        return loglik, gradient, information
+
+    def _influence(self) -> Floats:
+        """How far each row moves the parameters, to first order."""
+        rows, coefficients = len(self.classes), self.coefficients(self.optimum.parameters)
+        residual = self._model.gradients(coefficients, np.arange(rows), self.classes)
+        gradients = (self.features[:, :, None] * residual[:, None, 1:]).reshape(rows, -1)
+        return gradients @ invert(self.optimum.information)[0]
+
+    @cached_property
+    def _model(self) -> Multinomial:
+        each = np.eye(self.classes.max() + 1)
+        return Multinomial(self.features, each, each[self.classes])
+
+    @cached_property
+    def _basis(self) -> Floats:
+        classes = len(self._model.covers)
+        places = np.arange(self._model.width * classes)
+        return np.eye(len(places))[:, places % classes > 0]
+
+    @cached_property
+    def _precision(self) -> Floats:
+        classes, slopes = len(self._model.covers), np.arange(self._model.width) > 0
+        return np.kron(np.diag(slopes), np.eye(classes - 1) - 1 / classes) / PRIOR_SD**2
+
+
+def _flat(information: Floats) -> Flags:
+    curvature = np.linalg.eigvalsh(information)
+    return np.asarray(~holds_information(curvature).all(axis=1))

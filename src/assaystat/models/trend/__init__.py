@@ -1,0 +1,1 @@
+"""Change in an MIC distribution over time."""

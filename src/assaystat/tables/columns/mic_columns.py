@@ -1,0 +1,143 @@
+"""Which column holds a drug's MICs, and which their signs, in a table of many drugs."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from assaystat.core.errors import InputError
+from assaystat.core.wording import listing
+from assaystat.tables.columns.content import Content
+from assaystat.tables.columns.headings import heading, is_named
+from assaystat.tables.columns.roles import MIC, SIGN, SIGN_WORDS, VALUE_WORDS, find_column
+from assaystat.tables.files.source import Source
+from assaystat.tables.spelling import fold, words
+from assaystat.tables.values.mic import wrong_unit
+from assaystat.tables.values.reading import SIGNS
+
+_NOT_THE_DRUG = re.compile(rf"\b(?:{SIGN_WORDS}|{VALUE_WORDS}|[mµu]c?g m?l)\b")
+# In PEN_NM the ending names a method, and is not nanomolar.
+_WHONET_MIC = re.compile(r"(?!(?i:mic))[A-Za-z]{3}_(?:NM|nm)")
+# A drug can be missing from a panel for years, so its column needs a long look.
+_ROWS_TO_JUDGE = 10_000
+
+
+def mic_column(source: Source, given: str | None) -> str:
+    """The MIC column of a table with one drug, or with one row an isolate and drug."""
+    fitting = MIC.best(source.columns)
+    if given is None and len({drug_in(column) for column in fitting}) > 1:
+        raise InputError(
+            f"{source.name} has several columns of MICs: {listing(fitting)}. "
+            "Choose with --drug or --mic.",
+            "drug",
+        )
+    if given is None and not fitting:
+        raise InputError(
+            f"No column of {source.name} plainly holds the MICs: name one with --mic, or its drug "
+            f"with --drug. {source.describe_columns()}",
+            "mic",
+        )
+    column = find_column(source, MIC, given)
+    assert column is not None
+    return column
+
+
+def columns_of(source: Source, drug: str) -> list[str]:
+    return [each for each in source.columns if is_named(each, drug)]
+
+
+def drug_column(source: Source, drug: str) -> str:
+    """The column of a table with one column, or one group of columns, a drug."""
+    named = columns_of(source, drug)
+    if not named:
+        raise InputError(
+            f'--drug: no column of {source.name} is named for "{drug}", and none lists drugs. '
+            f"{source.describe_columns()}",
+            "drug",
+        )
+    fitting = [each for each in named if not holds_zones(each) and SIGN.rank(each) is None] or named
+    fitting = MIC.best(fitting) or fitting
+    if len(fitting) > 1:
+        fitting = [each for each in fitting if content_of(source, each).numbers] or fitting
+    if len(fitting) > 1:
+        raise InputError(
+            f'Several columns of {source.name} could hold the MICs of "{drug}": '
+            f"{listing(fitting)}. Choose with --mic.",
+            "mic",
+        )
+    return fitting[0]
+
+
+def named_signs(source: Source, mic: str) -> list[str]:
+    """The columns whose headers say that they hold the signs of `mic`."""
+    signs = SIGN.best(source.columns)
+    return [each for each in signs if each != mic and drug_in(each) == drug_in(mic)]
+
+
+def sign_column(source: Source, mic: str) -> str | None:
+    """The column of signs that belongs to `mic`, by its name or else by what stands beside it."""
+    fitting = named_signs(source, mic)
+    if not fitting:
+        signs = [each for each in SIGN.best(source.columns) if each != mic]
+        place = source.columns.index(mic)
+        beside = source.columns[max(place - 1, 0) : place] + source.columns[place + 1 : place + 2]
+        owned = {drug_in(each) for each in source.columns if each not in signs} - {""}
+        unowned = [each for each in signs if drug_in(each) not in owned]
+        # A drug's name merged over two columns heads both its signs and its values.
+        shared = {drug_in(each) for each in source.columns if each not in beside} - {
+            "",
+            drug_in(mic),
+        }
+        candidates = unowned + [
+            each for each in beside if each not in signs and drug_in(each) not in shared
+        ]
+        fitting = [each for each in candidates if _has_only_signs(source, each)]
+    if len(fitting) > 1:
+        raise InputError(
+            f'Several columns of {source.name} could hold the signs of "{mic}": '
+            f"{listing(fitting)}. Choose with --sign.",
+            "sign",
+        )
+    return fitting[0] if fitting else None
+
+
+def check_unit(source: Source, mic: str) -> None:
+    if holds_zones(mic):
+        raise InputError(f'Column "{mic}" of {source.name} holds zones in mm, not MICs.', "mic")
+    if in_other_unit(mic):
+        raise InputError(f'Column "{mic}" of {source.name} is not in mg/L: convert it.', "mic")
+
+
+def in_other_unit(mic: str) -> bool:
+    return bool(wrong_unit(fold(mic))) and not _WHONET_MIC.fullmatch(mic)
+
+
+@lru_cache(maxsize=8192)
+def drug_in(header: str) -> str:
+    """What a header says besides its role: `str` for both `STR Rslt` and `STR Equiv`."""
+    return " ".join(_NOT_THE_DRUG.sub("", words(header)).split())
+
+
+def holds_zones(header: str) -> bool:
+    return bool(heading(header).zones)
+
+
+def plain_zones(source: Source) -> list[str]:
+    """The columns of zones that are named for no drug, such as `Disk (mm)`."""
+    return [each for each in source.columns if holds_zones(each) and not heading(each).drug]
+
+
+def content_of(source: Source, column: str) -> Content:
+    return Content(Counter(source.sample(column, _ROWS_TO_JUDGE)))
+
+
+def _has_only_signs(source: Source, column: str) -> bool:
+    # A short look rules out most columns.
+    for rows in (100, _ROWS_TO_JUDGE):
+        sample = set(source.sample(column, rows))
+        if not sample <= SIGNS.keys():
+            return False
+    return bool(sample)
+
+
+def holds_counts(source: Source, column: str) -> bool:
+    return all(map(str.isdecimal, source.sample(column) or [""]))

@@ -1,0 +1,90 @@
+"""Counts that run across columns, turned into one count a row."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, lru_cache
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.scale import DISK
+from assaystat.tables.files.cells import Cells
+from assaystat.tables.files.source import Source, reading
+from assaystat.tables.rows.tally import check_overflow
+from assaystat.tables.spelling import NUMBER, fold
+from assaystat.tables.values.mic import parse_mic
+from assaystat.tables.values.reading import UnreadableError
+
+COUNT_COLUMN = "count"
+# R and some exports put a letter before a header that would begin with a digit.
+_DILUTION_HEADER = re.compile(rf"(?:[mx]|mic[ _])?([<>= ]*{NUMBER})(?: ?\(?[mµu]g/m?l\)?)?")
+_ZONE_HEADER = re.compile(r"(?:[zx]|zone[ _]?|mm[ _]?)?([<>= ]*\d\d?)(?:\.0)?(?: ?\(?mm\)?)?")
+
+
+def dilution_headers(headers: list[str]) -> dict[str, str]:
+    """The MIC that each header stands for, if the table has counts under dilutions."""
+    labels = {header: label for header in headers if (label := _dilution_in(header))}
+    on_series = sum(map(_on_series, labels.values()))
+    return labels if on_series >= 3 and 4 * on_series >= 3 * len(labels) else {}
+
+
+def zone_headers(headers: list[str]) -> dict[str, str]:
+    """The zone that each header stands for, if the table has counts under a run of millimetres."""
+    found = {header: _ZONE_HEADER.fullmatch(fold(header)) for header in headers}
+    labels = {header: match[1] for header, match in found.items() if match}
+    sizes = {int(label.lstrip("<>= ")) for label in labels.values()}
+    in_runs = sum(size + 1 in sizes for size in sizes if size >= DISK)
+    return labels if in_runs >= 4 and 2 * in_runs >= len(sizes) else {}
+
+
+def year_headers(headers: list[str]) -> dict[str, str]:
+    """The year that each header stands for, if the table has counts under years."""
+    years = {header: fold(header) for header in headers}
+    years = {header: year for header, year in years.items() if re.fullmatch(r"(19|20)\d\d", year)}
+    return years if len(years) >= 2 else {}
+
+
+def stack(source: Source, labels: Mapping[str, str], name: str, blank: str = "0") -> Source:
+    """The columns in `labels` made into two: their labels under `name`, and their counts."""
+    cells = source.cells
+    added = {name.lower(), COUNT_COLUMN}
+    others = [each for each in cells.columns if each not in labels and each.lower() not in added]
+    with reading(source.name):
+        counts = cells.collect(list(labels))
+    height = len(counts[next(iter(labels))])
+    check_overflow(source.name, counts, cells.row_numbers(np.arange(height)))
+    original_row = np.repeat(np.arange(height), len(labels))
+    original_column = np.tile(np.arange(len(labels)), height)
+
+    @cache
+    def column(wanted: str) -> pl.Series:
+        if wanted == name:
+            return pl.Series(list(labels.values())).gather(original_column)
+        if wanted != COUNT_COLUMN:
+            return cells.collect([wanted])[wanted].gather(original_row)
+        texts = pl.concat([counts[header].cast(pl.String) for header in labels])
+        # Such tables leave a cell empty, or put a dash in it, where there were no isolates.
+        texts = texts.fill_null("").str.replace(r"^\s*(?:[-.\u2013]|NaN)?\s*$", blank)
+        return texts.gather(original_column * height + original_row)
+
+    stacked = Cells(
+        [*others, name, COUNT_COLUMN],
+        lambda columns: {each: column(each) for each in columns},
+        lambda positions: cells.row_numbers(original_row[positions]),
+        copies=len(labels),
+    )
+    return replace(source, cells=stacked)
+
+
+@lru_cache(maxsize=8192)
+def _dilution_in(header: str) -> str | None:
+    match = _DILUTION_HEADER.fullmatch(fold(header))
+    return match[1] if match else None
+
+
+def _on_series(label: str) -> bool:
+    try:
+        return not parse_mic(label).left_out
+    except UnreadableError:
+        return False

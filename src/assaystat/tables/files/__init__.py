@@ -1,0 +1,1 @@
+"""From a file or frame to a table of cells."""

@@ -1,0 +1,46 @@
+"""What every reader of a file or frame hands over."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from assaystat.core.arrays import Integers
+
+# A reader that cannot check every row up front adds this column: what lies beyond the header.
+OVERFLOW = "\0overflow"
+
+Series = dict[str, pl.Series]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Named columns that are read on demand.
+
+    `row_numbers` turns positions in the columns into the row numbers that the user sees. A reshaped
+    table has `copies` positions for each of the user's rows.
+    """
+
+    columns: list[str]
+    read: Callable[[Sequence[str]], Series | pl.LazyFrame]
+    row_numbers: Callable[[Integers], Integers]
+    copies: int = 1
+
+    def height(self, column: str) -> int:
+        series = self.read([column])
+        if isinstance(series, pl.LazyFrame):
+            return count_rows(series)
+        return len(series[column])
+
+    def collect(self, columns: Sequence[str], rows: int | None = None) -> Series:
+        """The first `rows` of some columns, or all of them."""
+        series = self.read(columns)
+        if isinstance(series, pl.LazyFrame):
+            return series.slice(0, rows).collect().to_dict()
+        return {column: values.slice(0, rows) for column, values in series.items()}
+
+
+def count_rows(table: pl.LazyFrame) -> int:
+    # Asked for the length itself, polars maps the whole file into memory once more.
+    counted = table.select(pl.nth(0).count() + pl.nth(0).null_count())
+    return int(counted.collect(engine="streaming").item())

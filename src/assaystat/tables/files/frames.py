@@ -1,0 +1,65 @@
+"""Callers' data frames, and Parquet files. Numeric columns stay numeric."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import polars as pl
+
+from assaystat.core.errors import InputError
+from assaystat.tables.files.cells import Cells
+from assaystat.tables.files.header import unique_names
+
+
+def read_polars(frame: pl.DataFrame | pl.LazyFrame) -> Cells:
+    if isinstance(frame, pl.DataFrame):
+        # Taking columns one by one skips the query engine, which is slow to start.
+        return _eager_cells(frame.columns, frame.to_series)
+    originals = frame.collect_schema().names()
+    names = _names(originals)
+    renamed = frame.rename(dict(zip(originals, names, strict=True)))
+    return Cells(
+        names,
+        lambda columns: renamed.select(pl.nth(*map(names.index, columns))),
+        lambda positions: positions + 1,
+    )
+
+
+def read_foreign(data: Any) -> Cells:
+    """A frame of pandas or the like. Arrow would be the short way, but may not be installed."""
+    import narwhals as nw
+
+    try:
+        frame = nw.from_native(data, eager_only=True)
+    except TypeError as error:
+        raise InputError(
+            f"The data must be a path, a pandas frame or a polars frame, not {type(data).__name__}."
+        ) from error
+    except nw.exceptions.DuplicateError as error:
+        raise InputError("The data frame has two columns of one name: rename one.") from error
+    index = nw.maybe_get_index(frame)
+    if index is not None and any(index.names) and set(index.names).isdisjoint(frame.columns):
+        frame = nw.from_native(data.reset_index(), eager_only=True)
+
+    @cache
+    def convert(place: int) -> pl.Series:
+        series = frame[:, place]
+        if series.dtype.is_integer() or series.dtype.is_float():
+            return pl.Series(series.to_numpy())
+        cells = zip(series.to_list(), series.is_null().to_list(), strict=True)
+        return pl.Series([None if null else str(cell) for cell, null in cells], dtype=pl.String)
+
+    return _eager_cells(frame.columns, convert)
+
+
+def _eager_cells(originals: Sequence[object], series_at: Callable[[int], pl.Series]) -> Cells:
+    names = _names(originals)
+    return Cells(
+        names,
+        lambda columns: {name: series_at(names.index(name)) for name in columns},
+        lambda positions: positions + 1,
+    )
+
+
+def _names(originals: Sequence[object]) -> list[str]:
+    return unique_names([str(name).strip() for name in originals])

@@ -1,0 +1,145 @@
+"""A table as the user gave it: a file of any supported format, or a data frame."""
+
+import csv
+import difflib
+import hashlib
+import os
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from assaystat.core.errors import InputError
+from assaystat.core.options import FRAME_NAME, Data, named
+from assaystat.core.wording import listing
+from assaystat.tables import limits
+from assaystat.tables.files.cells import Cells
+from assaystat.tables.files.frames import read_foreign, read_polars
+from assaystat.tables.files.header import SAMPLE_ROWS
+from assaystat.tables.files.text_file import read_text
+from assaystat.tables.files.triplets import spread_triplets
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import Filter, tally
+from assaystat.tables.spelling import NO_VALUE, fold, words
+
+
+@dataclass(frozen=True)
+class Source:
+    """An opened table. `filters` apply to everything that is read from it."""
+
+    name: str
+    cells: Cells
+    path: Path | None = None
+    filters: tuple[Filter, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return self.cells.columns
+
+    @cached_property
+    def sha256(self) -> str | None:
+        if self.path is None:
+            return None
+        with reading(self.name), self.path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    def column(self, name: str, option: str) -> str:
+        """The header that a user meant by `name`, which they gave to `option`."""
+        if name in self.columns:
+            return name
+        for key in (fold, words):
+            matches = [column for column in self.columns if key(column) == key(str(name))]
+            if len(matches) == 1:
+                return matches[0]
+        folded = {fold(column): column for column in self.columns}
+        near = [folded[key] for key in difflib.get_close_matches(fold(name), folded, n=5)]
+        hint = f"The nearest are {listing(near)}." if near else self.describe_columns()
+        raise InputError(f'{named(option)}: {self.name} has no column "{name}". {hint}', option)
+
+    def each_column(self, names: Sequence[str], option: str) -> list[str]:
+        return list(dict.fromkeys(self.column(name, option) for name in names))
+
+    def describe_columns(self) -> str:
+        return f"Its columns are {listing(self.columns, 30)}."
+
+    def sample(self, column: str, rows: int = SAMPLE_ROWS) -> list[str]:
+        """The values in a column's first rows, in lower case and without the missing ones."""
+        with reading(self.name):
+            cells = self.cells.collect([column], rows)[column].to_list()
+        folded = {cell: fold(cell) for cell in set(cells)}
+        return [text for text in map(folded.__getitem__, cells) if text not in NO_VALUE]
+
+    def only(self, wanted: Filter) -> Source:
+        return replace(self, filters=(*self.filters, wanted))
+
+    def tally(
+        self,
+        columns: Sequence[str],
+        *,
+        where: Sequence[str] = (),
+        count: str | None = None,
+        noun: str = "isolate",
+    ) -> Rows:
+        """The distinct rows of `columns` that pass the `COL=VALUE` filters in `where`."""
+        filters = self.conditions(where)
+        with reading(self.name):
+            return tally(self.name, self.cells, columns, filters, count, noun)
+
+    def conditions(self, where: Sequence[str]) -> list[Filter]:
+        """The table's own filters, and those written as `COL=VALUE`."""
+        wanted: dict[str, tuple[str, ...]] = {}
+        for condition in where:
+            name, equals, value = condition.partition("=")
+            if not equals:
+                raise InputError(f'--where takes COLUMN=VALUE, not "{condition}".', "where")
+            column = self.column(name, "where")
+            wanted[column] = (*wanted.get(column, ()), value)
+        return [*self.filters, *(Filter(*each, "where") for each in wanted.items())]
+
+
+def open_table(data: Data, sheet: str | None = None) -> Source:
+    """Find the header of a file or frame. `sheet` matters only to a workbook."""
+    if isinstance(data, str | os.PathLike):
+        path = Path(data).expanduser()
+        with reading(str(path)):
+            source = Source(path.name, spread_triplets(_read_file(path, sheet)), path)
+    elif isinstance(data, pl.DataFrame | pl.LazyFrame):
+        source = Source(FRAME_NAME, read_polars(data))
+    else:
+        source = Source(FRAME_NAME, read_foreign(data))
+    limits.check_size(source.name, len(source.columns), limits.COLUMNS, "columns")
+    return source
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turns the ways in which reading can fail into a message."""
+    try:
+        yield
+    except (OSError, EOFError, csv.Error, zlib.error, pl.exceptions.PolarsError) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
+        hint = (
+            " Look for a stray quotation mark."
+            if "CSV" in cause or "could not parse" in cause
+            else ""
+        )
+        raise InputError(f"Cannot read {name}: {cause.rstrip('.')}.{hint}") from error
+
+
+def _read_file(path: Path, sheet: str | None) -> Cells:
+    """The first bytes tell the format, since extensions are often wrong."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    with path.open("rb") as stream:
+        start = stream.read(4)
+    if start in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
+        from assaystat.tables.files.workbook import read_workbook
+
+        return read_workbook(path, sheet)
+    if start == b"PAR1":
+        return read_polars(pl.scan_parquet(path, glob=False))
+    return read_text(path, zipped=start.startswith(b"\x1f\x8b"))

@@ -1,0 +1,164 @@
+"""Delimited text. A large file is left to polars, which reads only the columns asked for."""
+
+import csv
+import gzip
+import io
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from statistics import median, median_low
+from typing import IO
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.arrays import Integers
+from assaystat.core.errors import InputError
+from assaystat.tables import limits
+from assaystat.tables.files.cells import OVERFLOW, Cells, count_rows
+from assaystat.tables.files.grid import Grid, read_grid, tidied
+from assaystat.tables.files.header import SAMPLE_ROWS, TOTAL, Header, count_footnotes, find_header
+from assaystat.tables.spelling import NUMBER
+
+SMALL_BYTES = 200_000
+_CHUNK_BYTES = 1 << 18
+_SEPARATORS = "\t;|,"
+_UTF8 = ["ascii", "utf-8", "utf-8-sig"]
+_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030"]
+_ENCODINGS = [*_UTF8, "utf-16", "utf-16-le", "utf-16-be", *_CODE_PAGES]
+# Quoted text, the call in "4; S", and a line that is one number say nothing of the separator.
+_NO_EVIDENCE = re.compile(rf'"[^"\n]*"|; [SIR]\b|^[<>=≤≥ ]*{NUMBER}\s*$')
+
+Content = Path | bytes
+
+
+def read_text(path: Path, *, zipped: bool) -> Cells:
+    name = path.name
+    content = _as_utf8(name, _unzip(path) if zipped else path)
+    with _open(content) as stream:
+        size = stream.seek(0, io.SEEK_END)
+        stream.seek(max(size - _CHUNK_BYTES, 0))
+        last_lines = stream.read().decode(errors="ignore").splitlines()[1:][-SAMPLE_ROWS:]
+    with io.TextIOWrapper(_open(content), encoding="utf-8-sig") as text:
+        lines = list(islice(text, SAMPLE_ROWS))
+        _check_width(name, lines[:: SAMPLE_ROWS // 10])
+        separator = _separator(lines)
+        text.seek(0)
+        if size <= SMALL_BYTES:
+            return read_grid(name, _split(name, text, separator))
+        header = find_header(name, tidied(_split(name, text, separator, SAMPLE_ROWS)))
+    table = pl.scan_csv(
+        content,
+        separator=separator,
+        has_header=False,
+        skip_rows=header.size,
+        schema=dict.fromkeys([*header.names, OVERFLOW], pl.String),
+        missing_columns="insert",
+        extra_columns="ignore",
+        encoding="utf8-lossy",
+        glob=False,
+    )
+    if footnotes := count_footnotes(tidied(list(csv.reader(last_lines, delimiter=separator)))):
+        table = table.head(max(count_rows(table) - footnotes, 0))
+    skipped = _rows_without_data(table, header)
+    if len(skipped):
+        table = table.filter(~pl.row_index().is_in(skipped))
+    kept_before = skipped - np.arange(len(skipped))
+    return Cells(
+        header.names,
+        lambda columns: table.select(pl.nth(*map(header.names.index, columns), -1)),
+        lambda positions: (
+            positions + kept_before.searchsorted(positions, "right") + header.size + 1
+        ),
+    )
+
+
+def _rows_without_data(table: pl.LazyFrame, header: Header) -> Integers:
+    """The positions of blank rows, subtotals and repeats of the header."""
+    table = table.head(limits.ROWS + 1)
+    # Most files have none, and their first column shows that without the rest being parsed.
+    start = rf"(?i)^\s*(?:{TOTAL.pattern}|{pl.escape_regex(header.row[0])})?\s*$"
+    suspect = pl.nth(0).str.contains(start).fill_null(True).any()
+    if not table.select(suspect).collect(engine="streaming").item():
+        return np.zeros(0, np.intp)
+    cells = [pl.nth(at).fill_null("").str.strip_chars() for at in range(len(header.names))]
+    total = f"(?i)^(?:{TOTAL.pattern})?$"
+    first = pl.coalesce(*(pl.when(cell != "").then(cell) for cell in cells), pl.lit(""))
+    again = pl.all_horizontal(cell == name for cell, name in zip(cells, header.row, strict=False))
+    found = table.select(first.str.contains(total) | again).collect(engine="streaming")
+    return np.flatnonzero(found.to_series().to_numpy())
+
+
+def _open(content: Content) -> IO[bytes]:
+    return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+
+
+def _unzip(path: Path) -> bytes:
+    with gzip.open(path) as stream:
+        # Measured first, so that a file past the limit never fills the memory.
+        size = stream.seek(limits.UNPACKED_BYTES + 1)
+        limits.check_size(path.name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
+        stream.seek(0)
+        return stream.read(size)
+
+
+def _as_utf8(name: str, content: Content) -> Content:
+    """UTF-8 whose lines end in a line feed, as polars needs. What is so already stays on disk."""
+    from chardet import detect
+
+    with _open(content) as stream:
+        # A large file's first µ or ≤ may come late, and nothing before it shows the encoding.
+        head = stream.read(_CHUNK_BYTES)
+        chunks = chain([head], iter(partial(stream.read, _CHUNK_BYTES), b""))
+        sample = next((chunk for chunk in chunks if not chunk.isascii()), head)
+    encoding = detect(sample, max_bytes=_CHUNK_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(f"{name} is not a text table, a workbook or a Parquet file.")
+    if encoding.lower() in _UTF8 and not re.search(rb"\r[^\n]", head):
+        return content
+    converted = io.BytesIO()
+    with io.TextIOWrapper(_open(content), encoding=encoding, errors="replace") as text:
+        while piece := text.read(_CHUNK_BYTES):
+            converted.write(piece.encode())
+    return converted.getvalue()
+
+
+def _check_width(name: str, lines: Sequence[str]) -> None:
+    """A first look, since finding the separator and the header of a vast table is slow."""
+    filled = (_NO_EVIDENCE.sub("", line.rstrip(f"{_SEPARATORS} \n")) for line in lines)
+    widths = [max(map(line.count, _SEPARATORS)) for line in filled]
+    limits.check_size(name, median_low(widths or [0]), limits.COLUMNS, "columns")
+
+
+def _separator(lines: Sequence[str]) -> str:
+    if lines and (declared := re.match(r'"?sep=([\t;|,:^~])', lines[0], re.IGNORECASE)):
+        return declared[1]
+    lines = [_NO_EVIDENCE.sub("", line) for line in lines]
+    marks = [sum(map(line.count, _SEPARATORS)) for line in lines]
+    if not any(marks):
+        return "\t"  # a single column, whose commas are decimal
+    # Titles and footnotes have too few separators, and would hide the pattern from the sniffer.
+    least = median(filter(None, marks)) / 2
+    sample = "".join(line for line, count in zip(lines, marks, strict=True) if count > least)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    try:
+        return sniffer.sniff(sample.replace("'", "").replace('"', ""), _SEPARATORS).delimiter
+    except csv.Error:  # typed rows of uneven length
+        return max(_SEPARATORS, key=sample.count)
+
+
+def _split(name: str, lines: Iterable[str], separator: str, most: int | None = None) -> Grid:
+    grid: Grid = []
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row in islice(reader, most):
+            grid.append([] if row and row[0].lower().startswith("sep=") else row)
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {len(grid) + 1} cannot be split into cells ({error}). "
+            "Look for a stray quotation mark."
+        ) from error
+    return grid

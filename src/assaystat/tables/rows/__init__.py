@@ -1,0 +1,1 @@
+"""Merged rows, and the counts in intervals that they stand for."""

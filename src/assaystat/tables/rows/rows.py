@@ -1,0 +1,131 @@
+"""Merged rows of a table, each with the number of isolates that it stands for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
+from assaystat.core.errors import InputError
+from assaystat.core.result import Note
+from assaystat.core.wording import counted
+from assaystat.tables.spelling import parse_number, tidy
+from assaystat.tables.values.column import Column
+
+MISSING_GROUP = "(missing)"
+
+
+@dataclass(frozen=True)
+class Intake:
+    """How many rows a table had, and the isolates that filters set aside, by reason."""
+
+    rows: int
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    rows_without_count: int = 0
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`codes` index each column's distinct values. `row_number` is as the user sees it.
+
+    `noun` is what `count` counts.
+    """
+
+    name: str
+    columns: Mapping[str, Column]
+    codes: Mapping[str, Integers]
+    count: Integers
+    row_number: Integers
+    intake: Intake | None = None
+    noun: str = "isolate"
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    def text(self, column: str) -> tuple[list[str], Integers]:
+        """The labels that occur, in natural order, and each row's code: -1 where missing."""
+        labels, levels = self.columns[column].levels
+        own = levels[self.codes[column]]
+        first, codes = distinct_rows(own + 1)
+        present = own[first]
+        missing = int(len(present) > 0 and present[0] < 0)
+        return [labels[level] for level in present[missing:].tolist()], codes - missing
+
+    def numbers(self, column: str) -> Floats:
+        """Each row's number, NaN where missing."""
+        numbers = self.columns[column].numbers[self.codes[column]]
+        if (unreadable := np.isinf(numbers)).any():
+            index = self.first(unreadable)
+            cell = self.cell(index, column)
+            if "," in cell and parse_number(cell) is not None:
+                problem = "could hold a decimal comma or a thousands comma. Write it without one"
+                raise self.error(index, column, problem)
+            raise self.error(index, column, "is not a number")
+        return numbers
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether the column holds numbers, and nothing else but missing values."""
+        numbers = self.columns[column].numbers[self.codes[column]]
+        return bool(np.isfinite(numbers).any() and not np.isinf(numbers).any())
+
+    def group_codes(self, by: Sequence[str]) -> tuple[list[tuple[str, ...]], Integers]:
+        """Each combination of labels, in natural order with missing ones last, and each row's."""
+        if not by:
+            return [()], np.zeros(len(self), dtype=np.intp)
+        texts = [self.text(column) for column in by]
+        named = [([*labels, MISSING_GROUP], codes % (len(labels) + 1)) for labels, codes in texts]
+        members, group = distinct_rows(*(codes for _, codes in named))
+        return [tuple(labels[codes[at]] for labels, codes in named) for at in members], group
+
+    def groups(self, by: Sequence[str]) -> list[tuple[tuple[str, ...], Rows]]:
+        if not by:
+            return [((), self)]
+        keys, group = self.group_codes(by)
+        parts = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
+        return [(key, self.take(part)) for key, part in zip(keys, parts, strict=False)]
+
+    def take(self, chosen: Flags | Integers) -> Rows:
+        codes = {column: codes[chosen] for column, codes in self.codes.items()}
+        count, row_number = self.count[chosen], self.row_number[chosen]
+        return Rows(self.name, self.columns, codes, count, row_number, noun=self.noun)
+
+    def first(self, chosen: Flags) -> int:
+        """The index of the chosen row that comes first in the file."""
+        indices = np.flatnonzero(chosen)
+        return int(indices[self.row_number[indices].argmin()])
+
+    def cell(self, index: int, column: str) -> str:
+        return tidy(self.columns[column].values[int(self.codes[column][index])])
+
+    def error(self, index: int, column: str, problem: str, option: str | None = None) -> InputError:
+        """`problem` continues a sentence that begins with the value: "is not a number"."""
+        place = f'{self.name}, row {self.row_number[index]}, column "{column}"'
+        value = self.cell(index, column)[:80]
+        return InputError(f'{place}: "{value}" {problem.rstrip(".")}.', option)
+
+    def usable(self, left_out: Mapping[str, Flags]) -> tuple[Flags, Note]:
+        """As `account`, refusing when nothing is left."""
+        usable, note = self.account(left_out)
+        if not usable.any():
+            raise InputError(f"No row can be analysed. {note.text}")
+        return usable, note
+
+    def account(self, left_out: Mapping[str, Flags]) -> tuple[Flags, Note]:
+        """The usable rows, and a note on the rest. A reason follows a number: "with no MIC"."""
+        usable = np.ones(len(self), dtype=bool)
+        lost = {}
+        for reason, chosen in left_out.items():
+            lost[reason] = int(self.count[usable & chosen].sum())
+            usable &= ~chosen
+        used = int(self.count[usable].sum())
+        lost.update(self.intake.left_out if self.intake else {})
+        isolates = used + sum(lost.values())
+        read = counted(isolates, self.noun)
+        reasons = [f"{number:,} {reason}" for reason, number in lost.items() if number]
+        if self.intake:
+            rows = counted(self.intake.rows, "row")
+            read = rows if self.intake.rows == isolates else f"{rows} ({read})"
+            if self.intake.rows_without_count:
+                reasons.append(f"{counted(self.intake.rows_without_count, 'row')} with no count")
+        ending = f", left out: {'; '.join(reasons)}" if reasons else ""
+        return usable, Note("info", f"Read {read}, used {used:,}{ending}.")

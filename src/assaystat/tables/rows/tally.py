@@ -1,0 +1,156 @@
+"""From cells to merged rows: count first, so that later work follows the distinct rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.arrays import Flags, Integers, distinct_rows
+from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.wording import listing, plural
+from assaystat.tables import limits
+from assaystat.tables.columns.roles import DRUG
+from assaystat.tables.files.cells import OVERFLOW, Cells, Series
+from assaystat.tables.files.grid import too_many_cells
+from assaystat.tables.rows.rows import Intake, Rows
+from assaystat.tables.spelling import NO_LABEL, fold, level_key
+from assaystat.tables.values.column import FEW_ROWS, Column, encode, is_continuous, whole_numbers
+
+_POSITION, _REPEATS = "\0position", "\0repeats"
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Keeps the rows whose `column` holds any of `values`, as `option` asked."""
+
+    column: str
+    values: tuple[str, ...]
+    option: str
+
+
+def tally(
+    name: str,
+    cells: Cells,
+    columns: Sequence[str],
+    filters: Sequence[Filter],
+    count: str | None,
+    noun: str,
+) -> Rows:
+    needed = [*columns, *(each.column for each in filters), *([count] if count else [])]
+    rows = _read(name, cells, list(dict.fromkeys(needed or cells.columns[:1])))
+    check_rows(name, int(rows.count.sum()) // cells.copies)
+    unmerged, rows = len(rows), select(replace(rows, noun=noun), filters, count, cells.copies)
+    # A column with a value for every row leaves nothing to merge.
+    if any(len(rows.columns[column].values) >= unmerged for column in columns):
+        return rows
+    first, merged = distinct_rows(np.zeros_like(rows.count), *(rows.codes[c] for c in columns))
+    isolates = np.bincount(merged, rows.count).astype(np.intp)
+    return replace(rows.take(first), count=isolates, intake=rows.intake)
+
+
+def check_rows(name: str, rows: int) -> None:
+    if not rows:
+        raise InputError(f"{name} has a header but no rows of data.")
+    limits.check_size(name, rows, limits.ROWS, "rows")
+
+
+def select(rows: Rows, filters: Sequence[Filter], count: str | None, copies: int) -> Rows:
+    """The rows that pass the filters, each with the number of isolates that it stands for."""
+    name, repeats = rows.name, rows.count
+    kept = np.ones(len(rows), dtype=bool)
+    dropped: dict[str, Flags] = {}
+    for each in filters:
+        passed = _matches(rows, each, kept)
+        reason = f"by {named(each.option)}"
+        dropped[reason] = dropped.get(reason, False) | (kept & ~passed)
+        kept &= passed
+    isolates, uncounted = repeats, 0
+    if count:
+        frequencies, missing = _frequencies(rows, count, kept)
+        isolates, uncounted = repeats * frequencies, int(repeats[kept & missing].sum())
+    intake = Intake(
+        int(repeats.sum()) // copies,
+        {reason: int(isolates[chosen].sum()) for reason, chosen in dropped.items()},
+        uncounted,
+    )
+
+    chosen = np.flatnonzero(kept & (isolates > 0))
+    if not len(chosen):
+        raise InputError(
+            f'{name} has no {plural(rows.noun)}: every count in column "{count}" is 0 or empty.'
+        )
+    if len(chosen) < len(rows):
+        rows, isolates = rows.take(chosen), isolates[chosen]
+    return replace(rows, count=isolates, intake=intake)
+
+
+def _read(name: str, cells: Cells, columns: list[str]) -> Rows:
+    """The rows in the order of the file, with `count` the number of times that each occurs."""
+    series = cells.read(columns)
+    if isinstance(series, dict) and (
+        len(series[columns[0]]) <= FEW_ROWS or any(map(is_continuous, series.values()))
+    ):
+        positions = np.arange(len(series[columns[0]]))
+        repeats = np.ones_like(positions)
+    else:
+        series = (
+            (pl.LazyFrame(series) if isinstance(series, dict) else series)
+            .head((limits.ROWS + 1) * cells.copies)
+            .with_row_index(_POSITION)
+            .group_by(pl.exclude(_POSITION))
+            .agg(pl.col(_POSITION).min(), pl.len().alias(_REPEATS))
+            .sort(_POSITION)
+            .collect(engine="streaming")
+            .to_dict()
+        )
+        positions = series[_POSITION].to_numpy().astype(np.intp)
+        repeats = series[_REPEATS].to_numpy().astype(np.intp)
+    row_numbers = cells.row_numbers(positions)
+    check_overflow(name, series, row_numbers)
+    values, codes = {}, {}
+    for column in columns:
+        values[column], codes[column] = encode_column(column, series[column])
+    return Rows(name, values, codes, repeats, row_numbers)
+
+
+def encode_column(header: str, series: pl.Series) -> tuple[Column, Integers]:
+    # As a drug, NA is nalidixic acid.
+    return encode(series, NO_LABEL - {"na"} if DRUG.rank(header) is not None else NO_LABEL)
+
+
+def check_overflow(name: str, series: Series, row_numbers: Integers) -> None:
+    if OVERFLOW in series:
+        beyond = (series[OVERFLOW].fill_null("").str.strip_chars() != "").to_numpy()
+        if beyond.any():
+            raise too_many_cells(name, row_numbers[beyond][0])
+
+
+def _matches(rows: Rows, wanted: Filter, among: Flags) -> Flags:
+    labels = rows.columns[wanted.column].labels
+    folded = np.array([level_key(label) for label in labels])
+    passed = np.zeros(len(rows), dtype=bool)
+    for value in wanted.values:
+        holding = (folded == level_key(fold(value)))[rows.codes[wanted.column]]
+        if not (holding & among).any():
+            which = "row" if among.all() else "remaining row"
+            raise InputError(
+                f'{named(wanted.option)}: no {which} of {rows.name} has "{value}" in column '
+                f'"{wanted.column}". It holds '
+                f"{listing(rows.take(among).text(wanted.column)[0], 30) or 'nothing'}.",
+                wanted.option,
+            )
+        passed |= holding
+    return passed
+
+
+def _frequencies(rows: Rows, column: str, kept: Flags) -> tuple[Integers, Flags]:
+    """Each row's count, and where it is missing. Only the kept rows have to be valid."""
+    numbers = whole_numbers(rows.columns[column])[rows.codes[column]]
+    missing = np.isnan(numbers)
+    valid = (numbers >= 0) & (numbers <= limits.LARGEST_COUNT) & (numbers == np.floor(numbers))
+    if (wrong := kept & ~valid & ~missing).any():
+        problem = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
+        raise rows.error(rows.first(wrong), column, problem, "count")
+    return np.where(valid, numbers, 0).astype(np.intp), missing

@@ -1,0 +1,116 @@
+"""A column of years or dates, as the period that each row falls in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.options import Period
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.spelling import NO_VALUE
+from assaystat.tables.values.column import Column, encode
+from assaystat.tables.values.dates import CLOCK, Moment, parse_moment
+
+_MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
+_NOT_TIME = Moment(0, 0, 0)
+
+
+@dataclass(frozen=True)
+class _Calendar:
+    """A column's distinct values. `month` and `day` have rows for month-first and day-first."""
+
+    missing: Flags
+    year: Floats
+    month: Floats
+    day: Floats
+    months: Floats
+    serial: Flags
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`problem` continues a sentence that begins with the value."""
+
+    rows: Flags
+    problem: str
+    option: str | None = None
+    ambiguous: bool = False
+
+
+@dataclass(frozen=True)
+class Times:
+    """`start` is that of each row's period in years, and `order` sorts the rows by their day."""
+
+    start: Floats
+    order: Floats
+    faults: list[Fault]
+
+
+def read_time(
+    rows: Rows, column: str, period: Period = "year", day_first: bool | None = None
+) -> Floats | None:
+    """The start of each row's period in years, NaN where missing.
+
+    None means that the column is not calendar time at all.
+    """
+    times = look_at_times(rows, column, period, day_first)
+    if times and times.faults:
+        fault = times.faults[0]
+        raise rows.error(rows.first(fault.rows), column, fault.problem, fault.option)
+    return times.start if times else None
+
+
+def look_at_times(rows: Rows, column: str, period: Period, day_first: bool | None) -> Times | None:
+    """As `read_time`, with what is wrong listed and not refused."""
+    calendar, codes = rows.columns[column].derived(_calendar), rows.codes[column]
+    missing, months = calendar.missing[codes], calendar.months[codes]
+    dated = months > 0
+    if rows.count[dated].sum() < rows.count[~dated & ~missing].sum():
+        return None
+
+    faults = []
+
+    def refuse(
+        wrong: Flags, problem: str, option: str | None = None, ambiguous: bool = False
+    ) -> None:
+        if wrong.any():
+            faults.append(Fault(wrong, problem, option, ambiguous))
+
+    refuse(~dated & ~missing, "is not a year or a date")
+    if (months == 12).any():
+        refuse(calendar.serial[codes], "is not a year, as others in the column are")
+    length = _MONTHS_IN[period]
+    refuse(months > length, f"does not say which {period} it is. Give a longer --period", "period")
+
+    # The order is settled by the whole column, so that every group reads it the same way.
+    impossible = (calendar.month == 0).sum(axis=1)
+    order = int(impossible.argmin()) if day_first is None else int(day_first)
+    month = calendar.month[:, codes]
+    wrong = dated & (month[order] == 0)
+    first = "day" if order else "month"
+    refuse(wrong & (month[1 - order] == 0), "is not a date that exists")
+    wrong &= month[1 - order] > 0
+    refuse(wrong, f"is not a date when the {first} comes first, as it does here", "day_first")
+    start = (month - 1) // length * length / 12
+    if day_first is None and impossible[0] == impossible[1]:
+        problem = "could have the day or the month first. Give --day-first or --no-day-first"
+        refuse((start[0] != start[1]) & month.all(axis=0), problem, "day_first", ambiguous=True)
+    year = np.where(missing, np.nan, calendar.year[codes])
+    days = 32 * (12 * year + month[order]) + calendar.day[order, codes]
+    return Times(year + start[order], days, faults)
+
+
+def _calendar(column: Column) -> _Calendar:
+    days, codes = column, np.arange(len(column.values))
+    if column.values.dtype == pl.String and column.values.str.contains(":", literal=True).any():
+        # A million moments fall on a few thousand days.
+        days, codes = encode(column.values.str.replace(CLOCK, ""))
+    texts = [label.lower() for label in days.labels]
+    moments = [
+        [parse_moment(text, day_first=day_first) or _NOT_TIME for text in texts]
+        for day_first in (False, True)
+    ]
+    year, month, months, serial, day = np.array(moments, float)[:, codes].transpose(2, 0, 1)
+    missing = np.array([text in NO_VALUE for text in texts])[codes]
+    return _Calendar(missing, year[0], month, day, months[0], serial[0] > 0)

@@ -1,0 +1,198 @@
+"""A whole surveillance export, as the results of each drug and species in it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from types import MappingProxyType
+
+import numpy as np
+
+from assaystat.core.arrays import Flags, Integers
+from assaystat.core.errors import InputError
+from assaystat.core.options import Period
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listing
+from assaystat.tables.columns.content import Content
+from assaystat.tables.columns.roles import ISOLATE, PATIENT, find_column
+from assaystat.tables.files.source import Source
+from assaystat.tables.rows.layout import Layout
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import Filter, select
+from assaystat.tables.rows.time import Times
+from assaystat.tables.surveillance import isolates
+from assaystat.tables.surveillance.layouts import Columns, describe
+from assaystat.tables.surveillance.problems import Problem, Problems
+from assaystat.tables.surveillance.results import DrugResults, Splitter
+from assaystat.tables.surveillance.rows import occurrences
+
+__all__ = ["Columns", "DrugResults", "Export", "Problem", "read_export"]
+
+_PLAIN_HEADERS = Columns()
+
+
+@dataclass(frozen=True)
+class Export:
+    """`taken` has the column of each role, and `keep` the header of each name that was given."""
+
+    results: list[DrugResults]
+    problems: list[Problem]
+    notes: list[Note]
+    source: Source
+    time: str | None
+    taken: dict[str, str | None]
+    keep: dict[str, str]
+
+
+def read_export(
+    source: Source,
+    *,
+    time: str | None = None,
+    species: str | None = None,
+    drugs: Sequence[str] = (),
+    keep: Mapping[str, Sequence[str]] = MappingProxyType({}),
+    first_isolate: bool = False,
+    patient: str | None = None,
+    period: Period = "year",
+    day_first: bool | None = None,
+    log2: bool = False,
+    where: Sequence[str] = (),
+    count: str | None = None,
+    columns: Columns = _PLAIN_HEADERS,
+) -> Export:
+    """`keep` lists, under the option that named them, the columns that the results carry along.
+
+    In the results, the column of time holds each row's period, unless it is among those kept.
+    """
+    spoken_for = [time, species, patient, count, *chain(*keep.values())]
+    found = describe(source, columns, drugs, count, [name for name in spoken_for if name])
+    source, layouts, first = found.store.source, found.layouts, found.layouts[0]
+    kept = {name: source.column(name, option) for option, names in keep.items() for name in names}
+    column, notes = isolates.find_time(source, time, period)
+    naming = isolates.find_species(source, species)
+    if patient or first_isolate:
+        patient = find_column(source, PATIENT, patient)
+    else:
+        patient = PATIENT.first(source.columns)
+    isolate = None if first.count else ISOLATE.first([c for c in source.columns if c != patient])
+
+    filters = source.conditions(where)
+    if drugs and first.drugs:
+        filters.append(Filter(first.drugs, tuple(drugs), "drug"))
+    needed = [column, *naming, patient, isolate, first.count, *kept.values()]
+    needed += [name for layout in layouts for name in layout.columns]
+    rows = found.store.rows([*needed, *(each.column for each in filters)])
+    rows = select(rows, filters, first.count, source.cells.copies)
+    if not log2:
+        _refuse_logarithms(rows, layouts)
+
+    problems, times = Problems(), None
+    left_out: dict[str, Flags] = {}
+    if column:
+        times, left_out["with an unreadable time"] = isolates.read_times(
+            rows, column, period, day_first, problems
+        )
+        if times is None and time is None:
+            text = f'Column "{column}" holds no years or dates. Name one that does with --time.'
+            column, notes = None, [*notes, Note("warning", text)]
+    periods = _periods(rows, column, times)
+    if times and column and column not in kept.values():
+        rows = isolates.with_periods(rows, column, times.start, period)
+    labels = isolates.read_species(rows, naming)
+    usable = rows.account(left_out)[0]
+    if patient:
+        later = _later_isolates(
+            rows, usable, patient, [labels.codes, periods], times, isolate, first
+        )
+        stratum = f"species and {period}" if column else "species"
+        if first_isolate:
+            left_out[f"after a patient's first isolate of that {stratum}"] = later
+        elif later.any():
+            text = (
+                f'Patients in column "{patient}" repeat: {counted(later.sum(), "row")} came '
+                f"after a first isolate of the same {stratum}. "
+                "Give --first-isolate to leave them out."
+            )
+            notes.append(Note("warning", text))
+    usable, account = rows.usable(left_out)
+    if not usable.all():
+        rows, periods = rows.take(usable), periods[usable]
+        labels = replace(labels, codes=labels.codes[usable])
+    if isolate and not first.drugs:
+        isolates.list_duplicates(rows, isolate, labels.codes, "", problems)
+
+    carried = [*([column] if column else []), *kept.values()]
+    splitter = Splitter(rows, labels, periods, carried, isolate, log2, problems)
+    results = [each for layout in layouts for each in splitter.results(layout)]
+    if not results:
+        values = listing(layout.value for layout in layouts)
+        raise InputError(f"{source.name} has no MIC or zone that can be read in {values}.")
+    if words := "; ".join(f"{n:,} {reason}" for reason, n in sorted(splitter.words.items()) if n):
+        notes.append(Note("info", f"Cells passed over: {words}."))
+    if not naming:
+        text = "No column names the species, so all are taken as one. Name one with --species."
+        notes.append(Note("info", text))
+    taken = {
+        "time": column,
+        "genus": naming[0] if len(naming) > 1 else None,
+        "species": naming[-1] if naming else None,
+        "drug": first.drugs,
+        **{"zone" if each.zones else "MIC": each.value for each in layouts if each.drugs},
+        "sign": first.sign if first.drugs else None,
+        "count": first.count,
+        "patient": patient if first_isolate else None,
+    }
+    notes = [account, *found.notes, *notes, *splitter.notes, *problems.notes]
+    return Export(_told_apart(results), problems.listed, notes, source, column, taken, kept)
+
+
+def _periods(rows: Rows, column: str | None, times: Times | None) -> Integers:
+    if times:
+        return np.unique(times.start, return_inverse=True)[1]
+    return rows.group_codes([column] if column else [])[1]
+
+
+def _later_isolates(
+    rows: Rows,
+    usable: Flags,
+    patient: str,
+    strata: list[Integers],
+    times: Times | None,
+    isolate: str | None,
+    layout: Layout,
+) -> Flags:
+    nothing = np.zeros(len(rows), np.intp)
+    tests = [each for each in (layout.drugs, layout.unit, layout.potency) if each and layout.drugs]
+    return ~isolates.first_isolates(
+        isolates.identities(rows, patient) * usable,
+        strata,
+        np.nan_to_num(times.order) if times else nothing.astype(float),
+        isolates.identities(rows, isolate) if isolate else nothing,
+        rows.group_codes(tests)[1],
+    )
+
+
+def _refuse_logarithms(rows: Rows, layouts: list[Layout]) -> None:
+    cells = {each.value: occurrences(rows, each.value) for each in layouts if not each.zones}
+    if Content(sum(cells.values(), Counter())).are_logarithms:
+        lowest = min(min(Content(each).numbers, default=0) for each in cells.values())
+        raise InputError(
+            f"The MICs of {rows.name} are not in mg/L: in {listing(cells, 4)} they are small whole "
+            f"numbers, down to {lowest:g}. If they are already log2, give --log2.",
+            "log2",
+        )
+
+
+def _told_apart(results: list[DrugResults]) -> list[DrugResults]:
+    """Two columns of one drug, such as a broth MIC and a strip's, go by their headers."""
+    keys = [(each.drug.lower(), each.species, each.potency, each.layout.zones) for each in results]
+    repeats = Counter(keys)
+    return [
+        each if repeats[key] == 1 else replace(each, drug=_with_header(each))
+        for key, each in zip(keys, results, strict=True)
+    ]
+
+
+def _with_header(results: DrugResults) -> str:
+    header = results.layout.value
+    return header if results.drug in header else f"{results.drug} ({header})"

@@ -1,0 +1,170 @@
+"""What an export says of each isolate: its species, its period, its patient and its own name."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
+from assaystat.core.options import Period
+from assaystat.core.result import Note
+from assaystat.core.wording import listing
+from assaystat.tables.columns.headings import holds_other_facts
+from assaystat.tables.columns.roles import GENUS, SPECIES, TIME
+from assaystat.tables.files.source import Source, reading
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.time import Times, look_at_times
+from assaystat.tables.spelling import NO_VALUE, fold
+from assaystat.tables.surveillance.problems import DUPLICATE, UNREADABLE, Problems
+from assaystat.tables.surveillance.rows import compact
+from assaystat.tables.values.column import Column, encode
+from assaystat.tables.values.species import is_host, is_microbe, species_names
+
+_FIRST_ROWS = 200
+# Past this share of the rows, an option is more likely to be wrong than the cells are.
+_SLIPS = 0.05
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each row's place in `names`."""
+
+    names: list[str]
+    codes: Integers
+
+
+def find_species(source: Source, given: str | None) -> list[str]:
+    """The column of species, after that of genera where they are two."""
+    genus = GENUS.best(source.columns)[:1]
+    if given is not None:
+        column = source.column(given, "species")
+        return [*genus, column] if SPECIES.rank(column) is not None else [column]
+    ranks = {each: rank for each in source.columns if (rank := SPECIES.rank(each)) is not None}
+    samples = {
+        each: source.sample(each, _FIRST_ROWS) for each in sorted(ranks, key=ranks.__getitem__)
+    }
+    fitting = [
+        each for each, cells in samples.items() if 2 * sum(map(is_host, cells)) <= len(cells)
+    ]
+    # Names in full are better than a laboratory's codes for them.
+    in_full = [
+        each for each in fitting if 2 * sum(map(is_microbe, samples[each])) > len(samples[each])
+    ]
+    if fitting:
+        return [*genus, fitting[0]] if genus else [*in_full, *fitting][:1]
+    others = [
+        each for each in source.columns if "isolate" in fold(each) or not holds_other_facts(each)
+    ]
+    with reading(source.name):
+        first = source.cells.collect(others, _FIRST_ROWS) if others else {}
+    for column in others:
+        labels = {fold(cell) for cell in first[column].unique()} - NO_VALUE
+        if column not in genus and 2 * sum(map(is_microbe, labels)) > len(labels):
+            return [*genus, column]
+    return genus
+
+
+def read_species(rows: Rows, columns: list[str]) -> Labels:
+    if not columns:
+        return Labels([""], np.zeros(len(rows), np.int8))
+    members, codes = distinct_rows(*(rows.codes[column] for column in columns))
+    cells = (
+        [rows.columns[column].labels[code] for code in rows.codes[column][members].tolist()]
+        for column in columns
+    )
+    labels = [_joined(*each) for each in zip(*cells, strict=True)]
+    names, places = np.unique(species_names(labels), return_inverse=True)
+    return Labels(names.tolist(), compact(places)[codes])
+
+
+def _joined(*cells: str) -> str:
+    *genus, species = [cell for cell in cells if cell.lower() not in NO_VALUE] or [""]
+    repeated = (
+        genus and species[0].lower() == genus[0][0].lower() and (" " in species or "." in species)
+    )
+    return species if repeated else " ".join([*genus, species])
+
+
+def find_time(source: Source, given: str | None, period: Period) -> tuple[str | None, list[Note]]:
+    if given is not None:
+        return source.column(given, "time"), []
+    dates = [each for each in source.columns if period == "year" or TIME.rank(each) != 0]
+    fitting = TIME.best(dates) or TIME.best(source.columns)
+    if len(fitting) <= 1:
+        return next(iter(fitting), None), []
+    text = f"Several columns could hold the time: {listing(fitting)}. Choose one with --time."
+    return None, [Note("warning", text)]
+
+
+def read_times(
+    rows: Rows, column: str, period: Period, day_first: bool | None, problems: Problems
+) -> tuple[Times | None, Flags]:
+    """The times, if the column holds any, and the rows whose time cannot be read."""
+    times, wrong = look_at_times(rows, column, period, day_first), np.zeros(len(rows), bool)
+    if times is None or (np.isnan(times.start).all() and not times.faults):
+        return None, wrong
+    for fault in times.faults:
+        if fault.ambiguous or (fault.option and fault.rows.mean() > _SLIPS):
+            raise rows.error(rows.first(fault.rows), column, fault.problem, fault.option)
+        detail = f"It {fault.problem}. The row is left out."
+        problems.add(UNREADABLE, rows, fault.rows & ~wrong, column, "", detail)
+        wrong |= fault.rows
+    return times, wrong
+
+
+def with_periods(rows: Rows, column: str, start: Floats, period: Period) -> Rows:
+    """The rows with their periods in place of their dates, so that far more of them merge."""
+    starts, codes = np.unique(start, return_inverse=True)
+    labels = []
+    for each in starts.tolist():
+        year, month = (0, 0) if np.isnan(each) else divmod(round(12 * each), 12)
+        part = {"year": "", "quarter": f"-Q{month // 3 + 1}", "month": f"-{month + 1:02}"}[period]
+        labels.append(f"{year}{part}" if year else "")
+    return replace(
+        rows,
+        columns={**rows.columns, column: Column(pl.Series(labels, dtype=pl.String))},
+        codes={**rows.codes, column: compact(codes)},
+    )
+
+
+def identities(rows: Rows, column: str) -> Integers:
+    """A number for each id, and 0 for none. Ids are too many to be tidied one by one."""
+    return rows.columns[column].derived(_identities)[rows.codes[column]]
+
+
+def _identities(column: Column) -> Integers:
+    texts = column.values.cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase()
+    return np.where(texts.is_in(list(NO_VALUE)).to_numpy(), 0, encode(texts)[1] + 1)
+
+
+def first_isolates(
+    patient: Integers, strata: list[Integers], order: Floats, isolate: Integers, test: Integers
+) -> Flags:
+    """The rows of each patient's earliest isolate in each stratum; ties go by the file's order.
+
+    An isolate has a row for each `test` in a long table. Where it has no id, its day stands in.
+    """
+    by_time = np.argsort(order, kind="stable")
+    members, group = distinct_rows(*(each[by_time] for each in (patient, *strata)))
+    earliest = by_time[members][group]
+    same = (isolate[by_time] == isolate[earliest]) & (
+        (isolate[earliest] > 0) | (order[by_time] == order[earliest])
+    )
+    kept = patient == 0
+    kept[by_time[same][distinct_rows(group[same], test[by_time][same])[0]]] = True
+    return kept
+
+
+def list_duplicates(
+    rows: Rows, column: str, species: Integers, drug: str, problems: Problems
+) -> None:
+    """One specimen can yield several species, so only an id repeated within a species counts."""
+    isolate = identities(rows, column)
+    members, group = distinct_rows(isolate, species)
+    first = members[group]
+    repeated = (isolate > 0) & (first != np.arange(len(rows)))
+
+    def detail(index: int) -> str:
+        return f"The same isolate is in row {rows.row_number[first[index]]}. Both are counted."
+
+    problems.add(DUPLICATE, rows, repeated, column, drug, detail)

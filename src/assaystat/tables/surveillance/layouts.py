@@ -1,0 +1,208 @@
+"""Describes an export as a list of layouts, one for each column of results."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from assaystat.core.errors import InputError
+from assaystat.core.result import Note
+from assaystat.core.wording import listing
+from assaystat.tables.columns.content import Content, measure
+from assaystat.tables.columns.headings import heading, holds_other_facts, is_named
+from assaystat.tables.columns.mic_columns import (
+    check_unit,
+    content_of,
+    holds_counts,
+    in_other_unit,
+    named_signs,
+    plain_zones,
+)
+from assaystat.tables.columns.reshape import COUNT_COLUMN, dilution_headers, stack, zone_headers
+from assaystat.tables.columns.roles import DRUG, MIC, SIGN, UNIT, ZONE, several_columns
+from assaystat.tables.files.source import Source, reading
+from assaystat.tables.rows.layout import Layout, layout_around
+from assaystat.tables.rows.measurements import find_measurements
+from assaystat.tables.spelling import fold, words
+from assaystat.tables.surveillance.rows import Store, occurrences
+from assaystat.tables.values.mic import parse_mic
+
+_FIRST_ROWS = 200
+_UNNAMED = "unnamed drug"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The headers of a laboratory's own table, where they do not make their roles plain."""
+
+    drug: str | None = None
+    mic: str | None = None
+    zone: str | None = None
+    sign: str | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    """In a long table each layout has a column of `drugs`; otherwise each has its `drug`."""
+
+    store: Store
+    layouts: list[Layout]
+    notes: list[Note]
+
+
+def describe(
+    source: Source, given: Columns, drugs: Sequence[str], count: str | None, taken: Sequence[str]
+) -> Description:
+    """`taken` are the columns that the user has given another role."""
+    if layouts := _long_layouts(source, given, count):
+        return _in_known_units(Description(Store(layouts[0].source), layouts, []))
+    if given.drug:
+        raise InputError(
+            f"No column of {source.name} plainly holds the results: name one with --mic or "
+            f"--zone. {source.describe_columns()}",
+            "mic",
+        )
+    return _in_known_units(_wide(source, drugs, count, taken))
+
+
+def _in_known_units(found: Description) -> Description:
+    """MICs in another unit are left out, so that the other columns can go on."""
+    other = [each.value for each in found.layouts if not each.zones and in_other_unit(each.value)]
+    kept = [each for each in found.layouts if each.zones or each.value not in other]
+    if not kept:
+        check_unit(found.store.source, other[0])
+    text = f"Not analysed: the MICs in {listing(other)} are not in mg/L. Convert them."
+    return Description(found.store, kept, [*found.notes, Note("warning", text)]) if other else found
+
+
+def _long_layouts(source: Source, given: Columns, count: str | None) -> list[Layout]:
+    """A table with one column of MICs, one of zones or both, whatever the number of drugs."""
+    listed = DRUG.best(source.columns)
+    drugs = source.column(given.drug, "drug_column") if given.drug else next(iter(listed), None)
+    named = [(given.mic, "mic"), (given.zone, "zone")]
+    values = {source.column(name, option): option == "zone" for name, option in named if name}
+    if (
+        not values
+        and not count
+        and (dilution_headers(source.columns) or zone_headers(source.columns))
+    ):
+        layouts = [find_measurements(source)]
+    else:
+        values = values or _plain_results(source, bool(drugs))
+        layouts = [
+            layout_around(source, value, given.sign, None, count, zones)
+            for value, zones in values.items()
+        ]
+    if drugs:
+        return [replace(layout, drugs=drugs) for layout in layouts]
+    if len(layouts) == 1 and (counts := _counts_under_drugs(layouts[0])):
+        stacked = stack(source, {column: column for column in counts}, "drug")
+        return [replace(layouts[0], source=stacked, count=COUNT_COLUMN, drugs="drug")]
+    return [replace(each, drug=heading(each.value).drug or _UNNAMED) for each in layouts]
+
+
+def _plain_results(source: Source, long: bool) -> dict[str, bool]:
+    """The columns of results that are named for no drug, and whether each holds zones."""
+    titles = {each: heading(each) for each in source.columns}
+    wide = not long and any(title.known for title in titles.values())
+    values = {}
+    for role in (MIC, ZONE):
+        own = [each for each, title in titles.items() if bool(title.zones) == (role is ZONE)]
+        fitting = [each for each in role.best(own) if not titles[each].known]
+        if role is ZONE:
+            fitting = plain_zones(source) or fitting
+        if not long or len(fitting) > 1:
+            fitting = [each for each in fitting if not titles[each].drug or MIC.rank(each) == 0]
+        if len(fitting) > 1:
+            raise several_columns(source, role, fitting)
+        for column in fitting:
+            if not long and role is ZONE and _has_signed_mics(source, column):
+                continue
+            if titles[column].zones is not None:
+                values[column] = role is ZONE
+                continue
+            # A header such as "Result" says little, so the values decide.
+            content = content_of(source, column)
+            if not wide and not content.is_text and (long or content.numbers):
+                values[column] = content.are_zones and not UNIT.best(source.columns)
+    return values
+
+
+def _has_signed_mics(source: Source, besides: str) -> bool:
+    """Then "Zone" is one column among the drugs, or a region, and not the table's only result."""
+    others = (each for each in source.columns if each != besides and not holds_other_facts(each))
+    contents = (content_of(source, each) for each in others)
+    return any(content.signed and content.share(parse_mic) > 0.8 for content in contents)
+
+
+def _counts_under_drugs(layout: Layout) -> list[str]:
+    """The columns named for drugs beside a scale that runs down one column."""
+    if layout.count or heading(layout.value).drug:
+        return []
+    source = layout.source
+    others = [
+        each for each in source.columns if each != layout.value and not holds_other_facts(each)
+    ]
+    counts = [each for each in others if holds_counts(source, each)]
+    return counts if any(heading(each).known for each in counts) else []
+
+
+def _wide(
+    source: Source, drugs: Sequence[str], count: str | None, taken: Sequence[str]
+) -> Description:
+    """A table with one column, or one group of columns, a drug."""
+    columns = [each for each in _candidates(source, drugs) if words(each) not in map(words, taken)]
+    with reading(source.name):
+        first = source.cells.collect(columns, _FIRST_ROWS) if columns else {}
+    columns = [
+        each
+        for each in columns
+        if heading(each).zones is not None
+        or not Content(Counter(map(fold, first[each].to_list()))).is_text
+    ]
+    store = Store(source)
+    signs = {column: named_signs(source, column) for column in columns}
+    rows = store.rows([*columns, *(sign for each in signs.values() for sign in each)])
+    contents = {column: Content(occurrences(rows, column)) for column in columns}
+    kinds = {
+        column: measure(heading(column), content, bool(signs[column]), asked=bool(drugs))
+        for column, content in contents.items()
+    }
+    places = [source.columns.index(column) for column in columns if kinds[column]] or [0]
+    among_drugs = source.columns[places[0] : places[-1]]
+    layouts, passed = [], []
+    for column, content in contents.items():
+        if kind := kinds[column] or (content.likely_measure if column in among_drugs else None):
+            layout = layout_around(source, column, None, None, count, kind == "zone")
+            layouts.append(replace(layout, drug=heading(column).drug or column, drugs=None))
+        elif 2 * content.numbers.total() > content.size:
+            passed.append(column)
+    if not layouts:
+        raise InputError(
+            f"No column of {source.name} plainly holds MICs or zones. Name each drug's column with "
+            "--drug, or those of a long table with --drug-column and --mic or --zone. "
+            f"{source.describe_columns()}",
+            "drug",
+        )
+    text = (
+        f"Not taken for drugs: the numbers in {listing(passed)}. Name one with --drug to take it."
+    )
+    return Description(store, layouts, [Note("info", text)] if passed else [])
+
+
+def _candidates(source: Source, drugs: Sequence[str]) -> list[str]:
+    """The columns whose headers do not rule them out."""
+    columns = [each for each in source.columns if SIGN.rank(each) is None]
+    if drugs:
+        for drug in drugs:
+            if not any(is_named(each, drug) for each in columns):
+                source.column(drug, "drug")
+        return [each for each in columns if any(is_named(each, drug) for drug in drugs)]
+    columns = [each for each in columns if not holds_other_facts(each)]
+    # Beside "AMP MIC", a column such as "AMP from" says something else about that drug.
+    marked = [heading(each) for each in columns if heading(each).zones is not None]
+    about = tuple(f"{words(title.drug)} " for title in marked)
+    return [
+        each
+        for each in columns
+        if heading(each).zones is not None or not words(heading(each).drug).startswith(about)
+    ]

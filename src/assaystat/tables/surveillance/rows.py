@@ -1,0 +1,71 @@
+"""Every row of a table, unmerged, for work that looks at many columns in turn."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from assaystat.core.arrays import Integers
+from assaystat.tables.files.source import Source, reading
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import check_overflow, check_rows, encode_column
+from assaystat.tables.values.column import Column
+
+# Text takes 16 bytes a cell until it is encoded, so a wide file is read in several scans.
+_COLUMNS_A_SCAN = 24
+
+
+class Store:
+    """Reads each column once, and keeps it as codes of the smallest size."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._columns: dict[str, Column] = {}
+        self._codes: dict[str, Integers] = {}
+        self._row_numbers = np.zeros(0, np.intp)
+
+    def rows(self, columns: Iterable[str | None]) -> Rows:
+        name, cells = self.source.name, self.source.cells
+        wanted = [column for column in dict.fromkeys(columns) if column]
+        unread = [column for column in wanted if column not in self._codes]
+        if unread and not self._codes:
+            with reading(name):  # counted first, so that a table past the limit is never held
+                check_rows(name, cells.height(unread[0]) // cells.copies)
+        for start in range(0, len(unread), _COLUMNS_A_SCAN):
+            batch = unread[start : start + _COLUMNS_A_SCAN]
+            with reading(name):
+                series = cells.collect(batch)
+            self._row_numbers = cells.row_numbers(np.arange(len(series[batch[0]])))
+            check_overflow(name, series, self._row_numbers)
+            for column in batch:
+                values, codes = encode_column(column, series.pop(column))
+                self._columns[column], self._codes[column] = values, compact(codes)
+        return Rows(
+            name,
+            {column: self._columns[column] for column in wanted},
+            {column: self._codes[column] for column in wanted},
+            np.ones_like(self._row_numbers),
+            self._row_numbers,
+        )
+
+
+def compact(codes: Integers) -> Integers:
+    """The codes in a type that also has room for their number."""
+    return codes.astype(np.min_scalar_type(-int(codes.max(initial=0)) - 2))
+
+
+def occurrences(rows: Rows, column: str) -> Counter[str]:
+    """How many rows hold each value of a column, in lower case."""
+    labels, times = rows.columns[column].labels, np.bincount(rows.codes[column])
+    found: Counter[str] = Counter()
+    for code in np.flatnonzero(times).tolist():
+        found[labels[code].lower()] += int(times[code])
+    return found
+
+
+def narrowed(rows: Rows, columns: Iterable[str | None]) -> Rows:
+    """The same rows with fewer columns, so that taking some of them is cheap."""
+    kept = [column for column in columns if column]
+    values = {column: rows.columns[column] for column in kept}
+    codes = {column: rows.codes[column] for column in kept}
+    return Rows(rows.name, values, codes, rows.count, rows.row_number)

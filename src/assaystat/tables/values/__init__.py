@@ -1,0 +1,1 @@
+"""From one cell's text to what it stands for."""

@@ -1,0 +1,142 @@
+"""The distinct values of a column, so that each is tidied and parsed only once."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.arrays import Floats, Integers
+from assaystat.tables import limits
+from assaystat.tables.spelling import NO_LABEL, NO_VALUE, level_key, parse_number, tidy
+
+Derived = TypeVar("Derived")
+
+# Below this many rows, a call into polars costs more than doing the work in Python.
+FEW_ROWS = 2_000
+
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?:[.,]\d+)?")
+_EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Column:
+    """`values` holds text, or the numbers of a frame's numeric column."""
+
+    def __init__(self, values: pl.Series, missing: frozenset[str] = NO_LABEL) -> None:
+        self.values = values
+        self._missing = missing
+        self._derived: dict[Callable[[Column], Any], Any] = {}
+
+    def derived(self, derive: Callable[[Column], Derived]) -> Derived:
+        """`derive(self)`, worked out once for all the groups that share the column."""
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return self._derived[derive]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        if self.values.dtype == pl.String:
+            return [tidy(value) for value in self.values.to_list()]
+        return ["" if np.isnan(value) else tidy(value) for value in self.values.to_numpy()]
+
+    @cached_property
+    def levels(self) -> tuple[list[str], Integers]:
+        """The levels among the labels, in natural order, and each value's level."""
+        spelled: dict[str, str] = {}
+        for label in self.labels:
+            spelled.setdefault(level_key(label), label)
+        keys = sorted(spelled.keys() - set(map(level_key, self._missing)), key=_natural_order)
+        place = {key: level for level, key in enumerate(keys)}
+        codes = [place.get(level_key(label), -1) for label in self.labels]
+        return [spelled[key] for key in keys], np.array(codes, dtype=np.intp)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN where a value is missing, and infinity where it is not plainly a number."""
+        numbers = self._parsed()
+        numbers[np.abs(numbers) > limits.LARGEST_NUMBER] = np.inf
+        return numbers
+
+    def _parsed(self) -> Floats:
+        numbers = self.values.cast(pl.Float64, strict=False).to_numpy(writable=True)
+        if self.values.dtype != pl.String:
+            return numbers
+        unusual = np.flatnonzero(np.isnan(numbers))
+        few = len(numbers) <= FEW_ROWS
+        if len(unusual) and (few or self.values.str.contains(",", literal=True).any()):
+            # With decimal commas about, even 1.234 has to be looked at again.
+            unusual, texts = np.arange(len(numbers)), self.labels
+        else:
+            texts = [tidy(text) for text in self.values.gather(unusual).to_list()]
+        decimal_marks = _decimal_marks(texts)
+        numbers[unusual] = [_number(text, decimal_marks) for text in texts]
+        return numbers
+
+
+def encode(series: pl.Series, missing: frozenset[str] = NO_LABEL) -> tuple[Column, Integers]:
+    """The distinct values of a series, and which of them each row holds."""
+    if is_continuous(series):
+        return Column(series, missing), np.arange(len(series))
+    if series.dtype.is_integer() or series.dtype.is_float():
+        numbers, codes = np.unique(series.to_numpy(), return_inverse=True)
+        return Column(pl.Series(numbers), missing), codes
+    if series.dtype != pl.String:
+        series = series.cast(pl.String)
+    if len(series) > FEW_ROWS:
+        series = series.fill_null("")
+        values = series.unique(maintain_order=True)
+        if len(values) == len(series):
+            return Column(values, missing), np.arange(len(series))
+        codes = series.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
+        return Column(values, missing), codes
+    cells = series.to_list()
+    place = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+    codes = np.fromiter(map(place.__getitem__, cells), np.intp, len(cells))
+    return Column(pl.Series([cell or "" for cell in place], dtype=pl.String), missing), codes
+
+
+def is_continuous(series: pl.Series) -> bool:
+    """Whether these are many measurements that hardly repeat, so that merging would not pay."""
+    many = len(series) > FEW_ROWS and series.dtype.is_float()
+    return many and 2 * series.head(FEW_ROWS).n_unique() > FEW_ROWS
+
+
+def whole_numbers(column: Column) -> Floats:
+    """As `Column.numbers`, for counts: beside a plain 12, `1,000` and `1.000` are a thousand."""
+    if column.values.dtype != pl.String or not any(map(str.isdecimal, column.labels)):
+        return column.numbers
+    numbers = column.numbers.copy()
+    for index, label in enumerate(column.labels):
+        if _EITHER_WAY.fullmatch(label):
+            numbers[index] = float(re.sub("[.,]", "", label))
+    return numbers
+
+
+def _decimal_marks(texts: list[str]) -> set[str]:
+    """The marks that some value can only be using for decimals."""
+    plain = (text for text in texts if not _EITHER_WAY.fullmatch(text))
+    return {found[1] for text in plain if (found := re.fullmatch(r"-?\d*([.,])\d+", text))}
+
+
+def _number(text: str, decimal_marks: set[str]) -> float:
+    if text.lower() in NO_VALUE:
+        return np.nan
+    if grouped := _GROUPED.fullmatch(text):
+        mark = grouped["mark"]
+        if not _EITHER_WAY.fullmatch(text) or decimal_marks == {".", ","} - {mark}:
+            text = text.replace(mark, "")
+        elif mark == "," and decimal_marks != {","}:
+            return np.inf
+    number = parse_number(text)
+    return np.inf if number is None else number
+
+
+def _natural_order(label: str) -> tuple[float, list[str], str]:
+    """Numbers by value, bands such as `<=18` and `19-40` by their first number, then text."""
+    number = parse_number(label)
+    if number is None and (band := re.match(r"([<>]?)=? ?(\d+(?:\.\d+)?)", label)):
+        number = float(band[2]) + {"<": -1e-9, "": 0, ">": 1e-9}[band[1]]
+    parts = [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", label)]
+    return np.inf if number is None else number, parts, label

@@ -1,0 +1,114 @@
+"""Finds the piles that censored results leave behind when their signs are stripped.
+
+The counts of a population fall away smoothly. Where they stop at a cliff instead, the results at
+the edge stand for all those beyond it. Censoring them is true even if they were exact.
+"""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats, Integers
+
+# How many isolates have to be missing beyond an edge before it counts as a cliff: in general,
+# and at a dilution where another period shows that a panel ended.
+_MISSING = 7.0
+_MISSING_AT_KNOWN_LIMIT = 2.0
+# The share of a pile that may carry a sign, or lie beyond it, from a laboratory that differed.
+_STRAYS = 0.05
+# A bell curve with a standard deviation of a third of a dilution bends this sharply.
+_SHARPEST_BEND = 0.005
+# Some wild types fill one dilution and leave less than this share beside it.
+_STEEP = 0.25
+# The evidence is this many times harder to meet where the signs seem to be intact.
+_DOUBT = 5.0
+
+
+@dataclass(frozen=True)
+class _Known:
+    """For each dilution, what the periods that kept their signs show."""
+
+    limit: list[bool]
+    steep: list[bool]
+
+
+def stripped_signs(
+    low: Floats, high: Floats, count: Integers, within: Integers | None
+) -> tuple[Flags, Flags]:
+    """The rows in a pile at the bottom of their period's range, and those in one at the top."""
+    period = np.zeros(len(low), np.intp) if within is None else np.unique_inverse(within)[1]
+    isolates = np.bincount(period, count * ~np.isnan(low))
+    signs = np.bincount(period, count * np.isinf(high - low))
+    # A period with signs has kept them, and a small one in a column with signs needs none.
+    share = signs.sum() / max(isolates.sum(), 1)
+    intact = (signs > 0.01 * isolates) | ((share > 0.01) & (isolates * share < 3))
+    bottom = _bottom_piles(low, high, count, period, intact)
+    return bottom, _bottom_piles(-high, -low, count, period, intact) & ~bottom
+
+
+def _bottom_piles(
+    low: Floats, high: Floats, count: Integers, period: Integers, intact: Flags
+) -> Flags:
+    bounded = np.isfinite(high)
+    exact = bounded & np.isfinite(low)
+    # Two values have no shape to fall away from.
+    if not exact.any() or not ((high > np.nanmin(high)) & (high < np.nanmax(high))).any():
+        return np.zeros_like(exact)
+    place = np.where(bounded, high - high[bounded].min(), 0).astype(np.intp)
+    # Two empty dilutions are added, so that every edge has two neighbours.
+    periods, width = int(period.max()) + 1, int(place.max()) + 3
+    cell = (2 * period + ~exact) * width + place
+    table: Floats = np.bincount(cell, count * bounded, 2 * periods * width).astype(float)
+    table = table.reshape(periods, 2, width)
+
+    signed_cells = table[:, 1] > _STRAYS * table[:, 0]
+    if signed_cells[:, 0].all():
+        return np.zeros_like(exact)
+    kept_signs = np.any(signed_cells, axis=1)
+    plain, signed = table[kept_signs].sum(axis=0)
+    beyond = np.cumsum(plain + signed) - plain
+    known = _Known((signed > 0).tolist(), (beyond < _STEEP * plain).tolist())
+    found = [
+        _pile(counts, signs, known, _DOUBT if doubted else 1)
+        for (counts, signs), doubted in zip(table.tolist(), intact, strict=True)
+    ]
+    kept_signs |= intact
+    if periods > 1:
+        # Periods that are too small to show a pile each may show one together.
+        counts, signs = table[~kept_signs].sum(axis=0).tolist()
+        found.append(_pile(counts, signs, _Known([False] * width, known.steep), 1))
+    # A pile in one period shows where a panel ended, for those that stop at the same dilution.
+    edges = table.any(axis=1).argmax(axis=1).tolist()
+    piles = [
+        edge if pile < 0 and edge in found and not kept else pile
+        for edge, pile, kept in zip(edges, found, kept_signs, strict=False)
+    ]
+    return exact & (place == np.array(piles)[period])
+
+
+def _pile(counts: list[float], signs: list[float], known: _Known, doubt: float) -> int:
+    """The place of a pile at or near the start of `counts`, or -1."""
+    strays = 0.0
+    for place, pile in enumerate(counts[:-2]):
+        if signs[place] > _STRAYS * pile:
+            break
+        # Strays beyond a pile are few, and leave the cliff lopsided as no narrow bell is.
+        at_edge = not strays or (strays <= _STRAYS * pile and 2 * strays + 10 < counts[place + 1])
+        if pile and at_edge and _is_cliff(counts, place, strays, known, doubt):
+            return place
+        strays += pile
+    return -1
+
+
+def _is_cliff(counts: list[float], place: int, strays: float, known: _Known, doubt: float) -> bool:
+    pile, inner, further, *rest = counts[place:]
+    if known.steep[place] and pile == max(counts):
+        return False
+    if not known.limit[place] and pile == sum(counts):
+        return False
+    # The count expected one step beyond follows the slope and its bend, each taken cautiously.
+    pile, inner, further = pile - sqrt(pile), inner + sqrt(inner) + 1, further + any(rest)
+    bend = min(max(pile * further / inner**2, _SHARPEST_BEND), 1)
+    needed = _MISSING_AT_KNOWN_LIMIT if known.limit[place] else _MISSING
+    return pile * (pile / inner) * bend > doubt * needed + 10 * strays
