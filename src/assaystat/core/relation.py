@@ -1,0 +1,34 @@
+"""The `relation` beside an estimate says how to read it. It is derived and written only here."""
+
+from typing import Literal
+
+lazy import numpy as np
+lazy from numpy.typing import ArrayLike, NDArray
+
+type Relation = Literal["=", "<", "<=", ">", ">=", "between", "+inf", "-inf", "not estimable"]
+
+_WORDS = frozendict({"-inf": "-infinity", "+inf": "+infinity", "not estimable": "not estimable"})
+
+
+def relations_of(estimates: ArrayLike) -> NDArray[np.object_]:
+    """Each is "=" for a number, "+inf" or "-inf" at infinity, and "not estimable" for NaN."""
+    values = np.asarray(estimates, dtype=float)
+    cases = [np.isnan(values), values == np.inf, values == -np.inf]
+    return np.select(cases, ["not estimable", "+inf", "-inf"], "=").astype(object)
+
+
+def relations_within(
+    estimates: ArrayLike, least: ArrayLike, most: ArrayLike, below: Relation = "<"
+) -> NDArray[np.object_]:
+    """The same for estimates that outside the tested range are only bounds: `below`, or ">"."""
+    outside = [np.greater(estimates, most), np.less(estimates, least)]
+    return np.select(outside, [">", below], relations_of(estimates))
+
+
+def qualified(relation: str, estimate: str, lower: str = "", upper: str = "") -> str:
+    """An estimate as people read it, from its numbers already written."""
+    if relation == "between":
+        return f"{lower} to {upper}"
+    if relation in {">", ">=", "<", "<="}:
+        return f"{relation} {estimate}"
+    return _WORDS.get(relation, estimate)
