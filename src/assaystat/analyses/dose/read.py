@@ -12,7 +12,7 @@ from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows, ratio
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
-from assaystat.models.dose.assays import Family
+from assaystat.models.dose.family import Family
 from assaystat.numerics.tails import critical_value
 from assaystat.tables.rows.dose_layout import (
     DOSE,

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
-from assaystat.models.dose.assays import Assays, Family
+from assaystat.models.dose.assays import Assays
+from assaystat.models.dose.family import Family
 
 _FEW_DOSES = 12
 

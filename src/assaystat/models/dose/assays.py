@@ -1,13 +1,11 @@
 """A batch of dose-response tests, and what an estimator says of a concentration in each."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
-
-Family = Literal["binomial", "poisson", "gaussian"]
+from assaystat.models.dose.family import FAMILIES, Family, ResponseFamily
 
 
 @dataclass(frozen=True)
@@ -31,14 +29,13 @@ class Assays:
             self, dose=self.dose[tests], total=self.total[tests], response=self.response[tests]
         )
 
+    @property
+    def traits(self) -> ResponseFamily:
+        return FAMILIES[self.family]
+
     def loglik(self, mean: Floats) -> Floats:
         """Each dose's log-likelihood for a mean response, less the terms that lack the mean."""
-        if self.family == "gaussian":  # with a variance of 1
-            return -0.5 * (self.response - self.total * mean) ** 2 / np.maximum(self.total, 1)
-        alive = self.response * np.log(np.maximum(mean, 1e-300))
-        if self.family == "poisson":
-            return alive - self.total * mean
-        return alive + (self.total - self.response) * np.log(np.maximum(1 - mean, 1e-300))
+        return self.traits.loglik(mean, self.response, self.total)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from assaystat.analyses.simulate.threshold.results import Outcome, Results
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data
 from assaystat.core.result import Result
-from assaystat.models.dose.assays import Family
+from assaystat.models.dose.family import Family
 
 Method = Literal["log-logistic", "nec", "nec-bayes", "piecewise"]
 _FAMILIES: dict[str, Family] = {

@@ -13,8 +13,8 @@ from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.engine import Sums
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
-from assaystat.models.dose.assays import Family
 from assaystat.models.dose.averaging import akaike_weights
+from assaystat.models.dose.family import Family
 from assaystat.models.dose.threshold.piecewise import fit as piecewise
 
 Shape = Literal["nec", "log-logistic"]

@@ -10,7 +10,8 @@ from typing import Any, Literal
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
-from assaystat.models.dose.assays import Assays, Family
+from assaystat.models.dose.assays import Assays
+from assaystat.models.dose.family import Family
 from assaystat.models.dose.smooth.chain import Term, chain
 
 Curve = Literal["log-logistic", "weibull"]
