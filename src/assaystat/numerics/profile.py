@@ -1,4 +1,7 @@
-"""Profile-likelihood limits for the first parameter of many problems at once."""
+"""Profile-likelihood limits for the first parameter of many problems at once.
+
+This follows a smooth profile by its derivatives. For one with kinks or jumps, see `roots`.
+"""
 
 import numpy as np
 

@@ -6,8 +6,8 @@ from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.models.dose.assays import Concentrations, Effect
 from assaystat.models.dose.threshold.curves import Curves
 from assaystat.models.dose.threshold.likelihood import Likelihood, Predictor, in_chunks
-from assaystat.models.dose.threshold.limits import crossing, overshoot
 from assaystat.models.dose.threshold.search import Search
+from assaystat.numerics.roots import outward_crossing, overshoot
 
 _FAR = 1e6  # a limit this many times beyond the doses is no limit
 _FIRST_STRIDE = 0.3  # in log dose
@@ -59,23 +59,14 @@ def _limit(
     at_peaks = np.where(np.isnan(at_peaks), knots[:, 1:] if way > 0 else knots[:, :-1], at_peaks)
     at_peaks[~open_gaps] = np.nan
     last = way * np.fmax(np.fmax.reduce(way * at_peaks, axis=1), way * estimate)
-    least = np.log(np.where(knots > 0, knots, 1).min(axis=1) / _FAR)
     limit = np.where(np.isnan(estimate + fall), np.nan, np.inf if way > 0 else 0)
     tests = np.flatnonzero(~np.isnan(limit) & (way * last < _FAR))
-    inner = np.log(np.clip(last[tests], np.exp(least[tests]), _FAR))
-    at_inner = evaluate(tests, inner)
-    limit[tests[at_inner > 0]] = last[tests[at_inner > 0]]
-    outer, at_outer = inner.copy(), at_inner.copy()
-    going, stride = np.flatnonzero(at_inner <= 0), way * _FIRST_STRIDE
-    while len(going):
-        inner[going], at_inner[going] = outer[going], at_outer[going]
-        outer[going] = np.clip(outer[going] + stride, least[tests[going]], np.log(_FAR))
-        at_outer[going] = evaluate(tests[going], outer[going])
-        going, stride = going[(at_outer[going] <= 0) & (outer[going] != inner[going])], 2 * stride
-    crossed = (at_inner <= 0) & (at_outer > 0)
-    tests = tests[crossed]
-    ends, at_ends = np.array([[inner, at_inner], [outer, at_outer]]).transpose(1, 2, 0)[:, crossed]
-    limit[tests] = np.exp(crossing(lambda rows, at: evaluate(tests[rows], at), ends, at_ends, 3))
+    least = np.where(knots > 0, knots, 1).min(axis=1)[tests] / _FAR
+    start, far = np.log(np.clip(last[tests], least, _FAR)), np.log(_FAR if way > 0 else least)
+    root = outward_crossing(
+        lambda rows, at: evaluate(tests[rows], at), start, way * _FIRST_STRIDE, far
+    )
+    limit[tests] = np.where(root == start, last[tests], np.exp(root))
     return limit
 
 
