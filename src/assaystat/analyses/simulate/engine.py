@@ -17,13 +17,13 @@ from assaystat.core.files import expanded, write_all
 from assaystat.core.version import __version__
 from assaystat.numerics.parallel import run_all
 
-Sums = dict[str, Floats]
+type Sums = dict[str, Floats]
 
 MOST_REPLICATES = 1_000_000
 MOST_CELLS = 1_000
 
 
-class Cell(Protocol):
+class StudyCell(Protocol):
     """One setting of a study. Its `repr` has to show everything that decides its results."""
 
     chunk: ClassVar[int]
@@ -45,9 +45,8 @@ class Engine:
 
     def __post_init__(self) -> None:
         check_range("replicates", self.replicates, 10, MOST_REPLICATES)
-        check_range("jobs", self.jobs, 1, 1_024)
 
-    def run(self, cells: Sequence[Cell]) -> list[Sums]:
+    def run(self, cells: Sequence[StudyCell]) -> list[Sums]:
         """Each chunk has its own seed and they are added in order, so workers change nothing."""
         if len(cells) > MOST_CELLS:
             raise InputError(
@@ -68,13 +67,13 @@ class Engine:
                 self._keep(chunk.cell, totals[index])
         return totals
 
-    def _path(self, cell: Cell) -> Path | None:
+    def _path(self, cell: StudyCell) -> Path | None:
         key = hashlib.sha256(
             repr((__version__, cell, self.replicates, self.seed)).encode()
         ).hexdigest()
         return expanded(self.resume) / f"{key[:20]}.npz" if self.resume else None
 
-    def _finished(self, cell: Cell) -> Sums:
+    def _finished(self, cell: StudyCell) -> Sums:
         if not (path := self._path(cell)):
             return {}
         try:
@@ -86,7 +85,7 @@ class Engine:
         except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"--resume: cannot use {path}: {error}", "resume") from None
 
-    def _keep(self, cell: Cell, sums: Sums) -> None:
+    def _keep(self, cell: StudyCell, sums: Sums) -> None:
         if path := self._path(cell):
             content = io.BytesIO()
             np.savez_compressed(content, allow_pickle=False, **sums)
@@ -95,7 +94,7 @@ class Engine:
 
 @dataclass(frozen=True)
 class _Chunk:
-    cell: Cell
+    cell: StudyCell
     seed: int
     start: int
     size: int

@@ -10,7 +10,7 @@ from assaystat.core.arrays import Flags, Floats
 EDGES = np.concatenate([[0], np.geomspace(1e-3, 1e3, 4_001), [np.inf]])
 
 
-class Figure(NamedTuple):
+class MonteCarlo(NamedTuple):
     value: Floats
     error: Floats
 
@@ -25,22 +25,22 @@ def moments(values: Floats | Flags) -> Floats:
     return np.stack([known.sum(axis=0), values.sum(axis=0), (values**2).sum(axis=0)], axis=-1)
 
 
-def mean(sums: Floats) -> Figure:
+def mean(sums: Floats) -> MonteCarlo:
     count, total, squares = np.moveaxis(sums, -1, 0)
     count = np.where(count > 1, count, np.nan)
     variance = np.maximum(squares - total**2 / count, 0) / (count - 1)
-    return Figure(total / count, np.sqrt(variance / count))
+    return MonteCarlo(total / count, np.sqrt(variance / count))
 
 
-def root_mean(squares: Floats) -> Figure:
+def root_mean(squares: Floats) -> MonteCarlo:
     value, error = mean(squares)
-    return Figure(np.sqrt(value), error / (2 * np.sqrt(np.where(value > 0, value, np.nan))))
+    return MonteCarlo(np.sqrt(value), error / (2 * np.sqrt(np.where(value > 0, value, np.nan))))
 
 
-def quotient(top: Figure, bottom: Figure) -> Figure:
+def quotient(top: MonteCarlo, bottom: MonteCarlo) -> MonteCarlo:
     """Its error takes the two as independent: too large if they come from the same data."""
     value = top.value / bottom.value
-    return Figure(value, value * np.hypot(top.error / top.value, bottom.error / bottom.value))
+    return MonteCarlo(value, value * np.hypot(top.error / top.value, bottom.error / bottom.value))
 
 
 def histogram(ratios: Floats) -> Floats:
@@ -49,23 +49,23 @@ def histogram(ratios: Floats) -> Floats:
     return np.bincount(np.maximum(bins, 0), minlength=len(EDGES) - 1).astype(float)
 
 
-def quantile(counts: Floats, share: float, edges: Floats = EDGES) -> Figure:
+def quantile(counts: Floats, share: float, edges: Floats = EDGES) -> MonteCarlo:
     """Its error is half the span of the quantiles one binomial standard error to either side."""
     n = counts.sum()
     ranks = n * share + np.array([0, -1, 1]) * np.sqrt(n * share * (1 - share))
     values = edges[np.searchsorted(counts.cumsum(), np.clip(ranks, 0.5, n - 0.5)) + 1]
     values = np.where(np.isfinite(values) & (n > 0), values, np.nan)
-    return Figure(values[0], (values[2] - values[1]) / 2)
+    return MonteCarlo(values[0], (values[2] - values[1]) / 2)
 
 
-def densest(counts: Floats, share: float = 0.95) -> tuple[Figure, Figure]:
+def densest(counts: Floats, share: float = 0.95) -> tuple[MonteCarlo, MonteCarlo]:
     """The ends of the shortest interval that holds `share`."""
     starts = np.linspace(0.001, 1 - share - 0.001, 49)
     ends = [(quantile(counts, start), quantile(counts, start + share)) for start in starts]
     return min(ends, key=lambda pair: np.nan_to_num(pair[1].value - pair[0].value, nan=np.inf))
 
 
-def miss_factor(counts: Floats, share: float) -> Figure:
+def miss_factor(counts: Floats, share: float) -> MonteCarlo:
     """The factor from the truth within which `share` of all the estimates lie."""
     half = len(counts) // 2
     return quantile(counts[half:] + counts[:half][::-1], share, EDGES[half:])

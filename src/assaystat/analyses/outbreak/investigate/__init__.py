@@ -2,15 +2,24 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
+from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
 from assaystat.analyses.groups import each_group
-from assaystat.analyses.options import By, Count, DayFirst, Sheet, TableOption, Where
+from assaystat.analyses.options import (
+    By,
+    ColumnName,
+    ColumnNames,
+    Count,
+    DayFirst,
+    Sheet,
+    TableOption,
+    Where,
+)
 from assaystat.analyses.outbreak.agent_model import INCUBATION, PUBLISHED, SYMPTOMS, AgentModel
 from assaystat.analyses.outbreak.investigate.columns import Layout, find_layout
 from assaystat.analyses.outbreak.investigate.course import (
@@ -30,15 +39,16 @@ from assaystat.analyses.outbreak.investigate.exposures import (
 from assaystat.analyses.outbreak.investigate.people import People, read_people
 from assaystat.analyses.outbreak.investigate.timing import Timing, read_record, time_cases
 from assaystat.analyses.outbreak.investigate.wording import METHODS, exposure_notes
+from assaystat.analyses.outbreak.options import ModelFile
 from assaystat.analyses.outbreak.predict.assessment import assess
 from assaystat.analyses.outbreak.predict.warning_signs import SIGNS
 from assaystat.analyses.outbreak.predict.wording import sign_notes
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data as Data
+from assaystat.core.options import Header, Pairs
 from assaystat.core.result import Columns, Note, Result, Table
 from assaystat.tables import limits
 from assaystat.tables.columns.roles import COUNT, containing, find_column
-from assaystat.tables.files.source import open_table
+from assaystat.tables.files.source import Source, open_table
 from assaystat.tables.rows.answers import Codes
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import words
@@ -48,28 +58,35 @@ _MOST_STRATA = 1_000
 _FOOD_SIGNS = ("mushrooms", "fish")
 
 
-@analysis(Listing(OUTBREAKS, 1, {"data": ["picnic.csv"]}))
+def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
+    found = find_layout(source)
+    yield from {"ill": found.ill, "attended": found.attended, INCUBATION: found.incubation}.items()
+    repeated = {"meal": found.meal, "onset": found.onset, "symptom": list(found.symptoms)}
+    yield from ((option, column) for option, columns in repeated.items() for column in columns)
+
+
+@analysis(Listing(OUTBREAKS, 1, {"data": ["picnic.csv"]}, _columns))
 def investigate(
     data: TableOption,
     *,
-    ill: str | None = None,
-    missing: Sequence[str] = (),
-    stratify: Sequence[str] = (),
+    ill: ColumnName = None,
+    missing: Pairs = (),
+    stratify: ColumnNames = (),
     design: Literal["auto", "cohort", "case-control"] = "auto",
     served: str | None = None,
-    meal: Sequence[str] = (),
-    onset: Sequence[str] = (),
-    incubation: str | None = None,
+    meal: ColumnNames = (),
+    onset: ColumnNames = (),
+    incubation: ColumnName = None,
     incubation_unit: Literal["auto", "minutes", "hours", "days"] = "auto",
     day_first: DayFirst = None,
-    attended: str | None = None,
-    case: Sequence[str] = (),
-    symptom: Sequence[str] = (),
-    food: Sequence[str] = (),
-    ignore: Sequence[str] = (),
-    yes: Sequence[str] = (),
-    no: Sequence[str] = (),
-    model: str | os.PathLike[str] | None = None,
+    attended: ColumnName = None,
+    case: ColumnNames = (),
+    symptom: Annotated[Pairs, Header(or_typed=True)] = (),
+    food: ColumnNames = (),
+    ignore: ColumnNames = (),
+    yes: Pairs = (),
+    no: Pairs = (),
+    model: ModelFile = None,
     count: Count = None,
     by: By = (),
     where: Where = (),
@@ -99,7 +116,7 @@ def investigate(
         ignore: Column to leave alone. May be repeated.
         yes: A code for yes, or COLUMN=CODE. May be repeated.
         no: A code for no, such as 2 or "blank", or COLUMN=CODE. May be repeated.
-        model: A file from "outbreak train --save", in place of the published model.
+        model: A model saved by "outbreak train", in place of the published model.
         count: Column of frequencies, if a row stands for several people.
     """
     agents = AgentModel.load(model) if model else PUBLISHED

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assaystat.core.errors import InputError
-from assaystat.core.options import named
+from assaystat.core.options import Pairs, named
 from assaystat.core.wording import listing
 from assaystat.tables.columns.roles import Role, containing, find_column
 from assaystat.tables.files.source import Source
@@ -94,15 +94,15 @@ class Layout:
 def find_layout(
     source: Source,
     *,
-    ill: str | None,
-    attended: str | None,
-    incubation: str | None,
-    meal: Sequence[str],
-    onset: Sequence[str],
-    symptom: Sequence[str],
-    case: Sequence[str],
-    food: Sequence[str],
-    ignore: Sequence[str],
+    ill: str | None = None,
+    attended: str | None = None,
+    incubation: str | None = None,
+    meal: Sequence[str] = (),
+    onset: Sequence[str] = (),
+    symptom: Pairs = (),
+    case: Sequence[str] = (),
+    food: Sequence[str] = (),
+    ignore: Sequence[str] = (),
 ) -> Layout:
     """What the user named comes first, and no column gets two roles."""
     symptoms = dict(_named_symptom(source, entry) for entry in symptom)

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
-from assaystat.analyses.definition import OUTBREAKS, Listing, analysis
-from assaystat.analyses.options import By, Seed, Sheet, TableOption, Where
+from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis
+from assaystat.analyses.options import By, ColumnName, Seed, Sheet, TableOption, Where
 from assaystat.analyses.outbreak.agent_model import (
     INCUBATION,
     PUBLISHED,
@@ -14,32 +15,36 @@ from assaystat.analyses.outbreak.agent_model import (
     SYMPTOMS,
     AgentModel,
 )
+from assaystat.analyses.outbreak.options import ModelFile, TimeUnit
 from assaystat.analyses.outbreak.predict.assessment import assess
+from assaystat.analyses.outbreak.predict.many_outbreaks import ROLES, assess_table
 from assaystat.analyses.outbreak.predict.typed_values import read_values
 from assaystat.analyses.outbreak.predict.wording import label
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data as Data
-from assaystat.core.options import named
+from assaystat.core.options import Pairs, named
 from assaystat.core.result import Note, Result
 from assaystat.core.wording import listed, listing
-from assaystat.tables.files.source import open_table
+from assaystat.tables.columns.roles import find_column
+from assaystat.tables.files.source import Source, open_table
 from assaystat.tables.spelling import fold, tidy, words
 from assaystat.tables.values.durations import unit_hours
 
+_EXAMPLE = {
+    "incubation": ["7.6h"],
+    "diarrhea": ["19/24"],
+    "fever": ["25"],
+    "vomiting": ["79.2"],
+    "abdominal_pain": ["58.3"],
+}
 
-@analysis(
-    Listing(
-        OUTBREAKS,
-        11,
-        {
-            "incubation": ["7.6h"],
-            "diarrhea": ["19/24"],
-            "fever": ["25"],
-            "vomiting": ["79.2"],
-            "abdominal_pain": ["58.3"],
-        },
-    )
-)
+
+def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
+    for role in ROLES.values():
+        with suppress(InputError):
+            yield role.option, find_column(source, role, None, required=False)
+
+
+@analysis(Listing(OUTBREAKS, 11, _EXAMPLE, _columns))
 def predict(
     data: TableOption | None = None,
     *,
@@ -54,10 +59,10 @@ def predict(
     flushing: bool = False,
     mushrooms: bool = False,
     fish: bool = False,
-    model: str | os.PathLike[str] | None = None,
-    value: Sequence[str] = (),
-    unit: Literal["hours", "days", "minutes"] | None = None,
-    outbreak: str | None = None,
+    model: ModelFile = None,
+    value: Pairs = (),
+    unit: TimeUnit = None,
+    outbreak: ColumnName = None,
     by: By = (),
     where: Where = (),
     sheet: Sheet = None,
@@ -104,8 +109,6 @@ def predict(
     signs = [name for name, present in findings.items() if present]
     hours = unit_hours(unit) if unit else None
     if data is not None:
-        from assaystat.analyses.outbreak.predict.many_outbreaks import assess_table
-
         return assess_table(chosen, open_table(data, sheet), given, signs, hours, by, where)
     for name, option in {"outbreak": outbreak, "by": by, "where": where, "sheet": sheet}.items():
         if option:
@@ -137,7 +140,7 @@ def _one_outbreak(
     return result
 
 
-def _further(model: AgentModel, pairs: Sequence[str]) -> dict[str, str]:
+def _further(model: AgentModel, pairs: Pairs) -> dict[str, str]:
     """What was given for the predictors beyond the standard five, under the model's names."""
     numbers = [
         name

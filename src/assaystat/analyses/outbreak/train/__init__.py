@@ -1,51 +1,73 @@
 """The training of a model on a department's own outbreaks, as users call it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, check_range, from_source
+from assaystat.analyses.definition import (
+    OUTBREAKS,
+    Listing,
+    Taken,
+    analysis,
+    check_range,
+    from_source,
+)
 from assaystat.analyses.groups import each_group
-from assaystat.analyses.options import By, Count, Seed, Sheet, TableOption, Time, Where
+from assaystat.analyses.options import (
+    By,
+    ColumnName,
+    ColumnNames,
+    Count,
+    Seed,
+    Sheet,
+    TableOption,
+    Time,
+    Where,
+)
 from assaystat.analyses.outbreak.agent_model import STANDARD
+from assaystat.analyses.outbreak.options import MOST_RECORDS, ModelFile, TimeUnit
 from assaystat.analyses.outbreak.predict.many_outbreaks import OUTBREAK
 from assaystat.analyses.outbreak.predict.wording import label
 from assaystat.analyses.outbreak.train import wording
 from assaystat.analyses.outbreak.train.model import agent_model
 from assaystat.analyses.outbreak.train.periods import Periods
-from assaystat.analyses.outbreak.train.records import MOST_OUTBREAKS, Layout, Records
+from assaystat.analyses.outbreak.train.records import Layout, Records
 from assaystat.analyses.outbreak.train.study import Classes, Study
 from assaystat.analyses.outbreak.train.tables import charts, tables
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data as Data
+from assaystat.core.options import Withheld, Within
 from assaystat.core.result import Note, Result
-from assaystat.tables.files.source import open_table
+from assaystat.tables.files.source import Source, open_table
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values.durations import unit_hours
 
-Standard = Literal["incubation", "diarrhea", "fever", "vomiting", "abdominal-pain"]
+type StandardPredictor = Literal["incubation", "diarrhea", "fever", "vomiting", "abdominal-pain"]
 
 
-@analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}))
+def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
+    return Layout.of(source, {}, (), (), None).columns.items()
+
+
+@analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}, _columns))
 def train(
     data: TableOption,
     *,
-    agent: str | None = None,
-    save: str | os.PathLike[str] | None = None,
-    predictor: Sequence[str] = (),
-    min_outbreaks: int = 25,
-    incubation: str | None = None,
-    diarrhea: str | None = None,
-    fever: str | None = None,
-    vomiting: str | None = None,
-    abdominal_pain: str | None = None,
-    without: Sequence[Standard] = (),
-    unit: Literal["hours", "days", "minutes"] | None = None,
+    agent: ColumnName = None,
+    save: Annotated[ModelFile, Withheld()] = None,
+    predictor: ColumnNames = (),
+    min_outbreaks: Annotated[int, Within(2, MOST_RECORDS)] = 25,
+    incubation: ColumnName = None,
+    diarrhea: ColumnName = None,
+    fever: ColumnName = None,
+    vomiting: ColumnName = None,
+    abdominal_pain: ColumnName = None,
+    without: Sequence[StandardPredictor] = (),
+    unit: TimeUnit = None,
     time: Time = None,
     period_start: Sequence[int] = (),
-    patients: str | None = None,
-    outbreak: str | None = None,
+    patients: ColumnName = None,
+    outbreak: ColumnName = None,
     count: Count = None,
     by: By = (),
     where: Where = (),
@@ -58,7 +80,7 @@ def train(
 
     Args:
         agent: Column of the confirmed agents.
-        save: Write the model to this JSON file, for "outbreak predict --model".
+        save: Write the model to this JSON file, for "outbreak predict".
         predictor: A further column to offer, of numbers or of levels. May be repeated.
         min_outbreaks: Agents with fewer outbreaks are merged into "others".
         incubation: Column of mean incubation times.
@@ -74,7 +96,6 @@ def train(
         outbreak: Column of the outbreaks' names.
         count: Column of frequencies, if a row stands for several outbreaks.
     """
-    check_range("min_outbreaks", min_outbreaks, 2, MOST_OUTBREAKS)
     if save is not None and by:
         raise InputError("--save writes one model. Pick a group with --where, not --by.", "save")
     source = open_table(data, sheet)

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from assaystat.analyses.outbreak.agent_model import INCUBATION, LARGEST, STANDARD
+from assaystat.analyses.outbreak.options import MOST_RECORDS
 from assaystat.analyses.outbreak.predict.many_outbreaks import OUTBREAK, ROLES
 from assaystat.analyses.outbreak.predict.typed_values import PATIENTS, in_percent, read_values
 from assaystat.analyses.outbreak.predict.wording import FEWEST_PATIENTS, label
@@ -22,7 +23,6 @@ from assaystat.tables.rows.variables import Variable
 from assaystat.tables.spelling import NO_VALUE
 from assaystat.tables.values.durations import header_hours
 
-MOST_OUTBREAKS = 20_000
 MOST_COLUMNS = 40
 AGENT = "agent"
 
@@ -109,7 +109,7 @@ class Records:
 
     @classmethod
     def read(cls, rows: Rows, layout: Layout) -> Records:
-        check_size(rows.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
+        check_size(rows.name, int(rows.count.sum()), MOST_RECORDS, "outbreaks")
         agent = Variable.levels(rows, layout.columns[AGENT])
         unknown = [at for at, name in enumerate(agent.labels or []) if name.lower() in _UNKNOWN]
         standard, patients = _standard(rows, layout)

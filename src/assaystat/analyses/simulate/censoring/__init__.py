@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from scipy.special import ndtr
@@ -14,6 +14,7 @@ from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.engine import Engine, Sums
 from assaystat.core.arrays import Floats, ratio
 from assaystat.core.errors import InputError
+from assaystat.core.options import Within
 from assaystat.core.result import (
     Axis,
     Chart,
@@ -98,17 +99,21 @@ class Pair:
         }
 
 
+type _Effects = Annotated[Sequence[float], Within(-10, 10)]
+type _Shares = Annotated[Sequence[float], Within(1e-6, 1e9)]
+
+
 @analysis(Listing(PLANNING, 2, {"replicates": ["20"]}))
 def censoring(
     *,
     replicates: Replicates = 200,
-    isolates: int = 500,
+    isolates: Annotated[int, Within(20, 1e9)] = 500,
     pair: Sequence[str] = (),
-    sd: float = 1.9,
-    effect: Sequence[float] = (0.8, 0.8, 1.2, 0.7, 0.6, -1.1, -0.1, 1.1),
-    age_mix: Sequence[float] = (20, 15, 25, 25, 15),
-    bed_mix: Sequence[float] = (25, 35, 25, 15),
-    limit_offset: float = 0.5,
+    sd: Annotated[float, Within(0.1, 10)] = 1.9,
+    effect: _Effects = (0.8, 0.8, 1.2, 0.7, 0.6, -1.1, -0.1, 1.1),
+    age_mix: _Shares = (20, 15, 25, 25, 15),
+    bed_mix: _Shares = (25, 35, 25, 15),
+    limit_offset: Annotated[float, Within(0, 0.5)] = 0.5,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     resume: Resume = None,
@@ -128,18 +133,10 @@ def censoring(
         bed_mix: The shares of 0-400, 401-900, 901-1350 and >1350 beds. Repeat for all four.
         limit_offset: How far above each limit censoring is taken to start. Rounding puts it at 0.5.
     """
-    check_range("isolates", isolates, 20, 1e9)
-    check_range("sd", sd, 0.1, 10)
-    check_range("limit_offset", limit_offset, 0, 0.5)
-    for name, values, size, least in (
-        ("effect", effect, 8, -10),
-        ("age_mix", age_mix, 5, 1e-6),
-        ("bed_mix", bed_mix, 4, 1e-6),
-    ):
+    lists = {"effect": (effect, 8), "age_mix": (age_mix, 5), "bed_mix": (bed_mix, 4)}
+    for name, (values, size) in lists.items():
         if len(values) != size:
             raise InputError(f"Give {size} numbers, not {len(values)}.", name)
-        for value in values:
-            check_range(name, value, least, 10 if name == "effect" else 1e9)
     mix = np.outer(age_mix, bed_mix).ravel()
     settings = (isolates, tuple(effect), sd, tuple((mix / mix.sum()).tolist()), limit_offset)
     pairs = [Pair(low, high, *settings) for low, high in list(map(_parse_pair, pair)) or PAIRS]
@@ -182,8 +179,8 @@ def _summary(study: Sums, by_term: bool) -> dict[str, Any]:
     bias = sums.mean(study["miss"])
     close = ndtr((_CLOSE - np.abs(bias.value)) / (bias.error + 1e-12))
     figures = {
-        "absolute_bias": sums.Figure(np.abs(bias.value), bias.error),
-        "share_within_0.10": sums.Figure(
+        "absolute_bias": sums.MonteCarlo(np.abs(bias.value), bias.error),
+        "share_within_0.10": sums.MonteCarlo(
             1.0 * (np.abs(bias.value) < _CLOSE), np.sqrt(close * (1 - close))
         ),
         "se": sums.mean(study["se"]),
@@ -198,7 +195,7 @@ def _summary(study: Sums, by_term: bool) -> dict[str, Any]:
         means = (
             ratio(np.where(known, part, 0).sum(axis=over), known.sum(axis=over)) for part in figure
         )
-        columns |= sums.Figure(*(each.ravel() for each in means)).columns(name)
+        columns |= sums.MonteCarlo(*(each.ravel() for each in means)).columns(name)
     return columns
 
 

@@ -36,7 +36,7 @@ class Outcome:
             "design": self.cell.design.name,
         }
 
-    def rmse(self, row: tuple[str, str]) -> sums.Figure:
+    def rmse(self, row: tuple[str, str]) -> sums.MonteCarlo:
         return sums.root_mean(self.totals["squares"][self.cell.rows.index(row)])
 
 
@@ -151,7 +151,7 @@ class Results:
                 for name, end in zip(
                     ("hdi_lower", "hdi_upper"), sums.densest(each.totals["kept"][at]), strict=True
                 ):
-                    row |= sums.Figure(end.value * true, end.error * true).columns(name)
+                    row |= sums.MonteCarlo(end.value * true, end.error * true).columns(name)
                 yield row
 
     def design_ratios(self) -> Iterator[Row]:

@@ -253,11 +253,11 @@ def _parse_panels(texts: Sequence[str], years: int) -> tuple[tuple[int, int], ..
     return tuple(starts[max(s for s in starts if s <= year)] for year in range(1, years + 1))
 
 
-def _rate(figure: sums.Figure, at: int) -> str:
+def _rate(figure: sums.MonteCarlo, at: int) -> str:
     return f"{figure.value[at]:.1%} (±{100 * figure.error[at]:.1f})"
 
 
-def _panels(power: sums.Figure, alarms: sums.Figure) -> list[Panel]:
+def _panels(power: sums.MonteCarlo, alarms: sums.MonteCarlo) -> list[Panel]:
     x = np.arange(3.0)
     axis = Axis(ticks=dict(zip(x.tolist(), ("trend", "share", "mean"), strict=True)))
     return [
