@@ -7,8 +7,10 @@ import numpy as np
 
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff.histogram import Distribution
+from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.measurements import find_measurements, read_measurements
+from assaystat.tables.rows.measurements import read_measurements
+from assaystat.tables.rows.tally import tally
 from benchmarks.measure import validation_folder
 
 
@@ -32,7 +34,7 @@ def decisions(scale: Scale) -> list[Decision]:
     layout = find_measurements(open_table(path(scale)))
     by = [*group_columns(scale), "ECOFF"]
     found = []
-    for key, rows in layout.source.tally([*layout.columns, *by], count=layout.count).groups(by):
+    for key, rows in tally(layout.source, [*layout.columns, *by], count=layout.count).groups(by):
         results = read_measurements(rows, layout, log2=False, pool_species=False)
         low, high = scale.working(results.low, results.high)
         measured = results.low < results.high

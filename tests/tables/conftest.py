@@ -4,9 +4,11 @@ import numpy as np
 import polars as pl
 import pytest
 
+from assaystat.tables.columns.layout import find_mics
 from assaystat.tables.columns.roles import TIME, find_column
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.layout import find_mics, read_mics
+from assaystat.tables.rows.mics import read_mics
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.rows.time import read_time
 
 
@@ -28,7 +30,7 @@ def read():
         layout = find_mics(open_table(data, sheet), **columns)
         time = find_column(layout.source, TIME, None, required=False)
         needed = [*layout.columns, time] if time else layout.columns
-        rows = layout.source.tally(needed, where=where, count=layout.count)
+        rows = tally(layout.source, needed, where=where, count=layout.count)
         years = (read_time(rows, time) if time else np.zeros(len(rows))).astype(int)
         mics = read_mics(rows, layout, log2=log2, within=years, pooled_species=pooled_species)
         usable, account = rows.account(mics.left_out)
@@ -46,6 +48,6 @@ def rows_of():
 
     def rows_of(values):
         frame = pl.DataFrame({"row": range(len(values)), "value": values})
-        return open_table(frame).tally(["row", "value"])
+        return tally(open_table(frame), ["row", "value"])
 
     return rows_of

@@ -5,13 +5,14 @@ import pytest
 from assaystat import InputError
 from assaystat.tables.files.source import open_table
 from assaystat.tables.rows.answers import Codes, read_answers
+from assaystat.tables.rows.tally import tally
 
 
 def read(cells, yes=(), no=(), missing=()):
     """A letter for each cell: yes, no, missing or an odd code."""
     source = open_table(pl.DataFrame({"id": range(len(cells)), "Egg": cells}))
     codes = Codes.declared(source, yes, no, missing)
-    answers = read_answers(source.tally(["id", "Egg"]), "Egg", codes, portions=True)
+    answers = read_answers(tally(source, ["id", "Egg"]), "Egg", codes, portions=True)
     letters = np.select([answers.odd, answers.values == 1, answers.values == 0], [*"?yn"], "-")
     return "".join(letters)
 

@@ -10,8 +10,9 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from assaystat.core.errors import InputError
+from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.measurements import find_measurements, read_measurements
+from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.surveillance.export import read_export
 

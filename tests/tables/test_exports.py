@@ -7,11 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assaystat.core.errors import InputError
+from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.measurements import find_measurements, read_measurements
+from assaystat.tables.rows.measurements import read_measurements
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.surveillance.export import read_export
-from assaystat.tables.surveillance.layouts import Columns
+from assaystat.tables.surveillance.layouts import GivenColumns
 from assaystat.tables.surveillance.problems import MOST_LISTED
 
 
@@ -75,16 +77,16 @@ def test_every_layout_gives_the_same_results_whole_and_by_drug(name, write):
     assert [each.drug for each in read_export(source, drugs=["cip"]).results] == ["CIP"]
     for drug in expected:
         layout = find_measurements(source, drug=drug)
-        rows = layout.source.tally(layout.columns, count=layout.count)
+        rows = tally(layout.source, layout.columns, count=layout.count)
         assert intervals(rows, layout) == expected[drug]
 
 
 def test_a_laboratorys_own_long_table(export):
     text = "bug,abx,op,reading\nE. coli,CIP,<=,1\nK. pneumoniae,CIP,>,2"
-    found = export(text, columns=Columns(drug="abx", mic="reading", sign="op"))
+    found = export(text, columns=GivenColumns(drug="abx", mic="reading", sign="op"))
     assert sizes(found) == {("CIP", "E. coli", "MIC"): 1, ("CIP", "K. pneumoniae", "MIC"): 1}
     with pytest.raises(InputError, match="--mic or --zone"):
-        export(text, columns=Columns(drug="abx"))
+        export(text, columns=GivenColumns(drug="abx"))
 
 
 def test_unknown_names_are_judged_by_their_values():

@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 
 from assaystat.core.errors import InputError
+from assaystat.tables.columns.layout import find_mics
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.layout import find_mics, read_dilutions
+from assaystat.tables.rows.mics import read_dilutions
 
 EXPECTED = {(2020, -inf, -2): 2, (2020, -1, 0): 1, (2021, 3, inf): 1}
 

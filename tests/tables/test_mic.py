@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from assaystat.core.errors import InputError
 from assaystat.core.scale import dilution_label, dilution_value
 from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import fold
 from assaystat.tables.values import mic
 from assaystat.tables.values.mic import parse_cutoff, parse_mic
@@ -54,9 +55,9 @@ def test_values_off_the_series_are_never_snapped(cell):
         (("trm",), 'with "TRM" in place of the MIC'),
         (("n/r",), 'with "N/R" in place of the MIC'),
         (("0",), mic.ZERO),
-        (("16", "", "mm"), mic.ZONES),
-        (("16mm",), mic.ZONES),
-        (("16", "", "disk diffusion"), mic.ZONES),
+        (("16", "", "mm"), mic.NOT_MICS),
+        (("16mm",), mic.NOT_MICS),
+        (("16", "", "disk diffusion"), mic.NOT_MICS),
         (("16", "", "µm"), mic.OTHER_UNIT),
     ],
 )
@@ -123,7 +124,7 @@ def test_agrees_with_the_cornell_intervals(validation):
     assert len(drugs) == 20
     for drug in drugs:
         columns = [f"{drug}_{part}" for part in ("MIC", "SIGN", "START", "END")]
-        rows = source.tally(columns)
+        rows = tally(source, columns)
         for index in range(len(rows)):
             value, sign, start, end = (rows.cell(index, column) for column in columns)
             reading = parse_mic(value, sign)

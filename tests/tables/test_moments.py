@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from assaystat import InputError
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.moments import Calendar, read_moments
+from assaystat.tables.rows.moments import read_moments
+from assaystat.tables.rows.tally import tally
+from assaystat.tables.values.calendar import Calendar
 
 CALENDAR = Calendar(day_first=True, year=2024)
 DAY = date(2024, 6, 15).toordinal()
@@ -74,6 +76,6 @@ def test_dates_without_a_year_allow_for_a_leap_day():
 
 
 def test_a_bad_cell_is_named():
-    rows = open_table(pl.DataFrame({"onset": ["18:00", "soon"]})).tally(["onset"])
+    rows = tally(open_table(pl.DataFrame({"onset": ["18:00", "soon"]})), ["onset"])
     with pytest.raises(InputError, match='row 2, column "onset": "soon"'):
         read_moments(rows, ["onset"], CALENDAR)

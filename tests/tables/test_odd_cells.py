@@ -5,9 +5,10 @@ import pytest
 
 from assaystat import InputError
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.dose_layout import read_doses
-from assaystat.tables.rows.moments import Calendar
+from assaystat.tables.rows.doses import read_doses
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.surveillance.export import read_export
+from assaystat.tables.values.calendar import Calendar
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_a_column_in_another_unit_leaves_the_other_drugs():
 
 def test_rows_passed_over_in_a_large_file_keep_their_numbers(write):
     path = write("year,mic\n" + "2020,1\n" * 40_000 + "\n,\nTotal,9\nyear,mic\n2021,x\n2021,2\n")
-    rows = open_table(path).tally(["mic"])
+    rows = tally(open_table(path), ["mic"])
     assert sorted(zip(rows.row_number, rows.count, strict=True)) == [
         (2, 40_000),
         (40_006, 1),

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from assaystat.tables.values.piles import stripped_signs
+from assaystat.tables.rows.piles import stripped_signs
 
 
 def piles(counts):

@@ -4,6 +4,7 @@ import pytest
 
 from assaystat.core.errors import InputError
 from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.tally import tally
 
 
 def test_spellings_of_a_label_are_one_level(rows_of):
@@ -62,9 +63,9 @@ def test_the_first_reason_wins(rows_of):
 def test_a_stray_full_stop_or_padding_makes_no_new_level():
     agents = ["Norovirus", "norovirus.", "Norovirus\0\0", "Vibrio spp.", "Vibrio spp", "n.a."]
     source = open_table(pl.DataFrame({"row": range(6), "agent": agents}))
-    labels, codes = source.tally(["row", "agent"]).text("agent")
+    labels, codes = tally(source, ["row", "agent"]).text("agent")
     assert (labels, codes.tolist()) == (["Norovirus", "Vibrio spp."], [0, 0, 0, 1, 1, -1])
-    assert source.tally(["agent"], where=["agent=Vibrio spp"]).count.sum() == 2
+    assert tally(source, ["agent"], where=["agent=Vibrio spp"]).count.sum() == 2
 
 
 @pytest.mark.parametrize("values", [["1", "1e308"], [1.0, -1e308]])

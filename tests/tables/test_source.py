@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from assaystat.core.errors import InputError
 from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.tally import tally
 
 WARDS = "Ward,Data Year,count\nA,2020,1\na ,2020*,2\nB,2020.0,4\nC,2021,8\n"
 
@@ -67,26 +68,28 @@ def test_column_names(write):
 
 def test_filters(write):
     where = ["ward=a", "WARD = C", "data year=2020"]
-    rows = open_table(write(WARDS)).tally([], where=where[:1] + where[2:], count="count")
+    rows = tally(open_table(write(WARDS)), [], where=where[:1] + where[2:], count="count")
     assert rows.account({})[1].text == "Read 4 rows (15 isolates), used 3, left out: 12 by --where."
-    assert open_table(write(WARDS)).tally([], where=where[:2], count="count").count.tolist() == [11]
+    assert tally(open_table(write(WARDS)), [], where=where[:2], count="count").count.tolist() == [
+        11
+    ]
 
 
 @pytest.mark.parametrize(("where", "message"), [("ward=D", '"A", "B", "C"'), ("A", "COLUMN=VALUE")])
 def test_filters_that_cannot_work(where, message, write):
     with pytest.raises(InputError, match=message):
-        open_table(write(WARDS)).tally(["Ward"], where=[where])
+        tally(open_table(write(WARDS)), ["Ward"], where=[where])
 
 
 @pytest.mark.parametrize("count", ["-1", "2.5", "inf", "many", "1e30"])
 def test_counts_are_validated(count, write):
     with pytest.raises(InputError, match=r'row 3, column "count".*not a count'):
-        open_table(write(f"mic,count\n1,2\n2,{count}")).tally(["mic"], count="count")
+        tally(open_table(write(f"mic,count\n1,2\n2,{count}")), ["mic"], count="count")
 
 
 @pytest.mark.parametrize("thousand", ["1,000", "1.000", "1 000", "1e3", "1000.0"])
 def test_counts_with_thousands_marks(thousand, write):
-    rows = open_table(write(f"mic;count\n1;12\n2;{thousand}")).tally([], count="count")
+    rows = tally(open_table(write(f"mic;count\n1;12\n2;{thousand}")), [], count="count")
     assert rows.count.tolist() == [1012]
 
 
@@ -96,7 +99,7 @@ def test_counts_with_thousands_marks(thousand, write):
 )
 def test_a_tally_equals_a_plain_count(records, copies):
     frame = pl.DataFrame(records * copies, schema=["ward", "age", "count"], orient="row")
-    rows = open_table(frame).tally(["ward", "age"], count="count")
+    rows = tally(open_table(frame), ["ward", "age"], count="count")
     expected = Counter()
     for ward, age, count in records:
         expected[ward, age] += count * copies
@@ -108,5 +111,5 @@ def test_a_tally_equals_a_plain_count(records, copies):
 def test_measurements_in_a_frame_keep_every_digit():
     values = np.random.default_rng(1).random(5000)
     np.testing.assert_array_equal(
-        open_table(pl.DataFrame({"x": values})).tally(["x"]).numbers("x"), values
+        tally(open_table(pl.DataFrame({"x": values})), ["x"]).numbers("x"), values
     )

@@ -8,6 +8,7 @@ import xlsxwriter
 from assaystat.core.errors import InputError
 from assaystat.tables import limits
 from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.tally import tally
 
 TABLE = [["Year", "MIC"], [2020, 0.5], [2020, ">8"]]
 EXPECTED = {(2020, -2, -1): 1, (2020, 3, float("inf")): 1}
@@ -86,7 +87,7 @@ def test_a_far_cell_is_refused_before_loading_unless_merely_formatted(stray, tmp
         sheet.write_column("A1", ["mic", 1, 2])
         sheet.write("BX1000000", stray, book.add_format({"bold": True}))
     if stray is None:
-        assert open_table(path).tally(["mic"]).count.sum() == 2
+        assert tally(open_table(path), ["mic"]).count.sum() == 2
     else:
         monkeypatch.delattr("assaystat.tables.files.workbook.CalamineWorkbook")
         with pytest.raises(InputError, match="more than 40,000,000 cells"):

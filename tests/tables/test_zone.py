@@ -5,7 +5,9 @@ import pytest
 
 from assaystat.core.errors import InputError
 from assaystat.tables.files.source import open_table
-from assaystat.tables.values.zone import NOT_ZONES, parse_zone, read_zones
+from assaystat.tables.rows.measurements import read_zones
+from assaystat.tables.rows.tally import tally
+from assaystat.tables.values.zone import NOT_ZONES, parse_zone
 
 
 @pytest.mark.parametrize(
@@ -36,19 +38,19 @@ def test_what_is_not_a_zone(cell, rows_of):
 
 @pytest.mark.parametrize(("counts", "top"), [([30, 20, 60], inf), ([30, 2, 4], 40.5)])
 def test_a_readers_ceiling(counts, top):
-    rows = open_table(pl.DataFrame({"mm": [38, 39, 40], "n": counts})).tally(["mm"], count="n")
+    rows = tally(open_table(pl.DataFrame({"mm": [38, 39, 40], "n": counts})), ["mm"], count="n")
     zones = read_zones(rows, "mm")
     assert zones.high.tolist() == [38.5, 39.5, top]
     assert bool(zones.notes) == (top == inf)
 
 
 def test_potencies_are_never_pooled():
-    rows = open_table(pl.DataFrame({"mm": [20, 25], "disk": [10, 30]})).tally(["mm", "disk"])
+    rows = tally(open_table(pl.DataFrame({"mm": [20, 25], "disk": [10, 30]})), ["mm", "disk"])
     with pytest.raises(InputError, match="several disk potencies"):
         read_zones(rows, "mm", potency="disk")
 
 
 def test_the_zurich_reader_stops_at_40(validation):
     source = open_table(validation / "data/ecoff/zurich_quinolone_zone_counts.csv")
-    zones = read_zones(source.tally(["mm"], count="CIP"), "mm")
+    zones = read_zones(tally(source, ["mm"], count="CIP"), "mm")
     assert zones.low[zones.high == inf].tolist() == [39.5]

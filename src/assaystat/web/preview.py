@@ -13,9 +13,9 @@ from assaystat.analyses.outbreak.predict.many_outbreaks import ROLES
 from assaystat.analyses.outbreak.train.records import Layout
 from assaystat.core.errors import InputError
 from assaystat.tables.columns import roles
+from assaystat.tables.columns.dose_layout import DOSE, TOTAL, find_doses
+from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import Source, open_table, reading
-from assaystat.tables.rows.dose_layout import DOSE, TOTAL, find_doses
-from assaystat.tables.rows.measurements import find_measurements
 from assaystat.tables.surveillance.isolates import find_species
 
 _ROWS, _SHOWN_COLUMNS, _CELL_LENGTH = 5, 60, 40

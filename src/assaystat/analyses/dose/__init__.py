@@ -24,8 +24,9 @@ from assaystat.analyses.options import By, Count, Seed, Sheet, TableOption, Wher
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data as Data
 from assaystat.core.result import Chart, Note, Result
+from assaystat.tables.columns.dose_layout import Outcome, find_doses
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.dose_layout import Outcome, find_doses
+from assaystat.tables.rows.tally import tally
 
 
 @analysis(Listing(TOXICITY, 5, {"data": ["effluent.csv"]}))
@@ -108,8 +109,8 @@ def dose(
     count = count and layout.source.column(count, "count")
     others = [] if pool else other_columns(layout, [*by, count or ""])
     columns = [*filter(None, layout.taken.values()), *by, *others]
-    rows = layout.source.tally(
-        list(dict.fromkeys(columns)), where=where, count=count, noun="result"
+    rows = tally(
+        layout.source, list(dict.fromkeys(columns)), where=where, count=count, noun="result"
     )
     reading = read_tests(
         rows, layout, by, others, None if endpoint is None else endpoint == "count"

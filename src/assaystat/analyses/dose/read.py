@@ -14,15 +14,8 @@ from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.models.dose.family import Family
 from assaystat.numerics.tails import critical_value
-from assaystat.tables.rows.dose_layout import (
-    DOSE,
-    OUTCOMES,
-    REPLICATE,
-    TOTAL,
-    DoseLayout,
-    read_doses,
-    solvent_controls,
-)
+from assaystat.tables.columns.dose_layout import DOSE, OUTCOMES, REPLICATE, TOTAL, DoseLayout
+from assaystat.tables.rows.doses import read_doses, solvent_controls
 from assaystat.tables.rows.rows import Rows
 
 MOST_DOSES = 200

@@ -31,9 +31,11 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import Data as Data
 from assaystat.core.result import Result
 from assaystat.core.scale import Scale as Scale
+from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.measurements import find_measurements, read_measurements
+from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import tally
 
 _MOST_LABS = 1_000
 
@@ -95,7 +97,7 @@ def ecoff(
     lab = lab and layout.source.column(lab, "lab")
     by = layout.source.each_column(by, "by")
     columns = [*layout.columns, *by, *([lab] if lab else [])]
-    rows = layout.source.tally(columns, where=where, count=layout.count)
+    rows = tally(layout.source, columns, where=where, count=layout.count)
 
     def analyse(group: Rows) -> Result:
         names, codes = group.text(lab) if lab else ([], np.zeros(len(group), dtype=np.intp))

@@ -35,12 +35,13 @@ from assaystat.core.options import Data as Data
 from assaystat.core.result import Result
 from assaystat.core.scale import DISK
 from assaystat.numerics.threads import one_thread
+from assaystat.tables.columns.layout import find_measurements, layout_around
 from assaystat.tables.columns.roles import TIME
 from assaystat.tables.files.source import Source, open_table
-from assaystat.tables.rows.layout import layout_around
 from assaystat.tables.rows.measured import read_values
-from assaystat.tables.rows.measurements import find_measurements, read_measurements
+from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.rows.variables import Variable, cluster_codes
 
@@ -126,7 +127,9 @@ def regress(
     edge = None if cutoff is None else response.edge_above(cutoff)
     settings = Settings(errors, t_df, range, seed)
     by = table.each_column(by, "by")
-    rows = table.tally([*layout.columns, *columns, *clusters, *by], where=where, count=layout.count)
+    rows = tally(
+        table, [*layout.columns, *columns, *clusters, *by], where=where, count=layout.count
+    )
 
     def analyse(group: Rows) -> Result:
         variables = [_variable(group, column, column in as_levels) for column in columns]

@@ -43,7 +43,7 @@ from assaystat.tables.files.source import open_table
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.surveillance.export import read_export
-from assaystat.tables.surveillance.layouts import Columns
+from assaystat.tables.surveillance.layouts import GivenColumns
 from assaystat.tables.surveillance.problems import Problem
 from assaystat.tables.surveillance.results import DrugResults
 
@@ -108,7 +108,7 @@ def screen(
         log2=log2,
         where=where,
         count=count,
-        columns=Columns(drug_column, mic, zone, sign),
+        columns=GivenColumns(drug_column, mic, zone, sign),
     )
     adjust, by = ([export.keep[name] for name in names] for names in (adjust, by))
     cluster = export.keep[cluster] if cluster else None

@@ -14,6 +14,7 @@ from assaystat.core.scale import Scale
 from assaystat.models.regression.checks import common_limit
 from assaystat.tables.columns.roles import DRUG, SPECIES, UNIT, Role, containing, find_column
 from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import fold, words
 from assaystat.tables.values.cutoff import cutoff_bin
 from assaystat.tables.values.species import distinct_species
@@ -99,7 +100,7 @@ def _read(data: Data) -> list[_Entry]:
             "cutoffs",
         )
     optional = [find_column(source, role, None, required=False) for role in (SPECIES, UNIT)]
-    rows = source.tally([*drug, *value, *filter(None, optional)])
+    rows = tally(source, [*drug, *value, *filter(None, optional)])
     entries = []
     for at in range(len(rows)):
         species, unit = (rows.cell(at, column) if column else "" for column in optional)

@@ -38,9 +38,10 @@ from assaystat.core.options import Data as Data
 from assaystat.core.options import Period as Period
 from assaystat.core.result import Result
 from assaystat.core.scale import Scale
+from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.measurements import find_measurements
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.values.cutoff import cutoff_bin
 
 
@@ -99,7 +100,7 @@ def trend(
     named = candidates.parse_all(model, len(splits) + 2)
     columns = find_columns(layout, time, lowest, highest, adjust, cluster)
     by = layout.source.each_column(by, "by")
-    rows = layout.source.tally([*columns.needed, *by], where=where, count=layout.count)
+    rows = tally(layout.source, [*columns.needed, *by], where=where, count=layout.count)
 
     def analyse(group: Rows) -> Result:
         reading = Reading(group, columns, period, day_first, log2, pool_species)

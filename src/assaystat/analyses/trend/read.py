@@ -13,8 +13,9 @@ from assaystat.core.options import Period
 from assaystat.core.wording import listing
 from assaystat.models.trend.baseline_logit import Sample
 from assaystat.tables.columns import roles
-from assaystat.tables.rows.layout import Layout, read_dilutions
+from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.rows.measurements import read_measurements
+from assaystat.tables.rows.mics import read_dilutions
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.rows.variables import Variable, cluster_codes
@@ -26,7 +27,7 @@ _MOST_CODES = 20
 
 @dataclass(frozen=True)
 class TrendColumns:
-    mics: Layout
+    mics: ResultLayout
     time: str
     lowest: str | None
     highest: str | None
@@ -45,7 +46,7 @@ class TrendColumns:
 
 
 def find_columns(
-    mics: Layout,
+    mics: ResultLayout,
     time: str | None,
     lowest: str | None,
     highest: str | None,

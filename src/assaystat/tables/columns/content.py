@@ -9,7 +9,7 @@ from assaystat.core.scale import DILUTIONS
 from assaystat.tables.columns.headings import Heading
 from assaystat.tables.spelling import NUMBER
 from assaystat.tables.values.mic import HALF_STEP, parse_mic
-from assaystat.tables.values.reading import Reading, attempt, no_result
+from assaystat.tables.values.reading import CellReading, attempt, no_result
 from assaystat.tables.values.zone import parse_zone
 
 Measure = Literal["MIC", "zone"]
@@ -34,7 +34,7 @@ class Content:
                 self.numbers[float(found[2].replace(",", "."))] += times
                 self.signed |= "<" in found[1] or ">" in found[1]
 
-    def share(self, parse: Callable[[str], Reading], half_steps: bool = True) -> float:
+    def share(self, parse: Callable[[str], CellReading], half_steps: bool = True) -> float:
         """The share of the values that `parse` makes an interval of."""
         readings = ((attempt(parse, text), times) for text, times in self.cells.items())
         fitting = (

@@ -9,9 +9,8 @@ import numpy as np
 import polars as pl
 
 from assaystat.core.scale import DISK
-from assaystat.tables.files.cells import Cells
+from assaystat.tables.files.cells import Cells, check_overflow
 from assaystat.tables.files.source import Source, reading
-from assaystat.tables.rows.tally import check_overflow
 from assaystat.tables.spelling import NUMBER, fold
 from assaystat.tables.values.mic import parse_mic
 from assaystat.tables.values.reading import UnreadableError

@@ -3,15 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing
+from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import parse_number, words
-
-if TYPE_CHECKING:
-    from assaystat.tables.files.source import Source
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from assaystat.core.arrays import Integers
+from assaystat.core.errors import InputError
+from assaystat.tables import limits
 
 # A reader that cannot check every row up front adds this column: what lies beyond the header.
 OVERFLOW = "\0overflow"
@@ -32,6 +34,12 @@ class Cells:
             return count_rows(series)
         return len(series[column])
 
+    def scan(self, columns: Sequence[str]) -> pl.LazyFrame:
+        """Some columns as a query, which stops one row past the limit."""
+        series = self.read(columns)
+        table = pl.LazyFrame(series) if isinstance(series, dict) else series
+        return table.head((limits.ROWS + 1) * self.copies)
+
     def collect(self, columns: Sequence[str], rows: int | None = None) -> Series:
         """The first `rows` of some columns, or all of them."""
         series = self.read(columns)
@@ -44,3 +52,17 @@ def count_rows(table: pl.LazyFrame) -> int:
     # Asked for the length itself, polars maps the whole file into memory once more.
     counted = table.select(pl.nth(0).count() + pl.nth(0).null_count())
     return int(counted.collect(engine="streaming").item())
+
+
+def too_many_cells(name: str, row_number: int) -> InputError:
+    return InputError(
+        f"{name}, row {row_number} has more cells than the header. "
+        "A value that holds the separator, such as a decimal comma, needs quotes around it."
+    )
+
+
+def check_overflow(name: str, series: Series, row_numbers: Integers) -> None:
+    if OVERFLOW in series:
+        beyond = (series[OVERFLOW].fill_null("").str.strip_chars() != "").to_numpy()
+        if beyond.any():
+            raise too_many_cells(name, row_numbers[beyond][0])

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assaystat.core.errors import InputError
-from assaystat.tables.files.cells import Cells, Series
+from assaystat.tables.files.cells import Cells, Series, too_many_cells
 from assaystat.tables.files.header import SAMPLE_ROWS, count_footnotes, find_header, is_total
 from assaystat.tables.spelling import tidy
 
@@ -57,10 +56,3 @@ def _as_text(cells: list[Any]) -> pl.Series:
 
 def tidied(grid: Grid) -> list[list[str]]:
     return [[tidy(cell) for cell in row] for row in grid]
-
-
-def too_many_cells(name: str, row_number: int) -> InputError:
-    return InputError(
-        f"{name}, row {row_number} has more cells than the header. "
-        "A value that holds the separator, such as a decimal comma, needs quotes around it."
-    )

@@ -22,7 +22,7 @@ _FOOTNOTE = re.compile(r"[*#†‡`]+(?:\D|$)|(?:notes?|sources?|exported|genera
 
 
 @dataclass(frozen=True)
-class Header:
+class HeaderRow:
     """`size` is the number of rows above the data, and `row` the header as it was written."""
 
     names: list[str]
@@ -30,13 +30,13 @@ class Header:
     row: Row
 
 
-def find_header(name: str, sample: Sequence[Row]) -> Header:
+def find_header(name: str, sample: Sequence[Row]) -> HeaderRow:
     """The header among the first rows of a table, whose cells have been tidied."""
     filled = [row for row in sample[: len(sample) - count_footnotes(sample)] if any(row)]
     if not filled:
         raise InputError(f"{name} is empty.")
     if names := triplet_names(filled):
-        return Header(names, 0, names)
+        return HeaderRow(names, 0, names)
     typical = filled[len(filled) // 2 :]
     reach = 0.8 * median_high(map(_reach, typical))
     cells = max(median_high(map(_filled, typical)) / 3, min(reach, 2))
@@ -59,7 +59,7 @@ def find_header(name: str, sample: Sequence[Row]) -> Header:
         raise InputError(f"{name} has no header: add a first row that names each column.")
     above = sample[at - 1] if at and _filled(sample[at - 1]) > 1 else []
     below = sample[at + 1] if at + 1 < len(sample) and _holds_units(sample[at + 1]) else []
-    return Header(_names(above, row, below), at + 1 + bool(below), row)
+    return HeaderRow(_names(above, row, below), at + 1 + bool(below), row)
 
 
 def count_footnotes(rows: Sequence[Row]) -> int:

@@ -22,9 +22,19 @@ from assaystat.tables.files.frames import read_foreign, read_polars
 from assaystat.tables.files.header import SAMPLE_ROWS
 from assaystat.tables.files.text_file import read_text
 from assaystat.tables.files.triplets import spread_triplets
-from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.tally import Filter, tally
-from assaystat.tables.spelling import NO_VALUE, fold, words
+from assaystat.tables.spelling import NO_VALUE, fold, level_key, words
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Keeps the rows whose `column` holds any of `values`, as `option` asked."""
+
+    column: str
+    values: tuple[str, ...]
+    option: str
+
+    def passes(self, cell: object) -> bool:
+        return level_key(fold(cell)) in (level_key(fold(value)) for value in self.values)
 
 
 @dataclass(frozen=True)
@@ -76,18 +86,17 @@ class Source:
     def only(self, wanted: Filter) -> Source:
         return replace(self, filters=(*self.filters, wanted))
 
-    def tally(
-        self,
-        columns: Sequence[str],
-        *,
-        where: Sequence[str] = (),
-        count: str | None = None,
-        noun: str = "isolate",
-    ) -> Rows:
-        """The distinct rows of `columns` that pass the `COL=VALUE` filters in `where`."""
-        filters = self.conditions(where)
+    def distinct(self, columns: Sequence[str]) -> set[tuple[str, ...]]:
+        """The combinations of cells, in lower case, in the rows that pass the filters."""
+        names = list(dict.fromkeys([*columns, *(each.column for each in self.filters)]))
         with reading(self.name):
-            return tally(self.name, self.cells, columns, filters, count, noun)
+            table = self.cells.scan(names).select(pl.nth(*range(len(names))))
+            rows = table.unique().collect(engine="streaming").rows(named=True)
+        return {
+            tuple(fold(row[column]) for column in columns)
+            for row in rows
+            if all(each.passes(row[each.column]) for each in self.filters)
+        }
 
     def conditions(self, where: Sequence[str]) -> list[Filter]:
         """The table's own filters, and those written as `COL=VALUE`."""

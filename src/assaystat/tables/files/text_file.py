@@ -19,7 +19,13 @@ from assaystat.core.errors import InputError
 from assaystat.tables import limits
 from assaystat.tables.files.cells import OVERFLOW, Cells, count_rows
 from assaystat.tables.files.grid import Grid, read_grid, tidied
-from assaystat.tables.files.header import SAMPLE_ROWS, TOTAL, Header, count_footnotes, find_header
+from assaystat.tables.files.header import (
+    SAMPLE_ROWS,
+    TOTAL,
+    HeaderRow,
+    count_footnotes,
+    find_header,
+)
 from assaystat.tables.spelling import NUMBER
 
 SMALL_BYTES = 200_000
@@ -75,7 +81,7 @@ def read_text(path: Path, *, zipped: bool) -> Cells:
     )
 
 
-def _rows_without_data(table: pl.LazyFrame, header: Header) -> Integers:
+def _rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> Integers:
     """The positions of blank rows, subtotals and repeats of the header."""
     table = table.head(limits.ROWS + 1)
     # Most files have none, and their first column shows that without the rest being parsed.

@@ -7,9 +7,9 @@ import polars as pl
 
 from assaystat.core.arrays import Floats
 from assaystat.core.scale import Scale
+from assaystat.tables.rows.readings import Measurements
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values.column import Column
-from assaystat.tables.values.reading import Measurements
 
 _BELOW, _ABOVE = r"^\s*=?[<≤≦]", r"^\s*=?[>≥≧]"
 _SIGN = r"^[\s<>=≤≥≦≧]+"

@@ -1,7 +1,7 @@
 """From cells to merged rows: count first, so that later work follows the distinct rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -12,8 +12,8 @@ from assaystat.core.options import named
 from assaystat.core.wording import listing, plural
 from assaystat.tables import limits
 from assaystat.tables.columns.roles import DRUG
-from assaystat.tables.files.cells import OVERFLOW, Cells, Series
-from assaystat.tables.files.grid import too_many_cells
+from assaystat.tables.files.cells import Cells, check_overflow
+from assaystat.tables.files.source import Filter, Source, reading
 from assaystat.tables.rows.rows import Intake, Rows
 from assaystat.tables.spelling import NO_LABEL, fold, level_key
 from assaystat.tables.values.column import FEW_ROWS, Column, encode, is_continuous, whole_numbers
@@ -21,25 +21,19 @@ from assaystat.tables.values.column import FEW_ROWS, Column, encode, is_continuo
 _POSITION, _REPEATS = "\0position", "\0repeats"
 
 
-@dataclass(frozen=True)
-class Filter:
-    """Keeps the rows whose `column` holds any of `values`, as `option` asked."""
-
-    column: str
-    values: tuple[str, ...]
-    option: str
-
-
 def tally(
-    name: str,
-    cells: Cells,
+    source: Source,
     columns: Sequence[str],
-    filters: Sequence[Filter],
-    count: str | None,
-    noun: str,
+    *,
+    where: Sequence[str] = (),
+    count: str | None = None,
+    noun: str = "isolate",
 ) -> Rows:
+    """The distinct rows of `columns` that pass the `COL=VALUE` filters in `where`."""
+    name, cells, filters = source.name, source.cells, source.conditions(where)
     needed = [*columns, *(each.column for each in filters), *([count] if count else [])]
-    rows = _read(name, cells, list(dict.fromkeys(needed or cells.columns[:1])))
+    with reading(name):
+        rows = _read(name, cells, list(dict.fromkeys(needed or cells.columns[:1])))
     check_rows(name, int(rows.count.sum()) // cells.copies)
     unmerged, rows = len(rows), select(replace(rows, noun=noun), filters, count, cells.copies)
     # A column with a value for every row leaves nothing to merge.
@@ -118,13 +112,6 @@ def _read(name: str, cells: Cells, columns: list[str]) -> Rows:
 def encode_column(header: str, series: pl.Series) -> tuple[Column, Integers]:
     # As a drug, NA is nalidixic acid.
     return encode(series, NO_LABEL - {"na"} if DRUG.rank(header) is not None else NO_LABEL)
-
-
-def check_overflow(name: str, series: Series, row_numbers: Integers) -> None:
-    if OVERFLOW in series:
-        beyond = (series[OVERFLOW].fill_null("").str.strip_chars() != "").to_numpy()
-        if beyond.any():
-            raise too_many_cells(name, row_numbers[beyond][0])
 
 
 def _matches(rows: Rows, wanted: Filter, among: Flags) -> Flags:

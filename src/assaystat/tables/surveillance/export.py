@@ -14,21 +14,19 @@ from assaystat.core.options import Period
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.content import Content
+from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import ISOLATE, PATIENT, find_column
-from assaystat.tables.files.source import Source
-from assaystat.tables.rows.layout import Layout
+from assaystat.tables.files.source import Filter, Source
 from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.tally import Filter, select
+from assaystat.tables.rows.tally import select
 from assaystat.tables.rows.time import Times
 from assaystat.tables.surveillance import isolates
-from assaystat.tables.surveillance.layouts import Columns, describe
+from assaystat.tables.surveillance.layouts import GivenColumns, describe
 from assaystat.tables.surveillance.problems import Problem, Problems
 from assaystat.tables.surveillance.results import DrugResults, Splitter
-from assaystat.tables.surveillance.rows import occurrences
+from assaystat.tables.surveillance.store import occurrences
 
-__all__ = ["Columns", "DrugResults", "Export", "Problem", "read_export"]
-
-_PLAIN_HEADERS = Columns()
+_PLAIN_HEADERS = GivenColumns()
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ def read_export(
     log2: bool = False,
     where: Sequence[str] = (),
     count: str | None = None,
-    columns: Columns = _PLAIN_HEADERS,
+    columns: GivenColumns = _PLAIN_HEADERS,
 ) -> Export:
     """`keep` lists, under the option that named them, the columns that the results carry along.
 
@@ -159,7 +157,7 @@ def _later_isolates(
     strata: list[Integers],
     times: Times | None,
     isolate: str | None,
-    layout: Layout,
+    layout: ResultLayout,
 ) -> Flags:
     nothing = np.zeros(len(rows), np.intp)
     tests = [each for each in (layout.drugs, layout.unit, layout.potency) if each and layout.drugs]
@@ -172,7 +170,7 @@ def _later_isolates(
     )
 
 
-def _refuse_logarithms(rows: Rows, layouts: list[Layout]) -> None:
+def _refuse_logarithms(rows: Rows, layouts: list[ResultLayout]) -> None:
     cells = {each.value: occurrences(rows, each.value) for each in layouts if not each.zones}
     if Content(sum(cells.values(), Counter())).are_logarithms:
         lowest = min(min(Content(each).numbers, default=0) for each in cells.values())

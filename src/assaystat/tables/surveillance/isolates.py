@@ -16,7 +16,7 @@ from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import Times, look_at_times
 from assaystat.tables.spelling import NO_VALUE, fold
 from assaystat.tables.surveillance.problems import DUPLICATE, UNREADABLE, Problems
-from assaystat.tables.surveillance.rows import compact
+from assaystat.tables.surveillance.store import compact
 from assaystat.tables.values.column import Column, encode
 from assaystat.tables.values.species import is_host, is_microbe, species_names
 

@@ -9,6 +9,7 @@ from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.tables.columns.content import Content, measure
 from assaystat.tables.columns.headings import heading, holds_other_facts, is_named
+from assaystat.tables.columns.layout import ResultLayout, find_measurements, layout_around
 from assaystat.tables.columns.mic_columns import (
     check_unit,
     content_of,
@@ -20,10 +21,8 @@ from assaystat.tables.columns.mic_columns import (
 from assaystat.tables.columns.reshape import COUNT_COLUMN, dilution_headers, stack, zone_headers
 from assaystat.tables.columns.roles import DRUG, MIC, SIGN, UNIT, ZONE, several_columns
 from assaystat.tables.files.source import Source, reading
-from assaystat.tables.rows.layout import Layout, layout_around
-from assaystat.tables.rows.measurements import find_measurements
 from assaystat.tables.spelling import fold, words
-from assaystat.tables.surveillance.rows import Store, occurrences
+from assaystat.tables.surveillance.store import ColumnStore, occurrences
 from assaystat.tables.values.mic import parse_mic
 
 _FIRST_ROWS = 200
@@ -31,7 +30,7 @@ _UNNAMED = "unnamed drug"
 
 
 @dataclass(frozen=True)
-class Columns:
+class GivenColumns:
     """The headers of a laboratory's own table, where they do not make their roles plain."""
 
     drug: str | None = None
@@ -44,17 +43,21 @@ class Columns:
 class Description:
     """In a long table each layout has a column of `drugs`; otherwise each has its `drug`."""
 
-    store: Store
-    layouts: list[Layout]
+    store: ColumnStore
+    layouts: list[ResultLayout]
     notes: list[Note]
 
 
 def describe(
-    source: Source, given: Columns, drugs: Sequence[str], count: str | None, taken: Sequence[str]
+    source: Source,
+    given: GivenColumns,
+    drugs: Sequence[str],
+    count: str | None,
+    taken: Sequence[str],
 ) -> Description:
     """`taken` are the columns that the user has given another role."""
     if layouts := _long_layouts(source, given, count):
-        return _in_known_units(Description(Store(layouts[0].source), layouts, []))
+        return _in_known_units(Description(ColumnStore(layouts[0].source), layouts, []))
     if given.drug:
         raise InputError(
             f"No column of {source.name} plainly holds the results: name one with --mic or "
@@ -74,7 +77,7 @@ def _in_known_units(found: Description) -> Description:
     return Description(found.store, kept, [*found.notes, Note("warning", text)]) if other else found
 
 
-def _long_layouts(source: Source, given: Columns, count: str | None) -> list[Layout]:
+def _long_layouts(source: Source, given: GivenColumns, count: str | None) -> list[ResultLayout]:
     """A table with one column of MICs, one of zones or both, whatever the number of drugs."""
     listed = DRUG.best(source.columns)
     drugs = source.column(given.drug, "drug_column") if given.drug else next(iter(listed), None)
@@ -134,7 +137,7 @@ def _has_signed_mics(source: Source, besides: str) -> bool:
     return any(content.signed and content.share(parse_mic) > 0.8 for content in contents)
 
 
-def _counts_under_drugs(layout: Layout) -> list[str]:
+def _counts_under_drugs(layout: ResultLayout) -> list[str]:
     """The columns named for drugs beside a scale that runs down one column."""
     if layout.count or heading(layout.value).drug:
         return []
@@ -159,7 +162,7 @@ def _wide(
         if heading(each).zones is not None
         or not Content(Counter(map(fold, first[each].to_list()))).is_text
     ]
-    store = Store(source)
+    store = ColumnStore(source)
     signs = {column: named_signs(source, column) for column in columns}
     rows = store.rows([*columns, *(sign for each in signs.values() for sign in each)])
     contents = {column: Content(occurrences(rows, column)) for column in columns}

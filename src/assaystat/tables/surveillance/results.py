@@ -16,15 +16,16 @@ from assaystat.core.scale import MICS
 from assaystat.core.wording import counted
 from assaystat.tables.columns.content import Content
 from assaystat.tables.columns.headings import heading
-from assaystat.tables.rows.layout import Layout, read_mics
+from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.rows.mics import read_mics
+from assaystat.tables.rows.readings import ColumnReadings, attempt_cells
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import fold
 from assaystat.tables.surveillance import problems as kinds
 from assaystat.tables.surveillance.isolates import Labels, list_duplicates
 from assaystat.tables.surveillance.problems import Problems, stray_limits
-from assaystat.tables.surveillance.rows import narrowed, occurrences
+from assaystat.tables.surveillance.store import narrowed, occurrences
 from assaystat.tables.values.mic import NOT_MICS, OFF_SERIES, OTHER_UNIT, ZERO, parse_mic
-from assaystat.tables.values.reading import Readings, attempt_cells
 from assaystat.tables.values.zone import NOT_ZONES, parse_zone
 
 _NOT_DILUTIONS = (OFF_SERIES, ZERO, OTHER_UNIT)
@@ -39,7 +40,7 @@ class DrugResults:
     drug: str
     species: str
     potency: str
-    layout: Layout
+    layout: ResultLayout
     rows: Rows
 
 
@@ -57,7 +58,7 @@ class Splitter:
     notes: list[Note] = field(default_factory=list)
     words: Counter[str] = field(default_factory=Counter)
 
-    def results(self, layout: Layout, among: Flags | None = None) -> Iterator[DrugResults]:
+    def results(self, layout: ResultLayout, among: Flags | None = None) -> Iterator[DrugResults]:
         readings = self._read(narrowed(self.rows, layout.columns), layout)
         among = np.ones(len(self.rows), bool) if among is None else among
         if not layout.zones and (zones := readings.marked(NOT_MICS)).any():
@@ -76,11 +77,11 @@ class Splitter:
                 for potency, disk in self._disks(layout, part):
                     yield self._merged(layout, drug, species, potency, disk)
 
-    def _read(self, rows: Rows, layout: Layout) -> Readings:
+    def _read(self, rows: Rows, layout: ResultLayout) -> ColumnReadings:
         parse = parse_zone if layout.zones else partial(parse_mic, log2=self.log2)
         return attempt_cells(rows, layout.value, [layout.sign, layout.unit], parse)
 
-    def _drugs(self, layout: Layout, places: Integers) -> Iterator[tuple[str, Integers]]:
+    def _drugs(self, layout: ResultLayout, places: Integers) -> Iterator[tuple[str, Integers]]:
         if not layout.drugs:
             yield from [(layout.drug or "", places)] if len(places) else []
             return
@@ -91,7 +92,7 @@ class Splitter:
         for drug, part in _parts(Labels(names, codes), np.flatnonzero(codes >= 0)):
             yield drug, places[part]
 
-    def _disks(self, layout: Layout, places: Integers) -> Iterator[tuple[str, Integers]]:
+    def _disks(self, layout: ResultLayout, places: Integers) -> Iterator[tuple[str, Integers]]:
         own = heading(layout.value).potency if layout.zones else ""
         if own or not (layout.zones and layout.potency):
             yield own, places
@@ -102,7 +103,7 @@ class Splitter:
         for potency, part in _parts(Labels(names.tolist(), merged[codes]), np.arange(len(places))):
             yield potency, places[part]
 
-    def _readable(self, layout: Layout, drug: str, places: Integers) -> Flags:
+    def _readable(self, layout: ResultLayout, drug: str, places: Integers) -> Flags:
         """Lists a drug's bad cells. Where it is wrong as a whole they stay, to give the reason."""
         rows = narrowed(self.rows, layout.columns).take(places)
         readings = self._read(rows, layout)
@@ -130,7 +131,7 @@ class Splitter:
         return ~wrong
 
     def _merged(
-        self, layout: Layout, drug: str, species: str, potency: str, places: Integers
+        self, layout: ResultLayout, drug: str, species: str, potency: str, places: Integers
     ) -> DrugResults:
         layout = replace(
             layout, drug=layout.drug or drug, drugs=None, genus=None, species=None, potency=None

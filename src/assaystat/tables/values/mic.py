@@ -9,7 +9,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.scale import DILUTIONS, dilution_label
 from assaystat.tables.spelling import NUMBER, fold, parse_number
-from assaystat.tables.values.reading import Reading, UnreadableError, no_result, split_sign
+from assaystat.tables.values.reading import CellReading, UnreadableError, no_result, split_sign
 
 OFF_SERIES = "off the series of doubling dilutions"
 ZERO = "with an MIC of 0"
@@ -34,13 +34,13 @@ _THOUSANDS = re.compile(r"1[.,]024|2[.,]048|4[.,]096")
 
 
 @lru_cache(maxsize=4096)
-def parse_mic(cell: str, sign_cell: str = "", unit: str = "", *, log2: bool = False) -> Reading:
+def parse_mic(cell: str, sign_cell: str = "", unit: str = "", *, log2: bool = False) -> CellReading:
     """The reading of a cell in lower case, given those in the columns of signs and units."""
     sign, text = split_sign(cell, sign_cell)
     if nothing := no_result(text, "MIC"):
         return nothing
     if reason := wrong_unit(f"{text} {unit}"):
-        return Reading(left_out=reason)
+        return CellReading(left_out=reason)
     match = _MIC.fullmatch(text)
     if not match:
         if _DATE.fullmatch(text):
@@ -56,19 +56,19 @@ def parse_mic(cell: str, sign_cell: str = "", unit: str = "", *, log2: bool = Fa
     if number < 0 and not log2:
         raise UnreadableError("is negative. If the MICs are already log2, give --log2", "log2")
     if number == 0 and not log2:
-        return Reading(left_out=ZERO)
+        return CellReading(left_out=ZERO)
     step = _logged_step(number) if log2 else _step(number)
     if step is None or math.ceil(step) not in DILUTIONS:
-        return Reading(left_out=OFF_SERIES)
+        return CellReading(left_out=OFF_SERIES)
     dilution = math.ceil(step)
     remark = HALF_STEP if step != dilution else COMBINATION if match["partner"] else ""
     if sign == ">":
-        return Reading(math.floor(step), math.inf, remark=remark)
+        return CellReading(math.floor(step), math.inf, remark=remark)
     if sign == ">=":
-        return Reading(dilution - 1, math.inf, remark=remark)
+        return CellReading(dilution - 1, math.inf, remark=remark)
     if sign:
-        return Reading(-math.inf, dilution, remark=STRICTLY_BELOW if sign == "<" else remark)
-    return Reading(dilution - 1, dilution, remark=remark)
+        return CellReading(-math.inf, dilution, remark=STRICTLY_BELOW if sign == "<" else remark)
+    return CellReading(dilution - 1, dilution, remark=remark)
 
 
 def wrong_unit(text: str) -> str:
@@ -76,7 +76,7 @@ def wrong_unit(text: str) -> str:
     return NOT_MICS if _ZONE_UNIT.search(text) else OTHER_UNIT if _OTHER_UNIT.search(text) else ""
 
 
-def parse_dilution(cell: str, *, log2: bool = False) -> Reading:
+def parse_dilution(cell: str, *, log2: bool = False) -> CellReading:
     """A cut-off or a panel's limit, as `high`: the well that is named, whatever its sign."""
     reading = parse_mic(split_sign(cell)[1], log2=log2)
     if reading.left_out in (OFF_SERIES, ZERO, NOT_MICS, OTHER_UNIT) or reading.remark == HALF_STEP:

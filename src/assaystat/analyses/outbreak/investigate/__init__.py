@@ -51,6 +51,7 @@ from assaystat.tables.columns.roles import COUNT, containing, find_column
 from assaystat.tables.files.source import Source, open_table
 from assaystat.tables.rows.answers import Codes
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import words
 
 _MOST_PEOPLE = 1_000_000
@@ -136,7 +137,7 @@ def investigate(
         food=food,
         ignore=[*ignore, *by, *([count] if count else [])],
     )
-    rows = source.tally([*layout.columns, *stratify, *by], where=where, count=count, noun="person")
+    rows = tally(source, [*layout.columns, *stratify, *by], where=where, count=count, noun="person")
     limits.check_size(source.name, int(rows.count.sum()), _MOST_PEOPLE, "people")
     unit = None if incubation_unit == "auto" else incubation_unit
     labels = rows.text(layout.ill)[0] if layout.ill else []

@@ -10,9 +10,10 @@ from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
 from assaystat.tables.rows.answers import Codes
-from assaystat.tables.rows.moments import Calendar, Moments, read_moments
+from assaystat.tables.rows.moments import Moments, read_moments
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import NO_VALUE, parse_number
+from assaystat.tables.values.calendar import Calendar
 from assaystat.tables.values.durations import parse_hours, unit_hours
 
 # A median outside these hours is as likely to be in days or in minutes.

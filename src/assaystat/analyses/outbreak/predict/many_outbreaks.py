@@ -30,6 +30,7 @@ from assaystat.tables.columns.roles import Role, containing, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.limits import check_size
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import NO_LABEL, NO_VALUE, words
 from assaystat.tables.values.durations import header_hours
 
@@ -89,8 +90,8 @@ def assess_table(
     columns = _find_columns(model, source, named)
     by = source.each_column(by, "by")
     # Without names, the other columns are all that keeps like outbreaks in their own places.
-    rows = source.tally(
-        [*columns.values(), *by] if OUTBREAK in columns else source.columns, where=where
+    rows = tally(
+        source, [*columns.values(), *by] if OUTBREAK in columns else source.columns, where=where
     )
     check_size(source.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
     account = rows.account({})[1]

@@ -40,6 +40,7 @@ from assaystat.core.options import Withheld, Within
 from assaystat.core.result import Note, Result
 from assaystat.tables.files.source import Source, open_table
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import tally
 from assaystat.tables.values.durations import unit_hours
 
 type StandardPredictor = Literal["incubation", "diarrhea", "fever", "vomiting", "abdominal-pain"]
@@ -111,7 +112,8 @@ def train(
     by = source.each_column(by, "by")
     # Without names, the other columns are all that keeps like outbreaks in their own places.
     needed = [*layout.columns.values(), *layout.further, *by]
-    rows = source.tally(
+    rows = tally(
+        source,
         needed if OUTBREAK in layout.columns else source.columns,
         where=where,
         count=count and source.column(count, "count"),

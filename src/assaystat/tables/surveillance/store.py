@@ -6,16 +6,17 @@ from collections.abc import Iterable
 import numpy as np
 
 from assaystat.core.arrays import Integers
+from assaystat.tables.files.cells import check_overflow
 from assaystat.tables.files.source import Source, reading
 from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.tally import check_overflow, check_rows, encode_column
+from assaystat.tables.rows.tally import check_rows, encode_column
 from assaystat.tables.values.column import Column
 
 # Text takes 16 bytes a cell until it is encoded, so a wide file is read in several scans.
 _COLUMNS_A_SCAN = 24
 
 
-class Store:
+class ColumnStore:
     """Reads each column once, and keeps it as codes of the smallest size."""
 
     def __init__(self, source: Source) -> None:

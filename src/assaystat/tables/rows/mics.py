@@ -1,6 +1,6 @@
-"""Where a table keeps its MICs, and the intervals that its rows stand for."""
+"""The intervals that a column of MICs stands for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,125 +8,19 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
-from assaystat.core.scale import MICS, ZONES, Scale, dilution_label
+from assaystat.core.scale import MICS, dilution_label
 from assaystat.core.wording import counted, listing
-from assaystat.tables.columns.mic_columns import (
-    check_unit,
-    drug_column,
-    holds_counts,
-    mic_column,
-    sign_column,
-)
-from assaystat.tables.columns.reshape import COUNT_COLUMN, dilution_headers, stack, year_headers
-from assaystat.tables.columns.roles import (
-    COUNT,
-    DRUG,
-    GENUS,
-    MIC,
-    POTENCY,
-    SPECIES,
-    UNIT,
-    find_column,
-)
-from assaystat.tables.files.source import Source
+from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.rows.piles import stripped_signs
+from assaystat.tables.rows.readings import ColumnReadings, Measurements, read_cells
 from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.tally import Filter
 from assaystat.tables.values.mic import HALF_STEP, OFF_SERIES, ZERO, parse_dilution, parse_mic
-from assaystat.tables.values.piles import stripped_signs
-from assaystat.tables.values.reading import Measurements, Readings, read_cells
 from assaystat.tables.values.species import distinct_species
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The columns of `source` that bear on its results. `drug` alone is a name, not a column."""
-
-    source: Source
-    value: str
-    sign: str | None
-    count: str | None
-    unit: str | None
-    species: str | None
-    drugs: str | None
-    drug: str | None
-    zones: bool = False
-    potency: str | None = None
-    genus: str | None = None
-
-    @property
-    def scale(self) -> Scale:
-        return ZONES if self.zones else MICS
-
-    @property
-    def columns(self) -> list[str]:
-        """What reading the results needs the rows to hold."""
-        roles = (self.value, self.sign, self.unit, self.species, self.drugs, self.potency)
-        return [each for each in (*roles, self.genus) if each]
-
-    @property
-    def taken(self) -> dict[str, str]:
-        value = "zone" if self.zones else "MIC"
-        roles = {value: self.value, "sign": self.sign, "count": self.count, "drug": self.drugs}
-        return {role: column for role, column in roles.items() if column}
-
-
-def find_mics(
-    source: Source,
-    *,
-    mic: str | None = None,
-    sign: str | None = None,
-    drug: str | None = None,
-    count: str | None = None,
-) -> Layout:
-    """Recognise the layout from the headers and from the options that the user gave."""
-    drugs = DRUG.first(source.columns)
-    if mic is None and count is None and (dilutions := dilution_headers(source.columns)):
-        source, mic, count = stack(source, dilutions, "MIC"), "MIC", COUNT_COLUMN
-    elif mic is None and drug is not None and not drugs:
-        mic = drug_column(source, drug)
-        plain = [each for each in source.columns if MIC.rank(each) == 0 and each != mic]
-        if plain and holds_counts(
-            source, mic
-        ):  # the dilutions run down one column, and each drug's counts down another
-            mic, count = plain[0], count or mic
-    mic = mic_column(source, mic)
-    check_unit(source, mic)
-    return layout_around(source, mic, sign, drug, count)
-
-
-def layout_around(
-    source: Source,
-    value: str,
-    sign: str | None,
-    drug: str | None,
-    count: str | None,
-    zones: bool = False,
-) -> Layout:
-    """The other columns that belong with a column of results."""
-    drugs = DRUG.first(source.columns)
-    if drug is not None and drugs:
-        source = source.only(Filter(drugs, (drug,), "drug"))
-    count = find_column(source, COUNT, count, required=False)
-    if count is None and (years := year_headers(source.columns)):
-        source, count = stack(source, years, "year"), COUNT_COLUMN
-    return Layout(
-        source,
-        value,
-        sign=sign_column(source, value) if sign is None else source.column(sign, "sign"),
-        count=count,
-        unit=UNIT.first(source.columns),
-        species=SPECIES.first(source.columns),
-        drugs=drugs,
-        drug=drug,
-        zones=zones,
-        potency=POTENCY.first(source.columns),
-        genus=GENUS.first(source.columns),
-    )
 
 
 def read_mics(
     rows: Rows,
-    layout: Layout,
+    layout: ResultLayout,
     *,
     log2: bool = False,
     within: Integers | None = None,
@@ -160,7 +54,7 @@ def read_dilutions(rows: Rows, column: str, *, log2: bool = False) -> Floats:
     return read_cells(rows, column, [], partial(parse_dilution, log2=log2)).measurements(MICS).high
 
 
-def refuse_pooling(rows: Rows, layout: Layout, measured: Flags, pooled_species: bool) -> None:
+def refuse_pooling(rows: Rows, layout: ResultLayout, measured: Flags, pooled_species: bool) -> None:
     if layout.drugs and len(drugs := rows.take(measured).text(layout.drugs)[0]) > 1:
         raise InputError(
             f'Column "{layout.drugs}" of {rows.name} holds several drugs: {listing(drugs, 30)}. '
@@ -179,7 +73,7 @@ def refuse_pooling(rows: Rows, layout: Layout, measured: Flags, pooled_species: 
             )
 
 
-def _check_scale(readings: Readings, mics: Measurements, log2: bool) -> list[Note]:
+def _check_scale(readings: ColumnReadings, mics: Measurements, log2: bool) -> list[Note]:
     """Refuses a column that is not in mg/L as a whole, and warns of single values that are not."""
     rows, notes = readings.rows, []
     if not log2 and (odd := _logarithms(readings, mics)).any():
@@ -203,7 +97,7 @@ def _check_scale(readings: Readings, mics: Measurements, log2: bool) -> list[Not
     return notes
 
 
-def _logarithms(readings: Readings, mics: Measurements) -> Flags:
+def _logarithms(readings: ColumnReadings, mics: Measurements) -> Flags:
     """The rows that give away log2 values which are all positive, and so pass for MICs."""
     rows, odd = readings.rows, readings.marked(HALF_STEP) | readings.marked(OFF_SERIES)
     measured = odd | ~np.isnan(mics.low)

@@ -4,18 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-import polars as pl
-
-from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
-from assaystat.core.wording import listing
 from assaystat.tables.columns.reshape import COUNT_COLUMN, stack
 from assaystat.tables.columns.roles import Role, containing, find_column
 from assaystat.tables.files.source import Source
-from assaystat.tables.rows.rows import Rows
-from assaystat.tables.spelling import NUMBER, fold, parse_number
-from assaystat.tables.values.column import Column
+from assaystat.tables.spelling import fold, parse_number
+from assaystat.tables.values.dose import CONTROL, WITH_UNIT
 
 Outcome = Literal["alive", "affected", "response"]
 
@@ -47,13 +41,6 @@ REPLICATE = Role(
     (containing(r"rep|repl|replicates?|vessel|beaker|jar|tank|chamber|cup|well|block|unit|id"),),
 )
 
-_CONTROL = re.compile(
-    r"(?:.* )?(?:controls?|ctrl|ctl|blank|untreated|kontrolle|témoin)\b.*"
-    r"|c0?|[nsp]c|solvent|vehicle"
-)
-_REFERENCE = re.compile(r"\b(?:pos|positive|reference|toxic)\b|^pc$")
-_SOLVENT = re.compile(r"\b(?:solv\w*|vehicle|carrier|dmso|dmf|acetone|\w*anol)\b|^sc$")
-_WITH_UNIT = re.compile(rf"(-?{NUMBER}) ?(%|pp[mbt]|[mnµup]?(?:g|m|mol|l)(?: ?/ ?\w+)?)?")
 _REPLICATE_HEADER = re.compile(r"(?:rep|replicate|r)[ ._]?(?:\d+|[a-j])|[a-h]")
 
 
@@ -117,53 +104,12 @@ def find_doses(
     return DoseLayout(source, dose, _response_column(source, dose), "response", None)
 
 
-def read_doses(rows: Rows, column: str) -> tuple[Floats, str]:
-    """Each row's dose, NaN where missing or a positive control, and any unit that is given."""
-    values, codes = rows.columns[column], rows.codes[column]
-    doses = values.numbers.copy()
-    units, bare = set(), {}
-    for index in np.intersect1d(np.flatnonzero(np.isinf(doses)), codes):
-        label = values.labels[index]
-        if _REFERENCE.search(fold(label)):
-            doses[index] = np.nan
-        elif _CONTROL.fullmatch(fold(label)):
-            doses[index] = 0
-        elif (match := _WITH_UNIT.fullmatch(fold(label))) and match[2]:
-            bare[index] = match[1]
-            units.add(label[-len(match[2]) :])
-        else:
-            problem = 'is not a dose: a plain number, or "Control"'
-            raise rows.error(rows.first(codes == index), column, problem, "dose")
-    if bare:
-        # Whether the comma of "1,000 mg/L" marks thousands is for the whole column to show.
-        numbers = [bare.get(index, label) for index, label in enumerate(values.labels)]
-        doses[list(bare)] = Column(pl.Series(numbers)).numbers[list(bare)]
-        if (unclear := np.isinf(doses[codes])).any():
-            problem = "is not plainly one number. Write it with no thousands comma"
-            raise rows.error(rows.first(unclear), column, problem, "dose")
-    if len({fold(unit) for unit in units}) > 1:
-        raise InputError(
-            f'Column "{column}" of {rows.name} mixes units: {listing(sorted(units))}.', "dose"
-        )
-    in_header = re.search(r"[(\[](.+)[)\]]", column)
-    return doses[codes], min(units) if units else in_header[1] if in_header else ""
-
-
-def solvent_controls(rows: Rows, column: str) -> Flags:
-    values = rows.columns[column]
-    solvent = np.isinf(values.numbers)
-    solvent[solvent] = [
-        bool(_SOLVENT.search(fold(values.labels[at]))) for at in np.flatnonzero(solvent)
-    ]
-    return solvent[rows.codes[column]]
-
-
 def _stacked(source: Source, dose: str | None) -> tuple[Source, str] | None:
     """A wide sheet made long, and its column of doses. A blank cell is a missing replicate."""
     doses = [
         header
         for header in source.columns
-        if _CONTROL.fullmatch(fold(header)) or _WITH_UNIT.fullmatch(fold(header))
+        if CONTROL.fullmatch(fold(header)) or WITH_UNIT.fullmatch(fold(header))
     ]
     dose = find_column(source, DOSE, dose, required=False)
     if dose is None:

@@ -1,0 +1,217 @@
+"""Where a table keeps its MICs or zones."""
+
+from dataclasses import dataclass
+
+from assaystat.core.errors import InputError
+from assaystat.core.scale import MICS, ZONES, Scale
+from assaystat.core.wording import listing
+from assaystat.tables.columns.content import measure
+from assaystat.tables.columns.headings import heading
+from assaystat.tables.columns.mic_columns import (
+    check_unit,
+    columns_of,
+    content_of,
+    drug_column,
+    holds_counts,
+    holds_zones,
+    mic_column,
+    plain_zones,
+    sign_column,
+)
+from assaystat.tables.columns.reshape import (
+    COUNT_COLUMN,
+    dilution_headers,
+    stack,
+    year_headers,
+    zone_headers,
+)
+from assaystat.tables.columns.roles import (
+    COUNT,
+    DRUG,
+    GENUS,
+    MIC,
+    POTENCY,
+    SPECIES,
+    UNIT,
+    ZONE,
+    find_column,
+)
+from assaystat.tables.files.source import Filter, Source
+from assaystat.tables.values.mic import (
+    NOT_MICS,
+    parse_mic,
+)
+from assaystat.tables.values.reading import (
+    attempt,
+)
+
+
+@dataclass(frozen=True)
+class ResultLayout:
+    """The columns of `source` that bear on its results. `drug` alone is a name, not a column."""
+
+    source: Source
+    value: str
+    sign: str | None
+    count: str | None
+    unit: str | None
+    species: str | None
+    drugs: str | None
+    drug: str | None
+    zones: bool = False
+    potency: str | None = None
+    genus: str | None = None
+
+    @property
+    def scale(self) -> Scale:
+        return ZONES if self.zones else MICS
+
+    @property
+    def columns(self) -> list[str]:
+        """What reading the results needs the rows to hold."""
+        roles = (self.value, self.sign, self.unit, self.species, self.drugs, self.potency)
+        return [each for each in (*roles, self.genus) if each]
+
+    @property
+    def taken(self) -> dict[str, str]:
+        value = "zone" if self.zones else "MIC"
+        roles = {value: self.value, "sign": self.sign, "count": self.count, "drug": self.drugs}
+        return {role: column for role, column in roles.items() if column}
+
+
+def find_mics(
+    source: Source,
+    *,
+    mic: str | None = None,
+    sign: str | None = None,
+    drug: str | None = None,
+    count: str | None = None,
+) -> ResultLayout:
+    """Recognise the layout from the headers and from the options that the user gave."""
+    drugs = DRUG.first(source.columns)
+    if mic is None and count is None and (dilutions := dilution_headers(source.columns)):
+        source, mic, count = stack(source, dilutions, "MIC"), "MIC", COUNT_COLUMN
+    elif mic is None and drug is not None and not drugs:
+        mic = drug_column(source, drug)
+        plain = [each for each in source.columns if MIC.rank(each) == 0 and each != mic]
+        if plain and holds_counts(
+            source, mic
+        ):  # the dilutions run down one column, and each drug's counts down another
+            mic, count = plain[0], count or mic
+    mic = mic_column(source, mic)
+    check_unit(source, mic)
+    return layout_around(source, mic, sign, drug, count)
+
+
+def layout_around(
+    source: Source,
+    value: str,
+    sign: str | None,
+    drug: str | None,
+    count: str | None,
+    zones: bool = False,
+) -> ResultLayout:
+    """The other columns that belong with a column of results."""
+    drugs = DRUG.first(source.columns)
+    if drug is not None and drugs:
+        source = source.only(Filter(drugs, (drug,), "drug"))
+    count = find_column(source, COUNT, count, required=False)
+    if count is None and (years := year_headers(source.columns)):
+        source, count = stack(source, years, "year"), COUNT_COLUMN
+    return ResultLayout(
+        source,
+        value,
+        sign=sign_column(source, value) if sign is None else source.column(sign, "sign"),
+        count=count,
+        unit=UNIT.first(source.columns),
+        species=SPECIES.first(source.columns),
+        drugs=drugs,
+        drug=drug,
+        zones=zones,
+        potency=POTENCY.first(source.columns),
+        genus=GENUS.first(source.columns),
+    )
+
+
+def find_measurements(
+    source: Source,
+    *,
+    mic: str | None = None,
+    zone: str | None = None,
+    sign: str | None = None,
+    drug: str | None = None,
+    count: str | None = None,
+) -> ResultLayout:
+    """The table's zones if they were asked for or it has no MICs, and otherwise its MICs."""
+    if mic is not None and zone is not None:
+        raise InputError("MICs and zones cannot be pooled: give --mic or --zone.", "zone")
+    named = columns_of(source, drug) if drug and not DRUG.best(source.columns) else []
+    if mic is None and zone is None:
+        if count is None and (sizes := zone_headers(source.columns)):
+            return layout_around(
+                stack(source, sizes, "zone"), "zone", sign, drug, COUNT_COLUMN, True
+            )
+        zone = _only_zones(source, named)
+    if zone is None:
+        layout = find_mics(source, mic=mic, sign=sign, drug=drug, count=count)
+        zone = None if mic else _zones_instead(layout)
+        if zone is None:
+            return layout
+    zone = source.column(zone, "zone")
+    if (
+        named and zone not in named
+    ):  # the zones run down one column, and each drug's counts beside it
+        count = count or named[0]
+    layout = layout_around(source, zone, sign, drug, count, zones=True)
+    if layout.count is None and _is_a_scale(source.sample(zone)):
+        raise InputError(
+            f'Column "{zone}" of {source.name} lists each zone once, so another column must hold '
+            f"the counts. Choose it with --count. {source.describe_columns()}",
+            "count",
+        )
+    return layout
+
+
+def _only_zones(source: Source, named: list[str]) -> str | None:
+    # Beside a plain column of results, those named for drugs hold counts.
+    plain = MIC.best(source.columns) + ZONE.best(source.columns)
+    scale = all(holds_counts(source, each) for each in named) and any(
+        not heading(each).drug and (not holds_zones(each) or content_of(source, each).are_zones)
+        for each in (plain if named else [])
+    )
+    kinds = {
+        each: measure(heading(each), content_of(source, each), signs=False, asked=True)
+        for each in ([] if scale else named)
+    }
+    filled = [each for each in kinds if kinds[each]] or named
+    if named and all(kinds.get(each) == "zone" or holds_zones(each) for each in filled):
+        if len(filled) > 1:
+            raise InputError(
+                f"Disks cannot be pooled: {listing(filled)}. Choose one with --zone.",
+                "zone",
+            )
+        return filled[0]
+    if any(kinds.values()):
+        return None
+    mics = [column for column in MIC.best(source.columns) if not holds_zones(column)]
+    zones = ZONE.best(source.columns)
+    if mics or dilution_headers(source.columns) or not zones or (named and len(zones) > 1):
+        return None
+    return find_column(source, ZONE, None)
+
+
+def _zones_instead(layout: ResultLayout) -> str | None:
+    """The column of zones in a long table where the drug has them, and no MICs."""
+    beside = plain_zones(layout.source)
+    if not layout.drugs or not (beside or layout.unit):
+        return None
+    cells = layout.source.distinct([each for each in (layout.value, layout.unit) if each])
+    readings = [attempt(parse_mic, value, "", *unit) for value, *unit in cells]
+    if any(one.error or not one.left_out for one in readings):
+        return None
+    in_mm = any(one.left_out == NOT_MICS for one in readings)
+    return layout.value if in_mm else next(iter(beside), None)
+
+
+def _is_a_scale(cells: list[str]) -> bool:
+    return len(cells) >= 12 and len(set(cells)) == len(cells)
