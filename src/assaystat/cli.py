@@ -1,6 +1,6 @@
 """The command line, built from the analyses' signatures and docstrings.
 
-Imports are late, so that a run loads only what it uses and Ctrl-C is quiet from the start.
+Imports are lazy, so that a run loads only what it uses and Ctrl-C is quiet from the start.
 """
 
 import atexit
@@ -11,18 +11,23 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
+
+lazy from cyclopts import App, CycloptsError, Parameter, Token, convert
 
 import assaystat
 from assaystat.commands import command_names, load
 from assaystat.core.errors import InputError
 from assaystat.core.options import Option, as_flag, options_of, spelled_by
 from assaystat.render.characters import printable
-
-if TYPE_CHECKING:
-    from cyclopts import App, Token
-
-    from assaystat.report import Report
+lazy from assaystat.core.files import possible_inputs
+lazy from assaystat.render.json import to_json
+lazy from assaystat.render.outputs import check_outputs, save
+lazy from assaystat.render.progress_bar import progress_bar
+lazy from assaystat.render.text import to_text
+lazy from assaystat.report import Report
+lazy from assaystat.tables.spelling import parse_number
+lazy from assaystat.web.server import serve
 
 _OUT_HELP = (
     "Write an .html, .xlsx, .json, .csv, .png, .svg or .pdf file, or a folder of everything. "
@@ -58,8 +63,6 @@ def _skip_idle_work() -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    from cyclopts import CycloptsError
-
     try:
         command, bound, _ = _app(arguments).parse_args(arguments)
     except CycloptsError as error:
@@ -69,8 +72,6 @@ def _run(arguments: list[str]) -> None:
 
 def _app(arguments: list[str]) -> App:
     """The application, holding only the command asked for, or else all of them."""
-    from cyclopts import App, Parameter
-
     app = App(
         "assaystat",
         help=assaystat.__doc__,
@@ -101,14 +102,11 @@ def _serve(*, port: int = 0, browser: bool = True) -> None:
         port: The port to listen on; 0 takes any that is free.
         browser: Open the page in the browser.
     """
-    from assaystat.web.server import serve
-
     serve(port, browser)
 
 
 def _command(analysis: Callable[..., Report]) -> Callable[..., None]:
     """The analysis with the output flags added, and its options typed for a command line."""
-    from cyclopts import Parameter
 
     def command(*data: str, out: Sequence[str] = (), json: bool = False, **options: Any) -> None:
         _execute(analysis, data, options, out, json)
@@ -130,8 +128,6 @@ def _command(analysis: Callable[..., Report]) -> Callable[..., None]:
 
 
 def _option(option: Option) -> inspect.Parameter:
-    from cyclopts import Parameter
-
     if option.name == "data":
         file = Annotated[str, Parameter(name="FILE", show_default=False)]
         positional = inspect.Parameter.POSITIONAL_ONLY
@@ -154,10 +150,6 @@ def _option(option: Option) -> inspect.Parameter:
 
 def _unrounded(hint: Any, tokens: Sequence[Token]) -> Any:
     """Whole numbers, where cyclopts alone would take 2.5 for 2."""
-    from cyclopts import convert
-
-    from assaystat.tables.spelling import parse_number
-
     if any((parse_number(token.value) or 0) % 1 for token in tokens):
         raise ValueError("It takes a whole number.")
     return convert(hint, tokens)
@@ -170,12 +162,6 @@ def _execute(
     out: Sequence[str],
     json: bool,
 ) -> None:
-    from assaystat.core.files import possible_inputs
-    from assaystat.render.json import to_json
-    from assaystat.render.outputs import check_outputs, save
-    from assaystat.render.progress_bar import progress_bar
-    from assaystat.render.text import to_text
-
     inputs = list(possible_inputs([*data, *options.values()]))
     check_outputs(out, inputs)
     with progress_bar():
@@ -188,7 +174,7 @@ def _execute(
 
 
 def _print(text: str) -> None:
-    encoding = sys.stdout.encoding
+    encoding = sys.stdout.encoding or "utf-8"  # a StringIO has none
     try:
         print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except BrokenPipeError:
@@ -206,5 +192,5 @@ def _discard_output() -> None:
 def _message(error: InputError) -> str:
     """The error's text, naming the flag that would settle it."""
     text = "\n".join(map(printable, str(error).split("\n")))
-    flag = f"--{error.option}".replace("_", "-")
+    flag = as_flag(error.option or "")
     return text if error.option in (None, "data") or flag in text else f"{text} (See {flag}.)"

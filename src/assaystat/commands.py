@@ -1,29 +1,24 @@
-"""The commands, which are the analyses that the package exports."""
+"""The commands, which are the functions that the package and its families export."""
 
-import sys
 from collections.abc import Callable
 from operator import attrgetter
+from types import ModuleType
 
 import assaystat
 lazy from assaystat.report import Report
 
 
-def command_names() -> list[str]:
+def command_names(family: ModuleType = assaystat) -> list[str]:
     """Such as "trend" and "outbreak predict". Listing them imports no analysis."""
-    families = [assaystat, assaystat.outbreak, assaystat.simulate]
-    return [
-        *[
-            f"{family.__name__}.{name}".replace(".", " ").removeprefix("assaystat ")
-            for name in vars(family)
-            if name.islower() and name[0] != "_" and not _is_module(family.__name__, name)
-        ]
-        for family in families
-    ]
+    names = []
+    for name in filter(str.islower, family.__all__):
+        member = vars(family)[name]  # unlike getattr, this leaves a lazy import unresolved
+        if isinstance(member, ModuleType):
+            names += [f"{name} {command}" for command in command_names(member)]
+        else:
+            names.append(name)
+    return names
 
 
 def load(command: str) -> Callable[..., Report]:
     return attrgetter(command.replace(" ", "."))(assaystat)
-
-
-def _is_module(parent: str, name: str) -> bool:
-    return f"{parent}.{name}" in sys.modules

@@ -1,5 +1,8 @@
 """Food-poisoning outbreaks: which agent, and which dish?"""
 
-lazy from assaystat.analyses.outbreak.investigate import investigate as investigate
+# isort: off
 lazy from assaystat.analyses.outbreak.predict import predict as predict
+lazy from assaystat.analyses.outbreak.investigate import investigate as investigate
 lazy from assaystat.analyses.outbreak.train import train as train
+
+globals().update(__all__=[name for name in globals() if not name.startswith("_")])

@@ -1,16 +1,20 @@
 """The object that users hold."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 from typing import Any
 
-from assaystat.core.result import Note, Result
+lazy import pandas as pd
+
+from assaystat.core.result import Chart, Note, Result, Table
+from assaystat.render.charts.view import ChartView
 from assaystat.render.json import to_json
 from assaystat.render.notes import at_level, labelled
 from assaystat.render.outputs import Output, save
 from assaystat.render.text import to_text
+lazy from assaystat.render.html import to_html
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,9 +44,9 @@ class Report:
         return self.result.provenance
 
     @property
-    def fits(self) -> dict[str, Any]:
+    def fits(self) -> Mapping[str, Any]:
         """Each group's fitted model, by the group's name."""
-        return {group: fit() for group, fit in self.result.fits.items()}
+        return _ByName("fit", self.result.fits, lambda fit: fit())
 
     @property
     def fit(self) -> Any:
@@ -55,7 +59,15 @@ class Report:
     @property
     def tables(self) -> Mapping[str, Any]:
         """The frames by name, each computed when first read."""
-        return _Tables(self.result, self._pandas)
+        return _ByName("table", {table.name: table for table in self.result.tables}, self._frame)
+
+    @property
+    def charts(self) -> Mapping[str, ChartView]:
+        """The charts by name. Each shows in a notebook, and has a matplotlib `figure()`."""
+        charts: dict[str, list[Chart]] = {}
+        for chart in self.result.charts:
+            charts.setdefault(chart.name, []).append(chart)
+        return _ByName("chart", charts, lambda each: ChartView(tuple(each)))
 
     def __getitem__(self, name: str) -> Any:
         return self.tables[name]
@@ -77,8 +89,6 @@ class Report:
 
     def to_html(self) -> str:
         """The whole report as one page that needs no network."""
-        from assaystat.render.html import to_html
-
         return to_html(self.result)
 
     def save(self, *paths: Output) -> list[Path]:
@@ -98,31 +108,35 @@ class Report:
             'style="width: 100%; height: 42rem; border: 0"></iframe>'
         )
 
-
-class _Tables(Mapping[str, Any]):
-    def __init__(self, result: Result, pandas: bool) -> None:
-        self._tables = {table.name: table for table in result.tables}
-        self._pandas = pandas
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self:
-            raise KeyError(f"There is no table {name!r}. The tables are: {', '.join(self)}.")
-        frame = self._tables[name].frame
+    def _frame(self, table: Table) -> Any:
         if not self._pandas:
-            return frame.clone()
-        import pandas as pd
-
+            return table.frame.clone()
         # polars' own conversion needs pyarrow.
-        return pd.DataFrame({column.name: column.to_numpy() for column in frame})
+        return pd.DataFrame({column.name: column.to_numpy() for column in table.frame})
+
+
+@dataclass(repr=False, eq=False)
+class _ByName[Part, Value](Mapping[str, Value]):
+    """Parts of a report, each made only when it is read."""
+
+    _noun: str
+    _parts: Mapping[str, Part]
+    _make: Callable[[Part], Value]
+
+    def __getitem__(self, name: str) -> Value:
+        if name not in self:
+            known = ", ".join(self) or "none"
+            raise KeyError(f"There is no {self._noun} {name!r}. The {self._noun}s are: {known}.")
+        return self._make(self._parts[name])
 
     def __contains__(self, name: object) -> bool:
-        return name in self._tables
+        return name in self._parts
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._tables)
+        return iter(self._parts)
 
     def __len__(self) -> int:
-        return len(self._tables)
+        return len(self._parts)
 
     def __repr__(self) -> str:
-        return f"<tables: {', '.join(self)}>"
+        return f"<{self._noun}s: {', '.join(self)}>"

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assaystat.render.cells import plain_number, readable_columns
+from assaystat.core.wording import plain_number
+from assaystat.render.cells import readable_columns
 
 
 def cells(**columns):

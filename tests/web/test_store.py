@@ -3,7 +3,7 @@ from io import BytesIO
 import pytest
 
 from assaystat.web import store
-from assaystat.web.store import Store, Submission
+from assaystat.web.store import Submission, SubmissionStore
 
 
 def add(kept, name):
@@ -15,7 +15,7 @@ def add(kept, name):
 @pytest.mark.parametrize(("limit", "value"), [("MOST_SUBMISSIONS", 2), ("MOST_KEPT_BYTES", 25)])
 def test_what_was_looked_at_longest_ago_is_deleted(tmp_path, monkeypatch, limit, value):
     monkeypatch.setattr(store, limit, value)
-    kept = Store(tmp_path)
+    kept = SubmissionStore(tmp_path)
     first, second = add(kept, "a"), add(kept, "b")
     kept.find(first)
     add(kept, "c")
@@ -35,7 +35,7 @@ def test_what_was_looked_at_longest_ago_is_deleted(tmp_path, monkeypatch, limit,
     ],
 )
 def test_an_upload_stays_in_its_folder(tmp_path, sent, name):
-    kept = Store(tmp_path)
+    kept = SubmissionStore(tmp_path)
     upload = kept.upload(sent, BytesIO(), ["taken.csv"])
     assert list(tmp_path.glob("*/*")) == [upload.path]
     assert kept.without_paths(f"Cannot read {upload.path}.") == f"Cannot read {name}."

@@ -15,13 +15,14 @@ lazy import numpy as np
 from assaystat.core.errors import InputError
 from assaystat.core.files import possible_inputs
 from assaystat.core.options import FRAME_NAME, Frame, Help, Option, Within, named, options_of
+from assaystat.core.result import Note, Result
 from assaystat.core.version import __version__
-lazy from assaystat.core.result import Note, Result
 lazy from assaystat.report import Report
 lazy from assaystat.tables.files.source import Source
 
 type Taken = Iterable[tuple[str, str | None]]
 """Pairs of an option and a column that it would take."""
+type ColumnGuesser = Callable[[Source, Mapping[str, Any]], Taken]
 
 RESISTANCE, TOXICITY = "Antimicrobial resistance", "Toxicity tests"
 OUTBREAKS, PLANNING = "Food-poisoning outbreaks", "Planning and checking a study"
@@ -35,13 +36,14 @@ class Listing:
 
     `unfolded` is how many of the leading options are always in view. `example` holds the entries
     of a form, with a file of `examples/` as "data". `columns` takes a table and the options given
-    so far, and yields the columns that a run would take; it may stop at an `InputError`.
+    so far, other than columns, and yields the columns that a run would take. It may stop at an
+    `InputError`.
     """
 
     topic: str
     unfolded: int
     example: Mapping[str, Sequence[str]]
-    columns: Callable[[Source, Mapping[str, Any]], Taken] | None = None
+    columns: ColumnGuesser | None = None
 
 
 LISTINGS: dict[Callable[..., Any], Listing] = {}

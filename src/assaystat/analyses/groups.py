@@ -8,12 +8,13 @@ from functools import partial
 import polars as pl
 
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.progress import track
 from assaystat.core.result import Chart, Note, Result, Table
 from assaystat.tables import limits
 from assaystat.tables.rows.rows import Rows
 
-Key = tuple[str, ...]
+type Key = tuple[str, ...]
 
 
 def each_group(by: Sequence[str], rows: Rows, analyse: Callable[[Rows], Result]) -> Result:
@@ -21,7 +22,8 @@ def each_group(by: Sequence[str], rows: Rows, analyse: Callable[[Rows], Result])
     if not by:
         return analyse(rows)
     if (groups := len(rows.group_codes(by)[0])) > limits.GROUPS:
-        raise InputError(f"--by makes {groups:,} groups, and the limit is {limits.GROUPS:,}.", "by")
+        message = f"{named('by')} makes {groups:,} groups, and the limit is {limits.GROUPS:,}."
+        raise InputError(message, "by")
     outcomes: dict[Key, Result | InputError] = {}
     for key, group in track(rows.groups(by), "Analysing groups"):
         try:

@@ -12,9 +12,8 @@ from assaystat.core.errors import InputError
 def check_writable(path: Path, inputs: Collection[Path]) -> None:
     """Refuse a file that is an input, or that could not be written once its folder exists."""
     with _explained(path):
-        if path.exists():
-            # Unlike Path.exists, this accepts any text, and inputs include every text option.
-            if any(os.path.exists(source) and path.samefile(source) for source in inputs):  # noqa: PTH110
+        if _exists(path):
+            if any(source.exists() and path.samefile(source) for source in inputs):
                 raise refusal(path, "it is an input of this analysis")
             if not path.is_file():
                 raise refusal(path, "it is not an ordinary file")
@@ -57,6 +56,15 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 
 def refusal(path: Path, reason: str) -> InputError:
     return InputError(f"Cannot write {path}: {reason}.", "out")
+
+
+def _exists(path: Path) -> bool:
+    """Unlike Path.exists, this lets the system refuse a name, such as one that is too long."""
+    try:
+        path.stat()
+    except FileNotFoundError, NotADirectoryError:
+        return False
+    return True
 
 
 def _target(path: Path) -> Path:

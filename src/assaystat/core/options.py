@@ -138,6 +138,10 @@ def named(option: str, value: Any = None) -> str:
     return _spelling.get()(option, value)
 
 
+def current_spelling() -> Spelling:
+    return _spelling.get()
+
+
 @contextmanager
 def spelled_by(spelling: Spelling) -> Iterator[None]:
     """Have messages, notes and captions made in this block name options by `spelling`."""

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
-Tracker = Callable[[Collection[Any], str], Iterable[Any]]
+type Tracker = Callable[[Collection[Any], str], Iterable[Any]]
 
 _tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
 
@@ -20,8 +19,5 @@ def track[Item](items: Collection[Item], description: str) -> Iterable[Item]:
 @contextmanager
 def tracked_by(tracker: Tracker) -> Iterator[None]:
     """Hand every `track` call in this block to `tracker`."""
-    token = _tracker.set(tracker)
-    try:
+    with _tracker.set(tracker):
         yield
-    finally:
-        _tracker.reset(token)

@@ -3,14 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any, Literal
 
-import numpy as np
-import polars as pl
-from numpy.typing import ArrayLike, NDArray
+lazy import numpy as np
+lazy import polars as pl
+lazy from numpy.typing import ArrayLike, NDArray
 
-Columns = Mapping[str, Sequence[Any] | NDArray[Any] | pl.Series]
+# A dataclass evaluates its annotations, but not an alias: these keep the libraries unloaded.
+type ColumnValues = Sequence[Any] | NDArray[Any] | pl.Series
+type Columns = Mapping[str, ColumnValues]
+type TableContent = Columns | pl.DataFrame
+type Coordinates = ArrayLike
 
 
 class Deferred[Value]:
@@ -44,26 +48,27 @@ class Table:
 
     name: str
     title: str
-    build: Callable[[], Columns | pl.DataFrame]
+    build: Callable[[], TableContent]
     caption: str = ""
     main: bool = False
 
-    @cached_property
+    def __post_init__(self) -> None:
+        if not isinstance(build := self.build, Deferred):
+            object.__setattr__(self, "build", Deferred(lambda: as_frame(build())))
+
+    @property
     def frame(self) -> pl.DataFrame:
         """The table, with null wherever a number is unknown or infinite."""
-        built = self.build()
-        return built if isinstance(built, pl.DataFrame) else as_frame(built)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A worker sends back the finished table, not the fit that it is built from."""
-        return Table, (self.name, self.title, partial(copy, self.frame), self.caption, self.main)
+        return as_frame(self.build())
 
 
-def as_frame(columns: Columns) -> pl.DataFrame:
+def as_frame(columns: TableContent) -> pl.DataFrame:
+    if isinstance(columns, pl.DataFrame):
+        return columns
     return pl.DataFrame([_series(name, values) for name, values in columns.items()])
 
 
-def _series(name: str, values: Sequence[Any] | NDArray[Any] | pl.Series) -> pl.Series:
+def _series(name: str, values: ColumnValues) -> pl.Series:
     if isinstance(values, np.ndarray) and values.dtype.kind == "f":
         return pl.Series(name, np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
     series = pl.Series(name, values, strict=False)
@@ -81,52 +86,52 @@ class Mark:
 
 @dataclass(frozen=True)
 class Line(Mark):
-    x: ArrayLike
-    y: ArrayLike
+    x: Coordinates
+    y: Coordinates
     dashed: bool = False
 
 
 @dataclass(frozen=True)
 class Band(Mark):
-    x: ArrayLike
-    lower: ArrayLike
-    upper: ArrayLike
+    x: Coordinates
+    lower: Coordinates
+    upper: Coordinates
 
 
 @dataclass(frozen=True)
 class Points(Mark):
     """With `weight`, bubbles whose area follows it, on one scale for the whole chart."""
 
-    x: ArrayLike
-    y: ArrayLike
-    weight: ArrayLike | None = None
+    x: Coordinates
+    y: Coordinates
+    weight: Coordinates | None = None
     shape: Literal["circle", "up", "down"] = "circle"
 
 
 @dataclass(frozen=True)
 class Bars(Mark):
-    x: ArrayLike
-    height: ArrayLike
-    width: ArrayLike = 0.8
+    x: Coordinates
+    height: Coordinates
+    width: Coordinates = 0.8
 
 
 @dataclass(frozen=True)
 class Segments(Mark):
     """Straight strokes from (x0, y0) to (x1, y1): intervals and ranges."""
 
-    x0: ArrayLike
-    y0: ArrayLike
-    x1: ArrayLike
-    y1: ArrayLike
+    x0: Coordinates
+    y0: Coordinates
+    x1: Coordinates
+    y1: Coordinates
 
 
 @dataclass(frozen=True)
 class Tiles(Mark):
     """Unit squares, shaded by a share and labelled with its percentage."""
 
-    x: ArrayLike
-    y: ArrayLike
-    share: ArrayLike
+    x: Coordinates
+    y: Coordinates
+    share: Coordinates
 
 
 @dataclass(frozen=True)
@@ -165,14 +170,13 @@ class Chart:
     caption: str = ""
     group: str = ""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Chart, (
-            self.name,
-            self.title,
-            partial(copy, self.panels()),
-            self.caption,
-            self.group,
-        )
+    def __post_init__(self) -> None:
+        if not isinstance(self.panels, Deferred):
+            object.__setattr__(self, "panels", Deferred(self.panels))
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title} ({self.group})" if self.group else self.title
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,36 @@ def p_equals(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {number(p_value)}"
 
 
+def p_cell(p_value: float) -> str:
+    return "<0.0001" if p_value < 1e-4 else f"{p_value:.4f}"
+
+
+def number_cell(value: float) -> str:
+    """At least three significant digits, and two decimals so that AICs can be compared."""
+    if value == 0:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e9:
+        return f"{value:.3g}"
+    return f"{value:.{max(2, 2 - math.floor(math.log10(abs(value))))}f}"
+
+
+def plain_number(value: float) -> str:
+    """A short decimal (a year, a dilution) as it is, and any other number rounded."""
+    if not is_short(value):
+        return number_cell(value)
+    return f"{value + 0.0:.12f}".rstrip("0").rstrip(".") if abs(value) < 1 else f"{value:.12g}"
+
+
+def is_short(value: float) -> bool:
+    # Seven digits hold the twofold dilutions down to 0.001953125.
+    plain = value == 0 or 1e-6 <= abs(value) < 1e12
+    return plain and (value == int(value) or float(f"{value:.7g}") == value)
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def listed(words: Iterable[str]) -> str:
     *rest, last = words
     return f"{', '.join(rest)} and {last}" if rest else last

@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import TypeVar
+
+lazy from distributed import Client
+lazy from joblib import Parallel, delayed, parallel_config
 
 from assaystat.core.errors import InputError
+from assaystat.core.options import Spelling, current_spelling, named, spelled_by
 from assaystat.core.progress import track
 from assaystat.numerics.threads import one_thread
-
-Task = TypeVar("Task")
-Done = TypeVar("Done")
 
 _WORTH_WORKERS = 5.0  # seconds of work left; starting the workers takes about one
 
@@ -24,15 +24,15 @@ def run_all[Task, Done](
     scheduler: str | None = None,
 ) -> Iterator[Done]:
     """The results in the tasks' order. Without `jobs`, the cores are used once that would pay."""
-    results = _results(partial(_on_one_thread, work), tasks, jobs, scheduler)
+    results = _results(partial(_as_at_home, current_spelling(), work), tasks, jobs, scheduler)
     for _ in track(tasks, description):
         yield next(results)
     yield from results  # lets the workers shut down
 
 
-def _on_one_thread[Task, Done](work: Callable[[Task], Done], task: Task) -> Done:
-    # BLAS rounds differently on each number of threads, and workers get fewer than a lone process.
-    with one_thread():
+def _as_at_home[Task, Done](spelling: Spelling, work: Callable[[Task], Done], task: Task) -> Done:
+    """A worker process inherits neither the analysis's hold on BLAS nor its caller's terms."""
+    with one_thread(), spelled_by(spelling):
         return work(task)
 
 
@@ -47,8 +47,6 @@ def _results[Task, Done](
         yield work(tasks[done])
         done += 1
     if done < len(tasks):
-        from joblib import Parallel, delayed
-
         with _backend(scheduler):
             parallel = Parallel(jobs or -1, return_as="generator")
             yield from parallel(map(delayed(work), tasks[done:]))
@@ -59,15 +57,12 @@ def _backend(scheduler: str | None) -> Iterator[None]:
     if not scheduler:
         yield
         return
-    from joblib import parallel_config
-
+    option = named("scheduler")
     try:
-        from distributed import Client
-
         client = Client(scheduler, timeout=10)
     except ImportError:
-        raise InputError('--scheduler needs dask: pip install ".[dask]"', "scheduler") from None
+        raise InputError(f'{option} needs dask: pip install ".[dask]"', "scheduler") from None
     except (OSError, ValueError) as error:
-        raise InputError(f"--scheduler: cannot reach {scheduler}: {error}", "scheduler") from None
+        raise InputError(f"{option}: cannot reach {scheduler}: {error}", "scheduler") from None
     with client, parallel_config(backend="dask"):
         yield

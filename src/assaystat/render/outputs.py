@@ -11,10 +11,15 @@ from unicodedata import normalize
 from assaystat.core.files import check_writable, expanded, refusal, write_all
 from assaystat.core.progress import track
 from assaystat.core.result import Chart, Result, Table
-from assaystat.render.csv import to_csv
 from assaystat.render.json import to_json
+lazy from assaystat.render.charts.figure import titled_drawing
+lazy from assaystat.render.charts.image import to_image
+lazy from assaystat.render.charts.svg import to_svg
+lazy from assaystat.render.csv import to_csv
+lazy from assaystat.render.excel import to_excel
+lazy from assaystat.render.html import to_html
 
-Output = str | os.PathLike[str]
+type Output = str | os.PathLike[str]
 _REPORTS = (".html", ".xlsx", ".json")
 _EXTENSIONS = (*_REPORTS, ".csv", ".png", ".svg", ".pdf")
 
@@ -50,7 +55,7 @@ def _is_folder(output: Output) -> bool:
     if not os.fspath(output):
         raise refusal(Path('""'), "the name is empty")
     named_so = os.fspath(output).endswith(("/", os.sep)) or not Path(output).suffix
-    return named_so or os.path.isdir(expanded(output))  # noqa: PTH112 (Path.is_dir can raise)
+    return named_so or expanded(output).is_dir()
 
 
 def _file(result: Result, path: Path) -> tuple[Path, Callable[[], bytes]]:
@@ -93,30 +98,14 @@ def _table(table: Table) -> bytes:
     return to_csv(table.frame).encode()
 
 
-# These two import late, so that a run pays only for the libraries that its outputs need.
-
-
 def _report(result: Result, extension: str) -> bytes:
-    if extension == ".html":
-        from assaystat.render.html import to_html
-
-        return to_html(result).encode()
     if extension == ".xlsx":
-        from assaystat.render.excel import to_excel
-
         return to_excel(result)
-    return to_json(result).encode()
+    return (to_html(result) if extension == ".html" else to_json(result)).encode()
 
 
 def _image(chart: Chart, extension: str) -> bytes:
-    from assaystat.render.charts.figure import draw
-    from assaystat.render.charts.svg import to_svg
-
-    title = f"{chart.title} ({chart.group})" if chart.group else chart.title
-    drawing = draw(chart.panels(), title)
-    if extension == ".svg":
-        return f'<?xml version="1.0" encoding="utf-8"?>\n{to_svg(drawing, title)}'.encode()
-
-    from assaystat.render.charts.image import to_image
-
-    return to_image(drawing, extension.removeprefix("."))
+    drawing = titled_drawing(chart)
+    if extension != ".svg":
+        return to_image(drawing, extension.removeprefix("."))
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{to_svg(drawing, chart.full_title)}'.encode()

@@ -7,6 +7,12 @@ from dataclasses import dataclass
 from threading import Event, Thread
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.live import Live
+lazy from rich.progress_bar import ProgressBar
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 from assaystat.core.progress import tracked_by
 
 DELAY_SECONDS = 2.0
@@ -52,11 +58,6 @@ def progress_bar() -> Iterator[None]:
 def _paint(loops: list[_Loop], finished: Event) -> None:
     if finished.wait(DELAY_SECONDS):
         return
-    from rich.console import Console
-    from rich.live import Live
-    from rich.progress_bar import ProgressBar
-    from rich.table import Table
-    from rich.text import Text
 
     def bars() -> Table:
         grid = Table.grid(padding=(0, 1))

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from unicodedata import combining, east_asian_width
 
 from assaystat.core.result import Note, Result, Table
-from assaystat.render.cells import Column, readable_columns
+from assaystat.render.cells import ReadableColumn, readable_columns
 from assaystat.render.characters import printable
 from assaystat.render.notes import at_level, has_many_groups, labelled, without_repeats
 
@@ -86,10 +86,10 @@ def _table(table: Table, width: int) -> Iterator[str]:
 
 
 # A column as equally wide lines of text: its heading, a rule, then each cell.
-_Padded = list[list[str]]
+type _Padded = list[list[str]]
 
 
-def _padded(column: Column, width: int) -> _Padded:
+def _padded(column: ReadableColumn, width: int) -> _Padded:
     cells = [
         [text] if column.numeric else _wrapped(text, width // 2) or [""]
         for text in (column.name, *column.cells)

@@ -11,7 +11,7 @@ from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from assaystat import ANALYSES
+from assaystat.commands import command_names
 from assaystat.core.errors import InputError
 from assaystat.web import pages, tasks
 from assaystat.web.runs import Runs
@@ -34,7 +34,7 @@ def application(runs: Runs) -> Starlette:
         Route("/runs/{token}/input/{name}", _input),
         Route("/runs/{token}/download/{name}", _download),
     ]
-    for command in ANALYSES:
+    for command in command_names():
         address = pages.address(command)
         routes += [
             Route(address, partial(_blank_form, command)),

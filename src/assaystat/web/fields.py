@@ -1,81 +1,60 @@
-"""An analysis's form, from its signature and docstring."""
+"""An analysis's form, from its declared options and its docstring."""
 
-import inspect
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal
 
 from docstring_parser import DocstringStyle, parse
 
 from assaystat.core.errors import InputError
-from assaystat.core.options import takes_path, value_types
-from assaystat.core.result import Result
-from assaystat.tables.spelling import parse_number
+from assaystat.core.options import Frame, Header, Label, Option, Withheld, as_flag, options_of
+lazy from assaystat.tables.spelling import parse_number
 
-Entries = Mapping[str, Sequence[str]]
-Kind = Literal["file", "column", "choice", "switch", "text"]
+type Entries = Mapping[str, Sequence[str]]
 
-# A form may not say where the server writes, or how much of which machine it uses.
-_WITHHELD = ("save", "resume", "scheduler", "jobs")
-# Text that names a place is withheld too, even if its annotation does not say that it is a path.
-_PLACE = re.compile(r"\b(?:file|folder|directory|path|address|url|host)s?\b", re.IGNORECASE)
-_COLUMN = re.compile(r"[^.]*\b[Cc]olumn|As --cluster")
-_MORE_THAN_A_COLUMN = re.compile(r"COLUMN=|\w:\w|one number")
-_LABELS = {
-    "data": "Table",
-    "on": "Factors",
-    "by": "Groups",
-    "where": "Filter",
-    "adjust": "Adjust for",
-    "cutoff": "Cut-off",
-    "cutoffs": "Cut-offs",
-    "t_df": "Degrees of freedom",
-}
-_CAPITALS = re.compile(r"\b(?:mic|ecoff|ec\d*|noec|sd)\b", re.IGNORECASE)
+_ABBREVIATIONS = re.compile(r"\b(?:mic|ecoff|ec\d*|noec|sd)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Field:
-    """One option. `types` are those of a single value, and `choices` are as the form sends them."""
+class FormField(Option):
+    """An option as the page offers it."""
 
-    name: str
     help: str
-    default: Any
-    types: Sequence[Any]
-    repeated: bool
 
     @property
     def label(self) -> str:
-        plain = _LABELS.get(self.name, self.name.replace("_", " ").capitalize())
-        return _CAPITALS.sub(lambda word: word[0].upper(), plain)
+        if label := self.marker(Label):
+            return label.text
+        words = self.name.replace("_", " ").capitalize()
+        return _ABBREVIATIONS.sub(lambda word: word[0].upper(), words)
 
     @property
-    def required(self) -> bool:
-        return self.default is inspect.Parameter.empty
-
-    @property
-    def kind(self) -> Kind:
-        if any(map(takes_path, self.types)):
+    def kind(self) -> Literal["file", "column", "choice", "switch", "text"]:
+        if self.takes_path:
             return "file"
         if self.default is False:
             return "switch"
-        if self.choices:
+        if self.menu:
             return "choice"
-        return "column" if self.types == [str] and _COLUMN.match(self.help) else "text"
+        return "column" if self.marker(Header) else "text"
 
     @property
-    def choices(self) -> dict[str, Any]:
-        if self.types == [bool]:
+    def menu(self) -> dict[str, Any]:
+        """The choices, by the text that the form sends."""
+        if self.types == (bool,):
             return {"yes": True, "no": False}
-        literals = (get_args(each) for each in self.types if get_origin(each) is Literal)
-        return {str(value): value for values in literals for value in values}
+        return {str(choice): choice for choice in self.choices}
 
     @property
     def also_typed(self) -> bool:
-        """Whether a column option also takes something that is not a header."""
-        return bool(_MORE_THAN_A_COLUMN.search(self.help))
+        return self.marker(Header) == Header(or_typed=True)
+
+    @property
+    def takes_cells(self) -> bool:
+        return Frame in self.types
 
     @property
     def usual(self) -> str:
@@ -94,10 +73,10 @@ class Field:
         return [self._converted(text) for text in texts]
 
     def _converted(self, text: str) -> Any:
-        if self.choices:
-            if text not in self.choices:
-                raise InputError(f"Choose one of {', '.join(self.choices)}.", self.name)
-            return self.choices[text]
+        if self.menu:
+            if text not in self.menu:
+                raise InputError(f"Choose one of {', '.join(self.menu)}.", self.name)
+            return self.menu[text]
         if int in self.types and re.fullmatch(r"[-+]?\d{1,30}", text):
             return int(text)
         # An option that also takes text reads a decimal comma itself, as it does in a command.
@@ -116,7 +95,7 @@ class Field:
 class Form:
     question: str
     description: str
-    fields: Mapping[str, Field]
+    fields: Mapping[str, FormField]
     saves_model: bool
 
     @property
@@ -135,40 +114,37 @@ class Form:
                 raise InputError("This is needed to run the analysis.", name)
         return options
 
-    def in_own_words(self, text: str) -> str:
-        """A message or help text, with the fields' labels in place of the command's flags."""
+    def options_for_preview(self, entries: Entries) -> dict[str, Any]:
+        """The valid entries that name no column: a guess is what happens if none is named."""
+        options = {}
+        for name, field in self.fields.items():
+            if entries.get(name) and field.kind not in ("file", "column"):
+                with suppress(InputError):
+                    options[name] = field.value(entries[name])
+        return options
 
-        def label(flag: re.Match[str]) -> str:
-            field = self.fields.get(flag[1].replace("-", "_"))
-            return f"“{field.label}”" if field else flag[0]
+    def as_label(self, option: str, value: Any = None) -> str:
+        """Spells an option as its field. One that the page does not offer keeps its flag."""
+        if option not in self.fields:
+            return as_flag(option, value)
+        label = f"“{self.fields[option].label}”"
+        if value is None or value is True:
+            return label
+        return f"{label} set to {'no' if value is False else value}"
 
-        # Beside its field, a message need not name it to quote a value.
-        text = re.sub(r'^--[\w-]+: (?=")|(?<=such as )--[\w-]+ ', "", text)
-        return re.sub(r"(?<![\w\"-])--(\w+(?:-\w+)*)", label, text)
 
-
-def form_of(analysis: Callable[..., Result]) -> Form:
+def form_of(analysis: Callable[..., Any]) -> Form:
     manual = parse(analysis.__doc__ or "", DocstringStyle.GOOGLE)
-    helps = {each.arg_name: each.description or "" for each in manual.params}
-    parameters = inspect.signature(analysis).parameters
-    fields = [_field(each, helps.get(name, "")) for name, each in parameters.items()]
-    return Form(
-        manual.short_description or "",
-        " ".join((manual.long_description or "").split()),
-        {field.name: field for field in fields if _offered(field)},
-        saves_model="save" in parameters,
-    )
+    helps = {each.arg_name: _one_line(each.description) for each in manual.params}
+    options = options_of(analysis)
+    fields = {
+        name: FormField(**vars(option), help=helps.get(name, "").replace(" May be repeated.", ""))
+        for name, option in options.items()
+        if not option.marker(Withheld)
+    }
+    question, description = map(_one_line, (manual.short_description, manual.long_description))
+    return Form(question, description, fields, saves_model="save" in options)
 
 
-def _field(parameter: inspect.Parameter, help: str) -> Field:
-    types = value_types(parameter.annotation)
-    repeated = get_origin(types[0]) is Sequence
-    if repeated:
-        types = value_types(get_args(types[0])[0])
-    help = " ".join(help.replace("May be repeated.", "").split())
-    return Field(parameter.name, help, parameter.default, types, repeated)
-
-
-def _offered(field: Field) -> bool:
-    names_a_place = field.kind != "file" and str in field.types and _PLACE.search(field.help)
-    return field.name not in _WITHHELD and not names_a_place
+def _one_line(text: str | None) -> str:
+    return " ".join((text or "").split())

@@ -5,12 +5,12 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-from assaystat import ANALYSES
+from assaystat.commands import command_names
 from assaystat.core.version import __version__
 from assaystat.render.characters import printable
 from assaystat.web import catalogue, repeat
 from assaystat.web.guard import TOO_LARGE
-from assaystat.web.store import MOST_UPLOAD_BYTES, Store, Submission
+from assaystat.web.store import MOST_UPLOAD_BYTES, Submission, SubmissionStore
 
 
 def address(command: str) -> str:
@@ -32,13 +32,13 @@ _templates.filters.update(printable=printable)
 
 def home() -> HTMLResponse:
     topics: dict[str, list[Any]] = {}
-    for command in dict.fromkeys([*catalogue.ORDER, *ANALYSES]):
+    for command in command_names():
         listing = catalogue.listing(command)
         topics.setdefault(listing.topic, []).append((command, catalogue.form(command), listing))
     return _page("home", topics=topics)
 
 
-def form(submission: Submission, store: Store) -> HTMLResponse:
+def form(submission: Submission, store: SubmissionStore) -> HTMLResponse:
     form, preview = catalogue.form(submission.command), submission.preview
     listing = catalogue.listing(submission.command)
     error = submission.error or preview.problem
@@ -57,7 +57,7 @@ def form(submission: Submission, store: Store) -> HTMLResponse:
         table=first,
         common=[field for field in rest if field.name in unfolded or field.required],
         rare=[field for field in rest if field.name not in unfolded and not field.required],
-        message=error and form.in_own_words(store.without_paths(str(error))),
+        message=error and store.without_paths(str(error)),
         at_fault=error and error.option,
     )
 

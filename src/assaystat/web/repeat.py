@@ -25,7 +25,7 @@ def _words(name: str, value: Any) -> Iterator[str]:
         for item in value:
             yield from _words(name, item)
     elif isinstance(value, bool):
-        yield as_flag(name if value else f"no_{name}")
+        yield as_flag(name, value)
     elif name == "data":
         yield value
     else:

@@ -10,7 +10,7 @@ from starlette.datastructures import FormData, UploadFile
 from assaystat.core.errors import InputError
 from assaystat.web import catalogue, tasks
 from assaystat.web.preview import Preview, preview
-from assaystat.web.store import Folder, Store, Submission
+from assaystat.web.store import Folder, Submission, SubmissionStore
 from assaystat.web.workers import MOST_WORKERS, Progress, Workers
 
 # One worker stays free for previews and downloads.
@@ -18,7 +18,7 @@ MOST_RUNS = MOST_WORKERS - 1
 
 
 class Runs:
-    def __init__(self, store: Store, workers: Workers) -> None:
+    def __init__(self, store: SubmissionStore, workers: Workers) -> None:
         self.store = store
         self._workers = workers
         self._running: set[asyncio.Task[None]] = set()
@@ -53,9 +53,9 @@ class Runs:
         return submission
 
     def example(self, command: str) -> Submission:
-        listing = catalogue.listing(command)
-        submission = Submission(command, listing.example)
-        if name := listing.example_file:
+        entries = dict(catalogue.listing(command).example)
+        submission = Submission(command, entries)
+        for name in entries.pop("data", ()):
             with (catalogue.EXAMPLES / name).open("rb") as file:
                 submission.uploads["data"] = self.store.upload(name, file, ())
         self.store.add(submission)
@@ -65,8 +65,8 @@ class Runs:
         """Read the table's first rows, unless that was done."""
         if "data" not in submission.uploads or submission.preview != Preview():
             return
-        sheet, drug = (submission.entries.get(name, [None])[0] for name in ("sheet", "drug"))
-        task = partial(preview, submission.command, submission.uploads["data"].path, sheet, drug)
+        table = submission.uploads["data"].path
+        task = partial(preview, submission.command, table, submission.entries)
         try:
             submission.preview = await self._workers.call(task)
         except InputError as error:

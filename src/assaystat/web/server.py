@@ -16,7 +16,7 @@ from assaystat.core.errors import InputError
 from assaystat.web.app import application
 from assaystat.web.guard import Guard
 from assaystat.web.runs import Runs
-from assaystat.web.store import Store
+from assaystat.web.store import SubmissionStore
 from assaystat.web.workers import Workers
 
 # Ctrl-C, a request to end, and the closing of the terminal's window.
@@ -39,7 +39,7 @@ def serve(port: int, browser: bool) -> None:
         closing(Workers()) as workers,
     ):
         config = uvicorn.Config(
-            Guard(application(Runs(Store(Path(root)), workers)), port),
+            Guard(application(Runs(SubmissionStore(Path(root)), workers)), port),
             lifespan="off",
             ws="none",
             proxy_headers=False,

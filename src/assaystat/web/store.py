@@ -66,7 +66,7 @@ class Submission:
         return self.run is not None and not self.run.done()
 
 
-class Store:
+class SubmissionStore:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._submissions: dict[str, Submission] = {}

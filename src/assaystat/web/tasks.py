@@ -3,15 +3,16 @@
 import pickle
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
 from assaystat.commands import load
+from assaystat.core.options import spelled_by
 from assaystat.core.result import Result
-from assaystat.render.html import charts_to_draw
 from assaystat.render.outputs import chart_files, save
+from assaystat.web import catalogue
+lazy from assaystat.render.html import charts_to_draw
 
 REPORT, WORKBOOK, CHARTS, MODEL = "report.html", "report.xlsx", "charts.zip", "model.json"
 _RESULT = "result.pickle"
@@ -19,14 +20,11 @@ _RESULT = "result.pickle"
 
 def analyse(command: str, options: Mapping[str, Any], folder: Path) -> list[str]:
     """Write the report, and return the names of the downloads on offer."""
-    result = load(command)(**options).result
-    # The download holds the report's charts, each worked out only once.
-    result = replace(
-        result, charts=tuple(replace(c, panels=cache(c.panels)) for c in result.charts)
-    )
-    save(result, [folder / REPORT], ())
-    kept = replace(result, charts=tuple(charts_to_draw(result.charts)))
-    (folder / _RESULT).write_bytes(pickle.dumps(kept))
+    with spelled_by(catalogue.form(command).as_label):
+        result = load(command)(**options).result
+        save(result, [folder / REPORT], ())
+        kept = replace(result, charts=tuple(charts_to_draw(result.charts)))
+        (folder / _RESULT).write_bytes(pickle.dumps(kept))
     offered = {REPORT: True, WORKBOOK: True, CHARTS: result.charts, MODEL: "save" in options}
     return [name for name in offered if offered[name]]
 

@@ -15,22 +15,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from pkgutil import walk_packages
+from typing import Any
 
-from assaystat import ANALYSES
+import assaystat
 from assaystat.core.errors import InputError
 from assaystat.core.progress import tracked_by
 
-Done = TypeVar("Done")
-
 MOST_WORKERS = 4
 _MOST_IDLE = 2
-_LOADED_AHEAD = (
-    "assaystat.web.preview",
-    "assaystat.web.tasks",
-    "assaystat.render.html",
-    *ANALYSES.values(),
-)
 
 
 @dataclass(frozen=True)
@@ -45,7 +38,7 @@ class Workers:
         self._idle = [_Worker()]
         self._places = asyncio.Semaphore(MOST_WORKERS)
 
-    async def call(
+    async def call[Done](
         self, task: Callable[[], Done], watch: Callable[[Progress], None] = lambda _: None
     ) -> Done:
         """The task's result. Cancelling the call ends its process."""
@@ -96,9 +89,9 @@ def _work(connection: Connection) -> None:
     # Ctrl-C is the server's to handle. An orderly exit also ends a simulation's own processes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    for module in _LOADED_AHEAD:
-        if not connection.poll():
-            import_module(module)
+    for module in walk_packages(assaystat.__path__, "assaystat."):  # loaded while there is no work
+        if not connection.poll() and not module.name.endswith("__main__"):
+            import_module(module.name)
     with suppress(EOFError, ConnectionError), tracked_by(_Reporter(connection)):
         while True:
             connection.send(_attempt(connection.recv()))

@@ -1,1 +1,1 @@
-"""Chart descriptions drawn with matplotlib, which loads only when this package is used."""
+"""Chart descriptions laid out as drawings, then written as SVG or painted by matplotlib."""

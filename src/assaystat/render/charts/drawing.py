@@ -11,7 +11,7 @@ LINE = 1.45 * FONT_SIZE
 INK = "#1f2a33"
 DASHES = (3.7, 1.6)  # in widths of the stroke
 
-Corners = Floats
+type Corners = Floats
 """Rows of (x, y)."""
 
 
@@ -61,7 +61,7 @@ class Text:
         return (self.x + drop, self.y) if self.upright else (self.x, self.y + drop)
 
 
-Item = Paths | Dots | Text
+type Item = Paths | Dots | Text
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,20 @@
 import textwrap
 from collections.abc import Sequence
 
-from assaystat.core.result import Band, Bars, Mark, Panel, Tiles
+from assaystat.core.result import Band, Bars, Chart, Mark, Panel, Tiles
+from assaystat.core.wording import shortened
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import LINE, Box, Drawing, Item, Text
 from assaystat.render.charts.layout import MARGIN, WIDTH, Grid
 from assaystat.render.charts.marks import drawn, heaviest, swatch
-from assaystat.render.charts.ticks import shortened, text_width
+from assaystat.render.charts.ticks import text_width
 
 _SWATCH, _ENTRY_ROOM = 15, 32
+
+
+def titled_drawing(chart: Chart) -> Drawing:
+    """For a chart that stands alone, outside a report."""
+    return draw(chart.panels(), chart.full_title)
 
 
 def draw(panels: Sequence[Panel], title: str = "") -> Drawing:
@@ -36,7 +42,7 @@ def _legend(panels: Sequence[Panel], top: float) -> tuple[list[Item], float]:
     """The entries in one row or else in columns, and where they end."""
     entries: dict[str, Mark] = {}
     for mark in (mark for panel in panels for mark in panel.marks if mark.label):
-        entries.setdefault(shortened(mark.label, 90), mark)
+        entries.setdefault(shortened(printable(mark.label), 90), mark)
     widths = [text_width([label]) + _ENTRY_ROOM for label in entries]
     if sum(widths) > WIDTH:
         widths = [max(widths)] * max(1, int((WIDTH - 2 * MARGIN) / max(widths)))

@@ -28,7 +28,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Frame:
+class PanelFrame:
     box: Box
     x: Span
     y: Span

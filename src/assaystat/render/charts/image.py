@@ -28,16 +28,19 @@ def to_image(drawing: Drawing, kind: str) -> bytes:
     return output.getvalue()
 
 
-def painted(drawing: Drawing) -> Figure:
-    figure = Figure(figsize=(drawing.width / 72, drawing.height / 72))
-    inches = Affine2D().translate(0, -drawing.height).scale(1 / 72, -1 / 72)
-    place = inches + figure.dpi_scale_trans
-    for item in drawing.items:
-        artist = figure.add_artist(_artist(item, place))
-        artist.set_zorder(1)
-        if isinstance(item, Paths) and item.clip:
-            left, top, right, bottom = item.clip
-            artist.set_clip_box(TransformedBbox(Bbox([[left, bottom], [right, top]]), place))
+def painted(*drawings: Drawing) -> Figure:
+    """The drawings in one figure, each below the last."""
+    top = sum(drawing.height for drawing in drawings)
+    figure = Figure(figsize=(drawings[0].width / 72, top / 72))
+    for drawing in drawings:
+        place = Affine2D().translate(0, -top).scale(1 / 72, -1 / 72) + figure.dpi_scale_trans
+        for item in drawing.items:
+            artist = figure.add_artist(_artist(item, place))
+            artist.set_zorder(1)
+            if isinstance(item, Paths) and item.clip:
+                corners = [[item.clip.left, item.clip.bottom], [item.clip.right, item.clip.top]]
+                artist.set_clip_box(TransformedBbox(Bbox(corners), place))
+        top -= drawing.height
     return figure
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from assaystat.core.result import Axis, Panel
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import LINE, Box, Item, Paths, Text
-from assaystat.render.charts.frame import Frame, Span
+from assaystat.render.charts.frame import PanelFrame, Span
 from assaystat.render.charts.limits import spans
 from assaystat.render.charts.ticks import choose_ticks, text_width
 
@@ -46,7 +46,7 @@ class Grid:
             row, column = divmod(index, self.columns)
             start = left + column * (width + column_gap)
             top = header + title_room + row * (height + row_gap)
-            self.frames.append(Frame(Box(start, top, start + width, top + height), *own))
+            self.frames.append(PanelFrame(Box(start, top, start + width, top + height), *own))
         self.height = self.frames[-1].box.bottom + x.room(outer=True) + MARGIN
 
     def behind(self) -> Iterator[Item]:
@@ -66,7 +66,7 @@ class Grid:
             middle = (first.top + last.bottom) / 2
             yield Text(MARGIN + LINE / 2, middle, self._y.labels[0], upright=True)
 
-    def _x_axis(self, frame: Frame, index: int) -> Iterator[Item]:
+    def _x_axis(self, frame: PanelFrame, index: int) -> Iterator[Item]:
         side, (left, _, right, bottom) = self._x, frame.box
         ticks = side.ticks[index]
         places = frame.across(np.array(list(ticks.labels), dtype=float)).tolist()
@@ -81,7 +81,7 @@ class Grid:
             below = bottom + side.tick_room * labelled + LINE / 2 + 2
             yield Text((left + right) / 2, below, side.labels[index])
 
-    def _y_axis(self, frame: Frame, index: int) -> Iterator[Item]:
+    def _y_axis(self, frame: PanelFrame, index: int) -> Iterator[Item]:
         side, (left, top, right, bottom) = self._y, frame.box
         ticks = side.ticks[index]
         places = frame.down(np.array(list(ticks.labels), dtype=float)).tolist()

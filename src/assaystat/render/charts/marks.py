@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.result import Axis, Band, Bars, Line, Mark, Panel, Points, Rule, Segments, Tiles
 from assaystat.render.charts.drawing import INK, Box, Corners, Dots, Item, Paths, Text
-from assaystat.render.charts.frame import Frame
+from assaystat.render.charts.frame import PanelFrame
 
 # The palette of Okabe and Ito, without its faint yellow, then three from Paul Tol's muted one.
 _SERIES = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #222222 #332288 #999933 #882255".split()  # noqa: SIM905
@@ -55,7 +55,9 @@ def outlines(mark: Mark, panel: Panel) -> list[Corners]:
     raise TypeError(f"no way to draw {type(mark).__name__}")
 
 
-def drawn(mark: Mark, panel: Panel, frame: Frame, zoom: float, top_weight: float) -> list[Item]:
+def drawn(
+    mark: Mark, panel: Panel, frame: PanelFrame, zoom: float, top_weight: float
+) -> list[Item]:
     """`zoom` scales the areas of points."""
     if isinstance(mark, Points):
         shown = _shown(mark, panel)
@@ -109,7 +111,7 @@ def _shown(mark: Points, panel: Panel) -> Floats:
     return np.column_stack([x, y, weight])[_within(x, panel.x) & _within(y, panel.y) & (weight > 0)]
 
 
-def _tiles(mark: Tiles, frame: Frame) -> Iterator[Item]:
+def _tiles(mark: Tiles, frame: PanelFrame) -> Iterator[Item]:
     known = np.column_stack(_numbers(mark.x, mark.y, mark.share))
     x, y, shares = known[~np.isnan(known).any(axis=1)].T
     tiles = frame.place_each(_rectangles(x - 0.48, x + 0.48, y - 0.47, y + 0.47))

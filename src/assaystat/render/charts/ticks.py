@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from assaystat.core.result import Axis
-from assaystat.render.cells import plain_number
+from assaystat.core.wording import plain_number, shortened
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import FONT_SIZE, LINE
 
@@ -26,11 +26,6 @@ def text_width(texts: Iterable[str]) -> float:
     return 0.64 * FONT_SIZE * max(map(len, texts), default=0)
 
 
-def shortened(text: str, length: int) -> str:
-    text = printable(text)
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
 def choose_ticks(axis: Axis, limits: tuple[float, float], room: float, *, across: bool) -> Ticks:
     """Ticks for an axis `room` long. Crowded labels are thinned, turned upright, or both."""
     low, high = sorted(limits)
@@ -39,7 +34,7 @@ def choose_ticks(axis: Axis, limits: tuple[float, float], room: float, *, across
     if offered is None:
         offered = _round_ticks(axis, low, high, max(3, round(room / (55 if across else 36))))
     labels = {
-        at: shortened(label, _LONGEST_LABEL)
+        at: shortened(printable(label), _LONGEST_LABEL)
         for at, label in sorted(offered.items())
         if low - slack <= at <= high + slack
     }
