@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from assaystat.numerics.quadrature import Rule, integrate, weighted_quantiles
+from assaystat.numerics.quadrature import PanelRule, integrate, weighted_quantiles
 
 LEVELS = np.array([0.025, 0.5, 0.975])
-RULE = Rule(7, 0.025)
+RULE = PanelRule(7, 0.025)
 
 
 def test_finds_normal_peaks_of_any_width():

@@ -1,4 +1,9 @@
-"""Damped Newton ascent on many problems at once."""
+"""Damped Newton ascent on many problems at once.
+
+    step = (information + I |gradient| / radius)^-1 gradient
+
+The radius doubles after a step that gains. A step that loses is refused, and the radius shrinks.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,16 +12,16 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 
-Derivatives = tuple[Floats, Floats, Floats]
+type Derivatives = tuple[Floats, Floats, Floats]
 """Log-likelihood [batch], gradient [batch, P] and information (minus the Hessian) [batch, P, P]."""
 
-Objective = Callable[[Floats, Integers], Derivatives]
+type Objective = Callable[[Floats, Integers], Derivatives]
 """Takes the parameters of the unfinished problems, and those problems' places in the batch."""
 
-Bounds = tuple[Floats | float, Floats | float]
+type Bounds = tuple[Floats | float, Floats | float]
 
-_FIRST_RADIUS = 16.0
-_RIDGE = 1e-12
+_FIRST_RADIUS = 16.0  # wide, so that a well-behaved problem takes nearly Newton's steps
+_RIDGE = 1e-12  # keeps the step finite where the likelihood ignores a parameter
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ PRECISION = 1e-4
 """A limit is found to within this, and usually to within its square."""
 
 _ROUNDS = 60
-_RIDGE = 1e-7
+_RIDGE = 1e-7  # lets the likelihood ignore a parameter
+_AT_LIMIT = 3e-3  # in log-likelihood: near enough for one more Newton step to finish
+_FAR_BELOW = 20  # times the drop, past which the profile's slope says little about its limit
 
 
 def climb(objective: Objective, points: Floats, members: Integers) -> tuple[Floats, Floats]:
@@ -65,7 +67,7 @@ def find_limits(
         root = np.sqrt(np.maximum(-2 * height, 1e-6))
         aim = at + (np.sqrt(2 * cut) - root) * root / np.maximum(-way * slope, 1e-12)
         aim = np.minimum(aim, at + 1.5 * (at - origin[active]) + 0.02)
-        trusted = (aim >= low) & (aim <= high) & (height > -20 * cut)
+        trusted = (aim >= low) & (aim <= high) & (height > -_FAR_BELOW * cut)
         # The profile may jump at the very start, which halving would be slow to confirm.
         share = np.where(low == origin[active], 0.03, 0.5)
         # A point may have looked too low only by being off the ridge, so try it again from here.
@@ -77,7 +79,7 @@ def find_limits(
         point[~(trusted | within), 1:] = found[active[~(trusted | within)], 1:]
         point[:, 0] = way * aim
         points[active] = point
-        arrived = trusted & (np.abs(height + cut) < 3e-3) & (np.abs(aim - at) < 10 * PRECISION)
+        arrived = trusted & (abs(height + cut) < _AT_LIMIT) & (abs(aim - at) < 10 * PRECISION)
         found[active[arrived]] = point[arrived]
         active = active[~arrived & (high - low > PRECISION) & (low < way * far[active])]
     return found

@@ -12,20 +12,20 @@ from numpy.polynomial import legendre
 
 from assaystat.core.arrays import Floats, Integers, sum_by
 
-Integrand = Callable[[Floats, Integers], Floats]
+type Integrand = Callable[[Floats, Integers], Floats]
 """Takes points [nodes, panels] and each panel's density, and gives [rows, nodes, panels].
 
 The first row is the log density, and any others are quantities to average over it.
 """
 
-_SPLITS = 40
-_PARTS = 3
-_CELLS = 96
+_SPLITS = 40  # rounds of splitting, by when a panel is narrower than rounding error
+_PARTS = 3  # into which a rough panel is split
+_CELLS = 96  # of a panel, between which quantiles are interpolated
 _MIDDLES = (np.arange(_CELLS) + 0.5) / _CELLS
 _GAUSS_POINTS, _GAUSS_WEIGHTS = legendre.leggauss(24)
 
 
-class Rule:
+class PanelRule:
     """The interpolant's degree, and a tolerance on its last terms, which overstate the error."""
 
     def __init__(self, degree: int, tolerance: float) -> None:
@@ -41,7 +41,7 @@ class Rule:
 class Densities:
     """Panels in order of their density and position, and what they add up to."""
 
-    rule: Rule
+    rule: PanelRule
     owner: Integers
     start: Floats
     width: Floats
@@ -67,7 +67,7 @@ class Densities:
         return middles.ravel()[cell] + offset * self.width[cell // _CELLS] / _CELLS
 
 
-def integrate(integrand: Integrand, edges: Floats, groups: Integers, rule: Rule) -> Densities:
+def integrate(integrand: Integrand, edges: Floats, groups: Integers, rule: PanelRule) -> Densities:
     """Integrate a density for each entry of `groups`, over `edges` that include every kink.
 
     Densities of one group are slices of a joint density, so the slight ones need less accuracy.
@@ -110,7 +110,7 @@ def weighted_quantiles(values: Floats, weights: Floats, levels: Floats) -> Float
 
 
 def _measure(
-    integrand: Integrand, rule: Rule, owner: Integers, start: Floats, width: Floats
+    integrand: Integrand, rule: PanelRule, owner: Integers, start: Floats, width: Floats
 ) -> Floats:
     """Rows: start, width, log mass, log error, the log density at each node, and the means."""
     values = integrand(start + width * (rule.nodes[:, None] + 1) / 2, owner)

@@ -1,7 +1,9 @@
 """The posterior of control survival, given the rest of the curve.
 
-Along the logit of its place within the prior's limits it has one peak, so a short rule about that
-peak integrates it.
+    posterior(p) = prior(p) * product over doses of (p r)^alive (1 - p r)^dead
+
+where r is the survival at a dose relative to the control's. Along the logit of p's place within
+the prior's limits it has one peak, so a short rule about that peak integrates it.
 """
 
 from dataclasses import dataclass
@@ -12,27 +14,29 @@ import numpy as np
 from assaystat.core.arrays import Floats
 from assaystat.models.dose.bayes.priors import Prior
 
+_NEAR_PEAK = 0.2  # standard deviations: the rule about the peak need not be centred any better
+
 
 @dataclass(frozen=True)
-class Kernel:
-    """Any prior on survival p, as p^(rise - 1) (1 - p)^(fall - 1) exp(-rate p) within limits."""
+class ControlPrior:
+    """Any prior on survival p, as p^(alpha - 1) (1 - p)^(beta - 1) exp(-rate p) within limits."""
 
     low: float = 0
     high: float = 1
-    rise: float = 1
-    fall: float = 1
+    alpha: float = 1
+    beta: float = 1
     rate: float = 0
 
     @classmethod
-    def of(cls, prior: Prior | None) -> Kernel:
+    def of(cls, prior: Prior | None) -> ControlPrior:
         if prior is None:
             return cls()
         a, b = float(prior.a), float(prior.b)
         return {
             "uniform": cls(a, b),
-            "log-uniform": cls(a, b, rise=0),
-            "gamma": cls(rise=a, rate=b),
-            "beta": cls(rise=a, fall=b),
+            "log-uniform": cls(a, b, alpha=0),
+            "gamma": cls(alpha=a, rate=b),
+            "beta": cls(alpha=a, beta=b),
         }[prior.kind]
 
     @cached_property
@@ -41,18 +45,20 @@ class Kernel:
 
         The trapezoid rule is stretched for exponential tails, which shapes below 1 make long.
         """
-        long_tails = self.fall < 1 or (self.low == 0 and self.rise < 1)
+        long_tails = self.beta < 1 or (self.low == 0 and self.alpha < 1)
         side, step, stretch = (16, 0.6, 0.5) if long_tails else (3, 0.95, 0.4)
         even = stretch * step * np.arange(-side, side + 1)
         return np.sinh(even) / stretch, np.log(step * np.cosh(even))
 
 
-class Control:
+class ControlPosterior:
     """For counts and relative survival with doses on the first axis, and curves on the others."""
 
-    def __init__(self, prior: Kernel, alive: Floats, dead: Floats, log_relative: Floats) -> None:
+    def __init__(
+        self, prior: ControlPrior, alive: Floats, dead: Floats, log_relative: Floats
+    ) -> None:
         # Rounding grows with the counts. Single precision halves the time where it is harmless.
-        weight = (alive + dead).sum(axis=0).max() + prior.rise + prior.fall + prior.rate
+        weight = (alive + dead).sum(axis=0).max() + prior.alpha + prior.beta + prior.rate
         self.precision: type[np.floating] = np.float32 if weight < 1_000 else np.float64
         relative = np.exp(np.maximum(log_relative, -600))
         self.prior, self.relative = prior, relative
@@ -82,8 +88,8 @@ class Control:
             row += _over_doses(self.dead, np.log(mortality, out=mortality))
         log_rest = np.log(rest) + np.minimum(capped - logit, 0)
         log_share = logit + log_rest
-        log_prior = log_share + prior.fall * log_rest - prior.rate * survival
-        log_prior += (prior.rise - 1) * (log_survival if prior.low else log_share)
+        log_prior = log_share + prior.beta * log_rest - prior.rate * survival
+        log_prior += (prior.alpha - 1) * (log_survival if prior.low else log_share)
         return loglik + log_prior, loglik, survival
 
     def integrate(self) -> tuple[Floats, Floats, Floats]:
@@ -110,7 +116,7 @@ class Control:
         Unlike Newton's line, this has the gradient's poles, so it never steps out of the limits.
         """
         prior, width = self.prior, self.prior.high - self.prior.low
-        power = self.survivors - 1 + prior.rise
+        power = self.survivors - 1 + prior.alpha
         peak = np.log((self.survivors + 1) / (_over_doses(self.dead, self.spared**2) + 1))
         spread, moving = np.ones_like(peak), np.ones(peak.shape, dtype=bool)
         for _ in range(50):
@@ -122,15 +128,15 @@ class Control:
             level = power * gain * (1 - gain * share)
             level -= width * (_over_doses(self.dead, risk) + prior.rate)
             risk *= risk
-            bend = width**2 * rest * _over_doses(self.dead, risk)
-            level += bend
-            up, down = 1 + power * (gain * share) ** 2, prior.fall + bend * rest
+            curvature = width**2 * rest * _over_doses(self.dead, risk)
+            level += curvature
+            up, down = 1 + power * (gain * share) ** 2, prior.beta + curvature * rest
             root = np.sqrt(up * down)
             step = np.log(root / down) + np.arcsinh((up - down + level) / (2 * root)) - peak
             peak += step * moving
             rest = 1 / (1 + np.exp(peak))
             spread = np.where(moving, 1 / np.sqrt(up * rest**2 + down * (1 - rest) ** 2), spread)
-            moving &= np.abs(step) > 0.2 * spread
+            moving &= np.abs(step) > _NEAR_PEAK * spread
             if not moving.any():
                 break
         return peak, spread

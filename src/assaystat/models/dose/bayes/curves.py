@@ -8,7 +8,7 @@ from assaystat.models.dose.bayes.priors import EqualGaps, Prior
 _TINY = 1e-300
 
 
-class Threshold:
+class NecShape:
     """exp(-slope (dose - NEC)) above the NEC, and 1 below it."""
 
     def slope_prior(self, doses: Floats) -> Prior:
@@ -28,10 +28,11 @@ class Threshold:
         return location - np.log(relative) / slope
 
 
-class LogLogistic:
+class LogLogisticShape:
     """1 / (1 + (dose / EC50)^slope)."""
 
     def slope_prior(self, doses: Floats) -> Prior:
+        """From EC10 to EC90 is then anything from 9% more dose to over nine decades."""
         return Prior("log-uniform", 0.2, 50)
 
     def location_prior(self, doses: Floats) -> Prior | EqualGaps:
@@ -52,5 +53,5 @@ class LogLogistic:
         return np.exp(np.log(location) + log_ratio)
 
 
-Curve = Threshold | LogLogistic
-CURVES: dict[str, Curve] = {"nec": Threshold(), "log-logistic": LogLogistic()}
+type BayesCurve = NecShape | LogLogisticShape
+CURVES: dict[str, BayesCurve] = {"nec": NecShape(), "log-logistic": LogLogisticShape()}

@@ -1,5 +1,7 @@
 """The Bayesian no-effect-concentration and log-logistic curves, by quadrature.
 
+    DIC = 2 mean(deviance) - deviance(mean survival)
+
 DIC's plug-in is the posterior mean of the survival at each dose. Its effective number of
 parameters is then never negative and is the same however the curve is written, whereas the mean
 of a threshold may lie between two peaks of its posterior.
@@ -14,10 +16,12 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, distinct_rows
 from assaystat.models.dose.assays import Assays, Concentrations, Effect
-from assaystat.models.dose.bayes.control import Kernel
-from assaystat.models.dose.bayes.curves import CURVES, Curve
-from assaystat.models.dose.bayes.joint import LEVELS, Joint, Points
+from assaystat.models.dose.bayes.control import ControlPrior
+from assaystat.models.dose.bayes.curves import CURVES, BayesCurve
+from assaystat.models.dose.bayes.joint import LEVELS, Joint, PosteriorPoints
 from assaystat.models.dose.bayes.priors import Priors
+from assaystat.models.dose.family import FAMILIES
+from assaystat.numerics.chunks import chunks
 from assaystat.numerics.quadrature import weighted_quantiles
 from assaystat.numerics.tails import LEVEL
 
@@ -27,9 +31,9 @@ _DEFAULTS = Priors()
 
 
 @dataclass(frozen=True)
-class _Model:
+class _BayesModel:
     assays: Assays
-    curve: Curve
+    curve: BayesCurve
     priors: Priors
     dispersion: Floats
 
@@ -45,16 +49,14 @@ class _Model:
         tested = np.unique(dose[dose > 0])
         slope = priors.slope or curve.slope_prior(tested)
         location = priors.location or curve.location_prior(tested)
-        return Joint(curve, dose, alive, dead, Kernel.of(priors.control), slope, location)
+        return Joint(curve, dose, alive, dead, ControlPrior.of(priors.control), slope, location)
 
     def parts(self) -> Iterator[tuple[Integers, Joint]]:
         assays = self.assays
         design = distinct_rows(*assays.dose.T, *(assays.total > 0).T)[1]
-        size = max(1, _DOSES_AT_ONCE // assays.dose.shape[1])
         for alike in np.split(design.argsort(kind="stable"), np.bincount(design).cumsum()[:-1]):
-            for first in range(0, len(alike), size):
-                tests = alike[first : first + size]
-                yield tests, self.joint(tests)
+            for part in chunks(len(alike), assays.dose.shape[1], _DOSES_AT_ONCE):
+                yield alike[part], self.joint(alike[part])
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Posterior:
     location: Concentrations  # the NEC or the EC50
     loglik: Floats  # at the posterior mean survival, and not divided by the dispersion
     dic: Floats  # -2 loglik / dispersion + 2 effective parameters
-    _model: _Model
+    _model: _BayesModel
     _quantiles: Floats  # of the location, along its prior's coordinate
 
     @cached_property
@@ -75,7 +77,7 @@ class Posterior:
     def effects(self, effects: Sequence[Effect]) -> list[Concentrations]:
         """Where control survival is already below an absolute level, the concentration is 0."""
 
-        def dose(effect: Effect, points: Points) -> Floats:
+        def dose(effect: Effect, points: PosteriorPoints) -> Floats:
             relative = (1 - effect.share) / (points.control if effect.absolute else np.ones(1))
             with np.errstate(all="ignore"):  # a slope near 0 puts it at 0 or infinity
                 found = self._model.curve.dose_at(relative, points.location, points.slope)
@@ -106,7 +108,9 @@ class Posterior:
         median, lower, upper = weighted_quantiles(survival, points.weight, _REPORTED).T
         return median, lower, upper
 
-    def _summarise(self, quantities: Callable[[Points], list[Floats]], count: int) -> Floats:
+    def _summarise(
+        self, quantities: Callable[[PosteriorPoints], list[Floats]], count: int
+    ) -> Floats:
         limits = np.empty((count, len(self.dic), len(_REPORTED)))
         for tests, joint in self._model.parts():
             points = joint.points(self._quantiles[tests])
@@ -122,10 +126,10 @@ def fit(
     dispersion: Floats | None = None,
 ) -> Posterior:
     """The posterior of each test, with its log-likelihood divided by its `dispersion`."""
-    if assays.family != "binomial":
+    if not FAMILIES[assays.family].quantal:
         raise ValueError(f"the Bayesian curves need survival counts, not {assays.family} data")
     size = len(assays)
-    model = _Model(
+    model = _BayesModel(
         assays, CURVES[curve], priors, np.ones(size) if dispersion is None else dispersion
     )
     location, quantiles = np.empty((size, len(_REPORTED))), np.empty((size, len(LEVELS)))

@@ -1,5 +1,7 @@
 """The joint posterior of a few tests that share their doses, as three nested integrals.
 
+    posterior(location) = prior(location) * integral over slope and control of prior * likelihood
+
 Each location gets its own nodes for the slope, and each of those its own for control survival, so
 the nodes follow a ridge however narrow and curved it is.
 """
@@ -11,13 +13,13 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from assaystat.core.arrays import Floats, Integers
-from assaystat.models.dose.bayes.control import Control, Kernel
-from assaystat.models.dose.bayes.curves import Curve
+from assaystat.models.dose.bayes.control import ControlPosterior, ControlPrior
+from assaystat.models.dose.bayes.curves import BayesCurve
 from assaystat.models.dose.bayes.priors import EqualGaps, Prior
-from assaystat.numerics.quadrature import Densities, Rule, integrate
+from assaystat.numerics.quadrature import Densities, PanelRule, integrate
 
-_WIDE_PANELS, _NARROW_PANELS = Rule(7, 0.025), Rule(4, 0.025)
-_SLOPES = Rule(7, 0.1)  # its errors average out over the locations
+_WIDE_PANELS, _NARROW_PANELS = PanelRule(7, 0.025), PanelRule(4, 0.025)
+_SLOPES = PanelRule(7, 0.1)  # its errors average out over the locations
 
 _SCORES = np.linspace(-3.6, 3.6, 73)
 LEVELS = ndtr(_SCORES)
@@ -25,7 +27,7 @@ LEVELS = ndtr(_SCORES)
 
 
 @dataclass(frozen=True)
-class Points:
+class PosteriorPoints:
     """Weighted points [tests, points] that stand for the posterior. They are not random."""
 
     location: Floats
@@ -36,11 +38,11 @@ class Points:
 
 @dataclass(frozen=True)
 class Joint:
-    curve: Curve
+    curve: BayesCurve
     dose: Floats
     alive: Floats  # [doses, tests], divided by the dispersion
     dead: Floats
-    control: Kernel
+    control: ControlPrior
     slope: Prior
     location: Prior | EqualGaps
 
@@ -56,7 +58,7 @@ class Joint:
         rule = _NARROW_PANELS if len(edges) > 12 else _WIDE_PANELS
         return integrate(integrand, edges, np.arange(self.alive.shape[1]), rule)
 
-    def points(self, quantiles: Floats) -> Points:
+    def points(self, quantiles: Floats) -> PosteriorPoints:
         """A lattice, carried through the location's `quantiles` at LEVELS and then the slope's."""
         tests = np.arange(len(quantiles))
         slopes = self._slopes(quantiles.ravel(), np.repeat(tests, len(LEVELS)))
@@ -69,11 +71,13 @@ class Joint:
         )
         slope = self.slope.value(_mix(above, below, down))
         log_relative = self.curve.log_relative(self.dose[:, None, None], location, slope)
-        control = Control(self.control, self.alive[..., None], self.dead[..., None], log_relative)
+        control = ControlPosterior(
+            self.control, self.alive[..., None], self.dead[..., None], log_relative
+        )
         (log_density,), _, (survival,) = control.at(offset[None, None])
         log_share = log_density + control.loglik_of_relative - control.integrate()[0]
         weight = np.exp(log_share + log_weight) * control.spread
-        return Points(location, slope, survival.astype(float), weight)
+        return PosteriorPoints(location, slope, survival.astype(float), weight)
 
     def _slopes(self, at: Floats, tests: Integers) -> Densities:
         """The slope's posterior at each location `at`, in the test beside it."""
@@ -84,7 +88,7 @@ class Joint:
                 self.dose[:, None, None], location[owner], self.slope.value(slope)
             )
             alive, dead = (side.take(tests[owner], 1)[:, None] for side in (self.alive, self.dead))
-            control = Control(self.control, alive, dead, log_relative)
+            control = ControlPosterior(self.control, alive, dead, log_relative)
             log_density, loglik, survival = control.integrate()
             log_density += self.slope.log_density(slope)
             return np.concatenate([[log_density, loglik], survival * control.relative])

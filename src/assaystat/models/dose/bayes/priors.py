@@ -8,7 +8,7 @@ import numpy as np
 
 from assaystat.core.arrays import Floats
 
-Kind = Literal["uniform", "log-uniform", "gamma", "beta"]
+PriorKind = Literal["uniform", "log-uniform", "gamma", "beta"]
 
 _TAIL = 30.0  # an unbounded axis ends where the prior's tail has fallen by this many logarithms
 _MOST_GAPS = 48  # with more doses, the kink at each is too slight to need a panel's edge
@@ -22,13 +22,15 @@ class Prior:
     uniform, its logit if beta, and otherwise its logarithm.
     """
 
-    kind: Kind
+    kind: PriorKind
     a: float
     b: float
 
     def __post_init__(self) -> None:
-        if self.kind not in get_args(Kind):
-            raise ValueError(f"a prior is one of {', '.join(get_args(Kind))}, not {self.kind!r}")
+        if self.kind not in get_args(PriorKind):
+            raise ValueError(
+                f"a prior is one of {', '.join(get_args(PriorKind))}, not {self.kind!r}"
+            )
         bounded = self.kind in ("uniform", "log-uniform")
         if not (math.isfinite(self.a) and math.isfinite(self.b)):
             need = "finite numbers"

@@ -1,1 +1,1 @@
-"""Curves that are level up to a threshold."""
+"""HingeCurves that are level up to a threshold."""

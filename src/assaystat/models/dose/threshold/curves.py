@@ -5,17 +5,24 @@ from typing import NamedTuple
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, ratio
-from assaystat.models.dose.threshold.likelihood import Likelihood, in_chunks, linear, with_floor
+from assaystat.models.dose.threshold.likelihood import (
+    HingeLikelihood,
+    in_chunks,
+    linear,
+    with_floor,
+)
 
 _SHEER = 40.0  # a fall in log or logit that leaves nothing
 _GENTLE = 0.01  # and one that is hardly seen
 _SLOPES = np.linspace(0, 1, 16)[:, None, None]
+THRESHOLD, SLOPE, LOGLIK = 0, 2, 4
 
 
-class Curves(NamedTuple):
+class HingeCurves(NamedTuple):
     """mean = floor + unlink(height - slope * max(dose - threshold, 0)).
 
-    Functions return the fields stacked on a first axis, so that they can be indexed together.
+    Functions return the fields stacked on a first axis, so that they can be indexed together:
+    `[THRESHOLD]`, `[SLOPE]` and `[LOGLIK]` pick one out.
     """
 
     threshold: Floats
@@ -24,7 +31,7 @@ class Curves(NamedTuple):
     floor: Floats
     loglik: Floats
 
-    def mean(self, likelihood: Likelihood, dose: Floats) -> Floats:
+    def mean(self, likelihood: HingeLikelihood, dose: Floats) -> Floats:
         fall = self.slope[..., None] * hinge(dose, self.threshold)
         return self.floor[..., None] + likelihood.unlink(self.height[..., None] - fall)
 
@@ -33,7 +40,7 @@ def hinge(dose: Floats, threshold: Floats) -> Floats:
     return np.maximum(dose - threshold[..., None], 0)
 
 
-def at_thresholds(likelihood: Likelihood, tests: Integers, thresholds: Floats) -> Floats:
+def at_thresholds(likelihood: HingeLikelihood, tests: Integers, thresholds: Floats) -> Floats:
     """The best curve for each pair of a test and a threshold."""
 
     def solve(tests: Integers, thresholds: Floats) -> Floats:
@@ -45,7 +52,7 @@ def at_thresholds(likelihood: Likelihood, tests: Integers, thresholds: Floats) -
     return in_chunks(solve, likelihood.assays.dose.shape[1], tests, thresholds)
 
 
-def in_gaps(likelihood: Likelihood, tests: Integers, ends: Floats, start: Floats) -> Floats:
+def in_gaps(likelihood: HingeLikelihood, tests: Integers, ends: Floats, start: Floats) -> Floats:
     """The best curve with its threshold between two neighbouring doses, `ends` [rows, 2].
 
     At the doses, a hinge within the gap is a positive mixture of the hinges at its ends. The
@@ -53,14 +60,14 @@ def in_gaps(likelihood: Likelihood, tests: Integers, ends: Floats, start: Floats
     """
 
     def solve(tests: Integers, ends: Floats, rows: Floats) -> Floats:
-        first = Curves(*rows.T)
+        first = HingeCurves(*rows.T)
         mixture = np.abs(ends - first.threshold[:, None])[:, ::-1] / np.diff(ends)
         return _solve(likelihood[tests], ends, mixture, first.height, first.slope, first.floor)
 
     return in_chunks(solve, likelihood.assays.dose.shape[1], tests, ends, start.T)
 
 
-def steps(likelihood: Likelihood, knots: Floats) -> Floats:
+def steps(likelihood: HingeLikelihood, knots: Floats) -> Floats:
     """For each gap, the limit of ever steeper curves: only its upper dose responds in part."""
     assays = likelihood.assays
     sums = np.zeros((2, *knots.shape))
@@ -75,15 +82,15 @@ def steps(likelihood: Likelihood, knots: Floats) -> Floats:
     curves = np.array([threshold, height, ratio(fall, knots[:, 1:] - threshold), floor, floor])
 
     def loglik(tests: Integers) -> Floats:
-        mean = Curves(*curves[:, tests].mT).mean(likelihood, assays.dose[tests])
+        mean = HingeCurves(*curves[:, tests].mT).mean(likelihood, assays.dose[tests])
         return assays[tests].loglik(mean).sum(axis=2)
 
-    curves[-1] = in_chunks(loglik, knots.shape[1] ** 2, np.arange(len(knots))).T
+    curves[LOGLIK] = in_chunks(loglik, knots.shape[1] ** 2, np.arange(len(knots))).T
     return curves
 
 
 def _solve(
-    likelihood: Likelihood,
+    likelihood: HingeLikelihood,
     knots: Floats,
     mixture: Floats,
     height: Floats,
@@ -111,8 +118,11 @@ def _solve(
     return np.array([threshold, best.parameters[:, 0], slope, floor, best.loglik])
 
 
-def _guess_survival(likelihood: Likelihood, past: Floats) -> tuple[Floats, Floats, Floats]:
-    """The pooled survival up to the threshold, and a weighted line from there."""
+def _guess_survival(likelihood: HingeLikelihood, past: Floats) -> tuple[Floats, Floats, Floats]:
+    """The pooled survival up to the threshold, and a weighted line from there.
+
+    The small additions keep a starting survival off 0 and 1. They do not move the maximum.
+    """
     alive, total = likelihood.assays.response, likelihood.assays.total
     level = past == 0
     height = likelihood.link(((alive * level).sum(1) + 0.25) / ((total * level).sum(1) + 0.3))
@@ -125,7 +135,7 @@ def _guess_survival(likelihood: Likelihood, past: Floats) -> tuple[Floats, Float
     return height, np.maximum(slope, _GENTLE), np.zeros(len(past))
 
 
-def _guess_with_floor(likelihood: Likelihood, past: Floats) -> tuple[Floats, Floats, Floats]:
+def _guess_with_floor(likelihood: HingeLikelihood, past: Floats) -> tuple[Floats, Floats, Floats]:
     """The best of a range of slopes, for each of which the rest is a straight-line fit."""
     assays = likelihood.assays
     gentlest = 0.1 / np.maximum(past.max(axis=1, keepdims=True), 1e-9)
@@ -144,5 +154,6 @@ def _guess_with_floor(likelihood: Likelihood, past: Floats) -> tuple[Floats, Flo
     excess = np.where(excess * average(left) > mean, through_zero, excess)
     excess = np.maximum(excess, 1e-3 * np.abs(mean) + 1e-12)
     floor = np.maximum(mean - excess * average(left), 1e-3 * np.abs(mean))
-    best = assays.loglik(floor + excess * left).sum(axis=2).argmax(axis=0), np.arange(len(past)), 0
+    loglik = assays.loglik(floor + excess * left).sum(axis=2)  # [slopes, rows]
+    best = loglik.argmax(axis=0), np.arange(len(past)), 0
     return np.log(excess[best]), slope[best], floor[best]

@@ -1,4 +1,12 @@
-"""The likelihood of a threshold curve, and its maximum within bounds on the parameters."""
+"""The likelihood of a threshold curve, and its maximum within bounds on the parameters.
+
+Survival is worked with as its log or logit h, in which y log p + (n - y) log(1 - p) is concave:
+
+    log     score y - (n - y) p / (1 - p)    information (n - y) p / (1 - p)^2
+    logit   score y - n p                    information n p (1 - p)
+
+Counts and measurements have a floor, so they use the mean itself and the expected information.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,33 +17,45 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.dose.assays import Assays
+from assaystat.models.dose.family import FAMILIES, ResponseFamily
+from assaystat.numerics.chunks import chunks
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
-Predictor = Callable[[Floats, Integers], tuple[Floats, Floats]]
+type Predictor = Callable[[Floats, Integers], tuple[Floats, Floats]]
 """For parameters and their rows: the curve [rows, doses] and its Jacobian [rows, P, doses].
 
 The curve is the log or logit of survival, or else the mean count or measurement itself.
 """
 
 _CELLS = 50_000  # in one call of the solver, whose arrays then stay in the cache
+_LEAST_EXPECTED = 0.01  # caps a count's information, which would hold a floor at 0 for ever
 
 
 @dataclass(frozen=True)
-class Likelihood:
+class HingeLikelihood:
     assays: Assays
     logit: bool = False
 
-    def __getitem__(self, tests: Integers) -> Likelihood:
-        return Likelihood(self.assays[tests], self.logit)
+    def __getitem__(self, tests: Integers) -> HingeLikelihood:
+        return HingeLikelihood(self.assays[tests], self.logit)
+
+    @property
+    def family(self) -> ResponseFamily:
+        return FAMILIES[self.assays.family]
 
     @property
     def has_floor(self) -> bool:
-        return self.assays.family != "binomial"
+        return self.family.has_floor
 
     @property
     def resolution(self) -> float:
         """A difference too small to prefer one curve. Measurements have variances far below 1."""
-        return 1e-7 if self.assays.family == "gaussian" else 1e-3
+        return 1e-7 if self.family.continuous else 1e-3
+
+    @property
+    def tie(self) -> float:
+        """Curves this close fit equally well: it is ten times the tolerance of `climb`."""
+        return self.resolution / 100
 
     @property
     def ceiling(self) -> float:
@@ -52,16 +72,13 @@ class Likelihood:
         return np.exp(-np.logaddexp(0, -height) if self.logit else height)
 
     def terms(self, curve: Floats, rows: Integers) -> Derivatives:
-        """Each dose's log-likelihood, with its slope and information in the curve."""
+        """Each dose's log-likelihood, with its score and information in the curve."""
         response, total = self.assays.response[rows], self.assays.total[rows]
-        if self.assays.family == "gaussian":
-            residual = response - total * curve
-            return -0.5 * residual**2 / np.maximum(total, 1), residual, total
-        if self.assays.family == "poisson":
-            mean = np.maximum(curve, 1e-100)
-            # The cap lets the floor leave 0, where a count's information is infinite.
-            information = total**2 / np.maximum(total * mean, 0.01)
-            return response * np.log(mean) - total * mean, response / mean - total, information
+        if self.has_floor:
+            family = self.family
+            information = total**2 / np.maximum(total * family.variance(curve), _LEAST_EXPECTED)
+            score = family.derivatives(curve, response, total)[0]
+            return family.loglik(curve, response, total), score, information
         if self.logit:
             odds = np.exp(-np.abs(curve))
             likelier = 1 / (1 + odds)
@@ -70,8 +87,9 @@ class Likelihood:
             return loglik, response - total * survival, total * odds * likelier**2
         survival, dead = np.exp(curve), total - response
         mortality = np.maximum(1 - survival, 1e-300)
-        pull = dead * survival / mortality
-        return response * curve + dead * np.log(mortality), response - pull, pull / mortality
+        implied_alive = dead * survival / mortality
+        loglik = response * curve + dead * np.log(mortality)
+        return loglik, response - implied_alive, implied_alive / mortality
 
     def derivatives(self, predictor: Predictor, parameters: Floats, rows: Integers) -> Derivatives:
         """The information is the observed one for a linear predictor, and else Gauss-Newton's."""
@@ -112,7 +130,5 @@ def with_floor(design: Floats, unit: Floats) -> Predictor:
 
 def in_chunks(function: Callable[..., Floats], cells: int, *arrays: Any) -> Floats:
     """Apply to a few rows of `cells` cells at a time, and join along the result's last axis."""
-    size = max(_CELLS // cells, 1)
-    starts = range(0, max(len(arrays[0]), 1), size)
-    parts = [function(*(array[start : start + size] for array in arrays)) for start in starts]
-    return np.concatenate(parts, axis=-1)
+    parts = chunks(max(len(arrays[0]), 1), cells, _CELLS)
+    return np.concatenate([function(*(each[part] for each in arrays)) for part in parts], axis=-1)

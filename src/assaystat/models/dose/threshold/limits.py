@@ -1,4 +1,7 @@
-"""Limits from a profile likelihood that has kinks, jumps and several peaks."""
+"""Limits from a profile likelihood that has kinks, jumps and several peaks.
+
+interval = the hull of {threshold: best loglik - profile loglik <= allowance}
+"""
 
 from dataclasses import dataclass
 
@@ -29,7 +32,7 @@ def allowance(spread: Spread) -> Floats:
 
 
 @dataclass(frozen=True)
-class Profile:
+class KinkedProfile:
     """A threshold's profile log-likelihood, known at the doses and at every peak between them."""
 
     evaluate: Evaluate
@@ -49,11 +52,12 @@ class Profile:
         best = values.max(axis=1)
         over = overshoot(values, best[:, None], fall[:, None])
         outward, each = np.array([-1.0, 1.0])[:, None, None], np.arange(len(tests))
+        # On each side, a limit lies between the outermost point inside and the next knot outside.
         inner = np.where(over <= 0, outward * points, -np.inf).argmax(axis=2)
         beyond = outward * (knots - points[each, inner][..., None])
         beyond[(beyond < 0) | (over[:, : knots.shape[1]] <= 0)] = np.inf
         side, row = np.nonzero(np.isfinite(beyond.min(axis=2) + fall))
-        pair = row[:, None], np.array([inner[side, row], beyond.argmin(axis=2)[side, row]]).T
+        pair = row[:, None], np.stack([inner, beyond.argmin(axis=2)], axis=2)[side, row]
 
         def evaluate(rows: Integers, thresholds: Floats) -> Floats:
             own = row[rows]

@@ -1,4 +1,7 @@
-"""The global search for one threshold, which the NEC and the piecewise logit share."""
+"""The global search for one threshold, which the NEC and the piecewise logit share.
+
+The profile has a kink at every dose, so each dose and each gap between two is fitted apart.
+"""
 
 from dataclasses import dataclass
 
@@ -6,21 +9,29 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.dose.assays import Concentrations, Spread
-from assaystat.models.dose.threshold.curves import Curves, at_thresholds, in_gaps, steps
-from assaystat.models.dose.threshold.likelihood import Likelihood
-from assaystat.models.dose.threshold.limits import Profile, allowance
+from assaystat.models.dose.threshold.curves import (
+    LOGLIK,
+    SLOPE,
+    THRESHOLD,
+    HingeCurves,
+    at_thresholds,
+    in_gaps,
+    steps,
+)
+from assaystat.models.dose.threshold.likelihood import HingeLikelihood
+from assaystat.models.dose.threshold.limits import KinkedProfile, allowance
 
 # With a floor a gap can have several peaks, so its search also starts from these shares of it.
 _INNER_STARTS = (0.3, 0.7, 0.95)
 
 
 @dataclass(frozen=True)
-class Threshold:
+class ThresholdEstimate:
     """A threshold's estimate, which is infinite without an effect, and within a flat range."""
 
     estimate: Floats
     flat: tuple[Floats, Floats]
-    profile: Profile
+    profile: KinkedProfile
 
     def interval(self, spread: Spread) -> Concentrations:
         lower, upper = self.profile.hull(np.arange(len(self.estimate)), allowance(spread))
@@ -30,9 +41,10 @@ class Threshold:
 
 
 @dataclass(frozen=True)
-class Search:
-    threshold: Threshold
-    best: Curves
+class HingeSearch:
+    likelihood: HingeLikelihood
+    threshold: ThresholdEstimate
+    best: HingeCurves
     gaps: Floats  # the best curve in each gap between knots, stacked
     slope: Floats  # infinite if a step fits best, and NaN if that step is at the top dose
     unanchored: Flags  # no dose is known to lie below the threshold, so the control is unknown
@@ -43,7 +55,7 @@ def knots_of(dose: Floats) -> Floats:
     return np.pad(dose, ((0, 0), (1, 0))) if dose[:, 0].any() else dose
 
 
-def search(likelihood: Likelihood) -> Search:
+def search(likelihood: HingeLikelihood) -> HingeSearch:
     dose = likelihood.assays.dose
     knots, each = knots_of(dose), np.arange(len(dose))
     at_knots = at_thresholds(likelihood, each.repeat(knots.shape[1]), knots.ravel())
@@ -52,22 +64,22 @@ def search(likelihood: Likelihood) -> Search:
     peaks = [*_peaks(likelihood, knots, at_knots), sheer]
     gaps = peaks[0]
     for other in peaks[1:]:
-        gaps = np.where(other[-1] > gaps[-1], other, gaps)
-    best = gaps[:, each, gaps[-1].argmax(axis=1)]
+        gaps = np.where(other[LOGLIK] > gaps[LOGLIK], other, gaps)
+    best = gaps[:, each, gaps[LOGLIK].argmax(axis=1)]
 
     def evaluate(tests: Integers, thresholds: Floats) -> Floats:
-        return at_thresholds(likelihood, tests, thresholds)[-1]
+        return at_thresholds(likelihood, tests, thresholds)[LOGLIK]
 
     joined = np.concatenate(peaks, axis=2)
-    profile = Profile(evaluate, knots, at_knots[-1], joined[0], joined[-1])
-    tie = best[-1] - 0.01 * likelihood.resolution
-    no_effect = at_knots[-1, :, -1] >= tie
-    step = (sheer[-1].max(axis=1) >= tie) & ~no_effect
+    profile = KinkedProfile(evaluate, knots, at_knots[LOGLIK], joined[THRESHOLD], joined[LOGLIK])
+    tie = best[LOGLIK] - likelihood.tie
+    no_effect = at_knots[LOGLIK, :, -1] >= tie
+    step = (sheer[LOGLIK].max(axis=1) >= tie) & ~no_effect
     # Without a control, a lower threshold trades against a higher response at dose 0.
-    unanchored = (dose[:, 0] > 0) & (best[0] <= dose[:, 0]) & ~no_effect
+    unanchored = (dose[:, 0] > 0) & (best[THRESHOLD] <= dose[:, 0]) & ~no_effect
     best[:, no_effect] = at_knots[:, no_effect, -1]
-    best[2, no_effect] = 0
-    flat = np.where(no_effect, np.inf, best[[0, 0]])
+    best[SLOPE, no_effect] = 0
+    flat = np.where(no_effect, np.inf, best[[THRESHOLD] * 2])
     estimate = flat[0].copy()
     if len(tests := np.flatnonzero(step | unanchored)):
         lower, upper = profile.hull(tests, np.full(len(tests), likelihood.resolution))
@@ -76,22 +88,21 @@ def search(likelihood: Likelihood) -> Search:
         unanchored[tests] = lower < dose[tests, 0]
         middle = np.where(unanchored[tests], dose[tests, 0], middle)  # extrapolates the least
         curves = at_thresholds(likelihood, tests, middle)
-        level = curves[-1] >= tie[tests] - likelihood.resolution  # or else two peaks tie
-        best[:-1, tests[level]] = curves[:-1, level]
-        estimate[tests] = best[0, tests]
-    above = (dose > best[0, :, None]) & (likelihood.assays.total > 0)
-    slope = np.where(step, np.where(above.sum(axis=1) > 1, np.inf, np.nan), best[2])
-    threshold = Threshold(estimate, (flat[0], flat[1]), profile)
-    return Search(threshold, Curves(*best), gaps, slope, unanchored)
+        level = curves[LOGLIK] >= tie[tests] - likelihood.resolution  # or else two peaks tie
+        best[:LOGLIK, tests[level]] = curves[:LOGLIK, level]
+        estimate[tests] = best[THRESHOLD, tests]
+    above = (dose > best[THRESHOLD, :, None]) & (likelihood.assays.total > 0)
+    slope = np.where(step, np.where(above.sum(axis=1) > 1, np.inf, np.nan), best[SLOPE])
+    threshold = ThresholdEstimate(estimate, (flat[0], flat[1]), profile)
+    return HingeSearch(likelihood, threshold, HingeCurves(*best), gaps, slope, unanchored)
 
 
-def _peaks(likelihood: Likelihood, knots: Floats, at_knots: Floats) -> list[Floats]:
+def _peaks(likelihood: HingeLikelihood, knots: Floats, at_knots: Floats) -> list[Floats]:
     """The curves [field, test, gap] reached from each start, the first being the better end."""
     assays = likelihood.assays
     left, right = knots[:, :-1], knots[:, 1:]
-    peak = np.where(
-        at_knots[-1, :, 1:] > at_knots[-1, :, :-1], at_knots[..., 1:], at_knots[..., :-1]
-    )
+    at_left, at_right = at_knots[..., :-1], at_knots[..., 1:]
+    peak = np.where(at_right[LOGLIK] > at_left[LOGLIK], at_right, at_left)
     # Below the first dose an end is best, and with nothing left above the gap, an end or a step.
     telling = assays.total > 0 if likelihood.has_floor else assays.response > 0
     last = (assays.dose * telling).max(axis=1, keepdims=True)

@@ -1,24 +1,29 @@
-"""Delta-method limits on the NEC curve, from the expected information."""
+"""Delta-method limits on the NEC curve, from the expected information.
+
+    limits = estimate +- t sqrt(dispersion g' I^-1 g),  I = sum over doses of n J J' / variance
+
+g is the gradient of the concentration and J that of the mean, in the curve's parameters.
+"""
 
 import numpy as np
 
 from assaystat.core.arrays import Floats, ratio
 from assaystat.models.dose.assays import Concentrations, Effect, Spread
-from assaystat.models.dose.threshold.curves import Curves, hinge
-from assaystat.models.dose.threshold.likelihood import Likelihood
+from assaystat.models.dose.threshold.curves import HingeCurves, hinge
+from assaystat.models.dose.threshold.likelihood import HingeLikelihood
 from assaystat.models.dose.threshold.limits import critical
 from assaystat.models.dose.threshold.nec.effects import concentration, level_of
-from assaystat.models.dose.threshold.search import Search
+from assaystat.models.dose.threshold.search import HingeSearch
+
+_NEAR_BOUND = 1e-8  # a survival this near 1, or a count this near 0, is all but fixed there
 
 
-def interval(
-    likelihood: Likelihood, found: Search, spread: Spread, effect: Effect | None
-) -> Concentrations:
+def interval(found: HingeSearch, spread: Spread, effect: Effect | None) -> Concentrations:
     """Limits for an effect concentration or else the threshold; NaN on a flat likelihood."""
-    best, (lowest, highest) = found.best, found.threshold.flat
+    likelihood, best, (lowest, highest) = found.likelihood, found.best, found.threshold.flat
     estimate = concentration(best, effect) if effect else found.threshold.estimate
     regular = np.flatnonzero(np.isfinite(estimate) & (lowest == highest))
-    curves = Curves(*np.array(best)[:, regular])
+    curves = HingeCurves(*np.array(best)[:, regular])
     gradient = np.zeros((len(regular), 4))
     gradient[:, 0] = 1
     if effect:
@@ -28,8 +33,7 @@ def interval(
         gradient[:, 1] = 1 - follows * excess / left
         gradient[:, 2] = curves.slope * (curves.threshold - estimate[regular])
         gradient[:, 3] = (1 - follows) * excess / left
-    size = 3 + likelihood.has_floor
-    gradient = gradient[:, :size]
+    gradient = gradient[:, : 3 + likelihood.has_floor]
     covariance = np.linalg.pinv(information(likelihood[regular], curves), 1e-14, hermitian=True)
     variance = np.einsum("ti,tij,tj->t", gradient, covariance, gradient)
     arm = np.full(len(estimate), np.nan)
@@ -37,7 +41,7 @@ def interval(
     return Concentrations(estimate, np.maximum(estimate - arm, 0), estimate + arm)
 
 
-def information(likelihood: Likelihood, curves: Curves) -> Floats:
+def information(likelihood: HingeLikelihood, curves: HingeCurves) -> Floats:
     """In threshold times slope, height, log slope, and the floor in units of the excess."""
     assays = likelihood.assays
     past, mean = hinge(assays.dose, curves.threshold), curves.mean(likelihood, assays.dose)
@@ -45,10 +49,7 @@ def information(likelihood: Likelihood, curves: Curves) -> Floats:
     columns = [excess * (past > 0), excess, -excess * past * curves.slope[:, None]]
     if likelihood.has_floor:
         columns.append(np.exp(curves.height)[:, None] * np.ones_like(mean))
-    variance = {
-        "binomial": mean * np.maximum(1 - mean, 1e-8),  # which all but fixes a control at 1
-        "poisson": np.maximum(mean, 1e-8),
-        "gaussian": np.ones_like(mean),
-    }[assays.family]
+    bounds = (0, 1 - _NEAR_BOUND) if likelihood.family.quantal else (_NEAR_BOUND, None)
+    variance = likelihood.family.variance(np.clip(mean, *bounds))
     jacobian = np.stack(columns, axis=1)
     return (jacobian * ratio(assays.total, np.maximum(variance, 1e-100))[:, None]) @ jacobian.mT

@@ -1,23 +1,29 @@
-"""Effect concentrations on the NEC curve, with profile limits."""
+"""Effect concentrations on the NEC curve, with profile limits.
+
+    ECx = threshold + log((control - floor) / (level - floor)) / slope
+
+The profile at a dose is the best, over the gaps, of the curves that reach the level at that dose.
+"""
 
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.models.dose.assays import Concentrations, Effect
-from assaystat.models.dose.threshold.curves import Curves
-from assaystat.models.dose.threshold.likelihood import Likelihood, Predictor, in_chunks
-from assaystat.models.dose.threshold.search import Search
+from assaystat.models.dose.threshold.curves import HingeCurves
+from assaystat.models.dose.threshold.likelihood import HingeLikelihood, Predictor, in_chunks
+from assaystat.models.dose.threshold.search import HingeSearch
 from assaystat.numerics.roots import outward_crossing, overshoot
 
 _FAR = 1e6  # a limit this many times beyond the doses is no limit
 _FIRST_STRIDE = 0.3  # in log dose
+_FAR_OUTSIDE = 10  # caps the overshoot, which is infinite where no curve reaches the level
 
 
 def level_of(effect: Effect, control: Floats) -> Floats:
     return (1 - effect.share) * (np.ones_like(control) if effect.absolute else control)
 
 
-def concentration(curves: Curves, effect: Effect) -> Floats:
+def concentration(curves: HingeCurves, effect: Effect) -> Floats:
     """Infinite if the curve never falls so far, and NaN if it starts below an absolute level."""
     excess = np.exp(curves.height)
     left = level_of(effect, curves.floor + excess) - curves.floor
@@ -26,17 +32,15 @@ def concentration(curves: Curves, effect: Effect) -> Floats:
     return np.where((left < excess) & (curves.floor + excess > 1e-9), dose, np.nan)
 
 
-def interval(likelihood: Likelihood, found: Search, fall: Floats, effect: Effect) -> Concentrations:
+def interval(found: HingeSearch, fall: Floats, effect: Effect) -> Concentrations:
     estimate = concentration(found.best, effect)
-    lower, upper = (_limit(likelihood, found, fall, effect, estimate, way) for way in (-1, 1))
+    lower, upper = (_limit(found, fall, effect, estimate, way) for way in (-1, 1))
     return Concentrations(estimate, np.minimum(lower, estimate), np.maximum(upper, estimate))
 
 
-def _limit(
-    likelihood: Likelihood, found: Search, fall: Floats, effect: Effect, estimate: Floats, way: int
-) -> Floats:
+def _limit(found: HingeSearch, fall: Floats, effect: Effect, estimate: Floats, way: int) -> Floats:
     """Stride outward from the last of the gaps' peaks, past which every gap's profile falls."""
-    knots, best, peaks = found.threshold.profile.knots, found.best.loglik, Curves(*found.gaps)
+    knots, best, peaks = found.threshold.profile.knots, found.best.loglik, HingeCurves(*found.gaps)
     open_gaps = (peaks.loglik >= (best - fall)[:, None]) & (knots[:, 1:] > knots[:, :-1])
 
     def evaluate(tests: Integers, log_dose: Floats) -> Floats:
@@ -45,11 +49,11 @@ def _limit(
         own = tests[row]
         loglik = np.full((len(tests), open_gaps.shape[1]), -np.inf)
         loglik[row, gap] = in_chunks(
-            lambda tests, *rest: _through(likelihood[tests], effect, *rest),
+            lambda tests, *rest: _through(found.likelihood[tests], effect, *rest),
             knots.shape[1],
             *(own, dose[row], knots[own, gap], knots[own, gap + 1], found.gaps[:, own, gap].T),
         )
-        over = np.minimum(overshoot(loglik, best[tests, None], fall[tests, None]), 10)
+        over = np.minimum(overshoot(loglik, best[tests, None], fall[tests, None]), _FAR_OUTSIDE)
         # A gap that is out where another is in cannot set the limit.
         open_gaps[tests] &= (over <= 0) | (over > 0).all(axis=1, keepdims=True)
         return over.min(axis=1)
@@ -71,10 +75,15 @@ def _limit(
 
 
 def _through(
-    likelihood: Likelihood, effect: Effect, dose: Floats, left: Floats, right: Floats, rows: Floats
+    likelihood: HingeLikelihood,
+    effect: Effect,
+    dose: Floats,
+    left: Floats,
+    right: Floats,
+    rows: Floats,
 ) -> Floats:
     """The greatest log-likelihood with the effect at `dose` and the threshold in a gap."""
-    peak = Curves(*rows.T)
+    peak = HingeCurves(*rows.T)
     width = (np.minimum(right, dose) - left) * (1 - 1e-9)
     least = np.log(1 - effect.share) + 1e-9 if effect.absolute else -np.inf
     height = np.maximum(np.log(peak.floor + np.exp(peak.height)), least + 0.05)
@@ -83,8 +92,8 @@ def _through(
     decay = height * effect.absolute - np.log(1 - effect.share)
     level = level_of(effect, np.exp(height))
     extra = np.log(1 + peak.floor * (1 - np.exp(-decay)) / np.maximum(level - peak.floor, 1e-9))
-    way = peak.slope * (right - peak.threshold) / (decay + extra)
-    run = ratio((right - dose) * np.sign(way - 1), np.abs(way - 1))
+    fallen = peak.slope * (right - peak.threshold) / (decay + extra)
+    run = ratio((right - dose) * np.sign(fallen - 1), np.abs(fallen - 1))
     place = np.clip((dose - left - run) / width, 0, 1)
     place = np.where(run > 0, place, np.where(right < dose, 0.9, 0.5))
     lower, upper = np.array([[least, 0, 0], [likelihood.ceiling, 1, np.inf]])
@@ -92,17 +101,24 @@ def _through(
     predictor = pinned(likelihood, effect, dose, left, width, unit)
     if not likelihood.has_floor:
         return likelihood.climb(predictor, np.array([height, place]).T, lower[:2], upper[:2]).loglik
-    starts = np.array([[height, place, extra / unit]] * 4)
-    starts[1:, 2] = [[1], [0.1], [0]]
-    starts[2:, 1] = [[0], [0.9]]
-    climbs = (likelihood.climb(predictor, start.T, lower, upper) for start in starts)
+    # With a floor there can be several peaks: also try a high floor, a low one and none.
+    starts = [(place, extra / unit), (place, 1), (0, 0.1), (0.9, 0)]
+    points = (np.column_stack(np.broadcast_arrays(height, *start)) for start in starts)
+    climbs = (likelihood.climb(predictor, point, lower, upper) for point in points)
     return np.max([climb.loglik for climb in climbs], axis=0)
 
 
 def pinned(
-    likelihood: Likelihood, effect: Effect, dose: Floats, left: Floats, width: Floats, unit: Floats
+    likelihood: HingeLikelihood,
+    effect: Effect,
+    dose: Floats,
+    left: Floats,
+    width: Floats,
+    unit: Floats,
 ) -> Predictor:
-    """Curves with the effect at `dose`.
+    """Curves with the effect at `dose`. With s = max(x - threshold, 0) / (dose - threshold),
+
+        mean(x) = control - (control - level) (1 - exp(-decay s)) / (1 - exp(-decay))
 
     The parameters are the log control, the threshold as a share of `width` above `left`, and for a
     floor, how many `unit`s the exponent has fallen by `dose` beyond what it would without one.
@@ -114,19 +130,19 @@ def pinned(
         height, place = parameters[:, :1], parameters[:, 1:2]
         run = (dose - left)[rows, None] - place * width[rows, None]
         beyond = (doses[rows] - dose[rows, None]) * above[rows] / run
-        way, way_by_place = above[rows] + beyond, beyond * width[rows, None] / run
+        s, s_by_place = above[rows] + beyond, beyond * width[rows, None] / run
         decay = height * effect.absolute - remaining
         if not likelihood.has_floor:
-            jacobian = np.stack([1 - way * effect.absolute, -decay * way_by_place], axis=1)
-            return height - decay * way, jacobian
+            jacobian = np.stack([1 - s * effect.absolute, -decay * s_by_place], axis=1)
+            return height - decay * s, jacobian
         control = np.exp(height)
         drop = control - level_of(effect, control)
         decay = decay + parameters[:, 2:] * unit[rows, None]
-        kept, whole = np.exp(-decay * way), -np.expm1(-decay)
-        done = -np.expm1(-decay * way) / whole
-        by_decay = -drop * (way * kept - done * np.exp(-decay)) / whole
+        kept, whole = np.exp(-decay * s), -np.expm1(-decay)
+        done = -np.expm1(-decay * s) / whole
+        by_decay = -drop * (s * kept - done * np.exp(-decay)) / whole
         by_height = control * (1 - done) + by_decay if effect.absolute else control - drop * done
-        by_place = -drop * decay * kept / whole * way_by_place
+        by_place = -drop * decay * kept / whole * s_by_place
         jacobian = np.stack([by_height, by_place, by_decay * unit[rows, None]], axis=1)
         return control - drop * done, jacobian
 

@@ -14,22 +14,21 @@ import numpy as np
 
 from assaystat.core.arrays import Floats
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
-from assaystat.models.dose.threshold.likelihood import Likelihood
+from assaystat.models.dose.threshold.likelihood import HingeLikelihood
 from assaystat.models.dose.threshold.limits import allowance
 from assaystat.models.dose.threshold.nec import band as nec_band
 from assaystat.models.dose.threshold.nec import delta as nec_delta
 from assaystat.models.dose.threshold.nec import effects as nec_effects
-from assaystat.models.dose.threshold.search import Search, search
+from assaystat.models.dose.threshold.search import HingeSearch, search
 
-Interval = Literal["profile", "delta"]
+type NecInterval = Literal["profile", "delta"]
 
 
 @dataclass(frozen=True)
 class NecFit:
     """Where the likelihood is flat, the curve and its concentrations are one of those that tie."""
 
-    likelihood: Likelihood
-    found: Search
+    found: HingeSearch
 
     @property
     def loglik(self) -> Floats:
@@ -37,7 +36,7 @@ class NecFit:
 
     @property
     def parameters(self) -> int:
-        return 3 + self.likelihood.has_floor
+        return 3 + self.found.likelihood.has_floor
 
     @property
     def flat(self) -> tuple[Floats, Floats]:
@@ -50,17 +49,17 @@ class NecFit:
         best, lower = self.found.best, self.flat[0]
         control = np.where(self.found.unanchored, np.nan, best.floor + np.exp(best.height))
         coefficients = {"control": control, "slope": self.found.slope}
-        if self.likelihood.has_floor:
+        if self.found.likelihood.has_floor:
             unseen = np.isinf(lower) | np.isnan(self.found.slope)
             coefficients["floor"] = np.where(unseen, np.nan, best.floor)
         return coefficients
 
     def predict(self, dose: Floats) -> Floats:
-        return self.found.best.mean(self.likelihood, dose)
+        return self.found.best.mean(self.found.likelihood, dose)
 
     def band(self, dose: Floats, spread: Spread) -> tuple[Floats, Floats]:
         """Pointwise 95% profile limits for the mean."""
-        return nec_band.envelope(self.likelihood, self.found, dose, spread)
+        return nec_band.envelope(self.found, dose, spread)
 
     def profile(self, thresholds: Floats) -> Floats:
         """The greatest log-likelihood at each of `thresholds` [tests, points]."""
@@ -68,21 +67,19 @@ class NecFit:
         loglik = self.found.threshold.profile.evaluate(tests, thresholds.ravel())
         return loglik.reshape(thresholds.shape)
 
-    def threshold(self, spread: Spread, interval: Interval = "profile") -> Concentrations:
+    def threshold(self, spread: Spread, interval: NecInterval = "profile") -> Concentrations:
         """The NEC, which is infinite where the response does not fall."""
         if interval == "delta":
-            return nec_delta.interval(self.likelihood, self.found, spread, None)
+            return nec_delta.interval(self.found, spread, None)
         return self.found.threshold.interval(spread)
 
     def effects(
-        self, effects: Sequence[Effect], spread: Spread, interval: Interval = "profile"
+        self, effects: Sequence[Effect], spread: Spread, interval: NecInterval = "profile"
     ) -> list[Concentrations]:
         if interval == "delta":
-            return [nec_delta.interval(self.likelihood, self.found, spread, e) for e in effects]
-        fall = allowance(spread)
-        return [nec_effects.interval(self.likelihood, self.found, fall, e) for e in effects]
+            return [nec_delta.interval(self.found, spread, e) for e in effects]
+        return [nec_effects.interval(self.found, allowance(spread), e) for e in effects]
 
 
 def fit(assays: Assays) -> NecFit:
-    likelihood = Likelihood(assays)
-    return NecFit(likelihood, search(likelihood))
+    return NecFit(search(HingeLikelihood(assays)))

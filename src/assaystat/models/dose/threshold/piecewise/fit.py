@@ -14,16 +14,18 @@ import numpy as np
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.dose.assays import Assays, Concentrations, Spread
 from assaystat.models.dose.threshold.curves import hinge
-from assaystat.models.dose.threshold.likelihood import Likelihood, in_chunks, linear
+from assaystat.models.dose.threshold.likelihood import HingeLikelihood, in_chunks, linear
 from assaystat.models.dose.threshold.piecewise import firth as piecewise_firth
 from assaystat.models.dose.threshold.piecewise import several as piecewise_several
-from assaystat.models.dose.threshold.search import Threshold, search
+from assaystat.models.dose.threshold.search import ThresholdEstimate, search
+
+_SHEER_FALL = 5  # logits over a segment, as from 92% to 8%: with no partial kills, that is a step
 
 
 @dataclass(frozen=True)
 class PiecewiseFit:
-    likelihood: Likelihood
-    found: list[Threshold]
+    likelihood: HingeLikelihood
+    found: list[ThresholdEstimate]
     places: Floats  # [tests, hinges]; a plain line has one hinge, at 0
     weights: Floats  # [tests, 1 + hinges]: the height, and each change in slope
     firth: bool
@@ -76,15 +78,15 @@ class PiecewiseFit:
         dose = assays.dose[:, None]
         on = (dose >= self.places[..., None]) & (dose <= ends[..., None])
         on &= assays.total[:, None] > 0
-        steep = (on & ~partial).any(axis=2) & (np.abs(slopes) * (ends - self.places) > 5)
+        steep = (on & ~partial).any(axis=2) & (np.abs(slopes) * (ends - self.places) > _SHEER_FALL)
         known = ((on & partial).sum(axis=2) > 1) | (slopes == 0)
         return np.where(known, slopes, np.where(steep, np.copysign(np.inf, slopes), np.nan))
 
 
 def fit(assays: Assays, breakpoints: int = 1, firth: bool = True) -> PiecewiseFit:
     """With no `breakpoints`, the plain logistic line in dose."""
-    likelihood = Likelihood(assays, logit=True)
-    found: list[Threshold] = []
+    likelihood = HingeLikelihood(assays, logit=True)
+    found: list[ThresholdEstimate] = []
     if breakpoints > 1:
         found, places, weights = piecewise_several.search(likelihood, breakpoints)
     elif breakpoints == 1:
@@ -100,7 +102,7 @@ def fit(assays: Assays, breakpoints: int = 1, firth: bool = True) -> PiecewiseFi
     return PiecewiseFit(likelihood, found, places, weights, firth)
 
 
-def reduce_bias(likelihood: Likelihood, places: Floats, weights: Floats) -> Floats:
+def reduce_bias(likelihood: HingeLikelihood, places: Floats, weights: Floats) -> Floats:
     """Firth's height and changes in slope at fixed breakpoints, given the unpenalised ones."""
 
     def solve(tests: Integers) -> Floats:

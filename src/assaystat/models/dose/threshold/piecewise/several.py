@@ -13,17 +13,19 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.models.dose.threshold.curves import hinge
-from assaystat.models.dose.threshold.likelihood import Likelihood, in_chunks, linear
-from assaystat.models.dose.threshold.limits import Profile
-from assaystat.models.dose.threshold.search import Threshold, knots_of
+from assaystat.models.dose.threshold.likelihood import HingeLikelihood, in_chunks, linear
+from assaystat.models.dose.threshold.limits import KinkedProfile
+from assaystat.models.dose.threshold.search import ThresholdEstimate, knots_of
 
 _MOST_PLACINGS = 10_000  # 26 doses for three breakpoints, and 100 for two
+_FLAT = 0.3  # about midway, on a log scale, between a peak's narrowing to 0.1 and none at all
 
 
 @dataclass(frozen=True)
 class _Placings:
-    likelihood: Likelihood
+    likelihood: HingeLikelihood
     knots: Floats
     gaps: Integers  # [placings, breakpoints]
     signs: Floats
@@ -61,9 +63,7 @@ class _Placings:
             holds = (knots[:, gap] <= place) & (place <= knots[:, gap + 1])
             promise = np.where(holds, self.free[0, tests], -np.inf)
             first = self.solve(tests, promise.argmax(axis=1), fixed)
-            row, placing = np.nonzero(
-                promise > first[0, :, None] + self.likelihood.resolution / 100
-            )
+            row, placing = np.nonzero(promise > first[0, :, None] + self.likelihood.tie)
             fits = np.hstack([first, in_chunks(self.solve, cells, tests[row], placing, fixed[row])])
             each = np.arange(len(tests))
             row = np.concatenate([each, row])
@@ -85,14 +85,16 @@ class _Placings:
         return self.through(which, tests, places)[0]
 
 
-def search(likelihood: Likelihood, count: int) -> tuple[list[Threshold], Floats, Floats]:
+def search(
+    likelihood: HingeLikelihood, count: int
+) -> tuple[list[ThresholdEstimate], Floats, Floats]:
     """The thresholds, the breakpoints [tests, count], and the height and changes in slope."""
     knots = knots_of(likelihood.assays.dose)
     size, gaps = len(knots), knots.shape[1] - 1
     if math.comb(gaps, count) * 2 ** (count - 1) > _MOST_PLACINGS:
         raise InputError(
             f"{gaps + 1} doses are too many to search for {count} breakpoints. "
-            "Lower --breakpoints.",
+            f"Lower {named('breakpoints')}.",
             "breakpoints",
         )
     # Empty gaps at both ends let a breakpoint that is not needed reach 0 or the top dose.
@@ -107,25 +109,27 @@ def search(likelihood: Likelihood, count: int) -> tuple[list[Threshold], Floats,
     for which in range(count):
         evaluate = partial(placings.profile, which)
         at_knots = evaluate(each.repeat(gaps + 1), knots.ravel()).reshape(knots.shape)
-        profile = Profile(evaluate, knots, at_knots, fits[2 + which], fits[0])
-        thresholds.append(_threshold(profile, best[2 + which], which, likelihood.resolution))
+        profile = KinkedProfile(evaluate, knots, at_knots, fits[2 + which], fits[0])
+        thresholds.append(_threshold(profile, best[2 + which], which, likelihood))
     # Where the first breakpoint is one of many that tie, give the curve that goes with it.
     first = np.minimum(thresholds[0].estimate, 1)
-    best = placings.through(0, each, first)
-    return thresholds, best[2 : 2 + count].T, best[[1, *range(2 + count, len(best))]].T
+    _, height, places, changes = np.split(placings.through(0, each, first), [1, 2, 2 + count])
+    return thresholds, places.T, np.vstack([height, changes]).T
 
 
-def _threshold(profile: Profile, place: Floats, which: int, resolution: float) -> Threshold:
+def _threshold(
+    profile: KinkedProfile, place: Floats, which: int, likelihood: HingeLikelihood
+) -> ThresholdEstimate:
     """A peak narrows tenfold as the allowance shrinks a hundredfold, and a flat top does not."""
-    each = np.arange(len(place))
+    each, resolution = np.arange(len(place)), likelihood.resolution
     wide, narrow = (
         np.minimum(profile.hull(each, np.full(len(place), fall)), 1)
         for fall in (10 * resolution, resolution / 10)
     )
-    flat = narrow[1] - narrow[0] > 0.3 * (wide[1] - wide[0]) + 1e-6 * place
+    flat = narrow[1] - narrow[0] > _FLAT * (wide[1] - wide[0]) + 1e-6 * place
     lower, upper = np.where(flat, narrow, place)
     estimate = np.where(flat, np.nan if which else (lower + upper) / 2, place)
     if not which:
-        no_effect = profile.at_knots[:, -1] >= profile.at_peaks.max(axis=1) - resolution / 100
+        no_effect = profile.at_knots[:, -1] >= profile.at_peaks.max(axis=1) - likelihood.tie
         estimate, lower, upper = np.where(no_effect, np.inf, [estimate, lower, upper])
-    return Threshold(estimate, (lower, upper), profile)
+    return ThresholdEstimate(estimate, (lower, upper), profile)

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from assaystat.core.errors import InputError
 from assaystat.models.dose.assays import Assays, Spread
-from assaystat.models.dose.threshold.likelihood import Likelihood
+from assaystat.models.dose.threshold.likelihood import HingeLikelihood
 from assaystat.models.dose.threshold.piecewise import fit as piecewise
 from assaystat.models.dose.threshold.piecewise.firth import penalised
 
@@ -29,7 +29,9 @@ def one(alive, total=30, dose=DOSES):
 )
 def test_firth_matches_brglm_at_fixed_breakpoints(alive, places, expected):
     start = np.zeros((1, len(expected)))
-    weights = piecewise.reduce_bias(Likelihood(one(alive), logit=True), np.array([places]), start)
+    weights = piecewise.reduce_bias(
+        HingeLikelihood(one(alive), logit=True), np.array([places]), start
+    )
     assert [weights[0, 0], *-weights[0, 1:]] == pytest.approx(expected, rel=1e-5)
 
 
@@ -43,7 +45,7 @@ def test_the_plain_line_matches_brglm():
 
 def test_penalised_derivatives(check_derivatives):
     design = np.array([[np.ones(6), DOSES, np.maximum(DOSES - 0.2, 0)]])
-    objective = penalised(Likelihood(one(ALIVE), logit=True), design)
+    objective = penalised(HingeLikelihood(one(ALIVE), logit=True), design)
     check_derivatives(lambda at: objective(at, np.zeros(len(at), int)), np.array([2.0, -1, -4]))
 
 
@@ -104,5 +106,5 @@ def test_the_interval_covers_the_breakpoint_of_a_steep_curve():
 
 
 def test_too_many_doses_for_three_breakpoints_are_refused():
-    with pytest.raises(InputError, match=r"40 doses.*--breakpoints"):
+    with pytest.raises(InputError, match=r"40 doses.*breakpoints="):
         piecewise.fit(one([20] * 40, dose=np.linspace(0, 1, 40)), 3)

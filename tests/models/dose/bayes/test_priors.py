@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 from assaystat.models.dose.bayes.priors import EqualGaps, Prior, Priors
-from assaystat.numerics.quadrature import Rule, integrate
+from assaystat.numerics.quadrature import PanelRule, integrate
 
 DOSES = np.array([0.01, 0.1, 0.5, 1])
-RULE = Rule(7, 0.025)
+RULE = PanelRule(7, 0.025)
 
 
 def quantiles(prior, levels):

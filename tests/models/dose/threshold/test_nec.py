@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 from scipy.stats import chi2, t
 
 from assaystat.models.dose.assays import Assays, Effect, Spread
-from assaystat.models.dose.threshold.likelihood import Likelihood, linear, with_floor
+from assaystat.models.dose.threshold.likelihood import HingeLikelihood, linear, with_floor
 from assaystat.models.dose.threshold.limits import allowance
 from assaystat.models.dose.threshold.nec import fit as nec
 from assaystat.models.dose.threshold.nec.effects import pinned
@@ -202,7 +202,7 @@ def objective_of(likelihood, predictor):
 
 @pytest.mark.parametrize("logit", [False, True])
 def test_derivatives_of_survival(check_derivatives, logit):
-    likelihood = Likelihood(one([9, 10, 8, 6, 3, 0]), logit)
+    likelihood = HingeLikelihood(one([9, 10, 8, 6, 3, 0]), logit)
     check_derivatives(objective_of(likelihood, linear(DESIGN)), np.array([-0.2, 3.0]))
 
 
@@ -215,10 +215,10 @@ def test_derivatives_of_nonlinear_curves(check_derivatives, family, effect):
     predictor = linear(DESIGN) if survival else with_floor(DESIGN, np.ones(1))
     if effect:
         places = np.array([[0.4], [0.125], [0.125], [2.0]])
-        predictor = pinned(Likelihood(one([1] * 6, family=family)), effect, *places)
+        predictor = pinned(HingeLikelihood(one([1] * 6, family=family)), effect, *places)
     rows = np.zeros(len(at), dtype=int)
     value, jacobian = predictor(at[None], rows[:1])
     up, down = (predictor(at + step * np.eye(len(at)), rows)[0] for step in (1e-6, -1e-6))
     assert jacobian[0] == pytest.approx((up - down) / 2e-6, abs=1e-6)
     exact = one(10 * (np.exp(value[0]) if survival else value[0]), family=family)
-    check_derivatives(objective_of(Likelihood(exact), predictor), at)
+    check_derivatives(objective_of(HingeLikelihood(exact), predictor), at)
