@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from assaystat.core.counts import Counts
 from assaystat.core.scale import Scale
-from assaystat.models.ecoff.histogram import Distribution
 from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import open_table
 from assaystat.tables.rows.measurements import read_measurements
@@ -16,7 +16,7 @@ from benchmarks.measure import validation_folder
 
 @dataclass(frozen=True)
 class Decision:
-    distribution: Distribution
+    results: Counts
     ecoff: int
     species: str
     guessed_ends: bool
@@ -36,12 +36,11 @@ def decisions(scale: Scale) -> list[Decision]:
     found = []
     for key, rows in tally(layout.source, [*layout.columns, *by], count=layout.count).groups(by):
         results = read_measurements(rows, layout, log2=False, pool_species=False)
-        low, high = scale.working(results.low, results.high)
         measured = results.low < results.high
         value = float(key[-1].replace(",", "."))
         found.append(
             Decision(
-                Distribution.of(low[measured], high[measured], rows.count[measured]),
+                results[measured].working(),
                 round(1 - value if scale.zones else np.log2(value)),
                 # MRSA, or Candida by two methods, must not count as another species.
                 " ".join(key[1].replace(",", "").split()[:2]),

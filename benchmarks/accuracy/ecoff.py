@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from assaystat.analyses.ecoff.estimators import Estimator, Settings
 from assaystat.core.scale import MICS, ZONES
 from assaystat.models.ecoff import wild_type
+from assaystat.models.ecoff.estimator import CutoffEstimator, EcoffSettings
 from assaystat.models.ecoff.wild_type import calibration_for
 from benchmarks import eucast
 
@@ -28,7 +28,7 @@ def run() -> Iterator[tuple[str, ...]]:
         scale = ZONES if zones else MICS
         decisions = eucast.decisions(scale)
         fits = [
-            Estimator(each.distribution, scale, Settings(guessed_ends=each.guessed_ends))
+            CutoffEstimator(each.results, EcoffSettings(guessed_ends=each.guessed_ends))
             for each in decisions
         ]
         truth = np.array([decision.ecoff for decision in decisions])
@@ -44,7 +44,7 @@ def run() -> Iterator[tuple[str, ...]]:
             calibration = replace(calibration_for(scale), weights=named)
             for index in np.flatnonzero(~others):
                 settings = replace(fits[index].settings, calibration=calibration)
-                estimator = Estimator(decisions[index].distribution, scale, settings)
+                estimator = CutoffEstimator(decisions[index].results, settings)
                 held_out[index] = estimator.cutoff("auto").point
         points = [
             [fit.cutoff(method).point for fit in fits] for method in ("t-mixture", "iterative")
@@ -56,7 +56,7 @@ def run() -> Iterator[tuple[str, ...]]:
             yield label, *(f"{share:.1%}" for share in shares), f"{target}%: {verdict}"
 
 
-def _evidence(fits: list[Estimator], truth: np.ndarray) -> tuple[np.ndarray, ...]:
+def _evidence(fits: list[CutoffEstimator], truth: np.ndarray) -> tuple[np.ndarray, ...]:
     """Every distribution's terms, log prior and decision, padded to one width."""
     width = max(len(fit.core.bins) for fit in fits)
     terms = np.zeros((len(fits), width, len(calibration_for(fits[0].scale).weights)))

@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass
 
-from assaystat.core.arrays import Flags, Floats, Integers
-from assaystat.core.scale import MICS, Scale
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
+from assaystat.core.scale import MICS, MILLIMETRES, ZONES, Scale
 
 
 @dataclass(frozen=True)
 class Counts:
-    """`count` results in each interval (low, high] of a scale. A censored end is infinite."""
+    """`count` results in each interval (low, high] of a scale. A censored end is infinite.
+
+    Where the ends meet, the result is a measured value or, in mm, a disk without a zone.
+    """
 
     low: Floats
     high: Floats
@@ -24,3 +29,15 @@ class Counts:
     @property
     def total(self) -> float:
         return float(self.count.sum())
+
+    def working(self) -> Counts:
+        """On the working scale, which has the wild type on the left."""
+        if self.scale != MILLIMETRES:
+            return self
+        return Counts(*self.scale.working(self.low, self.high), self.count, ZONES)
+
+    def distinct(self) -> Counts:
+        """Each interval once, in order."""
+        first, place = distinct_rows(self.low, self.high)
+        count = np.bincount(place, self.count).astype(float)
+        return Counts(self.low[first], self.high[first], count, self.scale)

@@ -1,4 +1,10 @@
-"""MICs and zones on one working scale: the wild type on the left, in bins (k - 1, k]."""
+"""What the numbers of a `Counts` are, and how they are written.
+
+Readers give MICs in log2 mg/L, zones in mm, and measured values as they are or in log10. Trends and
+cut-offs use the *working scale*, which has the wild type on the left, in bins (k - 1, k]. MICs are
+on it as read, and zones are mirrored: x mm stands at 0.5 - x. A `point`, `bin_` or `cutoff` below
+is on the working scale, and an `edge` is as read.
+"""
 
 import math
 from dataclasses import dataclass
@@ -24,6 +30,7 @@ class Scale:
 
     kind: Literal["MIC", "zone", "value"]
     base: float | None = None
+    mirrored: bool = False
 
     @property
     def zones(self) -> bool:
@@ -34,8 +41,15 @@ class Scale:
         return "mm" if self.zones else "mg/L"
 
     @property
+    def read_unit(self) -> str:
+        """The unit of the numbers as read."""
+        if self.kind == "value":
+            return "log10 units" if self.base else "the value's unit"
+        return "mm" if self.zones else "log2 mg/L"
+
+    @property
     def name(self) -> str:
-        return "zone" if self.zones else "MIC"
+        return self.kind
 
     @property
     def steps(self) -> str:
@@ -94,9 +108,22 @@ class Scale:
             "MIC (mg/L)", ticks={at: dilution_label(int(at)) for at in np.unique(bins).tolist()}
         )
 
+    def reported(self, edge: float) -> float:
+        """A number on the scale as read, as a lab would report it."""
+        if self.kind == "MIC" and math.isfinite(edge):
+            return dilution_value(math.ceil(edge - 1e-9))
+        return self.base**edge if self.base else edge
+
+    def limit(self, edge: float, upper: bool) -> str:
+        """The results beyond an end of the tested range."""
+        if self.kind == "MIC":
+            return f"{'>' if upper else '<='}{dilution_label(round(edge))} mg/L"
+        return f"{'>' if upper else '<'}{number(self.reported(edge), 3)}"
+
 
 MICS = Scale("MIC", 2)
-ZONES = Scale("zone")
+MILLIMETRES = Scale("zone")
+ZONES = Scale("zone", mirrored=True)
 
 
 def dilution_label(dilution: int) -> str:

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import assaystat
 from assaystat import InputError
+from assaystat.core.counts import Counts
 from assaystat.models.ecoff import iterative
-from assaystat.models.ecoff.histogram import Distribution
+from assaystat.models.ecoff.histogram import Histogram
 
 BY = ["Antimicrobial", "Bacterium"]
 
@@ -41,7 +42,7 @@ def test_the_iterative_gradient(check_derivatives):
 
 def test_a_narrow_panel_is_divided_as_the_wide_one_suggests():
     low, high = np.array([[-np.inf, 1], [-1, 0], [0, 1], [1, 2]]).T
-    histogram = Distribution.of(low, high, np.array([40.0, 30, 10, 5])).histogram()
+    histogram = Histogram.of(Counts(low, high, np.array([40.0, 30, 10, 5])))
     assert histogram.counts[0] == pytest.approx([60, 20, 5])
 
 

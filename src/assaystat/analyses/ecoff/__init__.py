@@ -1,20 +1,16 @@
 """The ECOFF analysis, as users call it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
+lazy from dataclasses import replace
 
-import numpy as np
+lazy import numpy as np
 
-from assaystat.analyses.definition import RESISTANCE, Listing, analysis, check_range, from_source
-from assaystat.analyses.ecoff.charts import charts
-from assaystat.analyses.ecoff.estimators import MOST_COMPONENTS, Method, Settings
-from assaystat.analyses.ecoff.study import Labs, Study, point_mass_bins
-from assaystat.analyses.ecoff.tables import tables
-from assaystat.analyses.ecoff.wording import methods, notes
-from assaystat.analyses.groups import each_group
+from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.measured import measured_columns
 from assaystat.analyses.options import (
     By,
+    ColumnName,
     Count,
     DrugName,
     Log2,
@@ -28,19 +24,27 @@ from assaystat.analyses.options import (
     Zone,
 )
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data as Data
-from assaystat.core.result import Result
-from assaystat.core.scale import Scale as Scale
-from assaystat.tables.columns.layout import find_measurements
-from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.measurements import read_measurements
-from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.tally import tally
+from assaystat.core.options import Within
+lazy from assaystat.analyses.ecoff.charts import charts_of
+lazy from assaystat.analyses.ecoff.charts import histogram as histogram
+lazy from assaystat.analyses.ecoff.tables import tables_of
+lazy from assaystat.analyses.ecoff.wording import methods, notes
+lazy from assaystat.analyses.groups import each_group
+lazy from assaystat.core.result import Deferred, Result
+lazy from assaystat.models.ecoff.estimator import EcoffSettings
+lazy from assaystat.models.ecoff.study import EcoffStudy
+lazy from assaystat.tables.columns.layout import find_measurements
+lazy from assaystat.tables.files.source import open_table
+lazy from assaystat.tables.rows.measurements import read_measurements
+lazy from assaystat.tables.rows.rows import Rows
+lazy from assaystat.tables.rows.tally import tally
+lazy from assaystat.tables.spelling import fold
+lazy from assaystat.tables.values.cutoff import cutoff_bin
 
 _MOST_LABS = 1_000
 
 
-@analysis(Listing(RESISTANCE, 4, {"data": ["salmonella_ceftiofur.csv"]}))
+@analysis(Listing(RESISTANCE, 4, {"data": ["salmonella_ceftiofur.csv"]}, measured_columns))
 def ecoff(
     data: TableOption,
     *,
@@ -48,15 +52,15 @@ def ecoff(
     zone: Zone = None,
     sign: Sign = None,
     drug: DrugName = None,
-    method: Method = "auto",
-    lab: str | None = None,
-    components: int | None = None,
+    method: Literal["auto", "t-mixture", "iterative"] = "auto",
+    lab: ColumnName = None,
+    components: Annotated[int | None, Within(1, 10)] = None,
     criterion: Literal["bic", "aic"] = "bic",
     penalty: Literal["density", "r-package"] = "density",
-    wild_type_weight: float = 0.2,
-    tail: float = 0.01,
+    wild_type_weight: Annotated[float, Within(0.001, 1)] = 0.2,
+    tail: Annotated[float, Within(0.00001, 0.5)] = 0.01,
     point_mass: Sequence[str] = (),
-    bootstrap: int = 100,
+    bootstrap: Annotated[int, Within(0, 10_000)] = 100,
     log2: Log2 = False,
     pool_species: PoolSpecies = False,
     count: Count = None,
@@ -80,20 +84,18 @@ def ecoff(
         point_mass: A value to set aside: 6 mm unless given, or "none". May be repeated.
         bootstrap: The number of resamples behind the interval; 0 for no interval.
     """
-    check_range("components", components, 1, 2 * MOST_COMPONENTS)
-    check_range("wild_type_weight", wild_type_weight, 0.001, 1)
-    check_range("tail", tail, 0.00001, 0.5)
-    check_range("bootstrap", bootstrap, 0, 10_000)
     if components and method == "auto":
         method = "t-mixture"
-    settings = Settings(
+    settings = EcoffSettings(
         method, components, criterion, penalty, wild_type_weight, tail, bootstrap, seed
     )
 
     source = open_table(data, sheet)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
-    scale = layout.scale
-    point_masses = point_mass_bins(scale, point_mass)
+    given = [each for each in point_mass if fold(each) != "none"]
+    masses = (
+        [cutoff_bin(each, layout.scale, "point_mass") for each in given] if point_mass else None
+    )
     lab = lab and layout.source.column(lab, "lab")
     by = layout.source.each_column(by, "by")
     columns = [*layout.columns, *by, *([lab] if lab else [])]
@@ -105,16 +107,15 @@ def ecoff(
             raise InputError(f'"{lab}" names more than {_MOST_LABS:,} laboratories.', "lab")
         results = read_measurements(group, layout, log2, pool_species, within=codes)
         used, account = group.usable({**results.left_out, f'with no "{lab}"': codes < 0})
-        low, high = scale.working(results.low[used], results.high[used])
-        labs = Labs(names, codes[used]) if lab else None
         own = replace(settings, guessed_ends=results.guessed)
-        study = Study(low, high, group.count[used] * 1.0, scale, own, point_masses, labs)
+        study = EcoffStudy(results[used].working(), own, masses, names, codes[used])
         return Result(
             f"ECOFF: {drug}" if drug else "ECOFF",
             (*notes(study), *results.notes, account),
-            tables(study),
-            charts(study),
+            tables_of(study),
+            charts_of(study),
             methods(study),
+            fits={} if study.pooled.obstacle else {"": Deferred(study.pooled.mixture_as_read)},
         )
 
     return from_source(each_group(by, rows, analyse), source, layout.taken)

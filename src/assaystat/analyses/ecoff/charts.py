@@ -5,23 +5,23 @@ from functools import partial
 
 import numpy as np
 
-from assaystat.analyses.ecoff.estimators import Estimator
-from assaystat.analyses.ecoff.study import Study
+from assaystat.core.counts import Counts
 from assaystat.core.result import Axis, Bars, Chart, Line, Mark, Panel, Rule
 from assaystat.models.categories import position
-from assaystat.models.ecoff.histogram import Distribution
+from assaystat.models.ecoff.estimator import CutoffEstimator
+from assaystat.models.ecoff.study import EcoffStudy
 
 _MOST_LABS = 24
 
 
-def charts(study: Study) -> tuple[Chart, ...]:
+def charts_of(study: EcoffStudy) -> tuple[Chart, ...]:
     found = [histogram(study, study.cutoff.point)]
     if study.labs:
         found.append(Chart("labs", "Each laboratory", partial(_labs, study)))
     return tuple(found)
 
 
-def histogram(study: Study, cutoff: float) -> Chart:
+def histogram(study: EcoffStudy, cutoff: float) -> Chart:
     return Chart(
         "histogram",
         "Distribution and cut-off",
@@ -30,25 +30,25 @@ def histogram(study: Study, cutoff: float) -> Chart:
     )
 
 
-def _labs(study: Study) -> list[Panel]:
+def _labs(study: EcoffStudy) -> list[Panel]:
     largest = sorted(study.labs, key=lambda name: -study.labs[name].n)[:_MOST_LABS]
     return [
-        _panel(study, lab.distribution, lab, lab.cutoff(study.settings.method).point, name)
+        _panel(study, lab.results, lab, lab.cutoff(study.settings.method).point, name)
         for name, lab in study.labs.items()
         if name in largest and lab.n
     ]
 
 
 def _panel(
-    study: Study, shown: Distribution, fitted: Estimator, point: float, title: str = ""
+    study: EcoffStudy, shown: Counts, fitted: CutoffEstimator, point: float, title: str = ""
 ) -> Panel:
     scale, method = study.scale, study.settings.method
     everything = position(study.all.low, study.all.high)
     bins = np.arange(everything.min() - 1, everything.max() + 2)
     in_bin = position(shown.low, shown.high)[:, None] == bins
-    exact = np.isfinite(shown.high - shown.low) @ (in_bin * shown.counts.T)
+    exact = np.isfinite(shown.high - shown.low) @ (in_bin * shown.count[:, None])
     exact *= ~np.isin(bins, list(study.point_masses))
-    total, x = shown.counts[0] @ in_bin, scale.place(bins - 0.5)
+    total, x = shown.count @ in_bin, scale.place(bins - 0.5)
     marks: list[Mark] = [Bars(x, exact, label="measured")]
     if (total > exact).any():
         marks.insert(0, Bars(x, total, label="censored or set aside", colour="muted"))

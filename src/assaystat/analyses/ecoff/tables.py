@@ -1,18 +1,17 @@
 """The tables of an ECOFF analysis."""
 
 from functools import partial
-from statistics import NormalDist
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from assaystat.analyses.columns import from_rows
-from assaystat.analyses.ecoff.estimators import METHODS
-from assaystat.analyses.ecoff.study import Study
 from assaystat.core.result import Table
+from assaystat.models.ecoff.estimator import EcoffMethod
+from assaystat.models.ecoff.study import EcoffStudy
 
 
-def tables(study: Study) -> tuple[Table, ...]:
+def tables_of(study: EcoffStudy) -> tuple[Table, ...]:
     method = study.settings.method
     found = [
         Table(
@@ -52,7 +51,7 @@ def tables(study: Study) -> tuple[Table, ...]:
     return tuple(found)
 
 
-def _summary(study: Study) -> dict[str, Any]:
+def _summary(study: EcoffStudy) -> dict[str, Any]:
     cutoff, scale, method = study.cutoff, study.scale, study.settings.method
     lower, upper = map(scale.value, scale.ascending(cutoff.lower, cutoff.upper))
     mixed = method == "t-mixture" and not study.pooled.obstacle
@@ -71,8 +70,8 @@ def _summary(study: Study) -> dict[str, Any]:
     }
 
 
-def _methods(study: Study) -> dict[str, Any]:
-    cutoffs = {method: study.cutoff_by(method) for method in METHODS}
+def _methods(study: EcoffStudy) -> dict[str, Any]:
+    cutoffs = {method: study.cutoff_by(method) for method in get_args(EcoffMethod.__value__)}
     rows = [
         (method, study.scale.cutoff(cutoff.point), study.scale.value(cutoff.point), cutoff.reason)
         for method, cutoff in cutoffs.items()
@@ -80,22 +79,18 @@ def _methods(study: Study) -> dict[str, Any]:
     return from_rows("method ecoff estimate reason", rows)
 
 
-def _models(study: Study) -> dict[str, Any]:
-    pooled, settings = study.pooled, study.settings
-    rows = []
+def _models(study: EcoffStudy) -> dict[str, Any]:
+    pooled, rows = study.pooled, []
     for fit in [] if pooled.obstacle else pooled.mixtures:
-        point = 0.5 - float(
-            fit.mixture.wild_type(settings.wild_type_weight).quantile(settings.tail)
-        )
+        point, criteria = pooled.mixture_point(fit), pooled.criteria(fit).values()
         estimate = study.scale.value(point) if study.scale.holds(point) else float("nan")
-        criteria = (pooled.criterion(fit, "aic"), pooled.criterion(fit, "bic"))
         rows.append(
             (len(fit.mixture.weights), fit.loglik, *criteria, estimate, fit is pooled.mixture)
         )
     return from_rows("components loglik aic bic estimate chosen", rows)
 
 
-def _components(study: Study) -> dict[str, Any]:
+def _components(study: EcoffStudy) -> dict[str, Any]:
     if study.pooled.obstacle:
         return from_rows("weight location scale df wild_type", [])
     mixture = study.pooled.mixture.mixture
@@ -108,12 +103,12 @@ def _components(study: Study) -> dict[str, Any]:
     }
 
 
-def _iterative(study: Study) -> dict[str, Any]:
+def _iterative(study: EcoffStudy) -> dict[str, Any]:
     scale, rows = study.scale, []
     for percent in () if study.pooled.obstacle else (95.0, 97.5, 99.0, 99.9):
         normal = study.pooled.normal
         mean, sd = float(normal.mean[0]), float(normal.sd[0])
-        point = mean + NormalDist().inv_cdf(percent / 100) * sd
+        point = float(normal.quantile(percent / 100)[0])
         point = point if scale.holds(point) else float("nan")
         location = scale.value(mean) if scale.zones else mean
         rows.append(
@@ -122,13 +117,13 @@ def _iterative(study: Study) -> dict[str, Any]:
     return from_rows("percent ecoff estimate mean sd isolates", rows)
 
 
-def _point_masses(study: Study) -> dict[str, Any]:
+def _point_masses(study: EcoffStudy) -> dict[str, Any]:
     masses = study.point_masses.items()
     rows = [(study.scale.cutoff(at), int(count), count / study.n) for at, count in masses]
     return from_rows("value n share", rows)
 
 
-def _labs(study: Study) -> dict[str, Any]:
+def _labs(study: EcoffStudy) -> dict[str, Any]:
     rows, scale = [], study.scale
     for name, lab in study.labs.items():
         cutoff = study.lab_cutoff(name, study.settings.method)

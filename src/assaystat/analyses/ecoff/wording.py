@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from assaystat.analyses.ecoff.study import Study
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listing, percent
+from assaystat.models.ecoff.study import EcoffStudy
 
 _STATUS = {
     "ECOFF": "enough to support an ECOFF",
@@ -14,7 +15,7 @@ _STATUS = {
 }
 
 
-def notes(study: Study) -> Iterator[Note]:
+def notes(study: EcoffStudy) -> Iterator[Note]:
     cutoff, scale = study.cutoff, study.scale
     if cutoff.reason:
         yield Note("answer", f"No cut-off can be given: {cutoff.reason}.")
@@ -45,7 +46,7 @@ def notes(study: Study) -> Iterator[Note]:
             yield Note("info", f"Set aside at {scale.cutoff(at):g} {scale.unit}: {share}.")
 
 
-def _precision(study: Study) -> str:
+def _precision(study: EcoffStudy) -> str:
     cutoff, scale = study.cutoff, study.scale
     text = f"Unrounded it is {scale.words(cutoff.point)} {scale.unit}"
     if math.isnan(cutoff.lower) and math.isnan(cutoff.upper):
@@ -54,15 +55,16 @@ def _precision(study: Study) -> str:
     return f"{text} (95% interval {scale.words(lower)} to {scale.words(upper)})."
 
 
-def _standing(study: Study) -> str:
+def _standing(study: EcoffStudy) -> str:
     if not study.labs:
-        return "It is a local cut-off unless the results come from several laboratories (--lab)."
+        lab = named("lab")
+        return f"It is a local cut-off unless the results come from several laboratories ({lab})."
     usable = len(study.lab_points(study.settings.method))
     verdict = _STATUS[study.status or "local"]
     return f"{usable} of the {len(study.labs)} laboratories gave a usable distribution, {verdict}."
 
 
-def methods(study: Study) -> str:
+def methods(study: EcoffStudy) -> str:
     settings = study.settings
     text = {
         "auto": "A normal curve was fitted robustly to the core of the first peak. Each possible "

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.analyses.ecoff.estimators import FEWEST_ISOLATES
-from assaystat.analyses.ecoff.study import Study
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data
 from assaystat.core.scale import Scale
+from assaystat.models.ecoff.estimator import FEWEST_ISOLATES
+from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.regression.checks import common_limit
 from assaystat.tables.columns.roles import DRUG, SPECIES, UNIT, Role, containing, find_column
 from assaystat.tables.files.source import open_table
@@ -75,12 +75,12 @@ class Cutoffs:
         ]
 
 
-def estimated(study: Study) -> Cutoff:
+def estimated(study: EcoffStudy) -> Cutoff:
     """Where the panel hides the wild type, results can still be divided at the panel's end."""
     if not study.cutoff.reason:
         return Cutoff(int(np.ceil(study.cutoff.point)), "local")
     results = study.all
-    low, high, count = results.low, results.high, results.counts[0]
+    low, high, count = results.low, results.high, results.count
     ends: Floats = np.concatenate([high[np.isinf(low)], low[np.isinf(high)]])
     if not len(ends) or study.pooled.n < FEWEST_ISOLATES:
         raise InputError(

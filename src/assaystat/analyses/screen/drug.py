@@ -7,22 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.ecoff import estimators
-from assaystat.analyses.ecoff import study as ecoff
-from assaystat.analyses.ecoff.charts import histogram as ecoff_histogram
-from assaystat.analyses.ecoff.study import point_mass_bins
+from assaystat.analyses.ecoff import histogram as ecoff_histogram
 from assaystat.analyses.screen.cutoffs import Cutoff, estimated
 from assaystat.analyses.trend import result_of, study_of
 from assaystat.analyses.trend.parts import MOST_UNDETERMINED, Parts, find_parts
 from assaystat.analyses.trend.read import Reading
 from assaystat.analyses.trend.study import Settings, Study
 from assaystat.core.arrays import Floats
+from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note, Result
 from assaystat.core.scale import Scale
 from assaystat.core.wording import counted, number, percent
 from assaystat.models.categories import straddles
-from assaystat.models.ecoff.histogram import Distribution
+from assaystat.models.ecoff.histogram import Histogram
+from assaystat.models.ecoff.study import EcoffStudy
 
 # Only for ranking zones among MICs: a usual zone spread is this many usual MIC spreads.
 MM_PER_DILUTION = 2.7
@@ -62,9 +61,7 @@ class Finding:
 
 def analyse(task: Task) -> Finding:
     scale, low, high, count = task.scale, task.low, task.high, task.count
-    local = ecoff.Study(
-        low, high, count, scale, estimators.Settings(draws=0), point_mass_bins(scale)
-    )
+    local = EcoffStudy(Counts(low, high, count, scale))
     row: dict[str, Any] = {"n": int(count.sum()), **_percentiles(local.all, scale)}
     try:
         cutoff = task.cutoff or estimated(local)
@@ -108,20 +105,20 @@ def analyse(task: Task) -> Finding:
     return Finding(row, result, _moves(study, parts, sizes), _course(study))
 
 
-def _percentiles(distribution: Distribution, scale: Scale) -> dict[str, str]:
+def _percentiles(distribution: Counts, scale: Scale) -> dict[str, str]:
     """As text, since either may lie off the panel. For zones, counted from the largest."""
-    histogram = distribution.histogram()
+    histogram = Histogram.of(distribution)
     running = np.append(histogram.below, histogram.below + histogram.counts[0].cumsum())
     low = np.concatenate([[-np.inf], histogram.bins - 1, [histogram.highest]])
     high = np.concatenate([[histogram.lowest], histogram.bins, [np.inf]])
-    places = np.searchsorted(running, np.array([0.5, 0.9]) * distribution.counts.sum() * (1 - 1e-9))
+    places = np.searchsorted(running, np.array([0.5, 0.9]) * distribution.total * (1 - 1e-9))
     return {
         name: scale.interval(low[at], high[at])
         for name, at in zip(("mic50", "mic90"), places, strict=True)
     }
 
 
-def _cutoff_notes(cutoff: Cutoff, local: ecoff.Study) -> Iterator[Note]:
+def _cutoff_notes(cutoff: Cutoff, local: EcoffStudy) -> Iterator[Note]:
     value = f"{local.scale.label(cutoff.bin)} {local.scale.unit}"
     if cutoff.source == "local":
         yield Note(

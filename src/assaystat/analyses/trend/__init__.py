@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Literal
 
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, check_range, from_source
-from assaystat.analyses.ecoff.study import local_cutoff
 from assaystat.analyses.groups import each_group
 from assaystat.analyses.options import (
     Adjust,
@@ -33,11 +32,13 @@ from assaystat.analyses.trend.read import Reading, find_columns
 from assaystat.analyses.trend.study import Settings, Study
 from assaystat.analyses.trend.tables import tables
 from assaystat.analyses.trend.wording import methods, notes
+from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data as Data
 from assaystat.core.options import Period as Period
 from assaystat.core.result import Result
 from assaystat.core.scale import Scale
+from assaystat.models.ecoff.study import local_cutoff
 from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import open_table
 from assaystat.tables.rows.rows import Rows
@@ -106,7 +107,7 @@ def trend(
         reading = Reading(group, columns, period, day_first, log2, pool_species)
         own = cutoff
         if own is None:
-            own = local_cutoff(reading.low, reading.high, reading.count, scale)
+            own = local_cutoff(Counts(reading.low, reading.high, reading.count, scale))
         settings = Settings(own, splits, scores, criterion, scale, local=cutoff is None)
         study = study_of(reading, settings, named, cycle)
         title = f"Trend in {scale.name}s" + (f": {drug}" if drug else "")

@@ -7,34 +7,39 @@ counts up to that end by least squares. The end whose N is nearest its own count
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import ndtr
 
 from assaystat.core.arrays import Flags, Floats, Integers
-from assaystat.models.ecoff.histogram import Distribution
+from assaystat.core.counts import Counts
+from assaystat.models.distributions import NORMAL
+from assaystat.models.ecoff.histogram import Histogram
 from assaystat.numerics.newton import Derivatives, maximise
 
-_SMALLEST_MODE = 0.1
-_FEWEST_POINTS = 3
+_SMALLEST_MODE = 0.1  # of the isolates; a lower peak is stray results
+_FEWEST_POINTS = 3  # as many as the curve has parameters
 
 
 @dataclass(frozen=True)
-class Normal:
+class NormalCurve:
     """For each distribution of a batch; NaN where too few dilutions were tested."""
 
     size: Floats
     mean: Floats
     sd: Floats
 
+    def quantile(self, share: float) -> Floats:
+        return self.mean + NORMAL.quantile(np.array(share)) * self.sd
 
-def fit(distribution: Distribution) -> Normal:
-    histogram = distribution.histogram(margin=1)
+
+def fit(results: Counts, resamples: Floats | None = None) -> NormalCurve:
+    histogram = Histogram.of(results, 1, resamples)
     # The count up to an edge is known only within the tested range.
     tested = (histogram.bins >= histogram.lowest) & (histogram.bins <= histogram.highest)
     edges = histogram.bins[tested]
     counts = (histogram.counts + histogram.below[:, None] * (histogram.bins == edges[0]))[:, tested]
-    total = distribution.counts.sum(axis=1)
-    running = counts.cumsum(axis=1) / total[:, None]
+    running = counts.cumsum(axis=1) / results.total
 
-    mode = _first_mode(counts / total[:, None])
+    mode = _first_mode(counts / results.total)
     places = np.arange(len(edges))
     member, end = np.nonzero((places > mode[:, None]) & (places >= _FEWEST_POINTS - 1))
     best = np.full((len(counts), 3), np.nan)
@@ -56,13 +61,11 @@ def fit(distribution: Distribution) -> Normal:
         order = np.lexsort((np.abs(size - running[member, end]), member))
         first = order[np.unique(member[order], return_index=True)[1]]
         best[member[first]] = np.column_stack([size, mean, np.exp(log_sd)])[first]
-    return Normal(best[:, 0] * total, best[:, 1], best[:, 2])
+    return NormalCurve(best[:, 0] * results.total, best[:, 1], best[:, 2])
 
 
 def derivatives(edges: Floats, target: Floats, used: Flags, parameters: Floats) -> Derivatives:
     """Minus half the sum of squares in (log size, mean, log sd), with Gauss-Newton curvature."""
-    from scipy.special import ndtr
-
     size, sd = np.exp(parameters[:, :1]), np.exp(parameters[:, 2:])
     z = (edges - parameters[:, 1:2]) / sd
     curve, density = size * ndtr(z) * used, size * np.exp(-z * z / 2) / np.sqrt(2 * np.pi) * used

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
+from assaystat.core.counts import Counts
 from assaystat.core.scale import Scale
-from assaystat.models.ecoff.histogram import Distribution, Histogram
+from assaystat.models.ecoff.histogram import Histogram
 
 _SMALLEST_PEAK = 0.1  # against the tallest; a lower one is stray results
 _PEAK_APART = 15  # height x usual spread, which makes about 35 isolates
@@ -33,10 +34,10 @@ class Calibration:
     weights: Mapping[str, float]
 
 
-MICS = Calibration(
+_MICS = Calibration(
     0.9, 0.0, {"distance": 0.51, "distance squared": -0.64, "width": 18.38, "height beyond": -0.31}
 )
-ZONES = Calibration(
+_ZONES = Calibration(
     2.4,
     0.6,
     {
@@ -51,7 +52,7 @@ ZONES = Calibration(
 
 
 @dataclass(frozen=True)
-class Core:
+class PeakCore:
     """A bell for each histogram of a batch, and the counts with their open ends filled in."""
 
     bins: Floats
@@ -61,10 +62,12 @@ class Core:
     height: Floats
 
 
-def fit_core(distribution: Distribution, calibration: Calibration) -> Core:
+def fit_core(
+    results: Counts, calibration: Calibration, resamples: Floats | None = None
+) -> PeakCore:
     """Match the bell's mean and variance to those of the counts, weighted by the bell itself."""
     usual = calibration.usual_spread
-    histogram = distribution.histogram(margin=math.ceil(_REACH[1] * usual))
+    histogram = Histogram.of(results, math.ceil(_REACH[1] * usual), resamples)
     bins = histogram.bins
     known = histogram.counts + histogram.above[:, None] * (bins == histogram.highest + 1)
     recorded = known + histogram.below[:, None] * (bins == histogram.lowest)
@@ -81,10 +84,12 @@ def fit_core(distribution: Distribution, calibration: Calibration) -> Core:
             2 * (weights * (bins - centre[:, None]) ** 2).sum(axis=1), _NARROWEST**2
         )
         spread = np.sqrt(variance) ** (1 - _SHRINKAGE) * usual**_SHRINKAGE
-    return Core(bins, counts, centre, spread, (counts * bell).sum(axis=1) / (bell**2).sum(axis=1))
+    return PeakCore(
+        bins, counts, centre, spread, (counts * bell).sum(axis=1) / (bell**2).sum(axis=1)
+    )
 
 
-def evidence(core: Core, calibration: Calibration) -> tuple[Floats, Floats]:
+def evidence(core: PeakCore, calibration: Calibration) -> tuple[Floats, Floats]:
     """What the weights apply to [batch, bins, weights], and the log prior of each cut-off."""
     distance = (core.bins - core.centre[:, None]) / calibration.usual_spread
     height = _smoothed(core.counts, calibration.smoothing) / core.height[:, None]
@@ -103,7 +108,7 @@ def evidence(core: Core, calibration: Calibration) -> tuple[Floats, Floats]:
     return stacked, np.where(allowed, 0, -np.inf)
 
 
-def cutoffs(core: Core, calibration: Calibration) -> Floats:
+def cutoffs(core: PeakCore, calibration: Calibration) -> Floats:
     terms, prior = evidence(core, calibration)
     return median_cutoff(core.bins, terms @ np.array([*calibration.weights.values()]) + prior)
 
@@ -145,4 +150,4 @@ def _smoothed(counts: Floats, width: float) -> Floats:
 
 
 def calibration_for(scale: Scale) -> Calibration:
-    return ZONES if scale.zones else MICS
+    return _ZONES if scale.zones else _MICS

@@ -8,7 +8,7 @@ import numpy as np
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
-from assaystat.core.scale import DISK, ZONES
+from assaystat.core.scale import DISK, MILLIMETRES
 from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.rows.mics import read_mics, refuse_pooling
@@ -38,7 +38,7 @@ def read_zones(
     potency: str | None = None,
 ) -> Measurements:
     """Each row's zone, with a pile at the largest value censored as a reader's ceiling."""
-    zones = read_cells(rows, column, [sign, unit], parse_zone).measurements(ZONES)
+    zones = read_cells(rows, column, [sign, unit], parse_zone).measurements(MILLIMETRES)
     if potency and len(disks := rows.take(~np.isnan(zones.low)).text(potency)[0]) > 1:
         raise InputError(
             f'Column "{potency}" of {rows.name} holds several disk potencies, whose zones cannot '

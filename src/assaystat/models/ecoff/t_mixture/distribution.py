@@ -5,9 +5,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import ArrayLike
 
-from assaystat.core.arrays import Floats
+from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
 from assaystat.models.distributions import student_t
+from assaystat.numerics.roots import bisect
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +98,9 @@ def mixture_quantile(
     t, locations = student_t(dfs), side[..., None] * locations
     # It lies among the components' own quantiles, which heavy tails can put at 1e100: hence asinh.
     own = np.arcsinh(locations + scales * t.quantile(np.where(tail > 0, tail, 0.5)[..., None]))
-    low, high = own.min(axis=-1), own.max(axis=-1)
-    for _ in range(60):
-        middle = (low + high) / 2
-        short = (weights * t.cdf((np.sinh(middle)[..., None] - locations) / scales)).sum(-1) < tail
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
-    return side * np.where(tail > 0, np.sinh(high), -np.inf)
+
+    def short(point: Floats) -> Flags:
+        return (weights * t.cdf((np.sinh(point)[..., None] - locations) / scales)).sum(-1) < tail
+
+    point = bisect(short, own.min(axis=-1), own.max(axis=-1), 60)
+    return side * np.where(tail > 0, np.sinh(point), -np.inf)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
+from assaystat.core.counts import Counts
 from assaystat.models.ecoff.t_mixture.distribution import (
     TMixture,
     mixture_quantile,
@@ -17,15 +18,14 @@ from assaystat.models.ecoff.t_mixture.likelihood import (
     degrees_of_freedom,
     derivatives,
 )
-from assaystat.models.ecoff.t_mixture.starts import Histogram, evenly_spaced, grown, loosened
+from assaystat.models.ecoff.t_mixture.starts import BinnedSample, evenly_spaced, grown, loosened
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
-__all__ = ["MixtureFit", "Penalty", "TMixture", "bootstrap_cutoffs", "fit"]
-
-Penalty = Literal["density", "r-package"]
+type Penalty = Literal["density", "r-package"]
 
 # Each round gives the starts so many steps, then keeps so many of the best.
 _ROUNDS = ((7, 4), (10, 2))
+_PENALTY_SPREAD = 0.36  # as in t.mix
 _TOLERANCE = 1e-5
 _BOOTSTRAP_TOLERANCE = 1e-3  # a last step of 0.03 standard errors
 
@@ -45,23 +45,19 @@ class MixtureFit:
 
 
 def fit(
-    low: Floats,
-    high: Floats,
-    counts: Floats,
-    components: Sequence[int],
-    penalty: Penalty = "density",
+    results: Counts, components: Sequence[int], penalty: Penalty = "density"
 ) -> list[MixtureFit]:
-    """One fit for each number of components K, to counts in the intervals (low, high].
+    """One fit for each number of components K.
 
     Each variance has an inverse-gamma penalty with shape a and b = (1 + a) 0.36 (q90 - q10) / K.
     "r-package" puts 1 / b in its place, as t.mix does. A fit does not depend on which others are
     asked for.
     """
-    histogram = Histogram.of(low, high, counts)
+    histogram = BinnedSample.of(results)
     fits = {}
     starts = evenly_spaced(histogram, 1)[None]
     for size in range(1, max(components) + 1):
-        b = (1 + PENALTY_SHAPE) * 0.36 * histogram.spread / size
+        b = (1 + PENALTY_SHAPE) * _PENALTY_SPREAD * histogram.spread / size
         rate = b if penalty == "density" else 1 / b
         best, converged = _best_of(histogram, rate, starts)
         loglik = float(histogram.counts @ np.log(histogram.probability(best)))
@@ -73,9 +69,7 @@ def fit(
 
 def bootstrap_cutoffs(
     fit: MixtureFit,
-    low: Floats,
-    high: Floats,
-    counts: Floats,
+    results: Counts,
     weight: float,
     level: float,
     draws: int,
@@ -85,7 +79,7 @@ def bootstrap_cutoffs(
 
     A resample climbs from `fit` to the nearest maximum, with the same components and penalty.
     """
-    histogram, mixture = Histogram.of(low, high, counts), fit.mixture
+    histogram, mixture = BinnedSample.of(results), fit.mixture
     total = histogram.counts.sum()
     resamples = rng.multinomial(round(total), histogram.counts / total, draws).astype(float)
     start = np.column_stack(
@@ -98,7 +92,7 @@ def bootstrap_cutoffs(
     return mixture_quantile(np.array(level), wild, locations, scales, dfs)
 
 
-def _best_of(histogram: Histogram, rate: float, starts: Floats) -> tuple[Floats, bool]:
+def _best_of(histogram: BinnedSample, rate: float, starts: Floats) -> tuple[Floats, bool]:
     """The highest maximum, dropping the starts that fall behind, and whether it converged."""
     counts = np.tile(histogram.counts, (len(starts), 1))
     for steps, kept in _ROUNDS:
@@ -110,7 +104,7 @@ def _best_of(histogram: Histogram, rate: float, starts: Floats) -> tuple[Floats,
 
 
 def _climb(
-    histogram: Histogram,
+    histogram: BinnedSample,
     counts: Floats,
     rate: float,
     starts: Floats,

@@ -20,7 +20,7 @@ from assaystat.models.distributions import student_t
 from assaystat.models.interval import IntervalProbability, interval_probability
 from assaystat.numerics.newton import Derivatives
 
-PENALTY_SHAPE = 0.05
+PENALTY_SHAPE = 0.05  # a, as in t.mix
 NORMAL_DF = 1e6
 """The most degrees of freedom that a fit has: such a component is normal."""
 
@@ -61,28 +61,30 @@ def derivatives(bins: Bins, counts: Floats, rate: float, parameters: Floats) -> 
     here, below, above = terms.transpose(2, 0, 3, 4, 1)  # each [term, batch, component, bin]
     by_heaviness = (above[:3] - below[:3]) / (2 * _STEP)
     twice = (above[:1] - 2 * here[:1] + below[:1]) / _STEP**2
-    terms = np.concatenate([here, by_heaviness, twice])
 
     mixed = np.where(counts > 0, np.einsum("bk,bkj->bj", weight, here[0]), 1)
-    pull = counts / mixed
     # First derivatives of w P are these factors times those of P, and the second ones likewise.
     factor = np.stack([2 * root, weight, weight, weight], axis=2)
-    scores = terms[[0, 1, 2, 6]].transpose(1, 2, 0, 3) * factor[..., None]
+    scores = np.stack([*here[:3], by_heaviness[0]], axis=2) * factor[..., None]
     scores = scores.reshape(batch, size, -1) / mixed[:, None]
     gradient = (scores @ counts[..., None]).reshape(batch, -1, 4)
-    information = (scores * counts[:, None]) @ scores.transpose(0, 2, 1)
+    information = (scores * counts[:, None]) @ scores.mT
 
-    sums = np.einsum("tbkj,bj->bkt", terms, pull)
-    own = sums[..., [[0, 1, 2, 6], [1, 3, 4, 7], [2, 4, 5, 8], [6, 7, 8, 9]]]
+    # Each component's own curvature: P and its derivatives by location m, scale s and heaviness h.
+    terms = np.concatenate([here, by_heaviness, twice])
+    p, m, s, mm, ms, ss, h, mh, sh, hh = np.einsum("tbkj,bj->tbk", terms, counts / mixed)
+    own = np.array([[p, m, s, h], [m, mm, ms, mh], [s, ms, ss, sh], [h, mh, sh, hh]]).transpose(
+        2, 3, 0, 1
+    )
     own[..., 1:, :] *= factor[..., None, :]
     own[..., 0, 1:] = own[..., 1:, 0]
     own[..., 0, 0] = 2 * (own[..., 0, 0] - total)
-    squeeze = rate / scale**2
-    own[..., 2, 2] -= 4 * squeeze
+    rate_term = rate / scale**2
+    own[..., 2, 2] -= 4 * rate_term
     gradient[..., 0] -= 2 * total * root
-    gradient[..., 2] += 2 * (squeeze - 1 - PENALTY_SHAPE)
+    gradient[..., 2] += 2 * (rate_term - 1 - PENALTY_SHAPE)
     np.einsum("bkpkq->bkpq", information.reshape(batch, size // 4, 4, -1, 4))[...] -= own
 
-    penalty = total * weight + 2 * (1 + PENALTY_SHAPE) * log_scale + squeeze
+    penalty = total * weight + 2 * (1 + PENALTY_SHAPE) * log_scale + rate_term
     value = (counts * np.log(mixed)).sum(axis=1) + total[:, 0] - penalty.sum(axis=1)
     return value, gradient.reshape(batch, size), information

@@ -1,7 +1,7 @@
 """Starting values for a t mixture, whose likelihood has many local maxima.
 
 Each mixture grows from the best with one component fewer. A start is [component, 4], in the
-parameters of `t_mixture_likelihood`.
+parameters of `likelihood`.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Floats
+from assaystat.core.counts import Counts
 from assaystat.models.ecoff.t_mixture.likelihood import Bins, degrees_of_freedom
 
 _HEAVINESS = 0.3  # about 11 degrees of freedom
@@ -19,7 +20,7 @@ _SHOULDERS = np.array([[[0.8, -side / 8, 0.85], [0.2, side, 1.6]] for side in (-
 
 
 @dataclass(frozen=True)
-class Histogram:
+class BinnedSample:
     """Counts in bins, with a point that stands for each bin and the width of a usual one."""
 
     bins: Bins
@@ -28,16 +29,16 @@ class Histogram:
     width: float
 
     @classmethod
-    def of(cls, low: Floats, high: Floats, counts: Floats) -> Histogram:
-        informative = (counts > 0) & (np.isfinite(low) | np.isfinite(high))
-        low, high, counts = low[informative], high[informative], counts[informative]
+    def of(cls, results: Counts) -> BinnedSample:
+        results = results[(results.count > 0) & ~(np.isinf(results.low) & np.isinf(results.high))]
+        low, high = results.low, results.high
         widths = (high - low)[np.isfinite(high - low)]
         width = float(np.median(widths)) if len(widths) else 1.0
         points = (
             np.where(np.isfinite(low), low, high - width)
             + np.where(np.isfinite(high), high, low + width)
         ) / 2
-        return cls(Bins.between(low, high), counts.astype(float), points, width)
+        return cls(Bins.between(low, high), results.count, points, width)
 
     def quantiles(self, levels: Floats) -> Floats:
         return np.quantile(self.points, levels, weights=self.counts, method="inverted_cdf")
@@ -54,7 +55,7 @@ class Histogram:
         return each.value @ root**2 / (root @ root)
 
 
-def evenly_spaced(histogram: Histogram, size: int) -> Floats:
+def evenly_spaced(histogram: BinnedSample, size: int) -> Floats:
     """Equal components at the data's quantiles."""
     levels = (np.arange(size) + 0.5) / size
     start = np.tile(
@@ -70,7 +71,7 @@ def loosened(components: Floats) -> Floats:
     return np.column_stack([components[:, :3], np.maximum(np.abs(components[:, 3]), 0.15)])
 
 
-def grown(histogram: Histogram, components: Floats) -> Floats:
+def grown(histogram: BinnedSample, components: Floats) -> Floats:
     """Starts with one component more."""
     base = loosened(components)
     base[:, 3] = np.minimum(base[:, 3], 0.7)  # very heavy tails stood in for the missing component
@@ -100,7 +101,7 @@ def _split(components: Floats, place: int, parts: Floats) -> Floats:
     return np.vstack([np.delete(components, place, axis=0), np.column_stack(pair)])
 
 
-def _additions(histogram: Histogram, fitted: Floats) -> Floats:
+def _additions(histogram: BinnedSample, fitted: Floats) -> Floats:
     """For each of a few scales, the one component that would add most to the likelihood."""
     places = np.sort(histogram.points)[:: 1 + len(histogram.points) // _MOST_PLACES]
     scales = np.geomspace(0.45 * histogram.width, histogram.width + 0.4 * histogram.spread, 4)

@@ -4,6 +4,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from assaystat.core.counts import Counts
 from assaystat.models.ecoff.t_mixture.distribution import TMixture
 from assaystat.models.ecoff.t_mixture.fit import bootstrap_cutoffs, fit
 
@@ -36,7 +37,7 @@ def eucast(validation):
 @pytest.mark.parametrize("penalty", ["density", "r-package"])
 def test_the_vignettes_examples(eucast, penalty):
     piperacillin, ampicillin, mecillinam = chosen = [
-        by_bic(fit(*data, ALL, penalty), data[2])
+        by_bic(fit(Counts(*data), ALL, penalty), data[2])
         for drug, disk in [("Piperacillin", "30"), ("Ampicillin", "10"), ("Mecillinam", "10")]
         for data in [eucast[drug, "Escherichia coli", disk]]
     ]
@@ -53,7 +54,7 @@ def test_likelihood_reaches_the_r_packages(validation, eucast):
     for key, group in groupby(rows, lambda r: (r["antimicrobial"], r["species"], r["disk"])):
         data = eucast[key]
         theirs = np.array([float(row["loglik"]) for row in group])
-        ours = np.array([one.loglik for one in fit(*data, ALL, "r-package")])
+        ours = np.array([one.loglik for one in fit(Counts(*data), ALL, "r-package")])
         cost = (4 * np.array(ALL) - 1) * np.log(data[2].sum()) / 2
         chosen = [(ours - cost).argmax(), (theirs - cost).argmax()]
         assert (ours[chosen] > theirs[chosen] - 0.5).all(), key
@@ -65,7 +66,7 @@ def test_expected_counts_give_the_truth_back_through_overlapping_panels(isolates
     panels = [np.r_[-np.inf, 6.5:32, np.inf], np.r_[-np.inf, 14.5:26:2, np.inf]]
     low, high = np.concatenate([p[:-1] for p in panels]), np.concatenate([p[1:] for p in panels])
     probability = TRUTH.cdf(high) - TRUTH.cdf(low)
-    (found,) = fit(low, high, isolates * probability, [2])
+    (found,) = fit(Counts(low, high, isolates * probability), [2])
     assert found.converged
     assert found.loglik == pytest.approx(isolates * probability @ np.log(probability))
     for name in ["weights", "locations", "scales", "dfs"]:
@@ -75,15 +76,15 @@ def test_expected_counts_give_the_truth_back_through_overlapping_panels(isolates
 def test_penalty_rate():
     zones = np.arange(1.0, 22)  # q10 is 3 and q90 is 19
     data = zones - 0.5, zones + 0.5, np.full(21, 5.0)
-    assert fit(*data, [2])[0].rate == pytest.approx(1.05 * 0.36 * 16 / 2)
-    assert fit(*data, [2], "r-package")[0].rate == pytest.approx(2 / (1.05 * 0.36 * 16))
+    assert fit(Counts(*data), [2])[0].rate == pytest.approx(1.05 * 0.36 * 16 / 2)
+    assert fit(Counts(*data), [2], "r-package")[0].rate == pytest.approx(2 / (1.05 * 0.36 * 16))
 
 
 def test_a_fit_ignores_which_others_are_asked_for_and_mirrors():
     low, high, counts = binned(TRUTH.sample(500))
-    (alone,) = fit(low, high, counts, [2])
-    assert [one.loglik for one in fit(low, high, counts, [3, 2])][1] == alone.loglik
-    mirrored = fit(-high, -low, counts, [2])[0].mixture.mirrored()
+    (alone,) = fit(Counts(low, high, counts), [2])
+    assert [one.loglik for one in fit(Counts(low, high, counts), [3, 2])][1] == alone.loglik
+    mirrored = fit(Counts(-high, -low, counts), [2])[0].mixture.mirrored()
     assert cutoff(mirrored) == pytest.approx(cutoff(alone.mixture), abs=0.01)
 
 
@@ -100,20 +101,22 @@ def test_a_fit_ignores_which_others_are_asked_for_and_mirrors():
 )
 def test_few_bins(zones, shares, isolates, penalty):
     data = np.array(zones) - 0.5, np.array(zones) + 0.5, isolates * np.array(shares)
-    fits = fit(*data, ALL, penalty)
+    fits = fit(Counts(*data), ALL, penalty)
     assert all(-np.inf < one.loglik <= data[2] @ np.log(shares) + 1e-6 for one in fits)
     best = by_bic(fits, data[2])
     assert 19.5 < best.mixture.quantile(0.5) < 21.5
-    assert np.isfinite(bootstrap_cutoffs(best, *data, 0.2, 0.01, 5, np.random.default_rng(0))).all()
+    assert np.isfinite(
+        bootstrap_cutoffs(best, Counts(*data), 0.2, 0.01, 5, np.random.default_rng(0))
+    ).all()
 
 
 def test_bootstrap_spread_matches_the_spread_between_samples():
     samples = [binned(TRUTH.sample(2000, seed)) for seed in range(60)]
-    fits = [fit(*data, [2])[0] for data in samples]
+    fits = [fit(Counts(*data), [2])[0] for data in samples]
     estimates = np.array([cutoff(one.mixture) for one in fits])
     rng = np.random.default_rng(0)
     spreads = [
-        bootstrap_cutoffs(one, *data, 0.2, 0.01, 50, rng).std()
+        bootstrap_cutoffs(one, Counts(*data), 0.2, 0.01, 50, rng).std()
         for one, data in zip(fits[:15], samples, strict=False)
     ]
     assert estimates.mean() == pytest.approx(cutoff(TRUTH), abs=0.1)

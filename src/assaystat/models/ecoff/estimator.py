@@ -4,21 +4,20 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal
 
 import numpy as np
 
 from assaystat.core.arrays import Floats
+from assaystat.core.counts import Counts
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff import iterative, wild_type
-from assaystat.models.ecoff.histogram import Distribution, Histogram
+from assaystat.models.ecoff.histogram import Histogram
+from assaystat.numerics.criteria import aic, bic
+lazy from assaystat.models.ecoff.t_mixture.distribution import TMixture
+lazy from assaystat.models.ecoff.t_mixture.fit import MixtureFit, Penalty, bootstrap_cutoffs, fit
 
-if TYPE_CHECKING:
-    from assaystat.models.ecoff.t_mixture.fit import MixtureFit
-
-Method = Literal["auto", "t-mixture", "iterative"]
-METHODS: tuple[Method, ...] = get_args(Method)
+type EcoffMethod = Literal["auto", "t-mixture", "iterative"]
 
 FEWEST_ISOLATES = 30
 FEWEST_WILD_TYPE = 15
@@ -26,21 +25,21 @@ MOST_COMPONENTS = 5
 
 
 @dataclass(frozen=True)
-class Settings:
-    method: Method = "auto"
+class EcoffSettings:
+    method: EcoffMethod = "auto"
     components: int | None = None
     criterion: Literal["bic", "aic"] = "bic"
-    penalty: Literal["density", "r-package"] = "density"
+    penalty: Penalty = "density"
     wild_type_weight: float = 0.2
     tail: float = 0.01
-    draws: int = 100
+    draws: int = 0
     seed: int = 0
     guessed_ends: bool = False
     calibration: wild_type.Calibration | None = None  # for cross-validation
 
 
 @dataclass(frozen=True)
-class Cutoff:
+class WildTypeEnd:
     """A point on the working scale, or NaN with the reason."""
 
     point: float = math.nan
@@ -49,46 +48,41 @@ class Cutoff:
     upper: float = math.nan
 
 
-Curve = tuple[bool, Callable[[Floats], Floats]]
+type ComponentCurve = tuple[bool, Callable[[Floats], Floats]]
 """Whether a component is wild type, and its isolates per bin at points of the working scale."""
 
 
-class Estimator:
-    """One distribution, with each method fitted when it is first asked for."""
+class CutoffEstimator:
+    """Results on the working scale, with each method fitted when it is first asked for."""
 
     def __init__(
-        self,
-        distribution: Distribution,
-        scale: Scale,
-        settings: Settings,
-        fewest: int = FEWEST_ISOLATES,
+        self, results: Counts, settings: EcoffSettings, fewest: int = FEWEST_ISOLATES
     ) -> None:
-        self.distribution, self.scale, self.settings = distribution, scale, settings
-        self.n = float(distribution.counts.sum())
+        self.results, self.scale, self.settings = results.distinct(), results.scale, settings
+        self.n = self.results.total
         self._fewest = fewest
         # A pile without signs may just be a steep flank, so it is less of an obstacle.
         self._slack = float(settings.guessed_ends)
-        self._calibration = settings.calibration or wild_type.calibration_for(scale)
+        self._calibration = settings.calibration or wild_type.calibration_for(self.scale)
 
-    def cutoff(self, method: Method) -> Cutoff:
+    def cutoff(self, method: EcoffMethod) -> WildTypeEnd:
         if self.obstacle:
-            return Cutoff(reason=self.obstacle)
+            return WildTypeEnd(reason=self.obstacle)
         if method == "t-mixture":
-            wild = self.mixture.mixture.wild_type(self.settings.wild_type_weight)
-            point = 0.5 - float(wild.quantile(self.settings.tail))
+            point = self.mixture_point(self.mixture)
         elif method == "iterative":
-            point = float(self._upper_point(self.normal)[0])
+            point = float(self.normal.quantile(1 - self.settings.tail)[0])
         else:
             point = float(wild_type.cutoffs(self.core, self._calibration)[0])
         if math.isnan(point):
-            return Cutoff(reason="too few dilutions were tested to fit a curve")
+            return WildTypeEnd(reason="too few dilutions were tested to fit a curve")
         if point > self._histogram.highest + self._slack:
-            return Cutoff(reason="the wild type runs on past the end of the tested range")
+            return WildTypeEnd(reason="the wild type runs on past the end of the tested range")
         if not self.scale.holds(point):
-            return Cutoff(reason="the fitted wild type is so wide that it ends off the scale")
-        return Cutoff(point)
+            return WildTypeEnd(reason="the fitted wild type is so wide that it ends off the scale")
+        return WildTypeEnd(point)
 
-    def with_interval(self, method: Method) -> Cutoff:
+    def with_interval(self, method: EcoffMethod) -> WildTypeEnd:
         cutoff = self.cutoff(method)
         if cutoff.reason or not self.settings.draws:
             return cutoff
@@ -96,7 +90,9 @@ class Estimator:
         draws = np.append(draws, cutoff.point)
         lower, upper = np.nanquantile(draws, [0.025, 0.975], method="weibull").tolist()
         limits = min(lower, cutoff.point), max(upper, cutoff.point)
-        return Cutoff(cutoff.point, None, *(x if self.scale.holds(x) else math.nan for x in limits))
+        return WildTypeEnd(
+            cutoff.point, None, *(x if self.scale.holds(x) else math.nan for x in limits)
+        )
 
     @cached_property
     def obstacle(self) -> str | None:
@@ -120,7 +116,7 @@ class Estimator:
         histogram = self._histogram
         return float(histogram.below[0] + histogram.counts[0] @ (histogram.bins <= np.ceil(point)))
 
-    def curves(self, method: Method) -> list[Curve]:
+    def curves(self, method: EcoffMethod) -> list[ComponentCurve]:
         if method == "t-mixture":
             return self._mixture_curves()
         if method == "iterative":
@@ -131,45 +127,56 @@ class Estimator:
         return [(True, lambda x: height * np.exp(-0.5 * ((x - mean) / sd) ** 2))]
 
     @cached_property
-    def core(self) -> wild_type.Core:
-        return wild_type.fit_core(self.distribution, self._calibration)
+    def core(self) -> wild_type.PeakCore:
+        return wild_type.fit_core(self.results, self._calibration)
 
     @cached_property
-    def normal(self) -> iterative.Normal:
-        return iterative.fit(self.distribution)
+    def normal(self) -> iterative.NormalCurve:
+        return iterative.fit(self.results)
 
     @cached_property
     def mixtures(self) -> list[MixtureFit]:
-        from assaystat.models.ecoff.t_mixture import fit as t_mixture
-
         sizes: Sequence[int] = range(1, MOST_COMPONENTS + 1)
         if self.settings.components:
             sizes = [self.settings.components]
         elif self.settings.method != "t-mixture":
             # As a mere comparison, skip the mixtures with more parameters than there are bins.
-            sizes = sizes[: max(1, len(self.distribution.low) // 4)]
-        return t_mixture.fit(*self._mirrored, sizes, self.settings.penalty)
+            sizes = sizes[: max(1, len(self.results) // 4)]
+        return fit(self._mirrored, sizes, self.settings.penalty)
 
     @cached_property
     def mixture(self) -> MixtureFit:
-        return min(self.mixtures, key=lambda fit: self.criterion(fit, self.settings.criterion))
+        return min(self.mixtures, key=lambda each: self.criteria(each)[self.settings.criterion])
 
-    def criterion(self, fit: MixtureFit, name: str) -> float:
-        return (2 if name == "aic" else math.log(self.n)) * fit.parameters - 2 * fit.loglik
+    def criteria(self, mixture: MixtureFit) -> dict[str, float]:
+        loglik, size = mixture.loglik, mixture.parameters
+        return {"aic": aic(loglik, size), "bic": bic(loglik, size, self.n)}
+
+    def mixture_point(self, fitted: MixtureFit) -> float:
+        wild = fitted.mixture.wild_type(self.settings.wild_type_weight)
+        return 0.5 - float(wild.quantile(self.settings.tail))
+
+    def mixture_as_read(self) -> TMixture:
+        """The chosen mixture in mm or log2 mg/L."""
+        own = self.mixture.mixture
+        return (
+            own
+            if self.scale.zones
+            else TMixture(own.weights, 0.5 - own.locations, own.scales, own.dfs)
+        )
 
     @cached_property
     def _histogram(self) -> Histogram:
-        return self.distribution.histogram()
+        return Histogram.of(self.results)
 
     @property
-    def _mirrored(self) -> tuple[Floats, Floats, Floats]:
+    def _mirrored(self) -> Counts:
         """The mixture has its wild type on the right, and for zones this scale is millimetres."""
-        distribution = self.distribution
-        return 0.5 - distribution.high, 0.5 - distribution.low, distribution.counts[0]
+        return Counts(
+            0.5 - self.results.high, 0.5 - self.results.low, self.results.count, Scale("value")
+        )
 
-    def _mixture_curves(self) -> list[Curve]:
-        from assaystat.models.ecoff.t_mixture.distribution import TMixture
-
+    def _mixture_curves(self) -> list[ComponentCurve]:
         def curve(weight: float, *shape: float) -> Callable[[Floats], Floats]:
             component = TMixture(np.ones(1), *np.array(shape)[:, None])
             return lambda x: self.n * weight * component.density(0.5 - x)
@@ -179,20 +186,12 @@ class Estimator:
         rows = zip(mixture.weights, mixture.locations, mixture.scales, mixture.dfs, strict=True)
         return [(bool(row[1] >= least), curve(*row)) for row in rows]
 
-    def _upper_point(self, normal: iterative.Normal) -> Floats:
-        return normal.mean + NormalDist().inv_cdf(1 - self.settings.tail) * normal.sd
-
-    def _bootstrap(self, method: Method, random: np.random.Generator) -> Floats:
-        settings = self.settings
+    def _bootstrap(self, method: EcoffMethod, random: np.random.Generator) -> Floats:
+        settings, results, calibration = self.settings, self.results, self._calibration
         if method == "t-mixture":
-            from assaystat.models.ecoff.t_mixture.fit import bootstrap_cutoffs
-
-            rule = (settings.wild_type_weight, settings.tail)
-            return 0.5 - bootstrap_cutoffs(
-                self.mixture, *self._mirrored, *rule, settings.draws, random
-            )
-        resampled = self.distribution.resampled(settings.draws, random)
+            rule = (settings.wild_type_weight, settings.tail, settings.draws)
+            return 0.5 - bootstrap_cutoffs(self.mixture, self._mirrored, *rule, random)
+        resamples = 1.0 * random.multinomial(int(self.n), results.count / self.n, settings.draws)
         if method == "iterative":
-            return self._upper_point(iterative.fit(resampled))
-        calibration = self._calibration
-        return wild_type.cutoffs(wild_type.fit_core(resampled, calibration), calibration)
+            return iterative.fit(results, resamples).quantile(1 - settings.tail)
+        return wild_type.cutoffs(wild_type.fit_core(results, calibration, resamples), calibration)
