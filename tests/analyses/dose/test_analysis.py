@@ -142,7 +142,7 @@ def test_every_layout_gives_one_result():
         (survival([10, 9, 1], conc=[0, -1, 2]), 'row 2, column "conc": "-1" is negative'),
         (survival([10, 5], conc=[0, 1]), "at least two concentrations"),
         (USUAL.with_columns(pl.col("alive") / 30), "looks like a share"),
-        (pl.concat([USUAL.with_columns(hours=h) for h in (24, 48)]), '--by "hours"'),
+        (pl.concat([USUAL.with_columns(hours=h) for h in (24, 48)]), "by='hours'"),
     ],
 )
 def test_bad_tests_name_the_cause(data, message):

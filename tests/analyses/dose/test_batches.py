@@ -3,7 +3,7 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 import assaystat
-from assaystat.analyses.dose.series import Series
+from assaystat.models.dose.series import Series
 
 
 def test_one_long_test_does_not_pad_the_short_ones():

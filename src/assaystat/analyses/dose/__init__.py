@@ -1,56 +1,52 @@
 """The dose-response analysis, as users call it."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
 
-from assaystat.analyses.definition import TOXICITY, Listing, analysis, check_range, from_source
-from assaystat.analyses.dose.charts import Charts
-from assaystat.analyses.dose.estimates import Estimates
-from assaystat.analyses.dose.priors import priors_for
-from assaystat.analyses.dose.read import other_columns, read_tests
-from assaystat.analyses.dose.study import (
-    FOR_ANY_RESPONSE,
-    MODELS,
-    THRESHOLDS,
-    Model,
-    NoecTest,
-    Settings,
-    Study,
-)
-from assaystat.analyses.dose.tables import tables
-from assaystat.analyses.dose.wording import Wording, methods
-from assaystat.analyses.groups import group_name
-from assaystat.analyses.options import By, Count, Seed, Sheet, TableOption, Where
+from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, from_source
+from assaystat.analyses.options import By, ColumnName, Count, Seed, Sheet, TableOption, Where
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data as Data
-from assaystat.core.result import Chart, Note, Result
-from assaystat.tables.columns.dose_layout import Outcome, find_doses
-from assaystat.tables.files.source import open_table
-from assaystat.tables.rows.tally import tally
+from assaystat.core.options import Header, Label, Within, named
+from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecTest
+lazy from assaystat.analyses.dose.read import other_columns, read_tests
+lazy from assaystat.analyses.dose.result import result_of
+lazy from assaystat.core.result import Result
+lazy from assaystat.models.dose.written_priors import priors_for
+lazy from assaystat.tables.columns.dose_layout import DOSE, TOTAL, Outcome, find_doses
+lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.rows.tally import tally
 
 
-@analysis(Listing(TOXICITY, 5, {"data": ["effluent.csv"]}))
+def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
+    # These two are plain from their headers even where no outcome is, and the layout is refused.
+    for role in (DOSE, TOTAL):
+        if len(best := role.best(source.columns)) == 1:
+            yield role.option, best[0]
+    yield from find_doses(source, None, None, {}, None).taken.items()
+
+
+@analysis(Listing(TOXICITY, 5, {"data": ["effluent.csv"]}, _columns))
 def dose(
     data: TableOption,
     *,
-    dose: str | None = None,
-    total: str | None = None,
-    alive: str | None = None,
-    affected: str | None = None,
-    response: str | None = None,
-    model: Sequence[Model] = (),
-    ec: Sequence[float] = (5, 10, 20, 50),
+    dose: ColumnName = None,
+    total: Annotated[str | None, Header(or_typed=True)] = None,
+    alive: ColumnName = None,
+    affected: ColumnName = None,
+    response: ColumnName = None,
+    model: Sequence[DoseModel] = (),
+    ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = (5, 10, 20, 50),
     absolute: bool = False,
     interval: Literal["profile", "delta"] = "profile",
-    noec: NoecTest | None = None,
+    noec: Annotated[NoecTest | None, Label("NOEC")] = None,
     prior: Sequence[str] = (),
-    breakpoints: int = 1,
+    breakpoints: Annotated[int, Within(1, 3)] = 1,
     firth: bool = True,
     widen: bool = True,
-    trim: float | None = None,
-    control_survival: float = 80,
+    trim: Annotated[float | None, Within(0, 49.9)] = None,
+    control_survival: Annotated[float, Within(0, 100)] = 80,
     endpoint: Literal["count", "measurement"] | None = None,
-    cells: Outcome | None = None,
+    cells: Literal["alive", "affected", "response"] | None = None,
     pool: bool = False,
     count: Count = None,
     by: By = (),
@@ -72,7 +68,7 @@ def dose(
         ec: The effect in percent for which a concentration is wanted. May be repeated.
         absolute: Take EC50 as the dose at 50% survival, not at half the control's survival.
         interval: The kind of interval for the maximum-likelihood curves.
-        noec: The test for NOEC and LOEC. With --model, they are given only if this is.
+        noec: The test for NOEC and LOEC. If models are named, they are given only if this is.
         prior: A prior such as "threshold=uniform(2,10)", or "publication". May be repeated.
         breakpoints: The number of breakpoints in the piecewise logit.
         firth: Reduce the piecewise logit's bias by Firth's method.
@@ -84,13 +80,10 @@ def dose(
         pool: Treat several dose series in one table as replicates of one test.
         count: Column of frequencies, if a row stands for several identical replicates.
     """
-    if not ec and not (model and model[0] in THRESHOLDS):
-        raise InputError("Give an --ec, or a threshold model as the first --model.", "ec")
-    for percent in ec:
-        check_range("ec", percent, 0.1, 99.9)
-    check_range("breakpoints", breakpoints, 1, 3)
-    check_range("trim", trim, 0, 49.9)
-    check_range("control_survival", control_survival, 0, 100)
+    if not ec and not (model and METHODS[model[0]].has_threshold):
+        raise InputError(
+            f"Give an {named('ec')}, or a threshold model as the first {named('model')}.", "ec"
+        )
     priors_for(prior, "nec", 1)  # a mistyped one is refused whether or not it is used
 
     source = open_table(data, sheet)
@@ -100,11 +93,13 @@ def dose(
         "response": response,
     }
     layout = find_doses(source, dose, total, outcomes, cells)
-    possible = FOR_ANY_RESPONSE if layout.outcome == "response" else MODELS
+    survival = layout.outcome != "response"
+    possible = [name for name, method in METHODS.items() if survival or method.any_response]
+    needs = "needs survivors out of a total, not a response."
     for name in {*model} - {*possible}:
-        raise InputError(f"--model {name} needs survivors out of a total, not a response.", "model")
-    if absolute and layout.outcome == "response":
-        raise InputError("--absolute needs survivors out of a total, not a response.", "absolute")
+        raise InputError(f"{named('model', name)} {needs}", "model")
+    if absolute and not survival:
+        raise InputError(f"{named('absolute', True)} {needs}", "absolute")
     by = layout.source.each_column(by, "by")
     count = count and layout.source.column(count, "count")
     others = [] if pool else other_columns(layout, [*by, count or ""])
@@ -116,7 +111,7 @@ def dose(
         rows, layout, by, others, None if endpoint is None else endpoint == "count"
     )
 
-    settings = Settings(
+    settings = DoseSettings(
         list(dict.fromkeys(model or possible)),
         sorted(set(ec)),
         absolute,
@@ -130,28 +125,5 @@ def dose(
         seed,
         widen,
     )
-    batches = [
-        (tests, Estimates(Study(part, settings))) for tests, part in reading.series.batches()
-    ]
-    places: dict[int, tuple[Charts, Wording, int]] = {}
-    labels = (layout.dose, "response" if layout.wide else layout.value)
-    for tests, estimates in batches:
-        charts, wording = Charts(estimates.study, labels), Wording(estimates, reading.unit)
-        places |= {test: (charts, wording, at) for at, test in enumerate(tests.tolist())}
-    notes: list[Note] = []
-    drawn: list[Chart] = []
-    for test, key in enumerate(reading.keys):
-        charts, wording, place = places[test]
-        group = group_name(by, key)
-        notes += wording.notes(place, group)
-        drawn += charts.of(place, group)
-    for key, error in reading.failed.items():
-        notes.append(Note("warning", f"Not analysed: {error}", group_name(by, key)))
-    result = Result(
-        "Dose-response",
-        (*notes, *reading.notes),
-        tables(batches, reading, by),
-        tuple(drawn),
-        methods(batches[-1][1].study),
-    )
+    result = result_of(reading, layout, by, settings)
     return from_source(result, source, {"cells": layout.outcome} if layout.wide else layout.taken)

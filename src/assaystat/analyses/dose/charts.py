@@ -6,22 +6,22 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from assaystat.analyses.dose.study import AVERAGED, Study
 from assaystat.core.arrays import Floats
 from assaystat.core.result import Axis, Band, Chart, Line, Mark, Panel, Points, Rule
+from assaystat.models.dose.methods import METHODS
+from assaystat.models.dose.study import DoseStudy
 
 _GRID = 150
 _MOST_TICKS = 8
 _BLOCK = 25
-_Panels = Callable[[], list[Panel]]
+type _Panels = Callable[[], list[Panel]]
 
 
-class Charts:
+class DoseCharts:
     """The charts of a batch of tests. `labels` name the dose and the response."""
 
-    def __init__(self, study: Study, labels: tuple[str, str]) -> None:
+    def __init__(self, study: DoseStudy, labels: tuple[str, str]) -> None:
         self._study, self._labels = study, labels
-        self._has_curve = ~(study.no_effect | study.all_dead)
         # A test's charts are drawn one after the other, so only the latest fits are kept.
         self._alone = lru_cache(1)(lambda test: study.part(np.array([test])))
         self._bands = lru_cache(1)(self._bands_of_block)
@@ -29,7 +29,7 @@ class Charts:
     def of(self, test: int, group: str) -> list[Chart]:
         study = self._study
 
-        def drawn(panels: Callable[[Study, tuple[str, str]], list[Panel]]) -> _Panels:
+        def drawn(panels: Callable[[DoseStudy, tuple[str, str]], list[Panel]]) -> _Panels:
             return lambda: panels(self._alone(test), self._labels)
 
         caption = (
@@ -38,7 +38,7 @@ class Charts:
         found = [
             Chart("curves", "Data and fitted curves", partial(self._curves, test), caption, group)
         ]
-        if not self._has_curve[test]:
+        if not self._study.has_curve[test]:
             return found
         if "nec" in study.curves or "nec-bayes" in study.bayesian:
             caption = "How well each threshold agrees with the data, against the best one."
@@ -52,26 +52,26 @@ class Charts:
 
     def _curves(self, test: int) -> list[Panel]:
         bands = None
-        if self._has_curve[test]:
-            block, place = divmod(int(self._has_curve[:test].sum()), _BLOCK)
+        if self._study.has_curve[test]:
+            block, place = divmod(int(self._study.has_curve[:test].sum()), _BLOCK)
             bands = {name: band[:, place] for name, band in self._bands(block).items()}
         return _curves(self._alone(test), bands, self._labels)
 
     def _bands_of_block(self, block: int) -> dict[str, Floats]:
         """Each curve's band [2, tests, doses]. In a block, a test costs a tenth of one alone."""
-        study = self._study.part(np.flatnonzero(self._has_curve)[block * _BLOCK :][:_BLOCK])
+        study = self._study.part(np.flatnonzero(self._study.has_curve)[block * _BLOCK :][:_BLOCK])
         grids = np.array([_LogAxis(study, "", at).grid for at in range(len(study.series))])
         return {
             name: np.array(study.curve(name).band(grids, study.fitted(name).spread))
             for name in study.curves
-            if name in AVERAGED
+            if METHODS[name].averaged
         }
 
 
 class _LogAxis:
     """Log doses, with the control set apart at the left."""
 
-    def __init__(self, study: Study, label: str, test: int = 0) -> None:
+    def __init__(self, study: DoseStudy, label: str, test: int = 0) -> None:
         series = study.series
         lowest = math.log10(series.lowest[test])
         self._control = lowest - max(0.2 * -lowest, 0.15)
@@ -90,7 +90,7 @@ class _LogAxis:
 
 
 def _curves(
-    study: Study, bands: Mapping[str, Floats] | None, labels: tuple[str, str]
+    study: DoseStudy, bands: Mapping[str, Floats] | None, labels: tuple[str, str]
 ) -> list[Panel]:
     """Without `bands`, the test shows no curve."""
     series, log = study.series, _LogAxis(study, labels[0])
@@ -114,7 +114,7 @@ def _curves(
     return panels or [Panel(log.axis, y_axis, [data])]
 
 
-def _threshold(study: Study, labels: tuple[str, str]) -> list[Panel]:
+def _threshold(study: DoseStudy, labels: tuple[str, str]) -> list[Panel]:
     top = study.series.highest[0]
     curves: dict[str, tuple[Floats, Floats]] = {}
     if "nec" in study.curves:
@@ -140,7 +140,7 @@ def _threshold(study: Study, labels: tuple[str, str]) -> list[Panel]:
     return [Panel(x_axis, Axis("Relative support", limits=(0, 1.05)), marks)]
 
 
-def _residuals(study: Study, labels: tuple[str, str]) -> list[Panel]:
+def _residuals(study: DoseStudy, labels: tuple[str, str]) -> list[Panel]:
     series, log = study.series, _LogAxis(study, labels[0])
     x, panels = log.place(series.replicates_of(0)[0]), []
     for name in study.curves:

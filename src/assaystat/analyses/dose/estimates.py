@@ -1,42 +1,39 @@
 """Each method's concentrations as figures to report, and the one set that the answer gives."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
 
-from assaystat.analyses.dose.figures import Figure, crossing, lowest_dose
-from assaystat.analyses.dose.study import BAYESIAN, THRESHOLDS, Study
-from assaystat.core.arrays import Flags, Floats
-from assaystat.core.progress import track
+from assaystat.analyses.dose.figures import DoseFigure, crossing, lowest_dose
+from assaystat.core.relation import Relation
 from assaystat.models.dose.assays import Concentrations, Effect
-from assaystat.models.dose.averaging import average
-from assaystat.models.dose.classical import interpolation, karber
+from assaystat.models.dose.methods import METHODS
+from assaystat.models.dose.study import DoseStudy
 
 
-class Estimates:
-    def __init__(self, study: Study) -> None:
+class DoseEstimates:
+    def __init__(self, study: DoseStudy) -> None:
         self.study, self.series, self.settings = study, study.series, study.settings
         self.by_model = cache(self._by_model)
         self.threshold = cache(self._threshold)
-        self._effects = cache(self._effects_of)
 
     @property
-    def all(self) -> list[Figure]:
+    def all(self) -> list[DoseFigure]:
         figures = [figure for name in self.settings.models for figure in self.by_model(name)]
         return figures + self.noec
 
     @cached_property
-    def anchored(self) -> Estimates:
+    def anchored(self) -> DoseEstimates:
         """What is reported. Without a control, survival has to be taken to start at 100%."""
         if self.series.family != "binomial" or self.series.has_control.all():
             return self
         settings = replace(self.settings, noec=None)
-        return Estimates(Study(self.series.with_perfect_controls(), settings))
+        return DoseEstimates(DoseStudy(self.series.with_perfect_controls(), settings))
 
     @cached_property
-    def reported(self) -> list[Figure]:
+    def reported(self) -> list[DoseFigure]:
         """The first model asked for, but a method without a curve where that curve is a step."""
         models, anchored = self.settings.models, self.anchored
         figures = list(anchored.by_model(models[0]))
@@ -62,15 +59,17 @@ class Estimates:
         return figures + self.noec
 
     @cached_property
-    def noec(self) -> list[Figure]:
+    def noec(self) -> list[DoseFigure]:
         series, found = self.series, self.study.noecs
         if not any(found):
             return []
         names = np.array([each.test if each else "none" for each in found], dtype=object)
         figures = []
-        for quantity, above in (("NOEC", ">="), ("LOEC", ">")):
+        beyond: dict[str, Relation] = {"NOEC": ">=", "LOEC": ">"}
+        for quantity, above in beyond.items():
             shares = np.array([getattr(each, quantity.lower(), np.nan) for each in found])
-            figure = Figure.of("", quantity, _alone(shares), series)
+            no_limits = np.full((2, len(shares)), np.nan)
+            figure = DoseFigure.of("", quantity, Concentrations(shares, *no_limits), series)
             given = [
                 series.as_given(test, share) for test, share in enumerate(np.nan_to_num(shares))
             ]
@@ -79,80 +78,39 @@ class Estimates:
             figures.append(replace(figure.bound(none, above, series.highest), model=names))
         return figures
 
-    def _by_model(self, name: str) -> list[Figure]:
+    def _by_model(self, name: str) -> list[DoseFigure]:
         return [self._within_the_evidence(figure) for figure in self._figures(name)]
 
-    def _figures(self, name: str) -> Iterator[Figure]:
-        study, series, settings = self.study, self.series, self.settings
-        if name == "spearman-karber":
-            found = karber.spearman_karber(study.assays, study.spread, settings.trim)[0]
-            yield Figure.of(name, "EC50", found, series)
-        elif name == "graphical":
-            yield Figure.of(name, "EC50", karber.graphical(study.assays), series)
-        elif name == "interpolation":
-            yield from self._interpolated()
-        elif name == "piecewise":
+    def _figures(self, name: str) -> Iterator[DoseFigure]:
+        study, series, settings, method = self.study, self.series, self.settings, METHODS[name]
+        if method.direct:
+            for quantity, found in method.direct(series, lambda: study.spread, settings).items():
+                yield DoseFigure.of(name, quantity, found, series, method.from_zero)
+            return
+        if method.has_threshold:
             yield self.threshold(name)
-            if settings.breakpoints > 1:
-                later = study.curve(name).thresholds(study.fitted(name).spread)[1:]
-                for order, found in enumerate(later, 2):
-                    yield Figure.of(name, f"breakpoint {order}", found, series, from_zero=True)
-        else:
-            if name in THRESHOLDS:
-                yield self.threshold(name)
-            for percent, effect, found in zip(
-                settings.percents, settings.effects, self._effects(name), strict=True
-            ):
-                yield self._stepped(name, effect, Figure.of(name, f"EC{percent:g}", found, series))
-            if name in ("log-logistic", "weibull") and settings.noec:
-                fitted = study.fitted(name)
-                figure = Figure.of(name, "NSEC", study.curve(name).nsec(fitted.spread), series)
-                yield figure.bound(fitted.stepped, "not estimable", np.nan)
+        for order, found in enumerate(study.thresholds(name)[1:], 2):
+            yield DoseFigure.of(name, f"breakpoint {order}", found, series, from_zero=True)
+        for at, found in enumerate(study.effects(name)):
+            figure = DoseFigure.of(name, f"EC{settings.percents[at]:g}", found, series)
+            yield figure if method.posterior else self._stepped(name, settings.effects[at], figure)
+        if method.nsec and settings.noec:
+            fitted = study.fitted(name)
+            figure = DoseFigure.of(name, "NSEC", study.curve(name).nsec(fitted.spread), series)
+            yield figure.bound(fitted.stepped, "not estimable", np.nan)
 
-    def _effects_of(self, name: str) -> list[Concentrations]:
-        study, effects = self.study, self.settings.effects
-        if not effects:
-            return []
-        if name == "average":
-            weights = study.weights(study.averaged)
-            each = zip(*map(self._effects, study.averaged), strict=True)
-            return [average(found, weights) for found in each]
-        if name in BAYESIAN:
-            values = study.from_posteriors(name, lambda p: [astuple(c) for c in p.effects(effects)])
-            return [Concentrations(*rows) for rows in values]
-        interval = () if name == "probit" else (self.settings.interval,)
-        return study.curve(name).effects(effects, study.fitted(name).spread, *interval)
-
-    def _threshold(self, name: str) -> Figure:
-        study, series = self.study, self.series
-        if name == "nec-bayes":
-            found = Concentrations(*study.from_posteriors(name, lambda p: astuple(p.location)))
-            return self._within_the_evidence(Figure.of(name, "NEC", found, series, from_zero=True))
-        curve, spread = study.curve(name), study.fitted(name).spread
-        found = (
-            curve.threshold(spread, self.settings.interval)
-            if name == "nec"
-            else curve.thresholds(spread)[0]
+    def _threshold(self, name: str) -> DoseFigure:
+        figure = DoseFigure.of(
+            name, "NEC", self.study.thresholds(name)[0], self.series, from_zero=True
         )
-        start, end = np.array(curve.flat) * series.highest
-        figure = Figure.of(name, "NEC", found, series, from_zero=True)
-        return self._within_the_evidence(
-            figure.bracketed(start < end * (1 - 1e-6), start, end, series)
-        )
+        if METHODS[name].fit:
+            figure = figure.bracketed(*self.study.threshold_range(name), self.series)
+        return self._within_the_evidence(figure)
 
-    def _stepped(self, name: str, effect: Effect, figure: Figure) -> Figure:
+    def _stepped(self, name: str, effect: Effect, figure: DoseFigure) -> DoseFigure:
         """A step says between which doses an effect is reached, and no more."""
         study = self.study
-        if name in BAYESIAN:
-            return figure
-        if name == "average":
-            steps = [study.fitted(each).stepped for each in study.averaged]
-            stepped: Flags = (study.weights(study.averaged) * steps).sum(axis=0) > 0.5
-            mean = np.choose(
-                np.argmax(steps, axis=0)[:, None], [study.fitted(n).mean for n in study.averaged]
-            )
-        else:
-            stepped, mean = study.fitted(name).stepped, study.fitted(name).mean
+        stepped, mean = study.steps(name)
         if not stepped.any():
             return figure
         control = np.where(self.series.has_control, mean[:, 0], mean.max(axis=1))
@@ -164,20 +122,7 @@ class Estimates:
         )
         return figure.bound(unknown, "not estimable", np.nan)
 
-    def _interpolated(self) -> Iterator[Figure]:
-        series = self.series
-        percents = sorted({*self.settings.percents, 25})
-        values = np.full((3, len(percents), len(series)), np.nan)
-        for test in track(np.flatnonzero(series.has_control).tolist(), "Interpolating"):
-            random = np.random.default_rng(self.settings.seed)
-            shares = [percent / 100 for percent in percents]
-            values[..., test] = astuple(
-                interpolation.icp(*series.replicates_of(test), shares, random)
-            )
-        for percent, found in zip(percents, values.swapaxes(0, 1), strict=True):
-            yield Figure.of("interpolation", f"IC{percent:g}", Concentrations(*found), series, True)
-
-    def _within_the_evidence(self, figure: Figure) -> Figure:
+    def _within_the_evidence(self, figure: DoseFigure) -> DoseFigure:
         """Where nothing or everything died, any fitted number would be invented."""
         study, series = self.study, self.series
         nothing = study.no_effect
@@ -190,7 +135,3 @@ class Estimates:
         figure = figure.bound(study.all_dead, "<", lowest_dose(series))
         figure = replace(figure, extrapolated=np.where(nothing, np.nan, figure.extrapolated))
         return figure.with_limits((nothing & study.unharmed) | study.all_dead, np.nan, np.nan)
-
-
-def _alone(estimate: Floats) -> Concentrations:
-    return Concentrations(estimate, *np.full((2, len(estimate)), np.nan))

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from assaystat.analyses.dose.series import Series
 from assaystat.core.arrays import Flags, Floats
+from assaystat.core.relation import Relation, relations_of
 from assaystat.models.dose.assays import Concentrations
+from assaystat.models.dose.series import Series
 
 
 @dataclass(frozen=True)
-class Figure:
+class DoseFigure:
     """One quantity by one method, for each test. `relation` says how to read the numbers."""
 
     model: NDArray[np.object_]
@@ -30,13 +31,13 @@ class Figure:
         found: Concentrations,
         series: Series,
         from_zero: bool = False,
-    ) -> Figure:
+    ) -> DoseFigure:
         """`from_zero` is for a method that runs linearly from the control to the lowest dose."""
         top, estimate = series.highest, found.estimate
         figure = cls(
             np.full(len(top), model, dtype=object),
             quantity,
-            np.where(np.isnan(estimate), "not estimable", "=").astype(object),
+            relations_of(estimate),
             estimate * top,
             found.lower * top,
             found.upper * top,
@@ -50,7 +51,7 @@ class Figure:
         figure = figure.bound(above, ">", top).bound(below, "<", lowest_dose(series))
         return replace(figure, extrapolated=outside)
 
-    def bound(self, tests: Flags, relation: str, value: Floats | float) -> Figure:
+    def bound(self, tests: Flags, relation: Relation, value: Floats | float) -> DoseFigure:
         return replace(
             self,
             relation=np.where(tests, relation, self.relation),
@@ -58,11 +59,11 @@ class Figure:
             extrapolated=np.where(tests, np.nan, self.extrapolated),
         )
 
-    def with_limits(self, tests: Flags, lower: Floats | float, upper: Floats | float) -> Figure:
+    def with_limits(self, tests: Flags, lower: Floats | float, upper: Floats | float) -> DoseFigure:
         lower, upper = np.where(tests, lower, self.lower), np.where(tests, upper, self.upper)
         return replace(self, lower=lower, upper=upper)
 
-    def bracketed(self, tests: Flags, start: Floats, end: Floats, series: Series) -> Figure:
+    def bracketed(self, tests: Flags, start: Floats, end: Floats, series: Series) -> DoseFigure:
         """Known only to lie between two doses; the limits widen to hold them."""
         inside = tests & (start > 0) & np.isfinite(end)
         middle = np.sqrt(np.where(inside, start, 0)) * np.sqrt(np.where(inside, end, 0))
@@ -76,7 +77,7 @@ class Figure:
             .bound(tests & np.isinf(end), ">", series.highest)
         )
 
-    def choose(self, tests: Flags, other: Figure) -> Figure:
+    def choose(self, tests: Flags, other: DoseFigure) -> DoseFigure:
         names = ("model", "relation", "estimate", "lower", "upper", "extrapolated")
         return replace(
             self, **{n: np.where(tests, getattr(other, n), getattr(self, n)) for n in names}

@@ -6,26 +6,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.analyses.dose.series import Series
 from assaystat.analyses.groups import Key
-from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows, ratio
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
+from assaystat.models.dose.evidence import controls_differ
 from assaystat.models.dose.family import Family
-from assaystat.numerics.tails import critical_value
+from assaystat.models.dose.series import MOST_DOSES, Series
 from assaystat.tables.columns.dose_layout import DOSE, OUTCOMES, REPLICATE, TOTAL, DoseLayout
 from assaystat.tables.rows.doses import read_doses, solvent_controls
 from assaystat.tables.rows.rows import Rows
 
-MOST_DOSES = 200
 MOST_REPLICATES = 2_000_000
 _MOST_OTHER_COLUMNS = 30
 _WIDEST_RANGE = 1e15
 
 
 @dataclass(frozen=True)
-class Reading:
+class DoseReading:
     series: Series
     keys: list[Key]  # of the tests in the series
     failed: dict[Key, InputError]
@@ -43,7 +43,7 @@ def other_columns(layout: DoseLayout, by: Sequence[str]) -> list[str]:
 
 def read_tests(
     rows: Rows, layout: DoseLayout, by: Sequence[str], others: Sequence[str], counts: bool | None
-) -> Reading:
+) -> DoseReading:
     keys, test = rows.group_codes(by)
     dose, unit = read_doses(rows, layout.dose)
     value = rows.numbers(layout.value)
@@ -60,7 +60,7 @@ def read_tests(
     used = ~np.any(list(left_out.values()), axis=0)
     solvent = solvent_controls(rows, layout.dose) & used
     plain = (dose == 0) & ~solvent & used
-    differ = _controls_differ(
+    differ = controls_differ(
         test, value, total, rows.count * [plain, solvent], layout.outcome != "response"
     )
     left_out["from a plain control that differs from the solvent control"] = plain & differ[test]
@@ -89,8 +89,8 @@ def read_tests(
         if re.search("%|percent|pct", layout.value, re.I):
             refuse(value > 100, layout.value, "is more than 100%")
             value = np.round(value * total / 100)
-        named = layout.total if isinstance(layout.total, str) else layout.value
-        refuse((total < 0) | (total % 1 > 0), named, "needs a whole, positive number of organisms")
+        sizes = layout.total if isinstance(layout.total, str) else layout.value
+        refuse((total < 0) | (total % 1 > 0), sizes, "needs a whole, positive number of organisms")
         refuse(value < 0, layout.value, "is negative")
         refuse(value > total, layout.value, "is more than the organisms in that row")
         shares = (per_test(value > 1) == 0)[test] & (value % 1 > 0)
@@ -113,7 +113,7 @@ def read_tests(
     refuse_tests(
         lifeless,
         "The control has no survivors or response, so no fall can be measured. For deaths, give "
-        "--affected; for an inhibition, give what is left of the response.",
+        f"{named('affected')}; for an inhibition, give what is left of the response.",
     )
 
     sound = np.ones(len(keys), dtype=bool)
@@ -127,7 +127,7 @@ def read_tests(
     series = Series.of(
         (sound.cumsum() - 1)[test[index]], dose[index], value[index], total[index], family
     )
-    return Reading(
+    return DoseReading(
         series,
         [key for key, ok in zip(keys, sound, strict=True) if ok],
         {keys[at]: errors[at] for at in sorted(errors)},
@@ -136,8 +136,8 @@ def read_tests(
     )
 
 
-def _remarks(layout: DoseLayout, controls_differ: Flags) -> Iterator[Note]:
-    if controls_differ.any():
+def _remarks(layout: DoseLayout, differ: Flags) -> Iterator[Note]:
+    if differ.any():
         yield Note(
             "warning", "The solvent control differs from the plain one, so it alone was used."
         )
@@ -145,28 +145,9 @@ def _remarks(layout: DoseLayout, controls_differ: Flags) -> Iterator[Note]:
         yield Note(
             "warning",
             "The cells were taken as a response such as offspring or growth. If they count "
-            "survivors or deaths, give --total with --cells alive or --cells affected.",
+            f"survivors or deaths, give {named('total')} with {named('cells', 'alive')} or "
+            f"{named('cells', 'affected')}.",
         )
-
-
-def _controls_differ(
-    test: Integers, value: Floats, total: Floats, repeats: Integers, quantal: bool
-) -> Flags:
-    """For each test, at 5%. `repeats` [2, rows] counts the rows of either control."""
-
-    def sums(values: Floats) -> Floats:
-        return np.array([np.bincount(test, own * np.nan_to_num(values)) for own in repeats])
-
-    size = sums(total)
-    if not size.all(axis=0).any():
-        return np.zeros(size.shape[1], dtype=bool)
-    mean, df = ratio(sums(value), size), np.maximum(size.sum(axis=0) - 2, 1)
-    pooled = ratio(sums(value).sum(axis=0), size.sum(axis=0))
-    variance = (
-        pooled * (1 - pooled) if quantal else (sums(value**2) - size * mean**2).sum(axis=0) / df
-    )
-    error = np.sqrt(np.maximum(variance, 0) * ratio(size.sum(axis=0), size.prod(axis=0)))
-    return (error > 0) & (np.abs(mean[0] - mean[1]) > critical_value(df) * error)
 
 
 def _splits(
@@ -190,6 +171,6 @@ def _splits(
 def _pooled(rows: Rows, column: str) -> str:
     return (
         f'Column "{column}" of {rows.name} divides the rows into several dose series: '
-        f'{listing(rows.text(column)[0])}. Take each in turn with --by "{column}", choose one with '
-        "--where, or give --pool if they are replicates."
+        f"{listing(rows.text(column)[0])}. Take each in turn with {named('by', column)}, "
+        f"choose one with {named('where')}, or give {named('pool')} if they are replicates."
     )

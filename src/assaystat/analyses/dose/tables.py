@@ -6,37 +6,38 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assaystat.analyses.dose.estimates import Estimates
-from assaystat.analyses.dose.read import Reading
-from assaystat.analyses.dose.study import Study
+from assaystat.analyses.dose.estimates import DoseEstimates
+from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.groups import Key, led_by
 from assaystat.core.arrays import Integers
+from assaystat.core.relation import relations_of
 from assaystat.core.result import Table, as_frame
-from assaystat.models.dose.averaging import akaike_weights
+from assaystat.models.dose.study import DoseStudy
+from assaystat.numerics.criteria import akaike_weights
 
-Block = dict[str, Any]
+type _Block = dict[str, Any]
 """Columns with one value for each test, or one for all."""
-Part = tuple[Integers, Block]
+type _Part = tuple[Integers, _Block]
 """Rows of a table, and the test in its batch that each belongs to."""
 
 
-def tables(
-    batches: Sequence[tuple[Integers, Estimates]], reading: Reading, by: Sequence[str]
+def tables_of(
+    batches: Sequence[tuple[Integers, DoseEstimates]], reading: DoseReading, by: Sequence[str]
 ) -> tuple[Table, ...]:
     """Each batch has the places of its tests among the reading's."""
     study, keys = batches[0][1].study, reading.keys
 
-    def gathered(part: Callable[[Estimates], Part]) -> tuple[list[Key], pl.DataFrame]:
+    def gathered(part: Callable[[DoseEstimates], _Part]) -> tuple[list[Key], pl.DataFrame]:
         places, blocks = zip(*(part(estimates) for _, estimates in batches), strict=True)
         tests = np.concatenate([own[at] for (own, _), at in zip(batches, places, strict=True)])
         order = np.argsort(tests, kind="stable")
         frame = pl.concat(map(as_frame, blocks), how="vertical_relaxed")
         return [keys[test] for test in tests[order]], frame[order]
 
-    def ragged(part: Callable[[Estimates], Part]) -> Callable[[], pl.DataFrame]:
+    def ragged(part: Callable[[DoseEstimates], _Part]) -> Callable[[], pl.DataFrame]:
         return lambda: led_by(by, *gathered(part))
 
-    def stacked(blocks: Callable[[Estimates], list[Block]]) -> Callable[[], pl.DataFrame]:
+    def stacked(blocks: Callable[[DoseEstimates], list[_Block]]) -> Callable[[], pl.DataFrame]:
         return ragged(lambda each: _interleaved(blocks(each), len(each.series)))
 
     def summary() -> pl.DataFrame:
@@ -79,7 +80,7 @@ def tables(
     return tuple(found)
 
 
-def _interleaved(blocks: list[Block], tests: int) -> Part:
+def _interleaved(blocks: list[_Block], tests: int) -> _Part:
     columns = {
         name: np.column_stack([np.broadcast_to(block[name], tests) for block in blocks]).ravel()
         for name in blocks[0]
@@ -88,7 +89,7 @@ def _interleaved(blocks: list[Block], tests: int) -> Part:
     return np.arange(tests).repeat(len(blocks)), plain
 
 
-def _summary(study: Study) -> Block:
+def _summary(study: DoseStudy) -> _Block:
     series, survival = study.series, study.series.family == "binomial"
     control = np.where(series.has_control, series.mean[:, 0] * series.response_unit, np.nan)
     valid = [
@@ -108,7 +109,7 @@ def _summary(study: Study) -> Block:
 _ENDPOINTS = {"binomial": "survival", "poisson": "count", "gaussian": "measurement"}
 
 
-def _models(study: Study) -> list[Block]:
+def _models(study: DoseStudy) -> list[_Block]:
     names = ("model", "loglik", "parameters", "aic", "aicc", "dic", "weight", "pearson_per_df")
     rows: list[tuple[Any, ...]] = []
     if study.curves:
@@ -116,8 +117,8 @@ def _models(study: Study) -> list[Block]:
             fit = study.fitted(name)
             pearson = fit.pearson / np.where(fit.df > 0, fit.df, np.nan)
             pearson *= np.nan if study.series.family == "gaussian" else 1
-            aicc = fit.aic + fit.small_sample_term
-            rows.append((name, fit.loglik, fit.parameters, fit.aic, aicc, np.nan, weight, pearson))
+            criteria = (fit.aic, fit.aicc, np.nan)
+            rows.append((name, fit.loglik, fit.parameters, *criteria, weight, pearson))
     if study.bayesian:
         dics = np.array([study.dic(name) for name in study.bayesian])
         for name, dic, weight in zip(study.bayesian, dics, akaike_weights(dics), strict=True):
@@ -126,34 +127,15 @@ def _models(study: Study) -> list[Block]:
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def _coefficients(study: Study) -> list[Block]:
-    series, blocks = study.series, []
-    found = {name: study.fitted(name).curve.coefficients for name in study.curves}
-    for name in study.bayesian:
-        values = study.from_posteriors(name, lambda p: list(p.coefficients.values()))
-        found[name] = dict(zip(study.posteriors(name)[0][1].coefficients, values, strict=True))
-    for name, coefficients in found.items():
-        for term, value in coefficients.items():
-            if term in ("control", "floor"):
-                value = value * series.response_unit
-            elif "slope" not in term:
-                value = value * series.highest
-            elif name in ("nec", "nec-bayes", "piecewise"):
-                value = value / series.highest
-            # Without an effect, or a survivor, the data say nothing of the curve's shape.
-            value = np.where(
-                (study.no_effect | study.all_dead) & (term != "control"), np.nan, value
-            )
-            relation = np.select(
-                [np.isnan(value), value == np.inf, value == -np.inf],
-                ["not estimable", "+inf", "-inf"],
-                "=",
-            )
-            blocks.append({"model": name, "term": term, "relation": relation, "estimate": value})
-    return blocks
+def _coefficients(study: DoseStudy) -> list[_Block]:
+    return [
+        {"model": name, "term": term, "relation": relations_of(value), "estimate": value}
+        for name in (*study.curves, *study.bayesian)
+        for term, value in study.coefficients(name).items()
+    ]
 
 
-def _doses(study: Study) -> Part:
+def _doses(study: DoseStudy) -> _Part:
     series = study.series
     p_values = np.full(series.doses.shape, np.nan)
     for test, found in enumerate(study.noecs):

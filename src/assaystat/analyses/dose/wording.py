@@ -4,31 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import numpy as np
-
-from assaystat.analyses.dose.estimates import Estimates
-from assaystat.analyses.dose.figures import Figure
-from assaystat.analyses.dose.study import THRESHOLDS, Study
-from assaystat.core.arrays import Flags, Floats
+from assaystat.analyses.dose.estimates import DoseEstimates
+from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, number, percent
+from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.noec import procedure as noec
+from assaystat.models.dose.study import DoseStudy
 
-_STRONG = 0.9
-_LARGE_FALL = 0.3
-_SOURCES = {
-    "average": "the average of the {} curves, weighted by their fit, so as to rest on no one shape",
-    "log-logistic": "the log-logistic curve",
-    "weibull": "the Weibull curve",
-    "nec": "the threshold (NEC) model",
-    "probit": "the probit line, with Fieller's limits",
-    "piecewise": "the piecewise logit",
-    "nec-bayes": "the Bayesian threshold model, as medians with credible intervals",
-    "log-logistic-bayes": "the Bayesian log-logistic curve, as medians with credible intervals",
-    "spearman-karber": "the Spearman-Karber method",
-    "graphical": "graphical interpolation",
-    "interpolation": "linear interpolation, with bootstrap limits",
-}
+_STRONG = 0.9  # nine to one: short of that, the answer takes no side on a threshold
+_LARGE_FALL = 0.3  # a fall that a reader would not want called "no effect", significant or not
 _TESTS = {
     "fisher": "Fisher's exact test",
     "cochran-armitage": "the step-down Cochran-Armitage test",
@@ -49,8 +34,8 @@ _REASONS: dict[noec.Reason, str] = {
 }
 
 
-class Wording:
-    def __init__(self, estimates: Estimates, unit: str) -> None:
+class DoseWording:
+    def __init__(self, estimates: DoseEstimates, unit: str) -> None:
         self.estimates, self.study = estimates, estimates.anchored.study
         self._unit = f" {unit}" if unit else ""
 
@@ -70,8 +55,8 @@ class Wording:
         else:
             yield f"Report {stated}."
             yield self._source(chosen, test)
-            if self._threshold_weight is not None:
-                yield self._threshold(test)
+            if study.threshold_weight is not None:
+                yield self._threshold(study.threshold_weight[test], test)
         study = self.estimates.study
         if found := study.noecs[test]:
             no_effect, lowest_effect = (self._figure(f, test) for f in self.estimates.noec)
@@ -81,9 +66,9 @@ class Wording:
             yield "No NOEC can be given: its test needs replicates that vary."
 
     @cached_property
-    def _headline(self) -> list[Figure]:
+    def _headline(self) -> list[DoseFigure]:
         model = self.study.settings.models[0]
-        if model in THRESHOLDS:
+        if METHODS[model].has_threshold:
             return [self.estimates.anchored.threshold(model)]
         effects = [f for f in self.estimates.reported if f.quantity.startswith(("EC", "IC"))]
         usual = [f for f in effects if f.quantity in ("EC10", "EC50")]
@@ -92,7 +77,7 @@ class Wording:
     def _no_effect(self, test: int) -> str:
         series = self.study.series
         mean = series.mean[test, series.assays.total[test] > 0]
-        if self._non_monotone[test] and mean[-1] > mean[0]:
+        if self.study.non_monotone[test] and mean[-1] > mean[0]:
             return (
                 "The response rises with the dose, as deaths or an inhibition would. No "
                 "fall was found"
@@ -104,7 +89,7 @@ class Wording:
             )
         return "No effect was found up to the highest concentration"
 
-    def _figure(self, figure: Figure, test: int) -> str:
+    def _figure(self, figure: DoseFigure, test: int) -> str:
         relation, name = figure.relation[test], figure.quantity
         lower, upper = float(figure.lower[test]), float(figure.upper[test])
         if relation == "not estimable":
@@ -121,36 +106,23 @@ class Wording:
         end = f"to {_dose(upper)}" if upper < math.inf else "or more"
         return f"{text} (95% interval {_dose(lower)} {end})"
 
-    def _source(self, figures: Sequence[Figure], test: int) -> str:
+    def _source(self, figures: Sequence[DoseFigure], test: int) -> str:
         study, model = self.study, self.study.settings.models[0]
         if simpler := {figure.model[test].split()[0] for figure in figures} - {model}:
             return (
                 "These results cannot fix a curve's slope, so a figure given as = comes "
-                f"from {_SOURCES[min(simpler)]}."
+                f"from {METHODS[min(simpler)].description}."
             )
         if any(figure.relation[test] == "between" for figure in figures):
             return "These results cannot fix a curve's slope, so they only bracket the effect."
         level = (
             "absolute levels of survival" if study.settings.absolute else "falls from the control"
         )
-        source = _SOURCES[model].format(listed(study.averaged or [""]).replace("nec", "threshold"))
+        curves = listed(study.averaged or [""]).replace("nec", "threshold")
+        source = METHODS[model].description.format(curves)
         return f"These come from {source}. Effects are {level}."
 
-    @cached_property
-    def _threshold_weight(self) -> Floats | None:
-        """The threshold model's weight against the best smooth curve."""
-        study = self.study
-        smooth = [name for name in study.curves if name in ("log-logistic", "weibull", "probit")]
-        if "nec" in study.curves and "nec" in study.settings.models and smooth:
-            weights = study.weights(["nec", *smooth])
-            return weights[0] / (weights[0] + weights[1:].max(axis=0))
-        if len(study.bayesian) == 2:
-            return (1 + np.tanh((study.dic("log-logistic-bayes") - study.dic("nec-bayes")) / 4)) / 2
-        return None
-
-    def _threshold(self, test: int) -> str:
-        assert self._threshold_weight is not None
-        weight = float(self._threshold_weight[test])
+    def _threshold(self, weight: float, test: int) -> str:
         model = "nec" if "nec" in self.study.settings.models else "nec-bayes"
         figure = self._figure(self.estimates.anchored.threshold(model), test)
         evidence = f"(weight of the threshold model {weight:.2f})"
@@ -162,10 +134,6 @@ class Wording:
             f"The data cannot tell a threshold from a smooth curve {evidence}. If there is "
             f"one, {figure}."
         )
-
-    @cached_property
-    def _non_monotone(self) -> Flags:
-        return noec.non_monotone(self.study.assays, self.study.noise)
 
     def _warnings(self, test: int) -> Iterator[str]:
         study, series = self.estimates.study, self.estimates.series
@@ -189,7 +157,7 @@ class Wording:
             )
         if (found := study.noecs[test]) and found.significant[found.doses < found.noec].any():
             yield "A concentration below the NOEC is significant too, but a higher one is not."
-        if self._non_monotone[test]:
+        if self.study.non_monotone[test]:
             yield (
                 "The response is not monotone: it rises somewhere by more than chance, as "
                 "in hormesis. "
@@ -203,7 +171,7 @@ def _dose(value: float) -> str:
     return short if math.isclose(float(short), value, rel_tol=1e-10) else number(value, 3)
 
 
-def methods(study: Study) -> str:
+def methods(study: DoseStudy) -> str:
     settings = study.settings
     family = {"binomial": "binomial", "poisson": "quasi-Poisson", "gaussian": "normal"}
     text = (

@@ -3,21 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtr
+lazy from scipy.special import ndtr
 
-from assaystat.core.arrays import Floats, ratio
+from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Concentrations
+from assaystat.numerics.roots import bisect
 from assaystat.numerics.tails import LEVEL, critical_value
 
 _FAR = 60.0  # a log dose that stands for 0 or infinity
-
-
-def akaike_weights(criteria: Floats) -> Floats:
-    """From criteria [models, tests]. A model whose criterion is NaN gets none."""
-    criteria = np.where(np.isnan(criteria), np.inf, criteria)
-    best = criteria.min(axis=0)
-    support = np.exp((np.where(np.isfinite(best), best, 0) - criteria) / 2)
-    return ratio(support, support.sum(axis=0))
 
 
 def average(found: Sequence[Concentrations], weights: Floats) -> Concentrations:
@@ -35,12 +28,13 @@ def average(found: Sequence[Concentrations], weights: Floats) -> Concentrations:
     above = np.maximum(np.nan_to_num(upper, nan=_FAR) - centre, 1e-9) / critical_value()
 
     shares = np.array([0.5, LEVEL / 2, 1 - LEVEL / 2])[:, None]
-    point, step = np.zeros((3, weights.shape[1])), _FAR
-    for _ in range(40):
+
+    def short(point: Floats) -> Flags:
         gap = point[:, None] - centre
-        tail = (weights * ndtr(gap / np.where(gap < 0, below, above))).sum(axis=1)
-        step /= 2
-        point += np.where(tail < shares, step, -step)
+        return (weights * ndtr(gap / np.where(gap < 0, below, above))).sum(axis=1) < shares
+
+    far = np.full((3, weights.shape[1]), _FAR)
+    point = bisect(short, -far, far, 40)
     result = np.where(np.abs(point) > _FAR / 4, np.where(point > 0, np.inf, 0), np.exp(point))
     # A limit is open where the models that leave it open hold more than its tail.
     result[1, (weights * (lower <= -_FAR)).sum(axis=0) > LEVEL] = 0

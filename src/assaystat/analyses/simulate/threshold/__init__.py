@@ -5,8 +5,6 @@ from itertools import product
 from typing import Literal
 
 from assaystat.analyses.definition import TOXICITY, Listing, analysis, check_range
-from assaystat.analyses.dose.priors import priors_for
-from assaystat.analyses.dose.study import Settings
 from assaystat.analyses.options import Jobs, Replicates, Resume, Scheduler, Seed
 from assaystat.analyses.simulate.engine import Engine
 from assaystat.analyses.simulate.threshold.cells import PERCENTS, Cell, Shape
@@ -22,6 +20,8 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import Data
 from assaystat.core.result import Result
 from assaystat.models.dose.family import Family
+from assaystat.models.dose.methods import DoseSettings
+from assaystat.models.dose.written_priors import priors_for
 
 Method = Literal["log-logistic", "nec", "nec-bayes", "piecewise"]
 _FAMILIES: dict[str, Family] = {
@@ -139,7 +139,7 @@ def threshold(
     methods = tuple(name for name in possible if name in (method or possible))
     if {*method} - {*methods, "log-logistic"} or (target == "NEC" and not methods):
         raise InputError("That --method cannot give this endpoint or --target.", "method")
-    settings = Settings(
+    settings = DoseSettings(
         (),
         PERCENTS,
         interval=interval,

@@ -6,16 +6,17 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from assaystat.analyses.dose.fits import Fitted
-from assaystat.analyses.dose.series import Series
-from assaystat.analyses.dose.study import Settings, Study
 from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.engine import Sums
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
-from assaystat.models.dose.averaging import akaike_weights
 from assaystat.models.dose.family import Family
+from assaystat.models.dose.fitted import FittedCurve
+from assaystat.models.dose.methods import DoseSettings
+from assaystat.models.dose.series import Series
+from assaystat.models.dose.study import DoseStudy
 from assaystat.models.dose.threshold.piecewise import fit as piecewise
+from assaystat.numerics.criteria import akaike_weights
 
 Shape = Literal["nec", "log-logistic"]
 PERCENTS = (5, 10, 50)
@@ -70,7 +71,7 @@ class Cell:
     family: Family
     sd: float
     methods: tuple[str, ...]
-    settings: Settings
+    settings: DoseSettings
     stream: int
 
     chunk: ClassVar[int] = 125
@@ -99,7 +100,7 @@ class Cell:
         series = Series.of(
             test, dose, responses.ravel() * 1.0, np.full(len(test), 1.0 * total), self.family
         )
-        study, top = Study(series, self.settings), max(self.design.doses)
+        study, top = DoseStudy(series, self.settings), max(self.design.doses)
 
         estimate, lower, upper = np.array(self._estimates(study)).transpose(1, 2, 0) * top
         true = np.array([self.truth.values[quantity] for _, quantity in self.rows])
@@ -158,7 +159,7 @@ class Cell:
         accepted = np.flatnonzero(valid)[:size]
         return 1.0 * np.vstack(batches)[accepted], int(accepted[-1] + 1 - size)
 
-    def _estimates(self, study: Study) -> list[tuple[Floats, ...]]:
+    def _estimates(self, study: DoseStudy) -> list[tuple[Floats, ...]]:
         interval = self.settings.interval
         effects = study.curve("log-logistic").effects(
             self.settings.effects, study.fitted("log-logistic").spread, interval
@@ -175,15 +176,13 @@ class Cell:
                 found.append(astuple(study.curve(name).thresholds(study.fitted(name).spread)[0]))
         return found
 
-    def _threshold_weight(self, study: Study, name: str) -> Floats:
+    def _threshold_weight(self, study: DoseStudy, name: str) -> Floats:
         """Against its smooth rival: by AIC, by DIC, and for the piecewise logit by AICc."""
         if name == "nec":
             criteria = [study.fitted(each).aic for each in (name, "log-logistic")]
         elif name == "nec-bayes":
             criteria = [study.dic(each) for each in (name, "log-logistic-bayes")]
         else:
-            line = Fitted(piecewise.fit(study.assays, 0, self.settings.firth), study.scatter)
-            criteria = [
-                fit.aic + np.nan_to_num(fit.small_sample_term) for fit in (study.fitted(name), line)
-            ]
+            line = FittedCurve(piecewise.fit(study.assays, 0, self.settings.firth), study.scatter)
+            criteria = [np.fmax(fit.aicc, fit.aic) for fit in (study.fitted(name), line)]
         return akaike_weights(np.array(criteria))[0]

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.dose import dose
-from assaystat.analyses.dose.read import MOST_DOSES
 from assaystat.analyses.simulate.threshold.cells import Design, Shape, Truth
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data
+from assaystat.models.dose.series import MOST_DOSES
 from assaystat.tables.spelling import parse_number
 
 PUBLISHED_THRESHOLD = 0.2

@@ -5,17 +5,19 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
-from scipy.special import chdtrc, gammaln
+lazy from scipy.special import chdtrc, gammaln
 
-from assaystat.analyses.dose.series import Series
 from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Spread
+from assaystat.models.dose.series import Series
+from assaystat.numerics.criteria import aic, aicc
 from assaystat.numerics.tails import LEVEL
 
+# On fewer degrees of freedom t's 95% point is over 4, so the curve's residuals are used instead.
 _FEWEST_PURE_DF = 3
 
 
-class Curve(Protocol):
+class DoseCurve(Protocol):
     @property
     def loglik(self) -> Floats: ...
     @property
@@ -25,7 +27,7 @@ class Curve(Protocol):
     def predict(self, dose: Floats) -> Floats: ...
 
 
-class Scatter:
+class ReplicateScatter:
     """What the replicates show without any model."""
 
     def __init__(self, series: Series, widen: bool) -> None:
@@ -55,11 +57,11 @@ class Scatter:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedCurve:
     """A maximum-likelihood curve, judged against the replicates."""
 
-    curve: Curve
-    scatter: Scatter
+    curve: DoseCurve
+    scatter: ReplicateScatter
 
     @cached_property
     def mean(self) -> Floats:
@@ -103,12 +105,11 @@ class Fitted:
 
     @property
     def aic(self) -> Floats:
-        return 2 * self.parameters - 2 * self.loglik
+        return aic(self.loglik, self.parameters)
 
     @property
-    def small_sample_term(self) -> Floats:
-        room = self.scatter.series.replicates - self.parameters - 1
-        return 2 * self.parameters * (self.parameters + 1) / np.where(room > 0, room, np.nan)
+    def aicc(self) -> Floats:
+        return aicc(self.loglik, self.parameters, self.scatter.series.replicates)
 
     @property
     def stepped(self) -> Flags:
@@ -116,7 +117,7 @@ class Fitted:
         return np.isinf(self.curve.coefficients.get("slope", np.zeros(len(self.df))))
 
 
-def _spread(scatter: Scatter, pearson: Floats, df: Floats, usable: Flags) -> Spread:
+def _spread(scatter: ReplicateScatter, pearson: Floats, df: Floats, usable: Flags) -> Spread:
     """Survival is taken as binomial until shown otherwise; other variances are always estimated."""
     if scatter.series.family == "binomial":
         usable = (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.models.dose.bayes.priors import PUBLICATION, Prior, Priors
 
 # The curve (None for both) and field of each name, and the power of the dose in its unit.
@@ -35,7 +36,8 @@ def priors_for(texts: Sequence[str], curve: str, highest: float) -> Priors:
             if owner in (None, curve):
                 priors = replace(priors, **{field: prior})
         except ValueError as error:
-            raise InputError(f"--prior {text!r}: {str(error).rstrip('.')}.", "prior") from None
+            problem = str(error).rstrip(".")
+            raise InputError(f"{named('prior', text)}: {problem}.", "prior") from None
     return priors
 
 

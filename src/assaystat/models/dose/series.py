@@ -10,6 +10,7 @@ from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, disti
 from assaystat.models.dose.assays import Assays
 from assaystat.models.dose.family import Family
 
+MOST_DOSES = 200
 _FEW_DOSES = 12
 
 

@@ -1,0 +1,147 @@
+"""The table of dose methods: what each one fits, and which concentrations it gives.
+
+A method has a maximum-likelihood `fit`, a `posterior`, or concentrations `direct` from the data.
+The average has none of these, and mixes the methods marked `averaged`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+lazy from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
+lazy from assaystat.models.dose.classical import karber, probit
+lazy from assaystat.models.dose.fitted import DoseCurve
+lazy from assaystat.models.dose.icp import inhibition_concentrations
+lazy from assaystat.models.dose.series import Series
+lazy from assaystat.models.dose.smooth import fit as smooth
+lazy from assaystat.models.dose.threshold.nec import fit as nec
+lazy from assaystat.models.dose.threshold.piecewise import fit as piecewise
+
+type DoseModel = Literal[
+    "average",
+    "log-logistic",
+    "weibull",
+    "nec",
+    "probit",
+    "piecewise",
+    "nec-bayes",
+    "log-logistic-bayes",
+    "spearman-karber",
+    "graphical",
+    "interpolation",
+]
+type NoecTest = Literal["auto", "fisher", "cochran-armitage", "dunnett", "williams", "steel"]
+
+
+@dataclass(frozen=True)
+class DoseSettings:
+    models: Sequence[str]
+    percents: Sequence[float] = (5, 10, 20, 50)
+    absolute: bool = False
+    interval: Literal["profile", "delta"] = "profile"
+    noec: NoecTest | None = None
+    priors: Sequence[str] = ()
+    breakpoints: int = 1
+    firth: bool = True
+    trim: float | None = None
+    control_survival: float = 0.8
+    seed: int = 0
+    widen: bool = True
+
+    @property
+    def effects(self) -> list[Effect]:
+        return [Effect(percent / 100, self.absolute) for percent in self.percents]
+
+
+type _Fitter = Callable[[Assays, DoseSettings], DoseCurve]
+type _FromCurve = Callable[[Any, Spread, DoseSettings], list[Concentrations]]
+# The spread may cost a fit of its own, so it is worked out only for a method that asks.
+type _Direct = Callable[[Series, Callable[[], Spread], DoseSettings], dict[str, Concentrations]]
+
+
+@dataclass(frozen=True)
+class DoseMethod:
+    description: str
+    fit: _Fitter | None = None
+    effects: _FromCurve | None = None
+    breakpoints: _FromCurve | None = None  # the first is the NEC
+    posterior: Literal["nec", "log-logistic"] | None = None
+    direct: _Direct | None = None
+    any_response: bool = False  # counts and measurements too, not only survival
+    averaged: bool = False  # such a curve also has a confidence band
+    nsec: bool = False
+    from_zero: bool = False  # it runs linearly from the control to the lowest dose
+
+    @property
+    def has_threshold(self) -> bool:
+        return bool(self.breakpoints) or self.posterior == "nec"
+
+
+def _effects(curve: Any, spread: Spread, settings: DoseSettings) -> list[Concentrations]:
+    return list(curve.effects(settings.effects, spread, settings.interval))
+
+
+def _smooth(description: str, shape: Literal["log-logistic", "weibull"]) -> DoseMethod:
+    return DoseMethod(
+        description,
+        fit=lambda assays, _: smooth.fit(assays, shape),
+        effects=_effects,
+        any_response=True,
+        averaged=True,
+        nsec=True,
+    )
+
+
+METHODS: frozendict[str, DoseMethod] = frozendict(
+    {
+        "average": DoseMethod(
+            "the average of the {} curves, weighted by their fit, so as to rest on no one shape",
+            any_response=True,
+        ),
+        "log-logistic": _smooth("the log-logistic curve", "log-logistic"),
+        "weibull": _smooth("the Weibull curve", "weibull"),
+        "nec": DoseMethod(
+            "the threshold (NEC) model",
+            fit=lambda assays, _: nec.fit(assays),
+            effects=_effects,
+            breakpoints=lambda curve, spread, asked: [curve.threshold(spread, asked.interval)],
+            any_response=True,
+            averaged=True,
+        ),
+        "probit": DoseMethod(
+            "the probit line, with Fieller's limits",
+            fit=lambda assays, _: probit.fit(assays),
+            effects=lambda curve, spread, asked: curve.effects(asked.effects, spread),
+        ),
+        "piecewise": DoseMethod(
+            "the piecewise logit",
+            fit=lambda assays, asked: piecewise.fit(assays, asked.breakpoints, asked.firth),
+            breakpoints=lambda curve, spread, _: curve.thresholds(spread),
+        ),
+        "nec-bayes": DoseMethod(
+            "the Bayesian threshold model, as medians with credible intervals", posterior="nec"
+        ),
+        "log-logistic-bayes": DoseMethod(
+            "the Bayesian log-logistic curve, as medians with credible intervals",
+            posterior="log-logistic",
+        ),
+        "spearman-karber": DoseMethod(
+            "the Spearman-Karber method",
+            direct=lambda series, spread, asked: {
+                "EC50": karber.spearman_karber(series.assays, spread(), asked.trim)[0]
+            },
+        ),
+        "graphical": DoseMethod(
+            "graphical interpolation",
+            direct=lambda series, *_: {"EC50": karber.graphical(series.assays)},
+        ),
+        "interpolation": DoseMethod(
+            "linear interpolation, with bootstrap limits",
+            direct=lambda series, _, asked: inhibition_concentrations(
+                series, asked.percents, asked.seed
+            ),
+            any_response=True,
+            from_zero=True,
+        ),
+    }
+)
