@@ -5,10 +5,20 @@ from collections import Counter
 from functools import lru_cache
 
 from assaystat.core.errors import InputError
-from assaystat.core.wording import listing
+from assaystat.core.options import named
 from assaystat.tables.columns.content import Content
 from assaystat.tables.columns.headings import heading, is_named
-from assaystat.tables.columns.roles import MIC, SIGN, SIGN_WORDS, VALUE_WORDS, find_column
+from assaystat.tables.columns.roles import (
+    MIC,
+    SIGN,
+    SIGN_WORDS,
+    VALUE_WORDS,
+    Role,
+    find_column,
+    no_column,
+    only_column,
+    several_columns,
+)
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, words
 from assaystat.tables.values.mic import wrong_unit
@@ -25,20 +35,10 @@ def mic_column(source: Source, given: str | None) -> str:
     """The MIC column of a table with one drug, or with one row an isolate and drug."""
     fitting = MIC.best(source.columns)
     if given is None and len({drug_in(column) for column in fitting}) > 1:
-        raise InputError(
-            f"{source.name} has several columns of MICs: {listing(fitting)}. "
-            "Choose with --drug or --mic.",
-            "drug",
-        )
+        raise several_columns(source, Role("drug", MIC.meaning), fitting, "mic")
     if given is None and not fitting:
-        raise InputError(
-            f"No column of {source.name} plainly holds the MICs: name one with --mic, or its drug "
-            f"with --drug. {source.describe_columns()}",
-            "mic",
-        )
-    column = find_column(source, MIC, given)
-    assert column is not None
-    return column
+        raise no_column(source, MIC, f"{named('mic')}, or its drug with {named('drug')}")
+    return find_column(source, MIC, given)
 
 
 def columns_of(source: Source, drug: str) -> list[str]:
@@ -47,23 +47,19 @@ def columns_of(source: Source, drug: str) -> list[str]:
 
 def drug_column(source: Source, drug: str) -> str:
     """The column of a table with one column, or one group of columns, a drug."""
-    named = columns_of(source, drug)
-    if not named:
+    own = columns_of(source, drug)
+    if not own:
         raise InputError(
-            f'--drug: no column of {source.name} is named for "{drug}", and none lists drugs. '
-            f"{source.describe_columns()}",
+            f'{named("drug")}: no column of {source.name} is named for "{drug}", and none lists '
+            f"drugs. {source.describe_columns()}",
             "drug",
         )
-    fitting = [each for each in named if not holds_zones(each) and SIGN.rank(each) is None] or named
+    fitting = [each for each in own if not holds_zones(each) and SIGN.rank(each) is None] or own
     fitting = MIC.best(fitting) or fitting
     if len(fitting) > 1:
         fitting = [each for each in fitting if content_of(source, each).numbers] or fitting
     if len(fitting) > 1:
-        raise InputError(
-            f'Several columns of {source.name} could hold the MICs of "{drug}": '
-            f"{listing(fitting)}. Choose with --mic.",
-            "mic",
-        )
+        raise several_columns(source, Role("mic", f'the MICs of "{drug}"'), fitting)
     return fitting[0]
 
 
@@ -75,29 +71,21 @@ def named_signs(source: Source, mic: str) -> list[str]:
 
 def sign_column(source: Source, mic: str) -> str | None:
     """The column of signs that belongs to `mic`, by its name or else by what stands beside it."""
-    fitting = named_signs(source, mic)
-    if not fitting:
-        signs = [each for each in SIGN.best(source.columns) if each != mic]
-        place = source.columns.index(mic)
-        beside = source.columns[max(place - 1, 0) : place] + source.columns[place + 1 : place + 2]
-        owned = {drug_in(each) for each in source.columns if each not in signs} - {""}
-        unowned = [each for each in signs if drug_in(each) not in owned]
-        # A drug's name merged over two columns heads both its signs and its values.
-        shared = {drug_in(each) for each in source.columns if each not in beside} - {
-            "",
-            drug_in(mic),
-        }
-        candidates = unowned + [
-            each for each in beside if each not in signs and drug_in(each) not in shared
-        ]
-        fitting = [each for each in candidates if _has_only_signs(source, each)]
-    if len(fitting) > 1:
-        raise InputError(
-            f'Several columns of {source.name} could hold the signs of "{mic}": '
-            f"{listing(fitting)}. Choose with --sign.",
-            "sign",
-        )
-    return fitting[0] if fitting else None
+    fitting = named_signs(source, mic) or _unnamed_signs(source, mic)
+    return only_column(source, Role("sign", f'the signs of "{mic}"'), fitting)
+
+
+def _unnamed_signs(source: Source, mic: str) -> list[str]:
+    """The columns that hold nothing but signs, and that no other drug has a claim to."""
+    headers, place = source.columns, source.columns.index(mic)
+    signs = [each for each in SIGN.best(headers) if each != mic]
+    owned = {drug_in(each) for each in headers if each not in signs} - {""}
+    candidates = [each for each in signs if drug_in(each) not in owned]
+    # A drug's name merged over two columns heads both its signs and its values.
+    beside = headers[max(place - 1, 0) : place] + headers[place + 1 : place + 2]
+    elsewhere = {drug_in(each) for each in headers if each not in beside} - {"", drug_in(mic)}
+    candidates += [each for each in beside if each not in signs and drug_in(each) not in elsewhere]
+    return [each for each in candidates if _has_only_signs(source, each)]
 
 
 def check_unit(source: Source, mic: str) -> None:

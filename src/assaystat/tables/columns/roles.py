@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import overload
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
@@ -17,7 +18,7 @@ class Role:
 
     option: str
     meaning: str
-    patterns: tuple[str, ...]
+    patterns: tuple[str, ...] = ()
     never: str = "(?!)"
 
     def rank(self, header: str) -> int | None:
@@ -141,6 +142,10 @@ ISOLATE = Role(
 )
 
 
+@overload
+def find_column(source: Source, role: Role, given: str | None) -> str: ...
+@overload
+def find_column(source: Source, role: Role, given: str | None, *, required: bool) -> str | None: ...
 def find_column(
     source: Source, role: Role, given: str | None, *, required: bool = True
 ) -> str | None:
@@ -150,21 +155,32 @@ def find_column(
     fitting = role.best(source.columns)
     if role is COUNT:
         fitting = [each for each in fitting if not role.rank(each) or _counts(source.sample(each))]
+    if required and not fitting:
+        raise no_column(source, role)
+    return only_column(source, role, fitting)
+
+
+def only_column(source: Source, role: Role, fitting: list[str]) -> str | None:
+    """The one fitting column, if there is any. Between several the user has to choose."""
     if len(fitting) > 1:
         raise several_columns(source, role, fitting)
-    if required and not fitting:
-        raise InputError(
-            f"No column of {source.name} plainly holds {role.meaning}: name one with "
-            f"{named(role.option)}. {source.describe_columns()}",
-            role.option,
-        )
     return fitting[0] if fitting else None
 
 
-def several_columns(source: Source, role: Role, fitting: list[str]) -> InputError:
+def several_columns(source: Source, role: Role, fitting: list[str], *others: str) -> InputError:
+    """`others` are further options that would settle it."""
     return InputError(
         f"Several columns of {source.name} could hold {role.meaning}: {listing(fitting)}. "
-        f"Choose with {named(role.option)}.",
+        f"Choose with {' or '.join(map(named, (role.option, *others)))}.",
+        role.option,
+    )
+
+
+def no_column(source: Source, role: Role, ways: str = "") -> InputError:
+    """`ways` to name one take the place of the role's option."""
+    return InputError(
+        f"No column of {source.name} plainly holds {role.meaning}: name one with "
+        f"{ways or named(role.option)}. {source.describe_columns()}",
         role.option,
     )
 

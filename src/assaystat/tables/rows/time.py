@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from assaystat.core.arrays import Flags, Floats
-from assaystat.core.options import Period
+from assaystat.core.options import Period, named
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import NO_VALUE
 from assaystat.tables.values.column import Column, encode
-from assaystat.tables.values.dates import CLOCK, Moment, parse_moment
+from assaystat.tables.values.dates import CLOCK, Moment, order_in_doubt, parse_moment, settle_order
 
 _MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 _NOT_TIME = Moment(0, 0, 0)
@@ -69,36 +69,27 @@ def look_at_times(rows: Rows, column: str, period: Period, day_first: bool | Non
     if rows.count[dated].sum() < rows.count[~dated & ~missing].sum():
         return None
 
-    faults = []
-
-    def refuse(
-        wrong: Flags, problem: str, option: str | None = None, ambiguous: bool = False
-    ) -> None:
-        if wrong.any():
-            faults.append(Fault(wrong, problem, option, ambiguous))
-
-    refuse(~dated & ~missing, "is not a year or a date")
-    if (months == 12).any():
-        refuse(calendar.serial[codes], "is not a year, as others in the column are")
     length = _MONTHS_IN[period]
-    refuse(months > length, f"does not say which {period} it is. Give a longer --period", "period")
-
+    exists = calendar.month > 0
+    starts = np.where(exists, (calendar.month - 1) // length * length / 12, np.nan)
     # The order is settled by the whole column, so that every group reads it the same way.
-    impossible = (calendar.month == 0).sum(axis=1)
-    order = int(impossible.argmin()) if day_first is None else int(day_first)
-    month = calendar.month[:, codes]
-    wrong = dated & (month[order] == 0)
-    first = "day" if order else "month"
-    refuse(wrong & (month[1 - order] == 0), "is not a date that exists")
-    wrong &= month[1 - order] > 0
-    refuse(wrong, f"is not a date when the {first} comes first, as it does here", "day_first")
-    start = (month - 1) // length * length / 12
-    if day_first is None and impossible[0] == impossible[1]:
-        problem = "could have the day or the month first. Give --day-first or --no-day-first"
-        refuse((start[0] != start[1]) & month.all(axis=0), problem, "day_first", ambiguous=True)
+    first, in_doubt = settle_order(starts, day_first)
+    order, leading = int(first), "day" if first else "month"
+    wrong, other_way = dated & ~exists[order, codes], exists[1 - order, codes]
+    too_long = f"does not say which {period} it is. Give a longer {named('period')}"
+    misordered = f"is not a date when the {leading} comes first, as it does here"
+    serial = calendar.serial[codes] & (months == 12).any()
+    faults = [
+        Fault(~dated & ~missing, "is not a year or a date"),
+        Fault(serial, "is not a year, as others in the column are"),
+        Fault(months > length, too_long, "period"),
+        Fault(wrong & ~other_way, "is not a date that exists"),
+        Fault(wrong & other_way, misordered, "day_first"),
+        Fault(in_doubt[codes], order_in_doubt(), "day_first", ambiguous=True),
+    ]
     year = np.where(missing, np.nan, calendar.year[codes])
-    days = 32 * (12 * year + month[order]) + calendar.day[order, codes]
-    return Times(year + start[order], days, faults)
+    days = 32 * (12 * year + calendar.month[order, codes]) + calendar.day[order, codes]
+    return Times(year + starts[order, codes], days, [each for each in faults if each.rows.any()])
 
 
 def _calendar(column: Column) -> _Calendar:

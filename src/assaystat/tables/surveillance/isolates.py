@@ -8,9 +8,8 @@ import polars as pl
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.options import Period
 from assaystat.core.result import Note
-from assaystat.core.wording import listing
 from assaystat.tables.columns.headings import holds_other_facts
-from assaystat.tables.columns.roles import GENUS, SPECIES, TIME
+from assaystat.tables.columns.roles import GENUS, SPECIES, TIME, several_columns
 from assaystat.tables.files.source import Source, reading
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import Times, look_at_times
@@ -18,6 +17,7 @@ from assaystat.tables.spelling import NO_VALUE, fold
 from assaystat.tables.surveillance.problems import DUPLICATE, UNREADABLE, Problems
 from assaystat.tables.surveillance.store import compact
 from assaystat.tables.values.column import Column, encode
+from assaystat.tables.values.dates import period_label
 from assaystat.tables.values.species import is_host, is_microbe, species_names
 
 _FIRST_ROWS = 200
@@ -92,8 +92,7 @@ def find_time(source: Source, given: str | None, period: Period) -> tuple[str | 
     fitting = TIME.best(dates) or TIME.best(source.columns)
     if len(fitting) <= 1:
         return next(iter(fitting), None), []
-    text = f"Several columns could hold the time: {listing(fitting)}. Choose one with --time."
-    return None, [Note("warning", text)]
+    return None, [Note("warning", str(several_columns(source, TIME, fitting)))]
 
 
 def read_times(
@@ -115,11 +114,7 @@ def read_times(
 def with_periods(rows: Rows, column: str, start: Floats, period: Period) -> Rows:
     """The rows with their periods in place of their dates, so that far more of them merge."""
     starts, codes = np.unique(start, return_inverse=True)
-    labels = []
-    for each in starts.tolist():
-        year, month = (0, 0) if np.isnan(each) else divmod(round(12 * each), 12)
-        part = {"year": "", "quarter": f"-Q{month // 3 + 1}", "month": f"-{month + 1:02}"}[period]
-        labels.append(f"{year}{part}" if year else "")
+    labels = ["" if np.isnan(each) else period_label(each, period) for each in starts.tolist()]
     return replace(
         rows,
         columns={**rows.columns, column: Column(pl.Series(labels, dtype=pl.String))},

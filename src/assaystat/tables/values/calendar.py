@@ -5,10 +5,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
+from statistics import median_high
+
+import numpy as np
 
 from assaystat.core.errors import InputError
 from assaystat.tables.spelling import NO_VALUE, fold, parse_number
-from assaystat.tables.values.dates import parse_moment
+from assaystat.tables.values.dates import order_in_doubt, parse_moment, settle_order
 
 _BUDDHIST_ERA = 543
 # Dates with no year are placed in a common year, or in a leap year if one is 29 February.
@@ -35,24 +38,18 @@ class Calendar:
         """The reading under which most dates exist. If both orders fit, the user must choose."""
         days = sorted({_split(fold(text))[0] for text in texts} - NO_VALUE)
         dated = [parse_moment(day, day_first=first) for day in days for first in (False, True)]
-        years = sorted(each.year for each in dated if each and each.month and each.months == 1)
-        readings = [
-            cls(first, year)
-            for year in ([years[len(years) // 2]] if years else _STAND_IN_YEARS)
-            for first in ((False, True) if day_first is None else (day_first,))
-        ]
-        found = {reading: [reading.day(day) for day in days] for reading in readings}
-        best = min(readings, key=lambda reading: found[reading].count(None))
-        other = found.get(cls(not best.day_first, best.year), found[best])
-        if other.count(None) == found[best].count(None):
-            for day, one, another in zip(days, found[best], other, strict=True):
-                if one and another and one != another:
-                    raise InputError(
-                        f'The date "{day}" could have the day or the month first. '
-                        "Give --day-first or --no-day-first.",
-                        "day_first",
-                    )
-        return best
+        years = [each.year for each in dated if each and each.month and each.months == 1]
+        outcomes = []
+        for year in [median_high(years)] if years else _STAND_IN_YEARS:
+            calendars = cls(False, year), cls(True, year)
+            readings = np.array([[each.day(day) for day in days] for each in calendars], float)
+            first, in_doubt = settle_order(readings, day_first)
+            outcomes.append((np.isnan(readings[int(first)]).sum(), calendars[first], in_doubt))
+        _, calendar, in_doubt = min(outcomes, key=lambda outcome: outcome[0])
+        if in_doubt.any():
+            day = days[in_doubt.argmax()]
+            raise InputError(f'The date "{day}" {order_in_doubt()}.', "day_first")
+        return calendar
 
     @property
     def has_year(self) -> bool:

@@ -4,6 +4,10 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats
+from assaystat.core.options import Period, named
 from assaystat.tables.spelling import parse_number
 
 # Written for polars, which strips the clock from a whole column at once. No zone is applied.
@@ -62,6 +66,32 @@ def parse_moment(text: str, *, day_first: bool) -> Moment | None:
         day = _EXCEL_ORIGIN + timedelta(int(number))
         return Moment(day.year, day.month, 1, serial=True, day=day.day)
     return None
+
+
+def settle_order(readings: Floats, day_first: bool | None) -> tuple[bool, Flags]:
+    """Whether the day comes first in a set of dates, and the dates that are left in doubt.
+
+    `readings` has a row for the month first and one for the day first, NaN where there is no such
+    date. Unless the user has said, the order under which more dates exist is taken.
+    """
+    impossible = np.isnan(readings).sum(axis=1)
+    if day_first is None and impossible[0] == impossible[1]:
+        return False, np.abs(readings[0] - readings[1]) > 0
+    order = bool(impossible.argmin()) if day_first is None else day_first
+    return order, np.zeros(readings.shape[1], bool)
+
+
+def order_in_doubt() -> str:
+    """Continues a sentence that begins with the date."""
+    either = f"{named('day_first', True)} or {named('day_first', False)}"
+    return f"could have the day or the month first. Give {either}"
+
+
+def period_label(start: float, period: Period) -> str:
+    """`2022`, `2022-Q2` or `2022-04`, for the period that starts at 2022.25."""
+    year, month = divmod(round(12 * start), 12)
+    suffix = {"year": "", "quarter": f"-Q{month // 3 + 1}", "month": f"-{month + 1:02}"}
+    return f"{year}{suffix[period]}"
 
 
 def _moment(parts: dict[str, str], day_first: bool) -> Moment | None:
