@@ -12,7 +12,7 @@ from assaystat.tables.values.mic import HALF_STEP, parse_mic
 from assaystat.tables.values.reading import CellReading, attempt, no_result
 from assaystat.tables.values.zone import parse_zone
 
-Measure = Literal["MIC", "zone"]
+type Measure = Literal["MIC", "zone"]
 
 _NUMERIC = re.compile(rf"([<>= ]*)(-?{NUMBER})(?: ?/ ?{NUMBER})?(?:\W.{{0,6}}|[a-zµ/]{{1,6}})?")
 

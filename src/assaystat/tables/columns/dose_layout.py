@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.wording import listed
 from assaystat.tables.columns.reshape import COUNT_COLUMN, stack
-from assaystat.tables.columns.roles import Role, containing, find_column
+from assaystat.tables.columns.roles import Role, containing, find_column, no_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, parse_number
 from assaystat.tables.values.dose import CONTROL, WITH_UNIT
 
-Outcome = Literal["alive", "affected", "response"]
+type Outcome = Literal["alive", "affected", "response"]
 
 _NUMBER_OF = r"(?:(?:n|no|num|number)(?: of)? ?)?"
 _DOSE = "doses?|conc|concs|concentrations?"
@@ -64,43 +66,35 @@ def find_doses(
     source: Source,
     dose: str | None,
     total: str | None,
-    named: dict[Outcome, str | None],
+    outcomes: dict[Outcome, str | None],
     cells: Outcome | None,
 ) -> DoseLayout:
-    """`named` holds the outcome columns that the user gave, and `cells` what a wide sheet holds."""
-    given = {outcome: name for outcome, name in named.items() if name is not None}
+    """`outcomes` holds the columns that the user gave, and `cells` what a wide sheet holds."""
+    given = {outcome: name for outcome, name in outcomes.items() if name is not None}
     if len(given) > 1:
-        raise InputError("Give only one of --alive, --affected and --response.", list(given)[1])
+        raise InputError(f"Give only one of {listed(map(named, OUTCOMES))}.", list(given)[1])
     fixed = None if total is None or total in source.columns else parse_number(fold(total))
     if not given and (wide := _stacked(source, dose)):
         source, dose = wide
         size = fixed or find_column(source, TOTAL, total, required=False)
         if size and cells is None:
-            raise InputError(
-                "Say what the sheet's cells count: --cells alive or --cells affected.", "cells"
-            )
-        return _checked(
-            DoseLayout(source, dose, COUNT_COLUMN, cells or "response", size, wide=True)
-        )
+            either = f"{named('cells', 'alive')} or {named('cells', 'affected')}"
+            raise InputError(f"Say what the sheet's cells count: {either}.", "cells")
+        outcome = cells or "response"
+        return _checked(DoseLayout(source, dose, COUNT_COLUMN, outcome, size, wide=True))
 
     dose = find_column(source, DOSE, dose)
-    assert dose is not None
-    if "response" in given:
-        return DoseLayout(
-            source, dose, source.column(given["response"], "response"), "response", None
-        )
-    size = fixed or find_column(source, TOTAL, total, required=False)
+    size = (
+        None if "response" in given else fixed or find_column(source, TOTAL, total, required=False)
+    )
     for outcome, name in given.items():
         return _checked(DoseLayout(source, dose, source.column(name, outcome), outcome, size))
     for outcome in ("alive", "affected"):
         if column := find_column(source, OUTCOMES[outcome], None, required=False):
             return _checked(DoseLayout(source, dose, column, outcome, size))
     if size:
-        raise InputError(
-            f"No column of {source.name} plainly holds the survivors or the dead: name one with "
-            f"--alive or --affected. {source.describe_columns()}",
-            "affected",
-        )
+        either = f"{named('alive')} or {named('affected')}"
+        raise no_column(source, Role("affected", "the survivors or the dead"), either)
     return DoseLayout(source, dose, _response_column(source, dose), "response", None)
 
 
@@ -130,8 +124,8 @@ def _checked(layout: DoseLayout) -> DoseLayout:
         return replace(layout, dead=dead[0])
     if layout.total is None:
         raise InputError(
-            f"{layout.source.name} does not say how many organisms each row had. Give --total "
-            f"with a column or a number. {layout.source.describe_columns()}",
+            f"{layout.source.name} does not say how many organisms each row had. Give "
+            f"{named('total')} with a column or a number. {layout.source.describe_columns()}",
             "total",
         )
     return layout
@@ -145,6 +139,4 @@ def _response_column(source: Source, dose: str) -> str:
     ]
     if len(numeric) == 1 and not OUTCOMES["response"].best(others):
         return numeric[0]
-    column = find_column(source, OUTCOMES["response"], None)
-    assert column is not None
-    return column
+    return find_column(source, OUTCOMES["response"], None)

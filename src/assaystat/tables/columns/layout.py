@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.scale import MICS, ZONES, Scale
 from assaystat.core.wording import listing
 from assaystat.tables.columns.content import measure
@@ -94,9 +95,8 @@ def find_mics(
     elif mic is None and drug is not None and not drugs:
         mic = drug_column(source, drug)
         plain = [each for each in source.columns if MIC.rank(each) == 0 and each != mic]
-        if plain and holds_counts(
-            source, mic
-        ):  # the dilutions run down one column, and each drug's counts down another
+        # The dilutions may run down one column, and each drug's counts down another.
+        if plain and holds_counts(source, mic):
             mic, count = plain[0], count or mic
     mic = mic_column(source, mic)
     check_unit(source, mic)
@@ -144,58 +144,55 @@ def find_measurements(
 ) -> ResultLayout:
     """The table's zones if they were asked for or it has no MICs, and otherwise its MICs."""
     if mic is not None and zone is not None:
-        raise InputError("MICs and zones cannot be pooled: give --mic or --zone.", "zone")
-    named = columns_of(source, drug) if drug and not DRUG.best(source.columns) else []
+        either = f"{named('mic')} or {named('zone')}"
+        raise InputError(f"MICs and zones cannot be pooled: give {either}.", "zone")
+    own = columns_of(source, drug) if drug and not DRUG.best(source.columns) else []
     if mic is None and zone is None:
         if count is None and (sizes := zone_headers(source.columns)):
-            return layout_around(
-                stack(source, sizes, "zone"), "zone", sign, drug, COUNT_COLUMN, True
-            )
-        zone = _only_zones(source, named)
+            stacked = stack(source, sizes, "zone")
+            return layout_around(stacked, "zone", sign, drug, COUNT_COLUMN, zones=True)
+        zone = _only_zones(source, own)
     if zone is None:
         layout = find_mics(source, mic=mic, sign=sign, drug=drug, count=count)
         zone = None if mic else _zones_instead(layout)
         if zone is None:
             return layout
     zone = source.column(zone, "zone")
-    if (
-        named and zone not in named
-    ):  # the zones run down one column, and each drug's counts beside it
-        count = count or named[0]
+    # The zones may run down one column, and each drug's counts beside it.
+    if own and zone not in own:
+        count = count or own[0]
     layout = layout_around(source, zone, sign, drug, count, zones=True)
     if layout.count is None and _is_a_scale(source.sample(zone)):
         raise InputError(
             f'Column "{zone}" of {source.name} lists each zone once, so another column must hold '
-            f"the counts. Choose it with --count. {source.describe_columns()}",
+            f"the counts. Choose it with {named('count')}. {source.describe_columns()}",
             "count",
         )
     return layout
 
 
-def _only_zones(source: Source, named: list[str]) -> str | None:
+def _only_zones(source: Source, own: list[str]) -> str | None:
     # Beside a plain column of results, those named for drugs hold counts.
     plain = MIC.best(source.columns) + ZONE.best(source.columns)
-    scale = all(holds_counts(source, each) for each in named) and any(
+    scale = all(holds_counts(source, each) for each in own) and any(
         not heading(each).drug and (not holds_zones(each) or content_of(source, each).are_zones)
-        for each in (plain if named else [])
+        for each in (plain if own else [])
     )
     kinds = {
         each: measure(heading(each), content_of(source, each), signs=False, asked=True)
-        for each in ([] if scale else named)
+        for each in ([] if scale else own)
     }
-    filled = [each for each in kinds if kinds[each]] or named
-    if named and all(kinds.get(each) == "zone" or holds_zones(each) for each in filled):
+    filled = [each for each in kinds if kinds[each]] or own
+    if own and all(kinds.get(each) == "zone" or holds_zones(each) for each in filled):
         if len(filled) > 1:
-            raise InputError(
-                f"Disks cannot be pooled: {listing(filled)}. Choose one with --zone.",
-                "zone",
-            )
+            advice = f"Choose one with {named('zone')}."
+            raise InputError(f"Disks cannot be pooled: {listing(filled)}. {advice}", "zone")
         return filled[0]
     if any(kinds.values()):
         return None
     mics = [column for column in MIC.best(source.columns) if not holds_zones(column)]
     zones = ZONE.best(source.columns)
-    if mics or dilution_headers(source.columns) or not zones or (named and len(zones) > 1):
+    if mics or dilution_headers(source.columns) or not zones or (own and len(zones) > 1):
         return None
     return find_column(source, ZONE, None)
 

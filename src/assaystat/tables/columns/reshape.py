@@ -10,10 +10,10 @@ import polars as pl
 
 from assaystat.core.scale import DISK
 from assaystat.tables.files.cells import Cells, check_overflow
-from assaystat.tables.files.source import Source, reading
+from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import NUMBER, fold
 from assaystat.tables.values.mic import parse_mic
-from assaystat.tables.values.reading import UnreadableError
+from assaystat.tables.values.reading import attempt
 
 COUNT_COLUMN = "count"
 # R and some exports put a letter before a header that would begin with a digit.
@@ -24,7 +24,7 @@ _ZONE_HEADER = re.compile(r"(?:[zx]|zone[ _]?|mm[ _]?)?([<>= ]*\d\d?)(?:\.0)?(?:
 def dilution_headers(headers: list[str]) -> dict[str, str]:
     """The MIC that each header stands for, if the table has counts under dilutions."""
     labels = {header: label for header in headers if (label := _dilution_in(header))}
-    on_series = sum(map(_on_series, labels.values()))
+    on_series = sum(not attempt(parse_mic, label).left_out for label in labels.values())
     return labels if on_series >= 3 and 4 * on_series >= 3 * len(labels) else {}
 
 
@@ -49,8 +49,7 @@ def stack(source: Source, labels: Mapping[str, str], name: str, blank: str = "0"
     cells = source.cells
     added = {name.lower(), COUNT_COLUMN}
     others = [each for each in cells.columns if each not in labels and each.lower() not in added]
-    with reading(source.name):
-        counts = cells.collect(list(labels))
+    counts = source.collect(list(labels))
     height = len(counts[next(iter(labels))])
     check_overflow(source.name, counts, cells.row_numbers(np.arange(height)))
     original_row = np.repeat(np.arange(height), len(labels))
@@ -80,10 +79,3 @@ def stack(source: Source, labels: Mapping[str, str], name: str, blank: str = "0"
 def _dilution_in(header: str) -> str | None:
     match = _DILUTION_HEADER.fullmatch(fold(header))
     return match[1] if match else None
-
-
-def _on_series(label: str) -> bool:
-    try:
-        return not parse_mic(label).left_out
-    except UnreadableError:
-        return False

@@ -12,7 +12,7 @@ from assaystat.tables import limits
 # A reader that cannot check every row up front adds this column: what lies beyond the header.
 OVERFLOW = "\0overflow"
 
-Series = dict[str, pl.Series]
+type SeriesByName = dict[str, pl.Series]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Cells:
     """
 
     columns: list[str]
-    read: Callable[[Sequence[str]], Series | pl.LazyFrame]
+    read: Callable[[Sequence[str]], SeriesByName | pl.LazyFrame]
     row_numbers: Callable[[Integers], Integers]
     copies: int = 1
 
@@ -34,13 +34,12 @@ class Cells:
             return count_rows(series)
         return len(series[column])
 
-    def scan(self, columns: Sequence[str]) -> pl.LazyFrame:
-        """Some columns as a query, which stops one row past the limit."""
-        series = self.read(columns)
+    def as_query(self, series: SeriesByName | pl.LazyFrame) -> pl.LazyFrame:
+        """What `read` gave, stopping one row past the limit."""
         table = pl.LazyFrame(series) if isinstance(series, dict) else series
         return table.head((limits.ROWS + 1) * self.copies)
 
-    def collect(self, columns: Sequence[str], rows: int | None = None) -> Series:
+    def collect(self, columns: Sequence[str], rows: int | None = None) -> SeriesByName:
         """The first `rows` of some columns, or all of them."""
         series = self.read(columns)
         if isinstance(series, pl.LazyFrame):
@@ -61,7 +60,7 @@ def too_many_cells(name: str, row_number: int) -> InputError:
     )
 
 
-def check_overflow(name: str, series: Series, row_numbers: Integers) -> None:
+def check_overflow(name: str, series: SeriesByName, row_numbers: Integers) -> None:
     if OVERFLOW in series:
         beyond = (series[OVERFLOW].fill_null("").str.strip_chars() != "").to_numpy()
         if beyond.any():

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import polars as pl
+lazy import narwhals as nw
 
 from assaystat.core.errors import InputError
 from assaystat.tables.files.cells import Cells
@@ -27,8 +28,6 @@ def read_polars(frame: pl.DataFrame | pl.LazyFrame) -> Cells:
 
 def read_foreign(data: Any) -> Cells:
     """A frame of pandas or the like. Arrow would be the short way, but may not be installed."""
-    import narwhals as nw
-
     try:
         frame = nw.from_native(data, eager_only=True)
     except TypeError as error:

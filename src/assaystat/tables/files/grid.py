@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assaystat.tables.files.cells import Cells, Series, too_many_cells
+from assaystat.tables.files.cells import Cells, SeriesByName, too_many_cells
 from assaystat.tables.files.header import SAMPLE_ROWS, count_footnotes, find_header, is_total
 from assaystat.tables.spelling import tidy
 
-Grid = list[list[Any]]
-Merge = tuple[tuple[int, int], tuple[int, int]]
+type CellGrid = list[list[Any]]
+type Merge = tuple[tuple[int, int], tuple[int, int]]
 
 
-def read_grid(name: str, grid: Grid, merges: Sequence[Merge] = ()) -> Cells:
+def read_grid(name: str, grid: CellGrid, merges: Sequence[Merge] = ()) -> Cells:
     """`merges` are the corners of merged cells. A year merged down its rows belongs to each."""
     header = find_header(name, tidied(grid[:SAMPLE_ROWS]))
     for (top, left), (bottom, _) in merges:
@@ -38,7 +38,7 @@ def read_grid(name: str, grid: Grid, merges: Sequence[Merge] = ()) -> Cells:
         row.extend([""] * (width - len(row)))
         kept.append(position)
 
-    def read(columns: Sequence[str]) -> Series:
+    def read(columns: Sequence[str]) -> SeriesByName:
         places = {column: header.names.index(column) for column in columns}
         return {
             column: _as_text([grid[at][place] for at in kept]) for column, place in places.items()
@@ -54,5 +54,5 @@ def _as_text(cells: list[Any]) -> pl.Series:
     return pl.Series(list(map(str, cells)), dtype=pl.String)
 
 
-def tidied(grid: Grid) -> list[list[str]]:
+def tidied(grid: CellGrid) -> list[list[str]]:
     return [[tidy(cell) for cell in row] for row in grid]

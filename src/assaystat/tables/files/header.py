@@ -11,7 +11,7 @@ from assaystat.tables import limits
 from assaystat.tables.files.triplets import triplet_names
 from assaystat.tables.spelling import NO_RESULT, NO_VALUE
 
-Row = Sequence[str]
+type Row = Sequence[str]
 
 SAMPLE_ROWS = 100
 

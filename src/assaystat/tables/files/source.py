@@ -17,12 +17,13 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import FRAME_NAME, Data, named
 from assaystat.core.wording import listing
 from assaystat.tables import limits
-from assaystat.tables.files.cells import Cells
+from assaystat.tables.files.cells import Cells, SeriesByName
 from assaystat.tables.files.frames import read_foreign, read_polars
 from assaystat.tables.files.header import SAMPLE_ROWS
 from assaystat.tables.files.text_file import read_text
 from assaystat.tables.files.triplets import spread_triplets
 from assaystat.tables.spelling import NO_VALUE, fold, level_key, words
+lazy from assaystat.tables.files.workbook import read_workbook
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,14 @@ class Source:
     def describe_columns(self) -> str:
         return f"Its columns are {listing(self.columns, 30)}."
 
+    def collect(self, columns: Sequence[str], rows: int | None = None) -> SeriesByName:
+        """The first `rows` of some columns, or all of them, whatever the filters."""
+        with reading(self.name):
+            return self.cells.collect(columns, rows) if columns else {}
+
     def sample(self, column: str, rows: int = SAMPLE_ROWS) -> list[str]:
         """The values in a column's first rows, in lower case and without the missing ones."""
-        with reading(self.name):
-            cells = self.cells.collect([column], rows)[column].to_list()
+        cells = self.collect([column], rows)[column].to_list()
         folded = {cell: fold(cell) for cell in set(cells)}
         return [text for text in map(folded.__getitem__, cells) if text not in NO_VALUE]
 
@@ -90,7 +95,7 @@ class Source:
         """The combinations of cells, in lower case, in the rows that pass the filters."""
         names = list(dict.fromkeys([*columns, *(each.column for each in self.filters)]))
         with reading(self.name):
-            table = self.cells.scan(names).select(pl.nth(*range(len(names))))
+            table = self.cells.as_query(self.cells.read(names))
             rows = table.unique().collect(engine="streaming").rows(named=True)
         return {
             tuple(fold(row[column]) for column in columns)
@@ -104,7 +109,8 @@ class Source:
         for condition in where:
             name, equals, value = condition.partition("=")
             if not equals:
-                raise InputError(f'--where takes COLUMN=VALUE, not "{condition}".', "where")
+                problem = f'{named("where")} takes COLUMN=VALUE, not "{condition}".'
+                raise InputError(problem, "where")
             column = self.column(name, "where")
             wanted[column] = (*wanted.get(column, ()), value)
         return [*self.filters, *(Filter(*each, "where") for each in wanted.items())]
@@ -131,11 +137,8 @@ def reading(name: str) -> Iterator[None]:
         yield
     except (OSError, EOFError, csv.Error, zlib.error, pl.exceptions.PolarsError) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
-        hint = (
-            " Look for a stray quotation mark."
-            if "CSV" in cause or "could not parse" in cause
-            else ""
-        )
+        quotes = "CSV" in cause or "could not parse" in cause
+        hint = " Look for a stray quotation mark." if quotes else ""
         raise InputError(f"Cannot read {name}: {cause.rstrip('.')}.{hint}") from error
 
 
@@ -146,8 +149,6 @@ def _read_file(path: Path, sheet: str | None) -> Cells:
     with path.open("rb") as stream:
         start = stream.read(4)
     if start in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
-        from assaystat.tables.files.workbook import read_workbook
-
         return read_workbook(path, sheet)
     if start == b"PAR1":
         return read_polars(pl.scan_parquet(path, glob=False))

@@ -13,12 +13,13 @@ from typing import IO
 
 import numpy as np
 import polars as pl
+lazy from chardet import detect
 
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
 from assaystat.tables import limits
 from assaystat.tables.files.cells import OVERFLOW, Cells, count_rows
-from assaystat.tables.files.grid import Grid, read_grid, tidied
+from assaystat.tables.files.grid import CellGrid, read_grid, tidied
 from assaystat.tables.files.header import (
     SAMPLE_ROWS,
     TOTAL,
@@ -37,7 +38,7 @@ _ENCODINGS = [*_UTF8, "utf-16", "utf-16-le", "utf-16-be", *_CODE_PAGES]
 # Quoted text, the call in "4; S", and a line that is one number say nothing of the separator.
 _NO_EVIDENCE = re.compile(rf'"[^"\n]*"|; [SIR]\b|^[<>=≤≥ ]*{NUMBER}\s*$')
 
-Content = Path | bytes
+type PathOrBytes = Path | bytes
 
 
 def read_text(path: Path, *, zipped: bool) -> Cells:
@@ -97,7 +98,7 @@ def _rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> Integers:
     return np.flatnonzero(found.to_series().to_numpy())
 
 
-def _open(content: Content) -> IO[bytes]:
+def _open(content: PathOrBytes) -> IO[bytes]:
     return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
 
 
@@ -110,10 +111,8 @@ def _unzip(path: Path) -> bytes:
         return stream.read(size)
 
 
-def _as_utf8(name: str, content: Content) -> Content:
+def _as_utf8(name: str, content: PathOrBytes) -> PathOrBytes:
     """UTF-8 whose lines end in a line feed, as polars needs. What is so already stays on disk."""
-    from chardet import detect
-
     with _open(content) as stream:
         # A large file's first µ or ≤ may come late, and nothing before it shows the encoding.
         head = stream.read(_CHUNK_BYTES)
@@ -156,8 +155,8 @@ def _separator(lines: Sequence[str]) -> str:
         return max(_SEPARATORS, key=sample.count)
 
 
-def _split(name: str, lines: Iterable[str], separator: str, most: int | None = None) -> Grid:
-    grid: Grid = []
+def _split(name: str, lines: Iterable[str], separator: str, most: int | None = None) -> CellGrid:
+    grid: CellGrid = []
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in islice(reader, most):

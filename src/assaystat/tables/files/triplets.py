@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import polars as pl
 
-from assaystat.tables.files.cells import Cells, Series
+from assaystat.tables.files.cells import Cells, SeriesByName
 
 # The details that the instrument writes before the first drug, by their place.
 _DETAILS = 40
@@ -36,7 +36,7 @@ def spread_triplets(cells: Cells) -> Cells:
     details = list(takewhile(lambda name: not name.startswith(_PARTS), cells.columns))
     if details == cells.columns:
         return cells
-    results: Series = {}
+    results: SeriesByName = {}
     for number in range(_MOST_DRUGS):
         pair = [f"{part}{number}" for part in _PARTS[:2]]
         drugs, mics = map(cells.collect(pair).__getitem__, pair)
@@ -48,7 +48,7 @@ def spread_triplets(cells: Cells) -> Cells:
             name = f"{drug} MIC"
             results[name] = pl.select(pl.coalesce(results.get(name), own)).to_series()
 
-    def read(columns: Sequence[str]) -> Series:
+    def read(columns: Sequence[str]) -> SeriesByName:
         others = [column for column in columns if column not in results]
         drugs = {column: results[column] for column in columns if column in results}
         return (cells.collect(others) if others else {}) | drugs

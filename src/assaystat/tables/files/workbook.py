@@ -18,6 +18,7 @@ from python_calamine import (
 )
 
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.tables import limits
 from assaystat.tables.files.cells import Cells
@@ -100,9 +101,8 @@ def _sheet_names(name: str, book: CalamineWorkbook, wanted: str | None) -> list[
     ]
     if not names:
         missing = "visible sheet" if wanted is None else f'sheet "{wanted}"'
-        raise InputError(
-            f"{name} has no {missing}. Give --sheet one of {listing(book.sheet_names)}.", "sheet"
-        )
+        advice = f"Give {named('sheet')} one of {listing(book.sheet_names)}."
+        raise InputError(f"{name} has no {missing}. {advice}", "sheet")
     return names
 
 
@@ -120,5 +120,7 @@ def _only_table(name: str, sheets: list[_Sheet]) -> _Sheet:
     tables = [sheet for sheet in filled if sheet.cells.width > 1] or filled or sheets[:1]
     if len(tables) > 1:
         choices = listing(sheet.cells.name for sheet in tables)
-        raise InputError(f"{name} has several sheets: {choices}. Choose with --sheet.", "sheet")
+        raise InputError(
+            f"{name} has several sheets: {choices}. Choose with {named('sheet')}.", "sheet"
+        )
     return tables[0]

@@ -19,7 +19,7 @@ def read_doses(rows: Rows, column: str) -> tuple[Floats, str]:
     values, codes = rows.columns[column], rows.codes[column]
     doses = values.numbers.copy()
     units, bare = set(), {}
-    for index in np.intersect1d(np.flatnonzero(np.isinf(doses)), codes):
+    for index in np.intersect1d(np.flatnonzero(np.isinf(doses)), codes).tolist():
         label = values.labels[index]
         if REFERENCE.search(fold(label)):
             doses[index] = np.nan
@@ -30,14 +30,13 @@ def read_doses(rows: Rows, column: str) -> tuple[Floats, str]:
             units.add(label[-len(match[2]) :])
         else:
             problem = 'is not a dose: a plain number, or "Control"'
-            raise rows.error(rows.first(codes == index), column, problem, "dose")
+            rows.refuse(codes == index, column, problem, "dose")
     if bare:
         # Whether the comma of "1,000 mg/L" marks thousands is for the whole column to show.
         numbers = [bare.get(index, label) for index, label in enumerate(values.labels)]
         doses[list(bare)] = Column(pl.Series(numbers)).numbers[list(bare)]
-        if (unclear := np.isinf(doses[codes])).any():
-            problem = "is not plainly one number. Write it with no thousands comma"
-            raise rows.error(rows.first(unclear), column, problem, "dose")
+        problem = "is not plainly one number. Write it with no thousands comma"
+        rows.refuse(np.isinf(doses[codes]), column, problem, "dose")
     if len({fold(unit) for unit in units}) > 1:
         raise InputError(
             f'Column "{column}" of {rows.name} mixes units: {listing(sorted(units))}.', "dose"

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from assaystat.core.arrays import Floats
+from assaystat.core.options import named
 from assaystat.core.scale import Scale
 from assaystat.tables.rows.readings import Measurements
 from assaystat.tables.rows.rows import Rows
@@ -27,28 +28,17 @@ def read_values(rows: Rows, column: str, sign: str | None, log: bool) -> Measure
             own | signs.str.contains(pattern).to_numpy()[rows.codes[sign]]
             for own, pattern in ((below, _BELOW), (above, _ABOVE))
         )
-    for wrong, problem, option in (
-        (vague, "gives no limit. Write it with one, such as <0.5 or >300", None),
-        (np.isinf(numbers), "is not a number, with or without < or >", "value"),
-        (below & above, "has opposed signs", "sign"),
-        (log & (numbers <= 0), "has no logarithm. Write <LIMIT, or give --no-log", "log"),
-    ):
-        if wrong.any():
-            raise rows.error(rows.first(wrong), column, problem, option)
+    rows.refuse(vague, column, "gives no limit. Write it with one, such as <0.5 or >300")
+    rows.refuse(np.isinf(numbers), column, "is not a number, with or without < or >", "value")
+    rows.refuse(below & above, column, "has opposed signs", "sign")
+    problem = f"has no logarithm. Write <LIMIT, or give {named('log', False)}"
+    rows.refuse(log & (numbers <= 0), column, problem, "log")
     values: Floats = np.log10(numbers) if log else numbers
     missing = np.isnan(values)
-    low, high = (
-        np.where(below & ~missing, -np.inf, values),
-        np.where(above & ~missing, np.inf, values),
-    )
-    return Measurements(
-        low,
-        high,
-        1.0 * rows.count,
-        Scale("value", 10 if log else None),
-        left_out={"with no value": missing},
-        notes=[],
-    )
+    low = np.where(below & ~missing, -np.inf, values)
+    high = np.where(above & ~missing, np.inf, values)
+    scale, left_out = Scale("value", 10 if log else None), {"with no value": missing}
+    return Measurements(low, high, 1.0 * rows.count, scale, left_out=left_out, notes=[])
 
 
 def _parsed(column: Column) -> tuple[Any, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.scale import DISK, MILLIMETRES
 from assaystat.core.wording import counted, listing
@@ -39,10 +40,11 @@ def read_zones(
 ) -> Measurements:
     """Each row's zone, with a pile at the largest value censored as a reader's ceiling."""
     zones = read_cells(rows, column, [sign, unit], parse_zone).measurements(MILLIMETRES)
-    if potency and len(disks := rows.take(~np.isnan(zones.low)).text(potency)[0]) > 1:
+    if potency and len(disks := rows.labels(potency, ~np.isnan(zones.low))) > 1:
         raise InputError(
             f'Column "{potency}" of {rows.name} holds several disk potencies, whose zones cannot '
-            f'be pooled: {listing(disks)}. Choose one with --where, or give --by "{potency}".',
+            f"be pooled: {listing(disks)}. Choose one with {named('where')}, or give "
+            f"{named('by', potency)}.",
             "where",
         )
     exact = zones.high - zones.low == 1

@@ -7,6 +7,7 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.scale import MICS, dilution_label
 from assaystat.core.wording import counted, listing
@@ -14,7 +15,14 @@ from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.rows.piles import stripped_signs
 from assaystat.tables.rows.readings import ColumnReadings, Measurements, read_cells
 from assaystat.tables.rows.rows import Rows
-from assaystat.tables.values.mic import HALF_STEP, OFF_SERIES, ZERO, parse_dilution, parse_mic
+from assaystat.tables.values.mic import (
+    HALF_STEP,
+    OFF_SERIES,
+    ZERO,
+    if_logged,
+    parse_dilution,
+    parse_mic,
+)
 from assaystat.tables.values.species import distinct_species
 
 
@@ -55,20 +63,20 @@ def read_dilutions(rows: Rows, column: str, *, log2: bool = False) -> Floats:
 
 
 def refuse_pooling(rows: Rows, layout: ResultLayout, measured: Flags, pooled_species: bool) -> None:
-    if layout.drugs and len(drugs := rows.take(measured).text(layout.drugs)[0]) > 1:
+    if layout.drugs and len(drugs := rows.labels(layout.drugs, measured)) > 1:
         raise InputError(
             f'Column "{layout.drugs}" of {rows.name} holds several drugs: {listing(drugs, 30)}. '
-            f'Choose one with --drug or --where, or take each in turn with --by "{layout.drugs}".',
+            f"Choose one with {named('drug')} or {named('where')}, or take each in turn with "
+            f"{named('by', layout.drugs)}.",
             "drug",
         )
     for column in () if pooled_species else filter(None, (layout.genus, layout.species)):
-        species = distinct_species(rows.take(measured).text(column)[0])
-        if len(species) > 1:
+        if len(species := distinct_species(rows.labels(column, measured))) > 1:
             raise InputError(
                 f'Column "{column}" of {rows.name} holds several species, whose results '
                 f"cannot be pooled: {listing(species)}. Choose one with "
-                f'--where "{column}={species[0]}", or take each in turn with '
-                f'--by "{column}".',
+                f"{named('where', f'{column}={species[0]}')}, or take each in turn with "
+                f"{named('by', column)}.",
                 "where",
             )
 
@@ -76,9 +84,9 @@ def refuse_pooling(rows: Rows, layout: ResultLayout, measured: Flags, pooled_spe
 def _check_scale(readings: ColumnReadings, mics: Measurements, log2: bool) -> list[Note]:
     """Refuses a column that is not in mg/L as a whole, and warns of single values that are not."""
     rows, notes = readings.rows, []
-    if not log2 and (odd := _logarithms(readings, mics)).any():
-        problem = "is one of many small whole numbers. If the MICs are already log2, give --log2"
-        raise rows.error(rows.first(odd), readings.column, problem, "log2")
+    if not log2:
+        problem = f"is one of many small whole numbers. {if_logged()}"
+        rows.refuse(_logarithms(readings, mics), readings.column, problem, "log2")
     for reason, share, cause in (
         (ZERO, 0.02, "the values were rounded, or are already log2"),
         (OFF_SERIES, 1.0, "the values may be zones, in another unit, or already log2"),
@@ -90,9 +98,9 @@ def _check_scale(readings: ColumnReadings, mics: Measurements, log2: bool) -> li
         if wrong >= 3 and wrong > share * right:
             problem = (
                 f"is not a dilution in mg/L. With {wrong:,} results {reason} and {right:,} others, "
-                f"{cause}, so they cannot be analysed. For log2 values, give --log2"
+                f"{cause}, so they cannot be analysed. For log2 values, give {named('log2', True)}"
             )
-            raise rows.error(rows.first(chosen), readings.column, problem, "log2")
+            rows.refuse(chosen, readings.column, problem, "log2")
         notes.append(Note("warning", f"Left out, {reason}: {readings.describe(chosen)}."))
     return notes
 
@@ -102,7 +110,7 @@ def _logarithms(readings: ColumnReadings, mics: Measurements) -> Flags:
     rows, odd = readings.rows, readings.marked(HALF_STEP) | readings.marked(OFF_SERIES)
     measured = odd | ~np.isnan(mics.low)
     if rows.count[odd].sum() >= max(10, 0.1 * rows.count[measured].sum()):
-        written = set(rows.take(measured).text(readings.column)[0])
+        written = set(rows.labels(readings.column, measured))
         # A strip gives 2, 3, 4, 6 and 8 too, but has 1.5 next to 1, and nothing at 5, 7 or 9.
         if written <= set(map(str, range(1, 12))) and written & {"1", "5", "7", "9"}:
             return odd

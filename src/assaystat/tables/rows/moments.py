@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Floats
+from assaystat.core.options import named
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values.calendar import Calendar
 
@@ -32,9 +33,9 @@ def read_moments(
             "" if label.lower() in missing else label for label in rows.columns[column].labels
         ]
         parsed = [calendar.moment(label) for label in labels]
-        if (wrong := np.array([each is None for each in parsed])[rows.codes[column]]).any():
-            problem = "is not a date or a time. Correct it, or declare it with --missing"
-            raise rows.error(rows.first(wrong), column, problem, "missing")
+        wrong = np.array([each is None for each in parsed])[rows.codes[column]]
+        problem = f"is not a date or a time. Correct it, or declare it with {named('missing')}"
+        rows.refuse(wrong, column, problem, "missing")
         days, clocks = np.array([each or (math.nan, math.nan) for each in parsed]).T
         dated = ~np.isnan(days)
         if not (clocks[dated] > 0).any():

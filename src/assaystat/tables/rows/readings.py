@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Integers, distinct_rows
+from assaystat.core.arrays import Flags, Integers
 from assaystat.core.counts import Counts
 from assaystat.core.result import Note
 from assaystat.core.scale import Scale
@@ -61,7 +61,7 @@ class ColumnReadings:
         first = rows.row_number[rows.first(chosen)]
         return (
             f'{rows.count[chosen].sum():,} of the results in column "{self.column}" '
-            f"({listing(rows.take(chosen).text(self.column)[0], 6)}; the first in row {first})"
+            f"({listing(rows.labels(self.column, chosen), 6)}; the first in row {first})"
         )
 
 
@@ -82,13 +82,6 @@ def attempt_cells(
     rows: Rows, column: str, others: list[str | None], parse: Callable[..., CellReading]
 ) -> ColumnReadings:
     """Calls `parse` once for each distinct cell, with those of the `others` columns beside it."""
-    present = [name for name in (column, *others) if name]
-    members, codes = distinct_rows(*(rows.codes[name] for name in present))
-    cells = [
-        [rows.columns[name].labels[code].lower() for code in rows.codes[name][members].tolist()]
-        if name
-        else [""] * len(members)
-        for name in (column, *others)
-    ]
-    readings = [attempt(parse, *texts) for texts in zip(*cells, strict=True)]
+    cells, codes = rows.combinations([column, *others])
+    readings = [attempt(parse, *map(str.lower, texts)) for texts in cells]
     return ColumnReadings(rows, column, readings, codes)

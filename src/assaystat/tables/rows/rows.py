@@ -1,7 +1,7 @@
 """Merged rows of a table, each with the number of isolates that it stands for."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class Intake:
     """How many rows a table had, and the isolates that filters set aside, by reason."""
 
     rows: int
-    left_out: Mapping[str, int] = field(default_factory=dict)
+    left_out: Mapping[str, int] = frozendict()
     rows_without_count: int = 0
 
 
@@ -51,6 +51,21 @@ class Rows:
         missing = int(len(present) > 0 and present[0] < 0)
         return [labels[level] for level in present[missing:].tolist()], codes - missing
 
+    def labels(self, column: str, among: Flags) -> list[str]:
+        """The labels that occur in some of the rows."""
+        return self.narrowed([column]).take(among).text(column)[0]
+
+    def combinations(self, columns: Sequence[str | None]) -> tuple[list[tuple[str, ...]], Integers]:
+        """Each distinct row of cells, empty under a column that is None, and each row's place."""
+        members, codes = distinct_rows(*(self.codes[column] for column in columns if column))
+        cells = (
+            [self.columns[column].labels[code] for code in self.codes[column][members].tolist()]
+            if column
+            else [""] * len(members)
+            for column in columns
+        )
+        return list(zip(*cells, strict=True)), codes
+
     def numbers(self, column: str) -> Floats:
         """Each row's number, NaN where missing."""
         numbers = self.columns[column].numbers[self.codes[column]]
@@ -73,16 +88,26 @@ class Rows:
         if not by:
             return [()], np.zeros(len(self), dtype=np.intp)
         texts = [self.text(column) for column in by]
-        named = [([*labels, MISSING_GROUP], codes % (len(labels) + 1)) for labels, codes in texts]
-        members, group = distinct_rows(*(codes for _, codes in named))
-        return [tuple(labels[codes[at]] for labels, codes in named) for at in members], group
+        levels = [([*labels, MISSING_GROUP], codes % (len(labels) + 1)) for labels, codes in texts]
+        members, group = distinct_rows(*(codes for _, codes in levels))
+        return [tuple(labels[codes[at]] for labels, codes in levels) for at in members], group
 
     def groups(self, by: Sequence[str]) -> list[tuple[tuple[str, ...], Rows]]:
         if not by:
             return [((), self)]
         keys, group = self.group_codes(by)
-        parts = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
-        return [(key, self.take(part)) for key, part in zip(keys, parts, strict=False)]
+        return [(key, self.take(part)) for key, part in zip(keys, places_of(group), strict=False)]
+
+    def narrowed(self, columns: Iterable[str | None]) -> Rows:
+        """The same rows with fewer columns, so that taking some of them is cheap."""
+        codes = {column: self.codes[column] for column in columns if column}
+        return replace(self, columns={each: self.columns[each] for each in codes}, codes=codes)
+
+    def merged(self, *keys: Integers) -> tuple[Rows, Integers, Integers]:
+        """One row for those with the same keys, where it was first, and where each row went."""
+        first, place = distinct_rows(*keys)
+        count = np.bincount(place, self.count).astype(np.intp)
+        return replace(self.take(first), count=count, intake=self.intake), first, place
 
     def take(self, chosen: Flags | Integers) -> Rows:
         codes = {column: codes[chosen] for column, codes in self.codes.items()}
@@ -102,6 +127,11 @@ class Rows:
         place = f'{self.name}, row {self.row_number[index]}, column "{column}"'
         value = self.cell(index, column)[:80]
         return InputError(f'{place}: "{value}" {problem.rstrip(".")}.', option)
+
+    def refuse(self, wrong: Flags, column: str, problem: str, option: str | None = None) -> None:
+        """Raises the `error` of the first row that is wrong, if any is."""
+        if wrong.any():
+            raise self.error(self.first(wrong), column, problem, option)
 
     def usable(self, left_out: Mapping[str, Flags]) -> tuple[Flags, Note]:
         """As `account`, refusing when nothing is left."""
@@ -129,3 +159,8 @@ class Rows:
                 reasons.append(f"{counted(self.intake.rows_without_count, 'row')} with no count")
         ending = f", left out: {'; '.join(reasons)}" if reasons else ""
         return usable, Note("info", f"Read {read}, used {used:,}{ending}.")
+
+
+def places_of(codes: Integers) -> list[Integers]:
+    """The places that hold 0, those that hold 1, and so on."""
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])

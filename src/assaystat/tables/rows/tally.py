@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from assaystat.core.arrays import Flags, Integers, distinct_rows
+from assaystat.core.arrays import Flags, Integers
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing, plural
@@ -39,9 +39,7 @@ def tally(
     # A column with a value for every row leaves nothing to merge.
     if any(len(rows.columns[column].values) >= unmerged for column in columns):
         return rows
-    first, merged = distinct_rows(np.zeros_like(rows.count), *(rows.codes[c] for c in columns))
-    isolates = np.bincount(merged, rows.count).astype(np.intp)
-    return replace(rows.take(first), count=isolates, intake=rows.intake)
+    return rows.merged(np.zeros_like(rows.count), *(rows.codes[each] for each in columns))[0]
 
 
 def check_rows(name: str, rows: int) -> None:
@@ -90,8 +88,7 @@ def _read(name: str, cells: Cells, columns: list[str]) -> Rows:
         repeats = np.ones_like(positions)
     else:
         series = (
-            (pl.LazyFrame(series) if isinstance(series, dict) else series)
-            .head((limits.ROWS + 1) * cells.copies)
+            cells.as_query(series)
             .with_row_index(_POSITION)
             .group_by(pl.exclude(_POSITION))
             .agg(pl.col(_POSITION).min(), pl.len().alias(_REPEATS))
@@ -125,7 +122,7 @@ def _matches(rows: Rows, wanted: Filter, among: Flags) -> Flags:
             raise InputError(
                 f'{named(wanted.option)}: no {which} of {rows.name} has "{value}" in column '
                 f'"{wanted.column}". It holds '
-                f"{listing(rows.take(among).text(wanted.column)[0], 30) or 'nothing'}.",
+                f"{listing(rows.labels(wanted.column, among), 30) or 'nothing'}.",
                 wanted.option,
             )
         passed |= holding
@@ -137,7 +134,6 @@ def _frequencies(rows: Rows, column: str, kept: Flags) -> tuple[Integers, Flags]
     numbers = whole_numbers(rows.columns[column])[rows.codes[column]]
     missing = np.isnan(numbers)
     valid = (numbers >= 0) & (numbers <= limits.LARGEST_COUNT) & (numbers == np.floor(numbers))
-    if (wrong := kept & ~valid & ~missing).any():
-        problem = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
-        raise rows.error(rows.first(wrong), column, problem, "count")
+    problem = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
+    rows.refuse(kept & ~valid & ~missing, column, problem, "count")
     return np.where(valid, numbers, 0).astype(np.intp), missing

@@ -17,7 +17,7 @@ _NOT_TIME = Moment(0, 0, 0)
 
 
 @dataclass(frozen=True)
-class _Calendar:
+class _ParsedDates:
     """A column's distinct values. `month` and `day` have rows for month-first and day-first."""
 
     missing: Flags
@@ -55,30 +55,29 @@ def read_time(
     None means that the column is not calendar time at all.
     """
     times = look_at_times(rows, column, period, day_first)
-    if times and times.faults:
-        fault = times.faults[0]
-        raise rows.error(rows.first(fault.rows), column, fault.problem, fault.option)
+    for fault in times.faults if times else ():
+        rows.refuse(fault.rows, column, fault.problem, fault.option)
     return times.start if times else None
 
 
 def look_at_times(rows: Rows, column: str, period: Period, day_first: bool | None) -> Times | None:
     """As `read_time`, with what is wrong listed and not refused."""
-    calendar, codes = rows.columns[column].derived(_calendar), rows.codes[column]
-    missing, months = calendar.missing[codes], calendar.months[codes]
+    parsed, codes = rows.columns[column].derived(_parse_dates), rows.codes[column]
+    missing, months = parsed.missing[codes], parsed.months[codes]
     dated = months > 0
     if rows.count[dated].sum() < rows.count[~dated & ~missing].sum():
         return None
 
     length = _MONTHS_IN[period]
-    exists = calendar.month > 0
-    starts = np.where(exists, (calendar.month - 1) // length * length / 12, np.nan)
+    exists = parsed.month > 0
+    starts = np.where(exists, (parsed.month - 1) // length * length / 12, np.nan)
     # The order is settled by the whole column, so that every group reads it the same way.
     first, in_doubt = settle_order(starts, day_first)
     order, leading = int(first), "day" if first else "month"
     wrong, other_way = dated & ~exists[order, codes], exists[1 - order, codes]
     too_long = f"does not say which {period} it is. Give a longer {named('period')}"
     misordered = f"is not a date when the {leading} comes first, as it does here"
-    serial = calendar.serial[codes] & (months == 12).any()
+    serial = parsed.serial[codes] & (months == 12).any()
     faults = [
         Fault(~dated & ~missing, "is not a year or a date"),
         Fault(serial, "is not a year, as others in the column are"),
@@ -87,12 +86,12 @@ def look_at_times(rows: Rows, column: str, period: Period, day_first: bool | Non
         Fault(wrong & other_way, misordered, "day_first"),
         Fault(in_doubt[codes], order_in_doubt(), "day_first", ambiguous=True),
     ]
-    year = np.where(missing, np.nan, calendar.year[codes])
-    days = 32 * (12 * year + calendar.month[order, codes]) + calendar.day[order, codes]
+    year = np.where(missing, np.nan, parsed.year[codes])
+    days = 32 * (12 * year + parsed.month[order, codes]) + parsed.day[order, codes]
     return Times(year + starts[order, codes], days, [each for each in faults if each.rows.any()])
 
 
-def _calendar(column: Column) -> _Calendar:
+def _parse_dates(column: Column) -> _ParsedDates:
     days, codes = column, np.arange(len(column.values))
     if column.values.dtype == pl.String and column.values.str.contains(":", literal=True).any():
         # A million moments fall on a few thousand days.
@@ -104,4 +103,4 @@ def _calendar(column: Column) -> _Calendar:
     ]
     year, month, months, serial, day = np.array(moments, float)[:, codes].transpose(2, 0, 1)
     missing = np.array([text in NO_VALUE for text in texts])[codes]
-    return _Calendar(missing, year[0], month, day, months[0], serial[0] > 0)
+    return _ParsedDates(missing, year[0], month, day, months[0], serial[0] > 0)

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from types import MappingProxyType
 
 import numpy as np
 
 from assaystat.core.arrays import Flags, Integers
 from assaystat.core.errors import InputError
-from assaystat.core.options import Period
+from assaystat.core.options import Period, named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.content import Content
@@ -48,7 +47,7 @@ def read_export(
     time: str | None = None,
     species: str | None = None,
     drugs: Sequence[str] = (),
-    keep: Mapping[str, Sequence[str]] = MappingProxyType({}),
+    keep: Mapping[str, Sequence[str]] = frozendict(),
     first_isolate: bool = False,
     patient: str | None = None,
     period: Period = "year",
@@ -78,7 +77,7 @@ def read_export(
     if drugs and first.drugs:
         filters.append(Filter(first.drugs, tuple(drugs), "drug"))
     needed = [column, *naming, patient, isolate, first.count, *kept.values()]
-    needed += [name for layout in layouts for name in layout.columns]
+    needed += [*layout.columns for layout in layouts]
     rows = found.store.rows([*needed, *(each.column for each in filters)])
     rows = select(rows, filters, first.count, source.cells.copies)
     if not log2:
@@ -91,7 +90,8 @@ def read_export(
             rows, column, period, day_first, problems
         )
         if times is None and time is None:
-            text = f'Column "{column}" holds no years or dates. Name one that does with --time.'
+            advice = f"Name one that does with {named('time')}."
+            text = f'Column "{column}" holds no years or dates. {advice}'
             column, notes = None, [*notes, Note("warning", text)]
     periods = _periods(rows, column, times)
     if times and column and column not in kept.values():
@@ -107,9 +107,9 @@ def read_export(
             left_out[f"after a patient's first isolate of that {stratum}"] = later
         elif later.any():
             text = (
-                f'Patients in column "{patient}" repeat: {counted(later.sum(), "row")} came '
+                f'Patients in column "{patient}" repeat: {counted(int(later.sum()), "row")} came '
                 f"after a first isolate of the same {stratum}. "
-                "Give --first-isolate to leave them out."
+                f"Give {named('first_isolate', True)} to leave them out."
             )
             notes.append(Note("warning", text))
     usable, account = rows.usable(left_out)
@@ -121,15 +121,15 @@ def read_export(
 
     carried = [*([column] if column else []), *kept.values()]
     splitter = Splitter(rows, labels, periods, carried, isolate, log2, problems)
-    results = [each for layout in layouts for each in splitter.results(layout)]
+    results = [*splitter.results(layout) for layout in layouts]
     if not results:
         values = listing(layout.value for layout in layouts)
         raise InputError(f"{source.name} has no MIC or zone that can be read in {values}.")
     if words := "; ".join(f"{n:,} {reason}" for reason, n in sorted(splitter.words.items()) if n):
         notes.append(Note("info", f"Cells passed over: {words}."))
     if not naming:
-        text = "No column names the species, so all are taken as one. Name one with --species."
-        notes.append(Note("info", text))
+        text = "No column names the species, so all are taken as one."
+        notes.append(Note("info", f"{text} Name one with {named('species')}."))
     taken = {
         "time": column,
         "genus": naming[0] if len(naming) > 1 else None,
@@ -176,7 +176,7 @@ def _refuse_logarithms(rows: Rows, layouts: list[ResultLayout]) -> None:
         lowest = min(min(Content(each).numbers, default=0) for each in cells.values())
         raise InputError(
             f"The MICs of {rows.name} are not in mg/L: in {listing(cells, 4)} they are small whole "
-            f"numbers, down to {lowest:g}. If they are already log2, give --log2.",
+            f"numbers, down to {lowest:g}. If they are already log2, give {named('log2', True)}.",
             "log2",
         )
 

@@ -10,7 +10,7 @@ from assaystat.core.options import Period
 from assaystat.core.result import Note
 from assaystat.tables.columns.headings import holds_other_facts
 from assaystat.tables.columns.roles import GENUS, SPECIES, TIME, several_columns
-from assaystat.tables.files.source import Source, reading
+from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import Times, look_at_times
 from assaystat.tables.spelling import NO_VALUE, fold
@@ -55,8 +55,7 @@ def find_species(source: Source, given: str | None) -> list[str]:
     others = [
         each for each in source.columns if "isolate" in fold(each) or not holds_other_facts(each)
     ]
-    with reading(source.name):
-        first = source.cells.collect(others, _FIRST_ROWS) if others else {}
+    first = source.collect(others, _FIRST_ROWS)
     for column in others:
         labels = {fold(cell) for cell in first[column].unique()} - NO_VALUE
         if column not in genus and 2 * sum(map(is_microbe, labels)) > len(labels):
@@ -67,13 +66,8 @@ def find_species(source: Source, given: str | None) -> list[str]:
 def read_species(rows: Rows, columns: list[str]) -> Labels:
     if not columns:
         return Labels([""], np.zeros(len(rows), np.int8))
-    members, codes = distinct_rows(*(rows.codes[column] for column in columns))
-    cells = (
-        [rows.columns[column].labels[code] for code in rows.codes[column][members].tolist()]
-        for column in columns
-    )
-    labels = [_joined(*each) for each in zip(*cells, strict=True)]
-    names, places = np.unique(species_names(labels), return_inverse=True)
+    cells, codes = rows.combinations(columns)
+    names, places = np.unique_inverse(species_names([_joined(*each) for each in cells]))
     return Labels(names.tolist(), compact(places)[codes])
 
 
@@ -104,7 +98,7 @@ def read_times(
         return None, wrong
     for fault in times.faults:
         if fault.ambiguous or (fault.option and fault.rows.mean() > _SLIPS):
-            raise rows.error(rows.first(fault.rows), column, fault.problem, fault.option)
+            rows.refuse(fault.rows, column, fault.problem, fault.option)
         detail = f"It {fault.problem}. The row is left out."
         problems.add(UNREADABLE, rows, fault.rows & ~wrong, column, "", detail)
         wrong |= fault.rows

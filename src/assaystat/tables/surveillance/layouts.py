@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.tables.columns.content import Content, measure
@@ -19,8 +20,17 @@ from assaystat.tables.columns.mic_columns import (
     plain_zones,
 )
 from assaystat.tables.columns.reshape import COUNT_COLUMN, dilution_headers, stack, zone_headers
-from assaystat.tables.columns.roles import DRUG, MIC, SIGN, UNIT, ZONE, several_columns
-from assaystat.tables.files.source import Source, reading
+from assaystat.tables.columns.roles import (
+    DRUG,
+    MIC,
+    SIGN,
+    UNIT,
+    ZONE,
+    Role,
+    no_column,
+    only_column,
+)
+from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, words
 from assaystat.tables.surveillance.store import ColumnStore, occurrences
 from assaystat.tables.values.mic import parse_mic
@@ -59,11 +69,7 @@ def describe(
     if layouts := _long_layouts(source, given, count):
         return _in_known_units(Description(ColumnStore(layouts[0].source), layouts, []))
     if given.drug:
-        raise InputError(
-            f"No column of {source.name} plainly holds the results: name one with --mic or "
-            f"--zone. {source.describe_columns()}",
-            "mic",
-        )
+        raise no_column(source, Role("mic", "the results"), f"{named('mic')} or {named('zone')}")
     return _in_known_units(_wide(source, drugs, count, taken))
 
 
@@ -81,13 +87,10 @@ def _long_layouts(source: Source, given: GivenColumns, count: str | None) -> lis
     """A table with one column of MICs, one of zones or both, whatever the number of drugs."""
     listed = DRUG.best(source.columns)
     drugs = source.column(given.drug, "drug_column") if given.drug else next(iter(listed), None)
-    named = [(given.mic, "mic"), (given.zone, "zone")]
-    values = {source.column(name, option): option == "zone" for name, option in named if name}
-    if (
-        not values
-        and not count
-        and (dilution_headers(source.columns) or zone_headers(source.columns))
-    ):
+    chosen = [(given.mic, "mic"), (given.zone, "zone")]
+    values = {source.column(name, option): option == "zone" for name, option in chosen if name}
+    across = dilution_headers(source.columns) or zone_headers(source.columns)
+    if across and not values and not count:
         layouts = [find_measurements(source)]
     else:
         values = values or _plain_results(source, bool(drugs))
@@ -115,17 +118,14 @@ def _plain_results(source: Source, long: bool) -> dict[str, bool]:
             fitting = plain_zones(source) or fitting
         if not long or len(fitting) > 1:
             fitting = [each for each in fitting if not titles[each].drug or MIC.rank(each) == 0]
-        if len(fitting) > 1:
-            raise several_columns(source, role, fitting)
-        for column in fitting:
-            if not long and role is ZONE and _has_signed_mics(source, column):
-                continue
-            if titles[column].zones is not None:
-                values[column] = role is ZONE
-                continue
-            # A header such as "Result" says little, so the values decide.
+        column = only_column(source, role, fitting)
+        if not column or (not long and role is ZONE and _has_signed_mics(source, column)):
+            continue
+        if titles[column].zones is not None:
+            values[column] = role is ZONE
+        elif not wide:  # a header such as "Result" says little, so the values decide
             content = content_of(source, column)
-            if not wide and not content.is_text and (long or content.numbers):
+            if not content.is_text and (long or content.numbers):
                 values[column] = content.are_zones and not UNIT.best(source.columns)
     return values
 
@@ -154,8 +154,7 @@ def _wide(
 ) -> Description:
     """A table with one column, or one group of columns, a drug."""
     columns = [each for each in _candidates(source, drugs) if words(each) not in map(words, taken)]
-    with reading(source.name):
-        first = source.cells.collect(columns, _FIRST_ROWS) if columns else {}
+    first = source.collect(columns, _FIRST_ROWS)
     columns = [
         each
         for each in columns
@@ -164,7 +163,7 @@ def _wide(
     ]
     store = ColumnStore(source)
     signs = {column: named_signs(source, column) for column in columns}
-    rows = store.rows([*columns, *(sign for each in signs.values() for sign in each)])
+    rows = store.rows([*columns, *[*each for each in signs.values()]])
     contents = {column: Content(occurrences(rows, column)) for column in columns}
     kinds = {
         column: measure(heading(column), content, bool(signs[column]), asked=bool(drugs))
@@ -182,13 +181,12 @@ def _wide(
     if not layouts:
         raise InputError(
             f"No column of {source.name} plainly holds MICs or zones. Name each drug's column with "
-            "--drug, or those of a long table with --drug-column and --mic or --zone. "
-            f"{source.describe_columns()}",
+            f"{named('drug')}, or those of a long table with {named('drug_column')} and "
+            f"{named('mic')} or {named('zone')}. {source.describe_columns()}",
             "drug",
         )
-    text = (
-        f"Not taken for drugs: the numbers in {listing(passed)}. Name one with --drug to take it."
-    )
+    advice = f"Name one with {named('drug')} to take it."
+    text = f"Not taken for drugs: the numbers in {listing(passed)}. {advice}"
     return Description(store, layouts, [Note("info", text)] if passed else [])
 
 

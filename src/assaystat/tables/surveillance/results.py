@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Integers, distinct_rows
+from assaystat.core.arrays import Flags, Integers
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
 from assaystat.core.scale import MICS
@@ -19,12 +19,12 @@ from assaystat.tables.columns.headings import heading
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.rows.mics import read_mics
 from assaystat.tables.rows.readings import ColumnReadings, attempt_cells
-from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.rows import Rows, places_of
 from assaystat.tables.spelling import fold
 from assaystat.tables.surveillance import problems as kinds
 from assaystat.tables.surveillance.isolates import Labels, list_duplicates
 from assaystat.tables.surveillance.problems import Problems, stray_limits
-from assaystat.tables.surveillance.store import narrowed, occurrences
+from assaystat.tables.surveillance.store import occurrences
 from assaystat.tables.values.mic import NOT_MICS, OFF_SERIES, OTHER_UNIT, ZERO, parse_mic
 from assaystat.tables.values.zone import NOT_ZONES, parse_zone
 
@@ -59,7 +59,7 @@ class Splitter:
     words: Counter[str] = field(default_factory=Counter)
 
     def results(self, layout: ResultLayout, among: Flags | None = None) -> Iterator[DrugResults]:
-        readings = self._read(narrowed(self.rows, layout.columns), layout)
+        readings = self._read(self.rows.narrowed(layout.columns), layout)
         among = np.ones(len(self.rows), bool) if among is None else among
         if not layout.zones and (zones := readings.marked(NOT_MICS)).any():
             yield from self.results(replace(layout, zones=True), zones)
@@ -71,7 +71,7 @@ class Splitter:
         for drug, places in self._drugs(layout, np.flatnonzero(present & among)):
             places = places[self._readable(layout, drug, places)]
             if layout.drugs and self.isolate:
-                ids = narrowed(self.rows, [self.isolate]).take(places)
+                ids = self.rows.narrowed([self.isolate]).take(places)
                 list_duplicates(ids, self.isolate, self.species.codes[places], drug, self.problems)
             for species, part in _parts(self.species, places):
                 for potency, disk in self._disks(layout, part):
@@ -85,7 +85,7 @@ class Splitter:
         if not layout.drugs:
             yield from [(layout.drug or "", places)] if len(places) else []
             return
-        rows = narrowed(self.rows, [layout.drugs, layout.value]).take(places)
+        rows = self.rows.narrowed([layout.drugs, layout.value]).take(places)
         names, codes = rows.text(layout.drugs)
         detail = f'It has no drug in column "{layout.drugs}", and is left out.'
         self.problems.add(kinds.UNREADABLE, rows, codes < 0, layout.value, "", detail)
@@ -97,7 +97,7 @@ class Splitter:
         if own or not (layout.zones and layout.potency):
             yield own, places
             return
-        labels, codes = narrowed(self.rows, [layout.potency]).take(places).text(layout.potency)
+        labels, codes = self.rows.narrowed([layout.potency]).take(places).text(layout.potency)
         bare = [re.sub(r" ?(?:µg|ug|mcg)$", "", fold(label)) for label in (*labels, "")]
         names, merged = np.unique(bare, return_inverse=True)
         for potency, part in _parts(Labels(names.tolist(), merged[codes]), np.arange(len(places))):
@@ -105,7 +105,7 @@ class Splitter:
 
     def _readable(self, layout: ResultLayout, drug: str, places: Integers) -> Flags:
         """Lists a drug's bad cells. Where it is wrong as a whole they stay, to give the reason."""
-        rows = narrowed(self.rows, layout.columns).take(places)
+        rows = self.rows.narrowed(layout.columns).take(places)
         readings = self._read(rows, layout)
         wrong = readings.where(lambda one: bool(one.error) or one.left_out == NOT_ZONES)
         odd = readings.where(lambda one: one.left_out in _NOT_DILUTIONS)
@@ -136,10 +136,9 @@ class Splitter:
         layout = replace(
             layout, drug=layout.drug or drug, drugs=None, genus=None, species=None, potency=None
         )
-        rows = narrowed(self.rows, [*layout.columns, *self.carried]).take(places)
+        rows = self.rows.narrowed([*layout.columns, *self.carried]).take(places)
         period = self.period[places]
-        first, merged = distinct_rows(period, *rows.codes.values())
-        distinct = replace(rows.take(first), count=np.bincount(merged, rows.count).astype(np.intp))
+        distinct, first, merged = rows.merged(period, *rows.codes.values())
         results = DrugResults(drug, species, potency, layout, distinct)
         if not layout.zones:
             with suppress(InputError):  # the analysis gives this as the drug's reason
@@ -156,7 +155,7 @@ class Splitter:
         for bound, own, sign in ((mics.low, written.low, "<="), (mics.high, written.high, ">=")):
             if (pile := np.isinf(bound) & np.isfinite(own)).any():
                 detail = (
-                    f"The first of {counted(rows.count[pile].sum(), 'result')}{of} that pile up "
+                    f"The first of {counted(mics[pile].total, 'result')}{of} that pile up "
                     f'at an end of the panel with no sign. They are read with "{sign}".'
                 )
                 first = np.arange(len(rows)) == rows.first(pile)
@@ -172,6 +171,5 @@ class Splitter:
 
 def _parts(labels: Labels, places: Integers) -> Iterator[tuple[str, Integers]]:
     """The places that have each label, in the order given."""
-    codes = labels.codes[places]
-    parts = np.split(places[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])
-    return ((name, part) for name, part in zip(labels.names, parts, strict=False) if len(part))
+    parts = zip(labels.names, places_of(labels.codes[places]), strict=False)
+    return ((name, places[part]) for name, part in parts if len(part))

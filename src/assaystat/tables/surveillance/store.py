@@ -34,20 +34,14 @@ class ColumnStore:
                 check_rows(name, cells.height(unread[0]) // cells.copies)
         for start in range(0, len(unread), _COLUMNS_A_SCAN):
             batch = unread[start : start + _COLUMNS_A_SCAN]
-            with reading(name):
-                series = cells.collect(batch)
+            series = self.source.collect(batch)
             self._row_numbers = cells.row_numbers(np.arange(len(series[batch[0]])))
             check_overflow(name, series, self._row_numbers)
             for column in batch:
                 values, codes = encode_column(column, series.pop(column))
                 self._columns[column], self._codes[column] = values, compact(codes)
-        return Rows(
-            name,
-            {column: self._columns[column] for column in wanted},
-            {column: self._codes[column] for column in wanted},
-            np.ones_like(self._row_numbers),
-            self._row_numbers,
-        )
+        once = np.ones_like(self._row_numbers)
+        return Rows(name, self._columns, self._codes, once, self._row_numbers).narrowed(wanted)
 
 
 def compact(codes: Integers) -> Integers:
@@ -62,11 +56,3 @@ def occurrences(rows: Rows, column: str) -> Counter[str]:
     for code in np.flatnonzero(times).tolist():
         found[labels[code].lower()] += int(times[code])
     return found
-
-
-def narrowed(rows: Rows, columns: Iterable[str | None]) -> Rows:
-    """The same rows with fewer columns, so that taking some of them is cheap."""
-    kept = [column for column in columns if column]
-    values = {column: rows.columns[column] for column in kept}
-    codes = {column: rows.codes[column] for column in kept}
-    return Rows(rows.name, values, codes, rows.count, rows.row_number)

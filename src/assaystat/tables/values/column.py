@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,8 +11,6 @@ import polars as pl
 from assaystat.core.arrays import Floats, Integers
 from assaystat.tables import limits
 from assaystat.tables.spelling import NO_LABEL, NO_VALUE, level_key, parse_number, tidy
-
-Derived = TypeVar("Derived")
 
 # Below this many rows, a call into polars costs more than doing the work in Python.
 FEW_ROWS = 2_000
@@ -29,7 +27,7 @@ class Column:
         self._missing = missing
         self._derived: dict[Callable[[Column], Any], Any] = {}
 
-    def derived(self, derive: Callable[[Column], Derived]) -> Derived:
+    def derived[Derived](self, derive: Callable[[Column], Derived]) -> Derived:
         """`derive(self)`, worked out once for all the groups that share the column."""
         if derive not in self._derived:
             self._derived[derive] = derive(self)

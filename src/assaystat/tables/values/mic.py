@@ -54,7 +54,7 @@ def parse_mic(cell: str, sign_cell: str = "", unit: str = "", *, log2: bool = Fa
     if _THOUSANDS.fullmatch(written):
         number = round(1000 * number)
     if number < 0 and not log2:
-        raise UnreadableError("is negative. If the MICs are already log2, give --log2", "log2")
+        raise UnreadableError(f"is negative. {if_logged()}", "log2")
     if number == 0 and not log2:
         return CellReading(left_out=ZERO)
     step = _logged_step(number) if log2 else _step(number)
@@ -69,6 +69,10 @@ def parse_mic(cell: str, sign_cell: str = "", unit: str = "", *, log2: bool = Fa
     if sign:
         return CellReading(-math.inf, dilution, remark=STRICTLY_BELOW if sign == "<" else remark)
     return CellReading(dilution - 1, dilution, remark=remark)
+
+
+def if_logged() -> str:
+    return f"If the MICs are already log2, give {named('log2', True)}"
 
 
 def wrong_unit(text: str) -> str:

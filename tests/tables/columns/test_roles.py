@@ -37,7 +37,7 @@ def test_serial_numbers_and_names_are_not_counts(values):
 
 @pytest.mark.parametrize(
     ("headers", "message"),
-    [(["Start year", "End year"], '"Start year", "End year".*--time'), (["a"], '--time.*"a"')],
+    [(["Start year", "End year"], '"Start year", "End year".*time='), (["a"], 'time=.*"a"')],
 )
 def test_asks_for_the_option(headers, message):
     with pytest.raises(InputError, match=message):

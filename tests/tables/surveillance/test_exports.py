@@ -85,7 +85,7 @@ def test_a_laboratorys_own_long_table(export):
     text = "bug,abx,op,reading\nE. coli,CIP,<=,1\nK. pneumoniae,CIP,>,2"
     found = export(text, columns=GivenColumns(drug="abx", mic="reading", sign="op"))
     assert sizes(found) == {("CIP", "E. coli", "MIC"): 1, ("CIP", "K. pneumoniae", "MIC"): 1}
-    with pytest.raises(InputError, match="--mic or --zone"):
+    with pytest.raises(InputError, match="mic= or zone="):
         export(text, columns=GivenColumns(drug="abx"))
 
 
@@ -168,7 +168,7 @@ def test_the_list_is_capped_and_says_so(export):
 def test_a_drug_that_is_wrong_as_a_whole_fails_alone(export):
     good, logged = export("AMP,CIP\n" + "<=0.25,-6\n16,1\n32,2\n" * 4).results
     assert intervals(good.rows, good.layout).total() == 12
-    with pytest.raises(InputError, match="--log2"):
+    with pytest.raises(InputError, match="log2="):
         intervals(logged.rows, logged.layout)
 
 
@@ -198,7 +198,7 @@ def test_stripped_signs_are_listed(export):
 def test_the_choice_of_time(header, cells, time, export):
     found = export(f"{header},CIP\n{cells},<=1")
     assert found.time == time
-    assert ("--time" in notes(found)) == (time is None)
+    assert ("time=" in notes(found)) == (time is None)
 
 
 def test_periods_counts_filters_and_kept_columns(export):
@@ -219,10 +219,10 @@ def test_periods_counts_filters_and_kept_columns(export):
 def test_errors_name_their_option(export):
     text = "date,CIP\n01/03/2020,<=1\n02/05/2020,2"
     for options, flag in [
-        ({"first_isolate": True}, "--patient"),
-        ({"period": "month"}, "--day-first"),
-        ({"drugs": ["TET"]}, "--drug"),
-        ({"keep": {"cluster": ["farm"]}}, "--cluster"),
+        ({"first_isolate": True}, "patient="),
+        ({"period": "month"}, "day_first="),
+        ({"drugs": ["TET"]}, "drug="),
+        ({"keep": {"cluster": ["farm"]}}, "cluster="),
     ]:
         with pytest.raises(InputError, match=flag):
             export(text, **options)
@@ -251,7 +251,7 @@ def test_first_isolates_agree_with_a_plain_loop(isolates, long):
     found = read_export(open_table(frame), first_isolate=True, keep={"by": ["id"]})
     kept = Counter(name for each in found.results for name in each.rows.text("id")[0])
     assert kept == dict.fromkeys(earliest.values(), 2)
-    offered = "--first-isolate" in notes(read_export(open_table(frame)))
+    offered = "first_isolate=" in notes(read_export(open_table(frame)))
     assert offered == (len(earliest) < len(isolates))
 
 

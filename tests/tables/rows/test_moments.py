@@ -65,7 +65,7 @@ def test_any_moment_is_read_back(moment, form):
 def test_the_order_is_settled_by_all_dates_or_asked_for():
     assert Calendar.settle(["12/06/2024", "13/06/2024"], None).day_first
     assert not Calendar.settle(["4/12", "4/18"], None).day_first
-    with pytest.raises(InputError, match="--day-first"):
+    with pytest.raises(InputError, match="day_first="):
         Calendar.settle(["06/07/2024", "07/07/2024"], None)
 
 

@@ -70,7 +70,7 @@ def test_reasons_for_no_mic(cells, reason):
     [
         (("4-aug",), "Excel"),
         (("2024-08-04",), "Excel"),
-        (("-2",), "--log2"),
+        (("-2",), "log2="),
         (("<=4", ">"), "opposed"),
         (("4", "~"), "for its sign"),
         (("<>4",), "has a sign"),
@@ -95,7 +95,7 @@ def test_cutoffs():
 
 @pytest.mark.parametrize("value", [3, 2.5, 0, -4, "", "R", "high", float("nan"), inf])
 def test_cutoffs_off_the_series(value):
-    with pytest.raises(InputError, match=r"--ecoff: .* not a doubling dilution"):
+    with pytest.raises(InputError, match=r"ecoff=: .* not a doubling dilution"):
         parse_cutoff(value, "ecoff")
 
 

@@ -61,18 +61,18 @@ def test_a_drug_without_signs_does_not_borrow_its_neighbours(write):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (PAIRS, {}, "several columns of MICs.*--drug or --mic"),
+        (PAIRS, {}, "could hold the MICs.*drug= or mic="),
         (PAIRS, {"drug": "TET"}, 'is named for "TET"'),
         ("id,Amoxicillin/clavulanate\n1,4", {"drug": "amoxicillin"}, "is named for"),
-        ("drug,mic\nAMP,4\nCIP,1", {}, 'several drugs: "AMP", "CIP".*--drug.*--where.*--by'),
-        ("drug,mic\nAMP,4\nCIP,1", {"drug": "TET"}, '--drug: no row.*"AMP", "CIP"'),
-        ("organism,mic\nE. coli,4\nK. pneumoniae,1", {}, "several species.*--where.*--by"),
+        ("drug,mic\nAMP,4\nCIP,1", {}, 'several drugs: "AMP", "CIP".*drug=.*where=.*by='),
+        ("drug,mic\nAMP,4\nCIP,1", {"drug": "TET"}, 'drug=: no row.*"AMP", "CIP"'),
+        ("organism,mic\nE. coli,4\nK. pneumoniae,1", {}, "several species.*where=.*by="),
         ("id,AMP_ND10\n1,16\n2,8", {"drug": "AMP"}, "zones in mm"),
         ("id,MIC (µM)\n1,16\n2,8", {}, "not in mg/L"),
         ("mic\n1\n4-Aug\n2", {}, 'table.csv, row 3, column "mic": "4-Aug" is a date'),
         ("mic\n0\n0\n0\n1\n2", {}, "rounded"),
         ("mic\n23\n25\n27\n16", {}, "may be zones"),
-        ("mic,count\n1,20\n2,50\n3,30", {}, "--log2"),
+        ("mic,count\n1,20\n2,50\n3,30", {}, "log2="),
     ],
 )
 def test_refusals(text, options, message, read, write):
@@ -89,7 +89,7 @@ def test_every_row_is_accounted_for(read, write):
     text = "lab,mic,unit\nA,4,mg/L\nA,1.5,\nA,<2,\nA,16,mm\nA,2.5,\nA,,\nA,TRM,\nB,4,mg/L"
     _, notes = read(write(text), where=["lab=a"])
     assert notes.startswith("Read 8 rows, used 3, left out: ")
-    for part in ("1 measured as zones", "1 off the series", "1 with no MIC", "1 by --where"):
+    for part in ("1 measured as zones", "1 off the series", "1 with no MIC", "1 by where="):
         assert part in notes
     for part in ('1 with "TRM"', "Half steps", '"<" was read', '("2.5"; the first in row 6)'):
         assert part in notes
@@ -127,9 +127,9 @@ def test_real_exports(name, options, isolates, read, validation):
     [
         ("narms_fda_retail_beef_long.csv", "CIP", "rounded"),
         ("ncbi_ast_ciprofloxacin.tsv.gz", None, "several species"),
-        ("sensititre_saureus.csv", None, "several columns of MICs"),
+        ("sensititre_saureus.csv", None, "could hold the MICs"),
         ("whonet_sample.txt", "AMP", "zones"),
-        *[("narms_chicken_ecoli_log2.csv", drug, "--log2") for drug in ("CIP", "TET", "CHL")],
+        *[("narms_chicken_ecoli_log2.csv", drug, "log2=") for drug in ("CIP", "TET", "CHL")],
     ],
 )
 def test_real_exports_that_are_refused(name, drug, message, read, validation):

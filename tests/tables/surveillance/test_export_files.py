@@ -138,7 +138,7 @@ def test_counts_by_drug_species_disk_and_year(name, validation):
 
 @pytest.mark.parametrize("drugs", [(), ("KAN",)])
 def test_logarithms_are_refused_once(drugs, validation):
-    with pytest.raises(InputError, match=r"not in mg/L.*--log2"):
+    with pytest.raises(InputError, match=r"not in mg/L.*log2="):
         read_export(open_table(validation / "data/mic/narms_chicken_ecoli_log2.csv"), drugs=drugs)
 
 

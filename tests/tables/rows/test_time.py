@@ -49,7 +49,7 @@ def test_day_order_is_asked_for_only_when_it_matters(rows_of):
     assert read_time(rows, "value").tolist() == [2022]
     assert read_time(rows, "value", "month", day_first=False).tolist() == [2022]
     assert read_time(rows_of(["01/02/2022"]), "value", "quarter").tolist() == [2022]
-    with pytest.raises(InputError, match="--day-first or --no-day-first"):
+    with pytest.raises(InputError, match="day_first=True or day_first=False"):
         read_time(rows, "value", "month")
 
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assaystat.core.errors import InputError
-from assaystat.tables.files.source import open_table
+from assaystat.tables.files.source import Filter, open_table
 from assaystat.tables.rows.tally import tally
 
 WARDS = "Ward,Data Year,count\nA,2020,1\na ,2020*,2\nB,2020.0,4\nC,2021,8\n"
@@ -42,7 +42,8 @@ def test_pandas_needs_no_arrow(write):
     script = (
         "import sys; sys.modules['pyarrow'] = None; import pandas;"
         "from assaystat.tables.files.source import open_table;"
-        "open_table(pandas.read_csv(sys.argv[1])).tally(['year', 'mic'])"
+        "from assaystat.tables.rows.tally import tally;"
+        "tally(open_table(pandas.read_csv(sys.argv[1])), ['year', 'mic'])"
     )
     subprocess.run([sys.executable, "-c", script, write("year,mic\n2020,≤1\n")], check=True)
 
@@ -62,14 +63,14 @@ def test_what_is_not_a_table(tmp_path):
 def test_column_names(write):
     source = open_table(write(WARDS))
     assert source.column(" data YEAR", "time") == source.column("data_year", "time") == "Data Year"
-    with pytest.raises(InputError, match=r'--time: .* no column "Date Year".*"Data Year"'):
+    with pytest.raises(InputError, match=r'time=: .* no column "Date Year".*"Data Year"'):
         source.column("Date Year", "time")
 
 
 def test_filters(write):
     where = ["ward=a", "WARD = C", "data year=2020"]
     rows = tally(open_table(write(WARDS)), [], where=where[:1] + where[2:], count="count")
-    assert rows.account({})[1].text == "Read 4 rows (15 isolates), used 3, left out: 12 by --where."
+    assert rows.account({})[1].text == "Read 4 rows (15 isolates), used 3, left out: 12 by where=."
     assert tally(open_table(write(WARDS)), [], where=where[:2], count="count").count.tolist() == [
         11
     ]
@@ -113,3 +114,10 @@ def test_measurements_in_a_frame_keep_every_digit():
     np.testing.assert_array_equal(
         tally(open_table(pl.DataFrame({"x": values})), ["x"]).numbers("x"), values
     )
+
+
+def test_distinct_cells_are_those_that_pass_the_filters(write):
+    source = open_table(write("drug,mic,unit\nAMP,4,mg/L\namp.,4,MG/L\nAMP,8,\nCIP,20,mm"))
+    assert source.distinct(["unit"]) == {("mg/l",), ("",), ("mm",)}
+    ampicillin = source.only(Filter("drug", ("Amp",), "drug"))
+    assert ampicillin.distinct(["mic", "unit"]) == {("4", "mg/l"), ("8", "")}
