@@ -1,29 +1,32 @@
+import io
 import json
 import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
+from types import ModuleType
 from typing import Literal
 
-import polars as pl
 import pytest
 
 import assaystat
 from assaystat.cli import main
+from assaystat.core.options import Data
 from assaystat.core.result import Note, Result, Table
 
 
 def toy(
-    data: str | os.PathLike[str] | pl.DataFrame,
+    data: Data,
     *,
     ecoff: float | str | None = None,
     mic: str | None = None,
     where: Sequence[str] = (),
     criterion: Literal["bic", "aic"] = "bic",
     day_first: bool | None = None,
-    cutoffs: str | os.PathLike[str] | pl.DataFrame | None = None,
-) -> Result:
+    cutoffs: Data | None = None,
+) -> assaystat.Report:
     """Echo the options.
 
     Args:
@@ -36,10 +39,12 @@ def toy(
     if data == "interrupted":
         raise KeyboardInterrupt
     table = Table("summary", "Summary", lambda: {"n": [7]}, main=True)
-    return Result("Toy", (Note("answer", "It rose."),), (table,), provenance=options)
+    return assaystat.Report(
+        Result("Toy", (Note("answer", "It rose."),), (table,), provenance=options)
+    )
 
 
-def predict(*, fever: float) -> Result:
+def predict(*, fever: float) -> assaystat.Report:
     """Take no file."""
     return toy("", ecoff=fever)
 
@@ -47,9 +52,10 @@ def predict(*, fever: float) -> Result:
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "toys", sys.modules[__name__])
-    monkeypatch.setitem(assaystat.ANALYSES, "toy", "toys")
-    monkeypatch.setitem(assaystat.ANALYSES, "family predict", "toys")
+    family = ModuleType("family")
+    vars(family).update(predict=predict, __all__=["predict"])
+    for name, value in {"toy": toy, "family": family, "__all__": ["toy", "family"]}.items():
+        monkeypatch.setattr(assaystat, name, value, raising=False)
     return lambda *arguments: (main(arguments), *capsys.readouterr())
 
 
@@ -121,6 +127,20 @@ def test_help_comes_from_the_docstring(run):
 @pytest.fixture
 def trend(examples):
     return ["trend", str(examples / "salmonella_ciprofloxacin.csv"), "--ecoff", "0.06"]
+
+
+def test_the_output_may_be_held_in_memory(trend):
+    with redirect_stdout(io.StringIO()) as output:
+        assert main([*trend, "--json"]) == 0
+    assert json.loads(output.getvalue())["provenance"]["options"]["ecoff"] == 0.06
+
+
+def test_help_loads_no_numerical_library():
+    script = (
+        "import sys; from assaystat.cli import main; assert main(['--help']) == 0; "
+        "assert not {'numpy', 'polars', 'scipy'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_closed_pipe_is_quiet(trend):

@@ -5,10 +5,12 @@ import shlex
 from itertools import pairwise
 from pathlib import Path
 
+import mypy.api
 import pytest
 
-from assaystat import ANALYSES, __version__
+from assaystat import __version__
 from assaystat.cli import main
+from assaystat.commands import command_names
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,9 +58,20 @@ def test_programs_run(page, clone):
         assert "report" not in names or names["report"].answer
 
 
+def test_programs_pass_the_type_checker(tmp_path, monkeypatch):
+    for page in PAGES:
+        for number, program in enumerate(programs(page), 1):
+            (tmp_path / f"{page.stem}_{number}.py").write_text(program, "utf-8")
+    monkeypatch.chdir(ROOT)  # for the project's settings and mypy's cache
+    monkeypatch.setenv("MYPYPATH", "src")
+    output, errors, status = mypy.api.run(["--follow-imports=silent", str(tmp_path)])
+    assert status == 0, output + errors
+
+
 def test_every_analysis_has_an_example():
     shown = [" ".join(words) for page in PAGES for words in commands(page)]
-    assert [name for name in ANALYSES if not any(line.startswith(name) for line in shown)] == []
+    for name in command_names():
+        assert any(line.startswith(name) for line in shown), name
 
 
 @each_page(Path.exists)

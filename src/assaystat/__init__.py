@@ -17,4 +17,4 @@ lazy from assaystat.models.ecoff.t_mixture.distribution import TMixture as TMixt
 lazy from assaystat.report import Report as Report
 
 # Not an assignment, which type checkers would take for an empty list.
-globals().update(__all__=[name for name in globals() if not name.startswith("_")])
+globals().update(__all__=[*(name for name in globals() if not name.startswith("_")), "__version__"])

@@ -58,8 +58,8 @@ def _skip_idle_work() -> None:
     # The collector would search the imported modules for garbage many times, and again on exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # NumPy's threads would spin for a tenth of a second before they sleep.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    # NumPy would start threads that no analysis uses, and they spin before they sleep.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _run(arguments: list[str]) -> None:

@@ -11,7 +11,7 @@ lazy from assaystat.report import Report
 def command_names(family: ModuleType = assaystat) -> list[str]:
     """Such as "trend" and "outbreak predict". Listing them imports no analysis."""
     names = []
-    for name in filter(str.islower, family.__all__):
+    for name in (name for name in family.__all__ if name[0].islower()):
         member = vars(family)[name]  # unlike getattr, this leaves a lazy import unresolved
         if isinstance(member, ModuleType):
             names += [f"{name} {command}" for command in command_names(member)]

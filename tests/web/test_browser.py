@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 
 import assaystat
 from assaystat.cli import main
+from assaystat.commands import command_names
+from assaystat.core.options import spelled_by
 from assaystat.web import catalogue
 
 HOSTILE = "<script>alert(1)</script>"
@@ -51,19 +53,23 @@ def repeated_by_command(page, folder, monkeypatch):
     for link in page.locator(".repeat a").all():
         download(page, link.inner_text()).save_as(folder / link.inner_text())
     monkeypatch.chdir(folder)
+    command = next(name for name in command_names() if " ".join(words[1:]).startswith(name))
+    # The two reports differ only in how they name options.
+    monkeypatch.setattr("assaystat.cli.as_flag", catalogue.form(command).as_label)
     assert main(words[1:]) == 0
     return (folder / "report.html").read_bytes()
 
 
-@pytest.mark.parametrize("command", assaystat.ANALYSES)
+@pytest.mark.parametrize("command", command_names())
 def test_each_analysis_from_upload_to_download(page, command, examples, tmp_path, monkeypatch):
     listing, form = catalogue.listing(command), catalogue.form(command)
     page.goto("/")
     page.get_by_role("link", name=form.question).click()
-    if listing.example_file:
-        upload(page, examples / listing.example_file)
+    entries = dict(listing.example)
+    for name in entries.pop("data", ()):
+        upload(page, examples / name)
     page.get_by_text("More options").click()
-    for name, texts in listing.example.items():
+    for name, texts in entries.items():
         field = form.fields[name]
         if field.kind == "text":
             page.locator(f"#{name}").fill("\n".join(texts))
@@ -129,7 +135,8 @@ def test_a_semicolon_file_with_awkward_names(page, server, examples, tmp_path, m
     assert str(server.scratch) not in report.decode() + page.content()
     assert repeated_by_command(page, tmp_path, monkeypatch) == report
     (tmp_path / "report.html").unlink()
-    exec(page.locator("#call").inner_text(), {})
+    with spelled_by(catalogue.form("trend").as_label):
+        exec(page.locator("#call").inner_text(), {})
     assert (tmp_path / "report.html").read_bytes() == report
 
 

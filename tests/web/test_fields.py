@@ -1,31 +1,36 @@
+import os
+import re
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
 
 import assaystat
-from assaystat.commands import load
+from assaystat.commands import command_names, load
+from assaystat.core.options import Header, Label, Withheld, named, options_of, spelled_by
 from assaystat.web import catalogue
 from assaystat.web.fields import form_of
+from assaystat.web.preview import preview
 
 
 def toy(
     *,
-    ward: str | None = None,
+    host: Annotated[str | None, Header(), Label("Animal")] = None,
+    remark: str = "",
     level: Literal["low", "high"] = "low",
     doses: Sequence[float] = (),
     runs: int = 3,
     ecoff: float | str | None = None,
     exact: bool = True,
     plot: bool = False,
-    weights: Path | None = None,
-    cache: str | None = None,
+    weights: str | os.PathLike[str] | None = None,
+    cache: Annotated[str | None, Withheld()] = None,
 ):
     """Is it new?
 
     Args:
-        ward: Column of wards.
+        host: Column of the host species.
+        remark: Text for the last column.
         cache: A folder for finished work.
     """
 
@@ -35,7 +40,8 @@ FORM = form_of(toy)
 
 def test_new_options_get_their_controls_and_places_are_withheld():
     assert {name: field.kind for name, field in FORM.fields.items()} == {
-        "ward": "column",
+        "host": "column",
+        "remark": "text",
         "level": "choice",
         "doses": "text",
         "runs": "text",
@@ -61,13 +67,52 @@ def test_a_wrong_entry_names_its_field(name, text):
     assert raised.value.option == name
 
 
-def test_flags_become_labels():
-    assert FORM.in_own_words('Give --ecoff, not "--runs".') == 'Give “ECOFF”, not "--runs".'
+def test_options_are_named_by_their_labels():
+    with spelled_by(FORM.as_label):
+        assert [named("ecoff"), named("host"), named("cache")] == ["“ECOFF”", "“Animal”", "--cache"]
+        assert named("exact", False) == "“Exact” set to no"
+        assert named("level", "high") == "“Level” set to high"
 
 
-@pytest.mark.parametrize("command", assaystat.ANALYSES)
+def test_a_preview_is_given_the_valid_entries_that_are_not_columns():
+    entries = {"host": ["species"], "runs": ["2.5"], "level": ["high"], "cache": ["here"]}
+    assert FORM.options_for_preview(entries) == {"level": "high"}
+
+
+@pytest.mark.parametrize("command", command_names())
 def test_forms_lack_only_what_they_may_not_set(command):
     fields = catalogue.form(command).fields
-    options = load(command).__annotations__.keys() - {"return"}
+    options = options_of(load(command)).keys()
     assert fields.keys() == options - {"save", "resume", "scheduler", "jobs"}
-    assert all(field.help for field in fields.values())
+    assert all(field.help and "--" not in field.help for field in fields.values())
+
+
+PLACE = re.compile(r"\b(?:file|folder|directory|path|address|url|server|write|save)s?\b", re.I)
+
+
+def naming_a_place(form):
+    """The fields of free text that sound like a place, and so need the Withheld marker."""
+    texts = [field for field in form.fields.values() if field.kind == "text" and str in field.types]
+    return [f.name for f in texts if PLACE.search(f"{f.name.replace('_', ' ')} {f.help}")]
+
+
+@pytest.mark.parametrize("command", command_names())
+def test_no_offered_text_names_a_place(command):
+    assert naming_a_place(catalogue.form(command)) == []
+
+
+def test_a_place_that_lacks_its_marker_would_be_noticed():
+    def careless(*, log_file: str = ""):
+        """Does it write?"""
+
+    assert naming_a_place(form_of(careless)) == ["log_file"]
+
+
+@pytest.mark.parametrize("command", command_names())
+def test_an_example_table_is_previewed_with_guesses_for_its_own_fields(command):
+    example = catalogue.listing(command).example
+    assert example
+    for name in example.get("data", ()):
+        guesses = preview(command, catalogue.EXAMPLES / name, {}).guesses
+        assert guesses
+        assert guesses.keys() <= catalogue.form(command).fields.keys()

@@ -6,9 +6,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-import assaystat
 from assaystat.cli import main
-from assaystat.web import catalogue
 
 TABLE = "conc\ttotal\talive\n0\t10\t10\n1\t10\t8\n2\t10\t4\n4\t10\t0\n"
 
@@ -60,11 +58,6 @@ def test_only_the_offered_downloads_are_served(server):
     names = ("report.html", "result.pickle", "model.json")
     assert [server.ask(f"{run}/download/{name}")[0] for name in names] == [200, 404, 404]
     assert server.ask("/runs/forgotten")[0] == 404
-
-
-def test_every_analysis_has_an_example():
-    for listing in map(catalogue.listing, assaystat.ANALYSES):
-        assert listing.example or (catalogue.EXAMPLES / listing.example_file).is_file()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=repr)

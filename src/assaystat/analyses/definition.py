@@ -6,7 +6,7 @@ import reprlib
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,9 @@ lazy import numpy as np
 from assaystat.core.errors import InputError
 from assaystat.core.files import possible_inputs
 from assaystat.core.options import FRAME_NAME, Frame, Help, Option, Within, named, options_of
-from assaystat.core.result import Note, Result
+from assaystat.core.result import Deferred, Note, Result
 from assaystat.core.version import __version__
+lazy from assaystat.numerics.threads import one_thread
 lazy from assaystat.report import Report
 lazy from assaystat.tables.files.source import Source
 
@@ -61,7 +62,7 @@ def analysis[**Options](
         def run(*args: Options.args, **options: Options.kwargs) -> Report:
             for name in [name for name in options if name in declared and name != "data"]:
                 options[name] = _checked(declared[name], options[name])
-            result = function(*args, **options)
+            result = _on_one_thread(partial(function, *args, **options))
             used = {name: options.get(name, each.default) for name, each in declared.items()}
             provenance = {
                 "version": __version__,
@@ -88,6 +89,18 @@ def analysis[**Options](
         return run
 
     return define
+
+
+def _on_one_thread(analyse: Callable[[], Result]) -> Result:
+    """Holds BLAS for an analysis, and for the parts of its result that are worked out later."""
+    held = one_thread()
+    result = held(analyse)()
+    return replace(
+        result,
+        tables=tuple(replace(table, build=held(table.build)) for table in result.tables),
+        charts=tuple(replace(chart, panels=held(chart.panels)) for chart in result.charts),
+        fits={group: Deferred(held(fit)) for group, fit in result.fits.items()},
+    )
 
 
 def from_source(result: Result, source: Source, columns: Mapping[str, str | None]) -> Result:

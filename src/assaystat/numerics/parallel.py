@@ -11,7 +11,7 @@ lazy from joblib import Parallel, delayed, parallel_config
 from assaystat.core.errors import InputError
 from assaystat.core.options import Spelling, current_spelling, named, spelled_by
 from assaystat.core.progress import track
-from assaystat.numerics.threads import one_thread
+lazy from assaystat.numerics.threads import one_thread
 
 _WORTH_WORKERS = 5.0  # seconds of work left; starting the workers takes about one
 
