@@ -11,7 +11,7 @@ serve: .venv/installed
 	$(BIN)/assaystat serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
