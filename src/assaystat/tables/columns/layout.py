@@ -6,6 +6,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.scale import MICS, ZONES, Scale
 from assaystat.core.wording import listing
+from assaystat.tables.columns import roles
 from assaystat.tables.columns.content import measure
 from assaystat.tables.columns.headings import heading
 from assaystat.tables.columns.mic_columns import (
@@ -26,25 +27,10 @@ from assaystat.tables.columns.reshape import (
     year_headers,
     zone_headers,
 )
-from assaystat.tables.columns.roles import (
-    COUNT,
-    DRUG,
-    GENUS,
-    MIC,
-    POTENCY,
-    SPECIES,
-    UNIT,
-    ZONE,
-    find_column,
-)
+from assaystat.tables.columns.roles import find_column
 from assaystat.tables.files.source import Filter, Source
-from assaystat.tables.values.mic import (
-    NOT_MICS,
-    parse_mic,
-)
-from assaystat.tables.values.reading import (
-    attempt,
-)
+from assaystat.tables.values.mic import NOT_MICS, parse_mic
+from assaystat.tables.values.reading import attempt
 
 
 @dataclass(frozen=True)
@@ -89,12 +75,12 @@ def find_mics(
     count: str | None = None,
 ) -> ResultLayout:
     """Recognise the layout from the headers and from the options that the user gave."""
-    drugs = DRUG.first(source.columns)
+    drugs = roles.DRUG.first(source.columns)
     if mic is None and count is None and (dilutions := dilution_headers(source.columns)):
         source, mic, count = stack(source, dilutions, "MIC"), "MIC", COUNT_COLUMN
     elif mic is None and drug is not None and not drugs:
         mic = drug_column(source, drug)
-        plain = [each for each in source.columns if MIC.rank(each) == 0 and each != mic]
+        plain = [each for each in source.columns if roles.MIC.rank(each) == 0 and each != mic]
         # The dilutions may run down one column, and each drug's counts down another.
         if plain and holds_counts(source, mic):
             mic, count = plain[0], count or mic
@@ -112,10 +98,10 @@ def layout_around(
     zones: bool = False,
 ) -> ResultLayout:
     """The other columns that belong with a column of results."""
-    drugs = DRUG.first(source.columns)
+    drugs = roles.DRUG.first(source.columns)
     if drug is not None and drugs:
         source = source.only(Filter(drugs, (drug,), "drug"))
-    count = find_column(source, COUNT, count, required=False)
+    count = find_column(source, roles.COUNT, count, required=False)
     if count is None and (years := year_headers(source.columns)):
         source, count = stack(source, years, "year"), COUNT_COLUMN
     return ResultLayout(
@@ -123,13 +109,13 @@ def layout_around(
         value,
         sign=sign_column(source, value) if sign is None else source.column(sign, "sign"),
         count=count,
-        unit=UNIT.first(source.columns),
-        species=SPECIES.first(source.columns),
+        unit=roles.UNIT.first(source.columns),
+        species=roles.SPECIES.first(source.columns),
         drugs=drugs,
         drug=drug,
         zones=zones,
-        potency=POTENCY.first(source.columns),
-        genus=GENUS.first(source.columns),
+        potency=roles.POTENCY.first(source.columns),
+        genus=roles.GENUS.first(source.columns),
     )
 
 
@@ -146,7 +132,7 @@ def find_measurements(
     if mic is not None and zone is not None:
         either = f"{named('mic')} or {named('zone')}"
         raise InputError(f"MICs and zones cannot be pooled: give {either}.", "zone")
-    own = columns_of(source, drug) if drug and not DRUG.best(source.columns) else []
+    own = columns_of(source, drug) if drug and not roles.DRUG.best(source.columns) else []
     if mic is None and zone is None:
         if count is None and (sizes := zone_headers(source.columns)):
             stacked = stack(source, sizes, "zone")
@@ -172,15 +158,10 @@ def find_measurements(
 
 
 def _only_zones(source: Source, own: list[str]) -> str | None:
-    # Beside a plain column of results, those named for drugs hold counts.
-    plain = MIC.best(source.columns) + ZONE.best(source.columns)
-    scale = all(holds_counts(source, each) for each in own) and any(
-        not heading(each).drug and (not holds_zones(each) or content_of(source, each).are_zones)
-        for each in (plain if own else [])
-    )
+    """The column of zones, where the table or the drug's `own` columns have no MICs."""
     kinds = {
         each: measure(heading(each), content_of(source, each), signs=False, asked=True)
-        for each in ([] if scale else own)
+        for each in ([] if own and _counts_beside_scale(source, own) else own)
     }
     filled = [each for each in kinds if kinds[each]] or own
     if own and all(kinds.get(each) == "zone" or holds_zones(each) for each in filled):
@@ -190,11 +171,19 @@ def _only_zones(source: Source, own: list[str]) -> str | None:
         return filled[0]
     if any(kinds.values()):
         return None
-    mics = [column for column in MIC.best(source.columns) if not holds_zones(column)]
-    zones = ZONE.best(source.columns)
+    mics = [column for column in roles.MIC.best(source.columns) if not holds_zones(column)]
+    zones = roles.ZONE.best(source.columns)
     if mics or dilution_headers(source.columns) or not zones or (own and len(zones) > 1):
         return None
-    return find_column(source, ZONE, None)
+    return find_column(source, roles.ZONE, None)
+
+
+def _counts_beside_scale(source: Source, own: list[str]) -> bool:
+    """Beside a plain column of results, those named for drugs hold counts."""
+    return all(holds_counts(source, each) for each in own) and any(
+        not heading(each).drug and (not holds_zones(each) or content_of(source, each).are_zones)
+        for each in roles.MIC.best(source.columns) + roles.ZONE.best(source.columns)
+    )
 
 
 def _zones_instead(layout: ResultLayout) -> str | None:

@@ -2,6 +2,12 @@
 
 The counts of a population fall away smoothly. Where they stop at a cliff instead, the results at
 the edge stand for all those beyond it. Censoring them is true even if they were exact.
+
+With counts n0, n1, n2 from the edge inwards, a bell curve expects
+
+    n0 * (n0 / n1) * c,    c = n0 * n2 / n1^2 = exp(-1 / sd^2)
+
+isolates one dilution beyond the edge. The edge is a cliff when too many of them are missing.
 """
 
 from dataclasses import dataclass
@@ -17,12 +23,16 @@ _MISSING = 7.0
 _MISSING_AT_KNOWN_LIMIT = 2.0
 # The share of a pile that may carry a sign, or lie beyond it, from a laboratory that differed.
 _STRAYS = 0.05
-# A bell curve with a standard deviation of a third of a dilution bends this sharply.
-_SHARPEST_BEND = 0.005
+# The least c: that of a bell curve with a standard deviation of 0.43 dilutions.
+_NARROWEST_BELL = 0.005
 # Some wild types fill one dilution and leave less than this share beside it.
 _STEEP = 0.25
 # The evidence is this many times harder to meet where the signs seem to be intact.
 _DOUBT = 5.0
+# A period, or a column, in which more than this share has a sign has kept its signs.
+_SIGNED = 0.01
+# Where fewer signs than this are expected, chance alone can leave none (exp(-3) is 5%).
+_FEWEST_EXPECTED = 3
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,9 @@ def stripped_signs(
     signs = np.bincount(period, count * np.isinf(high - low))
     # A period with signs has kept them, and a small one in a column with signs needs none.
     share = signs.sum() / max(isolates.sum(), 1)
-    intact = (signs > 0.01 * isolates) | ((share > 0.01) & (isolates * share < 3))
+    intact = (signs > _SIGNED * isolates) | (
+        (share > _SIGNED) & (isolates * share < _FEWEST_EXPECTED)
+    )
     bottom = _bottom_piles(low, high, count, period, intact)
     return bottom, _bottom_piles(-high, -low, count, period, intact) & ~bottom
 
@@ -107,8 +119,8 @@ def _is_cliff(counts: list[float], place: int, strays: float, known: _Known, dou
         return False
     if not known.limit[place] and pile == sum(counts):
         return False
-    # The count expected one step beyond follows the slope and its bend, each taken cautiously.
+    # Each count is moved by its Poisson error, towards expecting fewer.
     pile, inner, further = pile - sqrt(pile), inner + sqrt(inner) + 1, further + any(rest)
-    bend = min(max(pile * further / inner**2, _SHARPEST_BEND), 1)
+    curvature = min(max(pile * further / inner**2, _NARROWEST_BELL), 1)
     needed = _MISSING_AT_KNOWN_LIMIT if known.limit[place] else _MISSING
-    return pile * (pile / inner) * bend > doubt * needed + 10 * strays
+    return pile * (pile / inner) * curvature > doubt * needed + 10 * strays

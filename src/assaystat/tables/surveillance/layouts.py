@@ -20,16 +20,7 @@ from assaystat.tables.columns.mic_columns import (
     plain_zones,
 )
 from assaystat.tables.columns.reshape import COUNT_COLUMN, dilution_headers, stack, zone_headers
-from assaystat.tables.columns.roles import (
-    DRUG,
-    MIC,
-    SIGN,
-    UNIT,
-    ZONE,
-    Role,
-    no_column,
-    only_column,
-)
+from assaystat.tables.columns.roles import DRUG, MIC, SIGN, UNIT, ZONE, Role, no_column, only_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, words
 from assaystat.tables.surveillance.store import ColumnStore, occurrences

@@ -1,1 +1,1 @@
-"""From one cell's text to what it stands for."""
+"""What a cell says, whatever its column is for."""

@@ -31,6 +31,8 @@ _DATE = re.compile(
     r"|[a-z]{3}[-. ]\d\d|\d+([-./])\d+\1\d+(?:[ t].*)?"
 )
 _THOUSANDS = re.compile(r"1[.,]024|2[.,]048|4[.,]096")
+# The roughest label in use is 0.007 for 0.0078: 10% below its dilution, or 0.16 in log2.
+_LABEL_ERROR, _LOG_LABEL_ERROR = 0.11, 0.17
 
 
 @lru_cache(maxsize=4096)
@@ -111,7 +113,7 @@ def _step(number: float) -> float | None:
         return None
     number = float(f"{number:.6g}")  # single precision turns 0.06 into 0.0599999987
     nearest, below = round(math.log2(number)), math.floor(math.log2(number))
-    if _written_for(number, 2.0**nearest, within=0.11):
+    if _written_for(number, 2.0**nearest, within=_LABEL_ERROR):
         return nearest
     return below + 0.5 if _written_for(number, 1.5 * 2.0**below, within=0.05) else None
 
@@ -129,6 +131,6 @@ def _logged_step(number: float) -> float | None:
     """As `_step`, for a logarithm that may have been taken of a rounded label such as 0.007."""
     if abs(number) > 100:
         return None
-    if abs(number - round(number)) < 0.17:
+    if abs(number - round(number)) < _LOG_LABEL_ERROR:
         return round(number)
     return math.floor(number) + 0.5 if 0.5 <= number % 1 < 0.65 else None
