@@ -1,4 +1,7 @@
-"""The probability of an interval (low, high], for censored regression and for mixtures."""
+"""The probability of an interval (low, high], for censored regression and for mixtures:
+
+P = F(z_high) - F(z_low), with z = (edge - location) / scale.
+"""
 
 from typing import NamedTuple
 
@@ -44,14 +47,14 @@ def interval_probability(
     z = np.where(finite, z, 0)
     density = distribution.density(z) * finite
     slope = density * distribution.log_density_slope(z)
-    bend = density + z * slope
+    moment_slope = density + z * slope  # of z f(z)
     return IntervalProbability(
         value,
         -across(density) / scale,
         -across(z * density),
         across(slope) / scale**2,
-        across(bend) / scale,
-        across(z * bend),
+        across(moment_slope) / scale,
+        across(z * moment_slope),
     )
 
 
@@ -79,15 +82,16 @@ def log_likelihood(
             np.broadcast_to(each, value.shape)[pointlike] for each in (*edges, location, scale)
         )
         z = (np.clip(centre, low, high) - centre) / spread
-        slope, bend = distribution.log_density_slope(z), distribution.log_density_bend(z)
+        slope = distribution.log_density_slope(z)
+        curvature = distribution.log_density_curvature(z)
         exact = low == high
         at_point = (
             distribution.log_density(z) - np.log(np.where(exact, spread, np.abs(slope) + 1e-300)),
             -slope / spread,
             -z * slope - exact,
-            bend / spread**2,
-            (slope + z * bend) / spread,
-            z * (slope + z * bend),
+            curvature / spread**2,
+            (slope + z * curvature) / spread,
+            z * (slope + z * curvature),
         )
         for whole, part in zip(logs, at_point, strict=True):
             whole[pointlike] = part

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import polars as pl
@@ -160,3 +161,19 @@ def test_an_aberrant_laboratory_is_left_out():
         pytest.approx(summary(labs[0])["estimate"]),
     )
     assert row["lower"] < row["upper"]
+
+
+def test_the_fit_of_mics_is_in_log2_before_rounding():
+    wells = np.ceil(np.random.default_rng(0).normal(-2.3, 0.9, 20_000))
+    report = assaystat.ecoff(pl.DataFrame({"mic": 2**wells}), components=1, bootstrap=0)
+    fit = pickle.loads(pickle.dumps(report.fit))
+    assert [*fit.locations, *fit.scales] == pytest.approx([-2.3, 0.9], abs=0.03)
+    assert 2 ** fit.quantile(0.99) == pytest.approx(report["summary"]["estimate"][0])
+
+
+def test_each_group_of_zones_has_its_fit_in_mm_unless_it_is_too_small():
+    zones = np.random.default_rng(0).normal(25, 2, 5_010).round()
+    data = pl.DataFrame({"zone": zones, "site": ["a"] * 5_000 + ["b"] * 10})
+    fits = assaystat.ecoff(data, by="site", components=1, bootstrap=0).fits
+    assert list(fits) == ["site a"]
+    assert fits["site a"].quantile([0.16, 0.5]) == pytest.approx([23, 25], abs=0.1)

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.formula.api as smf
@@ -63,7 +64,7 @@ def test_uncensored_values_with_a_year_in_an_interaction_are_least_squares():
     value = 0.2 * (year - 2015) * (ward == "b") + random.normal(size=400)
     data = pl.DataFrame({"year": year, "ward": ward, "cfu": 10**value, "y": value})
     report = assaystat.regress(data, on="year:ward", value="cfu")
-    frame = {name: data[name].to_numpy() for name in data.columns}
+    frame = pd.DataFrame(data.to_dict(as_series=False))
     full, additive = (smf.ols(f, frame).fit() for f in ("y ~ year * ward", "y ~ year + ward"))
     names = {"intercept": "Intercept", "year": "year", "ward=b": "ward[T.b]"}
     for ours, theirs in (names | {"year:ward=c": "year:ward[T.c]"}).items():

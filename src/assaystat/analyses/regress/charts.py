@@ -5,19 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from assaystat.analyses.regress.counts import panel_counts
-from assaystat.analyses.regress.study import Study
 from assaystat.core.result import Axis, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
-from assaystat.core.scale import dilution_label
 from assaystat.models.categories import position
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.checks import quantile_residuals
+from assaystat.models.regression.panel_counts import panel_counts
+from assaystat.models.regression.study import RegressionStudy
 
 _MOST_TERMS = 30
 _MOST_POINTS = 1_500
 
 
-def charts(study: Study) -> tuple[Chart, ...]:
+def charts_of(study: RegressionStudy) -> tuple[Chart, ...]:
     if study.fit.scale_unknown:
         return ()
     found = [
@@ -30,14 +29,14 @@ def charts(study: Study) -> tuple[Chart, ...]:
             "pattern. A good fit follows the line, and scatters evenly.",
         ),
     ]
-    if study.response.kind != "value":
+    if study.scale.kind != "value":
         caption = "From the fit on the tested range."
         found.insert(1, Chart("counts", "Results on each panel", partial(_counts, study), caption))
     return tuple(found[len(study.design.terms) == 1 :])
 
 
-def _forest(study: Study) -> list[Panel]:
-    intervals, base = study.effects[1], study.response.base
+def _forest(study: RegressionStudy) -> list[Panel]:
+    intervals, base = study.effects[1], study.scale.base
     shown = slice(1, _MOST_TERMS + 1)
     names = [term.name for term in study.design.terms[shown]]
     y = -np.arange(float(len(names)))
@@ -55,16 +54,15 @@ def _forest(study: Study) -> list[Panel]:
         marks.append(
             Segments(lower[bound], y[bound], upper[bound], y[bound], label="bound", colour="fit")
         )
-    x_axis = Axis(f"Fold change in {study.response.kind}", "log") if base else Axis("Difference")
+    x_axis = Axis(f"Fold change in {study.scale.kind}", "log") if base else Axis("Difference")
     y_axis = Axis(ticks=dict(zip(y.tolist(), names, strict=True)), limits=(y[-1] - 0.6, 0.6))
     return [Panel(x_axis, y_axis, marks)]
 
 
-def _counts(study: Study) -> list[Panel]:
-    found, zones = panel_counts(study), study.response.kind == "zone"
+def _counts(study: RegressionStudy) -> list[Panel]:
+    found, zones = panel_counts(study), study.scale.zones
     places = np.unique(np.concatenate([position(each.low, each.high) for each in found]))
-    ticks = None if zones else {at: dilution_label(int(at)) for at in places.tolist()}
-    axis, panels = Axis("Zone (mm)" if zones else "MIC (mg/L)", ticks=ticks), []
+    axis, panels = study.scale.axis(places), []
     for each in found:
         at_place = position(each.low, each.high)[:, None] == places
         x, tested = places - 0.5 * zones, at_place.any(axis=0)
@@ -77,8 +75,8 @@ def _counts(study: Study) -> list[Panel]:
     return panels
 
 
-def _residuals(study: Study) -> list[Panel]:
-    fit, count = study.marginal, study.sample.count
+def _residuals(study: RegressionStudy) -> list[Panel]:
+    fit, count = study.marginal, study.results.count
     random = np.random.default_rng(study.settings.seed)
     chosen = random.choice(int(fit.n), min(int(fit.n), _MOST_POINTS), replace=False)
     model = fit.fixed.take(np.searchsorted(count.cumsum(), chosen, side="right"))
@@ -93,7 +91,7 @@ def _residuals(study: Study) -> list[Panel]:
             [Points(expected, np.sort(residuals)), Line(ends, ends, colour="fit")],
         ),
         Panel(
-            Axis(f"Fitted, in {study.response.unit}"),
+            Axis(f"Fitted, in {study.scale.read_unit}"),
             y_axis,
             [Points(fitted, residuals), Rule("y", 0, colour="muted")],
         ),

@@ -1,189 +1,64 @@
-"""One fitted regression: its estimates, bounds for those at infinity, and tests of its factors."""
+"""The fitted regression that Python users get."""
 
-import math
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Floats, Integers, sum_by
-from assaystat.models.distributions import Distribution
-from assaystat.models.regression.censored import Censored
-from assaystat.models.regression.random_intercept import RandomIntercept
-from assaystat.numerics.inference import Clusters, Estimate, Intervals, Test, invert, leans_on
-from assaystat.numerics.tails import chi_squared_tail, critical_value, f_tail
-
-_VAGUE_LOG_SCALE = 3.0  # a standard error
-_SMALL_SAMPLE = 200  # with fewer residual degrees of freedom, limits use t
+from assaystat.analyses.regress.read import value_of
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
+from assaystat.core.fit import Fit
+from assaystat.core.options import Frame
+from assaystat.core.wording import listing
+from assaystat.models.design import Coding, LinearDesign
+from assaystat.models.regression.fit import Coefficients
+from assaystat.models.regression.study import RegressionStudy
 
 
 @dataclass(frozen=True)
-class Sample:
-    design: Floats
-    low: Floats
-    high: Floats
-    count: Floats
-    cluster: Integers | None = None
-    random: bool = False  # the clusters have a random intercept
+class RegressionFit(Fit):
+    """Coefficients, predictions and the errors' `scale` are in `unit`, such as log2 mg/L."""
 
+    scale: float
+    cluster_sd: float
+    unit: str
+    _design: LinearDesign = field(repr=False)
+    _coefficients: Coefficients = field(repr=False)
 
-class Fit:
-    """With `scale`, the errors' spread is held there, for results that cannot show it."""
-
-    def __init__(self, sample: Sample, errors: Distribution, scale: float | None = None) -> None:
-        self.sample, self.n = sample, float(sample.count.sum())
-        edge = np.where(np.isinf(sample.high), sample.low, sample.high)
-        self.centre = float(sample.count @ edge / self.n)
-        self.unit = float(np.sqrt(sample.count @ (edge - self.centre) ** 2 / self.n))
-        self.unit = self.unit if self.unit > 1e-12 * abs(self.centre) else 1.0
-        edges = (np.array([sample.low, sample.high]) - self.centre) / self.unit
-        self.fixed = Censored(sample.design, edges, sample.count[None], errors)
-        self.model: Censored | RandomIntercept = self.fixed
-        if sample.random and sample.cluster is not None:
-            self.model = RandomIntercept(self.fixed, sample.cluster)
-        self.width = sample.design.shape[1]
-        self._free, start = np.eye(self.width + 1 + sample.random), None
-        if scale is not None:
-            self._free[-1, -1] = 0
-            start = np.array(
-                [[*np.zeros(self.width), *[0.5] * sample.random, math.log(scale / self.unit)]]
-            )
-        self.optimum = self.model.fit(start, None if scale is None else self._free)[0]
-        self.parameters = self.optimum.parameters
-        self._scale_held = scale is not None
-
-    @property
-    def loglik(self) -> float:
-        exact = self.sample.count @ (self.sample.low == self.sample.high)
-        return float(self.optimum.loglik - exact * math.log(self.unit))
-
-    @property
-    def size(self) -> int:
-        return round(np.trace(self._free)) - self.aliased.shape[1]
-
-    @property
-    def scale(self) -> float:
-        return math.nan if self.scale_unknown else math.exp(self.parameters[-1]) * self.unit
-
-    @property
-    def cluster_sd(self) -> float:
-        return abs(self.parameters[-2]) * self.unit if self.sample.random else 0.0
-
-    @cached_property
-    def scale_unknown(self) -> bool:
-        lost = leans_on(np.eye(len(self.parameters))[-1:], self.estimate.flat)[0]
-        # A scale on its way to zero can stall where the likelihood is merely almost flat.
-        vague = invert(self.optimum.information)[0][-1, -1] > _VAGUE_LOG_SCALE**2
-        return not self._scale_held and bool(lost or vague or abs(self.parameters[-1]) > 12)
-
-    @cached_property
-    def aliased(self) -> Floats:
-        """The directions in which the design itself is collinear."""
-        if not self.estimate.flat.size:
-            return self.estimate.flat
-        design = self.sample.design
-        flat = invert(design.T @ design)[1]
-        return np.pad(flat, ((0, len(self.parameters) - self.width), (0, 0)))
-
-    @cached_property
-    def estimate(self) -> Estimate:
-        estimate = Estimate.at(self.parameters, self.optimum.information, self._clusters())
-        df = self.n - self.width
-        return replace(estimate, df=max(df, 1)) if df < _SMALL_SAMPLE else estimate
-
-    def weights(self, combinations: Floats) -> Floats:
-        """Combinations of the coefficients as weights on all parameters, in the response's unit."""
-        padded = np.zeros((len(combinations), len(self.parameters)))
-        padded[:, : self.width] = combinations * self.unit
-        return padded
-
-    def intervals(self, combinations: Floats) -> tuple[list[str], Intervals]:
-        """Relations and limits. One that a wholly censored group drives to infinity is a bound."""
-        weights = self.weights(combinations)
-        values = weights @ self.parameters + self.centre * combinations[:, 0]
-        unknown = leans_on(weights, self.estimate.flat) | self.scale_unknown
-        found = self.estimate.delta(np.where(unknown, np.nan, values), weights)
-        relations = found.relation
-        if self.scale_unknown or not unknown.any():
-            return relations, found
-        for at in np.flatnonzero(unknown & ~leans_on(weights, self.aliased)):
-            for relation, side, limits in ((">", -1, found.lower), ("<", 1, found.upper)):
-                distance = self._profile_limit(weights[at], side)
-                if math.isfinite(distance):
-                    relations[at] = relation
-                    found.estimate[at] = limits[at] = values[at] + side * distance
-                    break
-        return relations, found
-
-    def test(self, dropped: Flags, ignored: Flags) -> Test:
-        """That the `dropped` coefficients are zero, in the model without the `ignored` ones."""
-        larger = self._without(ignored) if ignored.any() else self
-        dropped = dropped[~ignored]
-        if self.sample.cluster is not None:
-            return larger.wald(dropped)
-        smaller = larger._without(dropped)
-        statistic, df = max(2 * (larger.loglik - smaller.loglik), 0), larger.size - smaller.size
-        return Test(statistic, df, chi_squared_tail(statistic, df)) if df else Test()
-
-    def _without(self, columns: Flags) -> Fit:
-        sample = replace(self.sample, design=self.sample.design[:, ~columns])
-        return Fit(sample, self.fixed.errors, self.scale if self._scale_held else None)
-
-    def wald(self, tested: Flags) -> Test:
-        """With clusters, which a likelihood ratio would ignore, this is Hotelling's F."""
-        weights, estimate = self.weights(np.eye(self.width)[tested]), self.estimate
-        size, jackknife = len(weights), estimate.jackknife
-        if not size or leans_on(weights, estimate.flat).any():
-            return Test()
-        values = weights @ self.parameters
-        statistic = float(
-            values @ np.linalg.lstsq(weights @ estimate.covariance @ weights.T, values)[0]
+    @classmethod
+    def of(cls, study: RegressionStudy) -> RegressionFit:
+        fit, design = study.fit, study.design
+        combinations, names = design.in_users_units(), [term.name for term in design.terms]
+        return cls(
+            f"censored regression with {study.settings.errors} errors",
+            dict(zip(names, fit.coefficients.values(combinations).tolist(), strict=True)),
+            fit.coefficients.covariance(combinations),
+            fit.loglik,
+            fit.scale,
+            np.nan if fit.scale_unknown else float(fit.cluster_sd),
+            study.scale.read_unit,
+            design,
+            fit.coefficients,
         )
-        if jackknife is None:
-            return Test(statistic, size, chi_squared_tail(statistic, size))
-        if size >= jackknife.clusters or leans_on(weights, jackknife.lone).any():
-            return Test()
-        df = max(float(jackknife.df(weights).mean()), size) - size + 1
-        return Test(statistic, size, f_tail(statistic * df / (df + size - 1) / size, size, df))
 
-    def _profile_limit(self, weights: Floats, side: int) -> float:
-        """How far `weights @ parameters` can go towards `side` within the 95% likelihood region."""
-        from scipy.optimize import brentq
+    def predict(self, at: Mapping[str, Any] | Frame, /) -> Floats:
+        """The linear predictor of each new row. A lone value stands for a whole column."""
+        table: Any = at
+        given, codings = getattr(table, "columns", table), self._design.codings
+        if absent := [column for column in codings if column not in given]:
+            raise InputError(f"The new rows need {listing(absent)}.")
+        values = {column: _values(coding, table[column]) for column, coding in codings.items()}
+        if len(lengths := {len(each) for each in values.values()} - {1}) > 1:
+            raise InputError(f"The new rows' columns differ in length: {sorted(lengths)}.")
+        matrix = self._design.matrix(values, max(lengths, default=1))
+        return self._coefficients.values(matrix)
 
-        free = self._free - np.outer(weights, weights) / (weights @ weights)
-        along = self.estimate.flat @ (weights @ self.estimate.flat)
-        along[self.width :] = 0
-        along *= side / (weights @ along)
 
-        def excess(distance: float) -> float:
-            best = self.model.fit((self.parameters + distance * along)[None], free).loglik[0]
-            return min(2 * (self.optimum.loglik - best), 1e6) - critical_value() ** 2
-
-        step = self.scale / np.abs(self.sample.design @ along[: self.width] * self.unit).max()
-        for doubling in range(8):
-            if excess(far := step * 2**doubling) > 0:
-                return brentq(excess, 0, far, rtol=1e-6)
-        return math.inf
-
-    def _clusters(self) -> Clusters | None:
-        cluster, count = self.sample.cluster, self.sample.count
-        if cluster is None:
-            return None
-        sizes = np.bincount(cluster, count).astype(float)
-        if isinstance(self.model, RandomIntercept):
-            gradients = self.model.by_cluster(self.parameters)[1]
-        else:
-            gradients = sum_by(
-                cluster, self.fixed.gradients(self.parameters) * count[:, None], len(sizes)
-            )
-
-        # One cluster's curvature in the random intercept's sd is noise, not leverage.
-        levered = self._free.copy()
-        if self.sample.random:
-            levered[self.width :] = 0
-
-        def information(own: int) -> Floats:
-            whole = self.model.take(cluster == own).derivatives(self.parameters[None])[2][0]
-            return levered @ whole @ levered
-
-        return Clusters.of(gradients @ self._free, sizes, information)
+def _values(coding: Coding, column: Any) -> Floats:
+    cells = np.array(column, ndmin=1)
+    if not coding.labels and cells.dtype.kind in "iuf" and np.isfinite(cells).all():
+        return cells.astype(float)
+    texts, place = np.unique(cells.astype(str), return_inverse=True)
+    return np.array([value_of(coding, text) for text in texts.tolist()], dtype=float)[place]

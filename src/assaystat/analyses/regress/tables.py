@@ -2,32 +2,32 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
 import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows
-from assaystat.analyses.regress.counts import panel_counts
-from assaystat.analyses.regress.fit import Fit
-from assaystat.analyses.regress.predictions import Group, predictions
-from assaystat.analyses.regress.study import Errors, Study
+from assaystat.analyses.regress.read import PredictedGroup
+from assaystat.core.relation import relations_within
 from assaystat.core.result import Table
 from assaystat.core.scale import interval_label
 from assaystat.models.categories import position
-from assaystat.models.regression.shortcuts import SHORTCUTS, censoring_side, shortcuts
-from assaystat.numerics.inference import Estimate, leans_on
+from assaystat.models.regression.panel_counts import panel_counts
+from assaystat.models.regression.predictions import GroupDistribution
+from assaystat.models.regression.shortcuts import SHORTCUTS, shortcut_intervals
+from assaystat.models.regression.study import Errors, RegressionStudy
+from assaystat.numerics.criteria import aic
 
 
-def tables(
-    study: Study, groups: Sequence[Group], cutoff: float | None, compare: bool
+def tables_of(
+    study: RegressionStudy, groups: Sequence[PredictedGroup], cutoff: float | None, compare: bool
 ) -> tuple[Table, ...]:
-    response, clustered = study.response, study.sample.cluster is not None
+    scale, clustered = study.scale, study.sample.cluster is not None
     found = [
         Table(
             "estimates",
-            f"Effects, in {response.unit}",
+            f"Effects, in {scale.read_unit}",
             partial(_estimates, study),
             "With 95% limits. A level is compared with its factor's reference, and a "
             "number per unit.",
@@ -44,7 +44,7 @@ def tables(
         Table(
             "predictions",
             "Predictions",
-            partial(predictions, study, groups, cutoff),
+            partial(_predictions, study, groups, cutoff),
             "For the sample's own mix of the factors that a group leaves open.",
             main=cutoff is not None or groups[0][0] != "all",
         ),
@@ -61,11 +61,11 @@ def tables(
             "On the tested range. A small p-value means that the results are not one such curve.",
         ),
     ]
-    if response.base:
+    if scale.base:
         found.insert(
             1, Table("fold_changes", "Effects as fold changes", partial(_fold_changes, study))
         )
-    if response.kind != "value":
+    if scale.kind != "value":
         found.append(Table("counts", "Observed and expected results", partial(_counts, study)))
     if compare:
         caption = "The shortcuts take each result at its recorded value, and are not valid."
@@ -75,23 +75,22 @@ def tables(
     return tuple(found)
 
 
-def _estimates(study: Study) -> dict[str, Any]:
+def _estimates(study: RegressionStudy) -> dict[str, Any]:
     relations, intervals = study.coefficients
     columns = {"term": [term.name for term in study.design.terms], **estimate_columns(intervals)}
     columns["relation"] = relations
     if jackknife := study.fit.estimate.jackknife:
-        weights = study.fit.weights(study.design.in_users_units())
+        weights = study.fit.coefficients.weights(study.design.in_users_units())
         plain = np.sqrt(np.maximum(np.vecdot(weights @ jackknife.uncorrected, weights), 0))
         columns["se_uncorrected"] = np.where(np.isnan(intervals.se), np.nan, plain)
     return columns
 
 
-def _fold_changes(study: Study) -> dict[str, Any]:
+def _fold_changes(study: RegressionStudy) -> dict[str, Any]:
     relations, effects = study.effects
     with np.errstate(over="ignore"):
         folds = {
-            n: study.response.base ** getattr(effects, n)[1:]
-            for n in ("estimate", "lower", "upper")
+            n: study.scale.base ** getattr(effects, n)[1:] for n in ("estimate", "lower", "upper")
         }
     return {
         "term": [term.name for term in study.design.terms[1:]],
@@ -100,8 +99,8 @@ def _fold_changes(study: Study) -> dict[str, Any]:
     }
 
 
-def _summary(study: Study) -> dict[str, Any]:
-    fit, sample = study.fit, study.fit.sample
+def _summary(study: RegressionStudy) -> dict[str, Any]:
+    fit, results = study.fit, study.fit.sample.results
     variance = fit.estimate.covariance[-1, -1]
     return {
         "n": [int(fit.n)],
@@ -110,39 +109,55 @@ def _summary(study: Study) -> dict[str, Any]:
         "log_scale_se": [
             math.sqrt(variance) if variance > 0 and not fit.scale_unknown else math.nan
         ],
-        **({"cluster_sd": [fit.cluster_sd]} if sample.random else {}),
+        **({"cluster_sd": [fit.cluster_sd]} if fit.sample.random else {}),
         "errors": [study.settings.errors],
         "range": ["common" if study.narrowed else "tested"],
-        "censored_below": [int(sample.count @ np.isinf(sample.low))],
-        "censored_above": [int(sample.count @ np.isinf(sample.high))],
+        "censored_below": [int(results.count @ np.isinf(results.low))],
+        "censored_above": [int(results.count @ np.isinf(results.high))],
     }
 
 
-def _tests(study: Study) -> dict[str, Any]:
+def _tests(study: RegressionStudy) -> dict[str, Any]:
     rows = [(":".join(f), test.statistic, test.df, test.p_value) for f, test in study.tests.items()]
     return from_rows("factor chi_squared df p_value", rows)
 
 
-def _models(study: Study) -> dict[str, Any]:
-    rows, settings = [], study.settings
-    for errors in get_args(Errors):
-        held = study.fit.scale if study.borrowed_scale else None
-        chosen = errors == settings.errors
-        fit = study.fit if chosen else Fit(study.fit.sample, settings.distribution(errors), held)
-        rows.append((errors, fit.loglik, fit.size, 2 * (fit.size - fit.loglik), chosen))
+def _predictions(
+    study: RegressionStudy, groups: Sequence[PredictedGroup], cutoff: float | None
+) -> dict[str, Any]:
+    results, rows = study.fit.sample.results, []
+    edges = np.concatenate([results.low, results.high])
+    least, most = edges[np.isfinite(edges)].min(), edges[np.isfinite(edges)].max()
+    for name, held in groups:
+        group = GroupDistribution(study, held)
+        points = [group.quantile(share, least, most) for share in (0.5, 0.9)]
+        relations = relations_within(points, least, most, below="<=")
+        shown = [*map(study.scale.reported, np.clip(points, least, most))]
+        above = [] if cutoff is None else group.share_above(cutoff)
+        rows.append((name, relations[0], shown[0], relations[1], shown[1], *above))
+    prefix = study.scale.kind.lower()
+    names = f"group {prefix}50_relation {prefix}50 {prefix}90_relation {prefix}90"
+    return from_rows(names + ("" if cutoff is None else " share_above lower upper"), rows)
+
+
+def _models(study: RegressionStudy) -> dict[str, Any]:
+    rows = []
+    for errors in get_args(Errors.__value__):
+        fit = study.with_errors(errors)
+        rows.append((errors, fit.loglik, fit.size, aic(fit.loglik, fit.size), fit is study.fit))
     return from_rows("errors loglik parameters aic used", rows)
 
 
-def _residual_checks(study: Study) -> dict[str, Any]:
+def _residual_checks(study: RegressionStudy) -> dict[str, Any]:
     test = study.shape
     return from_rows(
         "test chi_squared df p_value", [("smooth", test.statistic, test.df, test.p_value)]
     )
 
 
-def _counts(study: Study) -> dict[str, Any]:
+def _counts(study: RegressionStudy) -> dict[str, Any]:
     def label(low: float, high: float) -> str:
-        if study.response.kind == "MIC":
+        if study.scale.kind == "MIC":
             return interval_label(low, high)
         sign = "<=" if math.isinf(low) else ">=" if math.isinf(high) else ""
         return f"{sign}{position(np.array(low), np.array(high)) - 0.5:g}"
@@ -157,30 +172,13 @@ def _counts(study: Study) -> dict[str, Any]:
     return from_rows("panel result observed expected", rows)
 
 
-def _comparison(study: Study) -> dict[str, Any]:
-    sample, weights = study.sample, study.design.in_users_units()
-    recorded = study.response.recorded(sample.low, sample.high)
-    side = censoring_side(sample.low, sample.high)
-    relations, right = study.coefficients
-    found = {"censored regression": (relations, right)}
-    fits = shortcuts(sample.design, recorded, side, sample.count[None])
-    for name, (coefficients, products, variance) in zip(SHORTCUTS, fits, strict=True):
-        plain = Estimate.at(coefficients[0], products[0])
-        estimate = replace(plain, covariance=plain.covariance * variance[0])
-        values = np.where(leans_on(weights, plain.flat), np.nan, weights @ coefficients[0])
-        intervals = estimate.delta(values, weights)
-        found[name] = intervals.relation, intervals
+def _comparison(study: RegressionStudy) -> dict[str, Any]:
+    others = shortcut_intervals(study.sample.design, study.results, study.design.in_users_units())
+    found = {"censored regression": study.coefficients}
+    found |= {name: (each.relation, each) for name, each in zip(SHORTCUTS, others, strict=True)}
     rows = [
-        (
-            term.name,
-            method,
-            relations[at],
-            each.estimate[at],
-            each.se[at],
-            each.lower[at],
-            each.upper[at],
-        )
+        (term.name, method, relations[at], x.estimate[at], x.se[at], x.lower[at], x.upper[at])
         for at, term in enumerate(study.design.terms)
-        for method, (relations, each) in found.items()
+        for method, (relations, x) in found.items()
     ]
     return from_rows("term method relation estimate se lower upper", rows)

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assaystat.analyses.regress.study import MISFIT, Study
 from assaystat.core.arrays import Flags
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, number, p_equals, percent
+from assaystat.models.design import Coding
+from assaystat.models.regression.study import MISFIT, RegressionStudy
 from assaystat.numerics.inference import leans_on
 from assaystat.numerics.tails import LEVEL
 
@@ -16,16 +18,19 @@ _MOST_EFFECTS = 8
 _MOST_NAMES = 8
 
 
-def notes(study: Study) -> Iterator[Note]:
+def notes(study: RegressionStudy) -> Iterator[Note]:
     yield from (Note("answer", text) for text in _answer(study))
     yield from (Note("warning", text) for text in _warnings(study))
-    if references := study.design.references:
-        yield Note("info", f"Reference levels: {listed(map('='.join, references.items()))}.")
+    if references := [
+        each.name(each.reference) for each in study.design.codings.values() if each.labels
+    ]:
+        yield Note("info", f"Reference levels: {listed(references)}.")
 
 
-def _answer(study: Study) -> Iterator[str]:
-    fit, kind = study.fit, study.response.kind
-    censored = fit.sample.count @ np.isinf(fit.sample.high - fit.sample.low)
+def _answer(study: RegressionStudy) -> Iterator[str]:
+    fit, kind = study.fit, study.scale.kind
+    results = fit.sample.results
+    censored = results.count @ np.isinf(results.high - results.low)
     sample = f"{counted(fit.n, 'result')}, {percent(float(censored) / fit.n)} censored"
     if fit.scale_unknown:
         yield f"No effect's size can be estimated ({sample}): {_why_no_scale(study)}."
@@ -62,7 +67,7 @@ def _answer(study: Study) -> Iterator[str]:
         yield _narrowing(study)
 
 
-def _directions(study: Study) -> Iterator[str]:
+def _directions(study: RegressionStudy) -> Iterator[str]:
     """Without a scale, the likelihood ratio still shows whether a factor matters."""
     terms = study.design.terms
     for factor, test in study.tests.items():
@@ -74,37 +79,42 @@ def _directions(study: Study) -> Iterator[str]:
                 if len(own) == 1
                 else f"varies with {':'.join(factor)}"
             )
-            yield f"The {study.response.kind} {how} all the same ({p_equals(test.p_value)})."
+            yield f"The {study.scale.kind} {how} all the same ({p_equals(test.p_value)})."
 
 
-def _effect(study: Study, at: int, relation: str) -> str:
-    term, intervals, response = study.design.terms[at], study.effects[1], study.response
+def _effect(study: RegressionStudy, at: int, relation: str) -> str:
+    term, intervals, scale = study.design.terms[at], study.effects[1], study.scale
+    codings = study.design.codings
     if len(term.factor) > 1:
         subject = f"{term.name}, beyond the separate effects"
-    elif term.factor[0] in study.design.references:
-        subject = f"{term.name} against {study.design.references[term.factor[0]]}"
+    elif codings[term.factor[0]].labels:
+        subject = f"{term.name} against {_held_at(codings[term.factor[0]])}"
     else:
         subject = f"Each unit of {term.name}"
     # Within an interaction, an effect holds only at the other columns' reference.
     partners = {c for f in study.design.factors if set(f) > set(term.factor) for c in f}
     if others := sorted(partners - set(term.factor)):
-        subject += f", where {listed(f'{c} is {study.design.held_at(c)}' for c in others)}"
+        subject += f", where {listed(f'{c} is {_held_at(codings[c])}' for c in others)}"
     values = np.array([intervals.estimate[at], intervals.lower[at], intervals.upper[at]])
-    if response.base:
+    if scale.base:
         digits = 3 + max(0, min(5, -1 - math.floor(math.log10(abs(values[0])))))
-        estimate, lower, upper = (number(response.base ** min(v, 99), digits) for v in values)
-        size = f"{estimate} times the {response.kind}"
+        estimate, lower, upper = (number(scale.base ** min(v, 99), digits) for v in values)
+        size = f"{estimate} times the {scale.kind}"
     else:
         estimate, lower, upper = (number(value, 3) for value in values)
-        size = f"{'+' * bool(values[0] > 0)}{estimate}{' mm' * (response.kind == 'zone')}"
+        size = f"{'+' * bool(values[0] > 0)}{estimate}{' mm' * scale.zones}"
     if relation != "=":
         return f"{subject}: {'more' if relation == '>' else 'less'} than {size}."
     return f"{subject}: {size} (95% interval {lower} to {upper})."
 
 
-def _narrowing(study: Study) -> str:
+def _held_at(coding: Coding) -> str:
+    return coding.labels[coding.reference] if coding.labels else f"{coding.centre:.5g}"
+
+
+def _narrowing(study: RegressionStudy) -> str:
     ends = ((study.lowest, False), (study.highest, True))
-    limits = listed(study.response.limit_words(*end) for end in ends if math.isfinite(end[0]))
+    limits = listed(study.scale.limit(*end) for end in ends if math.isfinite(end[0]))
     cause = "As asked,"
     if study.settings.range == "auto":
         cause = (
@@ -117,19 +127,19 @@ def _narrowing(study: Study) -> str:
     )
 
 
-def _why_no_scale(study: Study) -> str:
-    sample = study.fit.sample
-    if np.isinf(sample.high - sample.low).all():
+def _why_no_scale(study: RegressionStudy) -> str:
+    results = study.fit.sample.results
+    if np.isinf(results.high - results.low).all():
         return "every result is censored, so the spread is unknown"
-    columns = listed(study.design.variables or ["the intercept"])
+    columns = listed(study.design.codings or ["the intercept"])
     return f"the scale goes to zero, because {columns} fit the results with no scatter left over"
 
 
-def _warnings(study: Study) -> Iterator[str]:
+def _warnings(study: RegressionStudy) -> Iterator[str]:
     fit, terms = study.fit, study.design.terms
     if fit.scale_unknown:
         return
-    weights = fit.weights(study.design.in_users_units())
+    weights = fit.coefficients.weights(study.design.in_users_units())
     aliased = leans_on(weights, fit.aliased)
     lost = leans_on(weights, fit.estimate.flat) & ~aliased
 
@@ -154,16 +164,17 @@ def _warnings(study: Study) -> Iterator[str]:
         )
     if study.panels_differ and not study.narrowed and study.shape.p_value < MISFIT:
         yield (
-            "The panels differ and the shape is wrong: effects may be artefacts. Use --range auto."
+            "The panels differ and the shape is wrong: effects may be artefacts. "
+            f"Use {named('range', 'auto')}."
         )
     if not fit.optimum.converged:
         yield "The fit did not converge, so its estimates are unreliable."
 
 
-def methods(study: Study, cluster: str | None) -> str:
-    response = study.response
+def methods(study: RegressionStudy, cluster: str | None) -> str:
+    scale = study.scale
     text = (
-        f"Each {response.kind} was taken as an interval in {response.unit}, open where "
+        f"Each {scale.kind} was taken as an interval in {scale.read_unit}, open where "
         "censored, and "
         f"regressed by maximum likelihood with {study.settings.errors} errors. "
     )

@@ -11,10 +11,11 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.distributions import Distribution
 from assaystat.models.interval import IntervalProbability, log_likelihood
+from assaystat.numerics.chunks import IN_CACHE, chunks
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
-_CHUNK = 2**14  # rows at a time, so that the temporary arrays stay in the processor's cache
-_PILOT = 20_000
+_PILOT = 20_000  # rows, whose fit starts that of a much longer table
+_FEWEST_ROWS = 500  # in a chunk, or NumPy's cost for each call would dominate a large batch
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class Censored:
         )
 
     def derivatives(self, parameters: Floats) -> Derivatives:
-        size = max(_CHUNK // len(parameters), 500)
-        parts = [self.take(slice(at, at + size)) for at in range(0, len(self.design), size)]
+        budget = max(IN_CACHE, _FEWEST_ROWS * len(parameters))
+        parts = map(self.take, chunks(len(self.design), len(parameters), budget))
         loglik, gradient, information = zip(
             *(summed(part.design, part.counts, part.rows(parameters)) for part in parts),
             strict=True,

@@ -3,12 +3,13 @@
 import numpy as np
 
 from assaystat.core.arrays import Floats
+from assaystat.core.counts import Counts
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.censored import Censored
 from assaystat.numerics.inference import Test, invert
 from assaystat.numerics.tails import chi_squared_tail
 
-_DEGREES = 4
+_DEGREES = 4  # shift, spread, skew and tails
 _STRAY_SHARE, _STRAY_COUNT = 0.02, 3
 
 
@@ -52,12 +53,11 @@ def common_limit(low: Floats, high: Floats, count: Floats) -> float:
     return float(limit) if count @ finer >= least else -np.inf
 
 
-def censored_to(low: Floats, high: Floats, lowest: float, highest: float) -> tuple[Floats, Floats]:
-    below, above = high <= lowest, (low >= highest) & (high > lowest)
-    return (
-        np.where(below, -np.inf, np.where(above, highest, low)),
-        np.where(below, lowest, np.where(above, np.inf, high)),
-    )
+def censored_to(results: Counts, lowest: float, highest: float) -> Counts:
+    below, above = results.high <= lowest, (results.low >= highest) & (results.high > lowest)
+    low = np.select([below, above], [-np.inf, highest], results.low)
+    high = np.select([below, above], [lowest, np.inf], results.high)
+    return Counts(low, high, results.count, results.scale)
 
 
 def _probability_range(model: Censored, parameters: Floats) -> Floats:

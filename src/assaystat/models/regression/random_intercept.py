@@ -63,11 +63,11 @@ class RandomIntercept:
         step = np.zeros(size)
         for _ in range(40):
             rows = self.fixed.rows(plain, sd * mode[self.cluster])
-            slope = sd * np.bincount(self.cluster, counts * rows.by_location[0]) - mode
-            bend = np.bincount(self.cluster, counts * rows.by_location_location[0])
-            curvature = 1 + sd**2 * np.maximum(-bend, 0)
-            reach = np.where(slope * step < 0, reach / 2, reach)  # it overshot
-            step = np.clip(slope / curvature, -reach, reach)
+            score = sd * np.bincount(self.cluster, counts * rows.by_location[0]) - mode
+            second = np.bincount(self.cluster, counts * rows.by_location_location[0])
+            curvature = 1 + sd**2 * np.maximum(-second, 0)
+            reach = np.where(score * step < 0, reach / 2, reach)  # it overshot
+            step = np.clip(score / curvature, -reach, reach)
             mode += step
             if np.abs(step * np.sqrt(curvature)).max() < 1e-4:
                 break

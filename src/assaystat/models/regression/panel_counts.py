@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.analyses.regress.study import Study
 from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 from assaystat.models import panels
 from assaystat.models.categories import position
+from assaystat.models.regression.study import RegressionStudy
 
 _MOST_LEVELS = 100
 _MOST_PANELS = 12
+_NEARLY_ALL = 0.85  # of a group's tests, for it to count as one panel
+_MAIN_SHARE = 0.4  # of a group's tests, for a limit to be its panel's
 
 
 @dataclass(frozen=True)
@@ -22,14 +24,14 @@ class PanelCounts:
     expected: Floats
 
 
-def panel_counts(study: Study) -> list[PanelCounts]:
+def panel_counts(study: RegressionStudy) -> list[PanelCounts]:
     """For whole dilutions or millimetres, from the fit on the tested range."""
-    sample, fit = study.sample, study.marginal
-    first, result = distinct_rows(sample.low, sample.high)
-    low, high = sample.low[first], sample.high[first]
+    sample, results, fit = study.sample, study.results, study.marginal
+    first, result = distinct_rows(results.low, results.high)
+    low, high = results.low[first], results.high[first]
 
     def limits(group: Integers) -> tuple[Floats, panels.Limits, panels.Limits]:
-        table = cross_tabulate(group, result, sample.count, (int(group.max()) + 1, len(low)))
+        table = cross_tabulate(group, result, results.count, (int(group.max()) + 1, len(low)))
         return (
             table,
             panels.lowest_tested(low, high, table),
@@ -38,7 +40,7 @@ def panel_counts(study: Study) -> list[PanelCounts]:
 
     # A result does not name its panel, so look for a column that does.
     panel = np.zeros(len(result), dtype=np.intp)
-    columns = [variable.values for variable in study.design.variables.values()]
+    columns = list(study.values.values())
     for column in columns + ([] if sample.cluster is None else [sample.cluster * 1.0]):
         level = distinct_rows(column)[1]
         if level.max() < _MOST_LEVELS:
@@ -53,23 +55,20 @@ def panel_counts(study: Study) -> list[PanelCounts]:
         lowest, highest, np.append(-np.inf, tops[:-1]), np.append(tops[:-1], np.inf)
     )
     # Rounding the fitted values keeps the work small however many rows there are.
-    location = np.round(sample.design @ fit.parameters[:-1] / np.exp(fit.parameters[-1]), 3)
+    scale = np.exp(fit.parameters[-1])
+    location = np.round(sample.design @ fit.parameters[:-1] / scale, 3)
     first, fitted = distinct_rows(location)
-    edges = (
-        (np.array([reports.low, reports.high]) - fit.centre) / fit.unit / np.exp(fit.parameters[-1])
-    )
+    edges = (np.array([reports.low, reports.high]) - fit.centre) / fit.unit / scale
     chances = np.diff(fit.fixed.errors.cdf(edges[:, None] - location[first, None]), axis=0)[0]
-    expected = cross_tabulate(panel, fitted, sample.count, (len(table), len(first))) @ chances
+    expected = cross_tabulate(panel, fitted, results.count, (len(table), len(first))) @ chances
     expected *= reports.chance
-    expected = ratio(expected, expected.sum(axis=1, keepdims=True)) * table.sum(
-        axis=1, keepdims=True
-    )
+    expected = ratio(expected, expected.sum(axis=1)[:, None]) * table.sum(axis=1)[:, None]
     observed = table @ ((low[:, None] == reports.low) & (high[:, None] == reports.high))
 
     found = []
     for index, ends in enumerate(zip(_main_limit(lowest), _main_limit(highest), strict=True)):
         words = [
-            study.response.limit_words(end, upper)
+            study.scale.limit(end, upper)
             for end, upper in zip(ends, (False, True), strict=True)
             if np.isfinite(end)
         ]
@@ -83,10 +82,13 @@ def panel_counts(study: Study) -> list[PanelCounts]:
 
 def _pure(*ends: panels.Limits) -> Flags:
     """Whether nearly all of each group's tests share their limits."""
-    mixed = [((end.shares > 0.15) & (end.shares < 0.85)).any(axis=1) for end in ends]
+    mixed = [
+        ((end.shares > 1 - _NEARLY_ALL) & (end.shares < _NEARLY_ALL)).any(axis=1) for end in ends
+    ]
     return ~np.any(mixed, axis=0)
 
 
 def _main_limit(limits: panels.Limits) -> Floats:
     main = np.append(limits.values, np.inf)
-    return main[np.column_stack([limits.shares, np.full(len(limits.shares), 0.4)]).argmax(axis=1)]
+    no_limit = np.full(len(limits.shares), _MAIN_SHARE)
+    return main[np.column_stack([limits.shares, no_limit]).argmax(axis=1)]

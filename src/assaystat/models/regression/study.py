@@ -1,30 +1,31 @@
 """Fit one sample, on the range that keeps its estimates valid."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from assaystat.analyses.regress.design import Design, Factor
-from assaystat.analyses.regress.fit import Fit, Sample
-from assaystat.analyses.regress.response import Response
+from assaystat.core.arrays import Floats, Integers
 from assaystat.models import distributions
+from assaystat.models.design import Interaction, LinearDesign
 from assaystat.models.regression import checks
+from assaystat.models.regression.fit import CensoredFit, RegressionSample
 from assaystat.numerics.inference import Intervals, Test
 
-Errors = Literal["normal", "logistic", "extreme", "t"]
-Range = Literal["auto", "tested", "common"]
+type Errors = Literal["normal", "logistic", "extreme", "t"]
 
-MISFIT = 0.01
+MISFIT = 0.01  # the level of the shape test; narrowing costs information, so it needs clear cause
+_MOST_ROWS = 2_000
 
 
 @dataclass(frozen=True)
-class Settings:
+class RegressionSettings:
     errors: Errors = "normal"
     t_df: float = 4
-    range: Range = "auto"
+    range: Literal["auto", "tested", "common"] = "auto"
     seed: int = 0
 
     def distribution(self, errors: Errors) -> distributions.Distribution:
@@ -37,36 +38,59 @@ class Settings:
         }[errors]
 
 
-class Study:
+class RegressionStudy:
+    """`values` are those of each column of the design."""
+
     def __init__(
-        self, sample: Sample, design: Design, response: Response, settings: Settings
+        self,
+        sample: RegressionSample,
+        design: LinearDesign,
+        values: Mapping[str, Floats],
+        settings: RegressionSettings,
     ) -> None:
-        self.sample, self.design, self.response, self.settings = sample, design, response, settings
-        self.lowest = checks.common_limit(sample.low, sample.high, sample.count)
-        self.highest = -checks.common_limit(-sample.high, -sample.low, sample.count)
+        self.sample, self.design, self.values, self.settings = sample, design, values, settings
+        results = self.results = sample.results
+        self.scale = results.scale
+        self.lowest = checks.common_limit(results.low, results.high, results.count)
+        self.highest = -checks.common_limit(-results.high, -results.low, results.count)
         self.panels_differ = math.isfinite(self.lowest) or math.isfinite(self.highest)
-        self.tested = self.fit = Fit(sample, settings.distribution(settings.errors))
+        self.tested = self.fit = CensoredFit(sample, settings.distribution(settings.errors))
         self.narrowed = self.panels_differ and (
             settings.range == "common" or (settings.range == "auto" and self.shape.p_value < MISFIT)
         )
         self.borrowed_scale = False
         if self.narrowed:
             self.highest = max(self.highest, self.lowest)
-            low, high = checks.censored_to(sample.low, sample.high, self.lowest, self.highest)
-            common, errors = replace(sample, low=low, high=high), self.tested.fixed.errors
-            self.fit = Fit(common, errors)
+            narrowed = checks.censored_to(results, self.lowest, self.highest)
+            common, errors = replace(sample, results=narrowed), self.tested.fixed.errors
+            self.fit = CensoredFit(common, errors)
             # A range of two classes shows whether a factor matters, but not the spread.
             self.borrowed_scale = self.fit.scale_unknown and not self.tested.scale_unknown
             self.borrowed_scale |= self.lowest == self.highest and not self.tested.scale_unknown
             if self.borrowed_scale:
-                self.fit = Fit(common, errors, self.tested.scale)
+                self.fit = CensoredFit(common, errors, self.tested.scale)
 
     @cached_property
-    def marginal(self) -> Fit:
+    def marginal(self) -> CensoredFit:
         """The fit on the tested range without a random intercept, whose residuals are plain."""
         if not self.sample.random:
             return self.tested
-        return Fit(replace(self.sample, random=False), self.tested.fixed.errors)
+        return CensoredFit(replace(self.sample, random=False), self.tested.fixed.errors)
+
+    @cached_property
+    def typical_rows(self) -> tuple[Integers, Floats]:
+        """Rows and their shares that stand for the sample: all, or a draw from a long one."""
+        rows, shares = np.arange(len(self.results)), self.results.count / self.results.total
+        if len(rows) <= _MOST_ROWS:
+            return rows, shares
+        drawn = np.random.default_rng(self.settings.seed).choice(rows, _MOST_ROWS, p=shares)
+        return drawn, np.full(_MOST_ROWS, 1 / _MOST_ROWS)
+
+    def with_errors(self, errors: Errors) -> CensoredFit:
+        if errors == self.settings.errors:
+            return self.fit
+        held = self.fit.scale if self.borrowed_scale else None
+        return CensoredFit(self.fit.sample, self.settings.distribution(errors), held)
 
     @cached_property
     def shape(self) -> Test:
@@ -79,13 +103,13 @@ class Study:
     @cached_property
     def effects(self) -> tuple[list[str], Intervals]:
         """The same, but within an interaction at a number's mean: the year 0 means nothing."""
-        variables = self.design.variables
-        if any(variables[c].labels is None for f in self.design.factors if len(f) > 1 for c in f):
+        codings = self.design.codings
+        if any(not codings[c].labels for f in self.design.factors if len(f) > 1 for c in f):
             return self.fit.intervals(self.design.in_users_units(centred=True))
         return self.coefficients
 
     @cached_property
-    def tests(self) -> dict[Factor, Test]:
+    def tests(self) -> dict[Interaction, Test]:
         """Each factor, in the model without the interactions that contain it."""
         factors = [set(term.factor) for term in self.design.terms]
         return {
