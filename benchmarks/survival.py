@@ -3,16 +3,16 @@
 import numpy as np
 import polars as pl
 
-from assaystat.analyses.simulate.threshold.cells import Shape, Truth
 from assaystat.analyses.simulate.threshold.plans import PUBLISHED_DESIGNS as DESIGNS
 from assaystat.analyses.simulate.threshold.plans import given_truths
+from assaystat.models.dose.simulation import TrueCurve, TrueShape
 
 
-def curve(truth: Shape, slope: float, control: float) -> Truth:
+def curve(truth: TrueShape, slope: float, control: float) -> TrueCurve:
     return given_truths([truth], [slope], [control], None, None, apparent_ec5=False)[0]
 
 
-def tests(truth: Shape, design: str, slope: float, control: float, count: int) -> pl.DataFrame:
+def tests(truth: TrueShape, design: str, slope: float, control: float, count: int) -> pl.DataFrame:
     dose = DESIGNS[design]
     survival = curve(truth, slope, control).mean(dose)
     alive = np.random.default_rng(1).binomial(10, survival, (2 * count + 10, len(dose)))

@@ -79,7 +79,7 @@ def integrate(integrand: Integrand, edges: Floats, groups: Integers, rule: Panel
     for _ in range(_SPLITS):
         start, width, log_mass, log_error = panels[:4]
         log_integral = _log_sum_by(owner, log_mass, size)
-        shortfall = _max_by(groups, log_integral, groups.max() + 1)[groups] - log_integral
+        shortfall = _max_by(groups, log_integral, int(groups.max()) + 1)[groups] - log_integral
         allowed = log_integral + np.log(rule.tolerance * (1 + shortfall**3 / 4))
         rough = log_error > allowed[owner]
         if not rough.any():

@@ -2,69 +2,58 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Literal
+from typing import Annotated, Literal
 
 from assaystat.analyses.definition import TOXICITY, Listing, analysis, check_range
 from assaystat.analyses.options import Jobs, Replicates, Resume, Scheduler, Seed
-from assaystat.analyses.simulate.engine import Engine
-from assaystat.analyses.simulate.threshold.cells import PERCENTS, Cell, Shape
-from assaystat.analyses.simulate.threshold.charts import charts
-from assaystat.analyses.simulate.threshold.plans import (
-    PUBLISHED_DESIGNS,
-    fit_pilot,
-    given_truths,
-    parse_design,
-)
-from assaystat.analyses.simulate.threshold.results import Outcome, Results
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data
-from assaystat.core.result import Result
-from assaystat.models.dose.family import Family
-from assaystat.models.dose.methods import DoseSettings
-from assaystat.models.dose.written_priors import priors_for
+from assaystat.core.options import Data, Pairs, Within, named
+from assaystat.models.dose.methods import METHODS, DoseSettings
+lazy from assaystat.analyses.simulate.engine import Engine
+lazy from assaystat.analyses.simulate.threshold import plans
+lazy from assaystat.analyses.simulate.threshold.cells import SMOOTH, ThresholdCell
+lazy from assaystat.analyses.simulate.threshold.charts import charts_of
+lazy from assaystat.analyses.simulate.threshold.tables import CellOutcome, ThresholdTables
+lazy from assaystat.analyses.simulate.threshold.wording import methods_of, notes_of
+lazy from assaystat.core.result import Result
+lazy from assaystat.models.dose.family import FAMILIES
+lazy from assaystat.models.dose.simulation import PERCENTS, Bioassay
+lazy from assaystat.models.dose.written_priors import priors_for
 
-Method = Literal["log-logistic", "nec", "nec-bayes", "piecewise"]
-_FAMILIES: dict[str, Family] = {
-    "survival": "binomial",
-    "count": "poisson",
-    "measurement": "gaussian",
+type _Positive = Annotated[float, Within(1e-15, 1e15)]
+
+_THRESHOLD_METHODS = ("nec", "nec-bayes", "piecewise")
+_EXAMPLE = {
+    "design": ["0,5,10,20,40,80", "0,10,20,30,40,60:6x5"],
+    "ec50": ["30"],
+    "slope": ["3"],
+    "method": ["nec"],
+    "replicates": ["50"],
 }
 
 
-@analysis(
-    Listing(
-        TOXICITY,
-        6,
-        {
-            "design": ["0,5,10,20,40,80", "0,10,20,30,40,60:6x5"],
-            "ec50": ["30"],
-            "slope": ["3"],
-            "method": ["nec"],
-            "replicates": ["50"],
-        },
-    )
-)
+@analysis(Listing(TOXICITY, 6, _EXAMPLE))
 def threshold(
     *,
     design: Sequence[str] = (),
     pilot: Data | None = None,
-    ec50: float | None = None,
-    threshold: float | None = None,
-    slope: Sequence[float] = (),
+    ec50: _Positive | None = None,
+    threshold: _Positive | None = None,
+    slope: Sequence[_Positive] = (),
     replicates: Replicates = 1_000,
-    control: Sequence[float] = (),
-    truth: Sequence[Shape] = (),
+    control: Sequence[_Positive] = (),
+    truth: Sequence[Literal["nec", "log-logistic"]] = (),
     vessels: int = 3,
-    organisms: int = 10,
+    organisms: Annotated[int, Within(1, 1e9)] = 10,
     endpoint: Literal["survival", "count", "measurement"] = "survival",
-    sd: float | None = None,
+    sd: _Positive | None = None,
     target: Literal["EC5", "EC10", "EC50", "NEC"] = "EC10",
-    method: Sequence[Method] = (),
+    method: Sequence[Literal["log-logistic", "nec", "nec-bayes", "piecewise"]] = (),
     apparent: Literal["threshold", "EC5"] = "threshold",
     interval: Literal["profile", "delta"] = "profile",
-    prior: Sequence[str] = (),
-    control_survival: float = 80,
-    pilot_option: Sequence[str] = (),
+    prior: Pairs = (),
+    control_survival: Annotated[float, Within(0, 100)] = 80,
+    pilot_option: Pairs = (),
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     resume: Resume = None,
@@ -96,74 +85,50 @@ def threshold(
         control_survival: The percentage under which a test is rejected and drawn again.
         pilot_option: An option for reading the pilot, such as "affected=dead". May be repeated.
     """
-    check_range("control_survival", control_survival, 0, 100)
-    check_range("organisms", organisms, 1, 1e9)
-    for name, values in (
-        ("slope", slope),
-        ("control", control),
-        ("ec50", [ec50]),
-        ("threshold", [threshold]),
-        ("sd", [sd]),
-    ):
-        for value in values:
-            check_range(
-                name, value, 1e-15, 1 if name == "control" and endpoint == "survival" else 1e15
-            )
-    priors_for(prior, "nec", 1)
+    if endpoint == "survival" and control:
+        check_range("control", max(control), 1e-15, 1)
+    priors_for(tuple(prior), "nec", 1)  # refuses a bad one before any worker starts
     engine = Engine(replicates, seed, jobs, scheduler, resume)
 
-    provenance, highest, family = {}, 1.0, _FAMILIES[endpoint]
     if pilot is not None:
         if slope or control or ec50 or threshold:
-            raise InputError("Give the curve or --pilot, not both.", "pilot")
-        fitted = fit_pilot(pilot, pilot_option, truth)
-        truths, highest, provenance = fitted.truths, fitted.highest, fitted.provenance
-        family, sd = _FAMILIES[fitted.endpoint], sd or fitted.sd
+            raise InputError(f"Give the curve or {named('pilot')}, not both.", "pilot")
+        truths = plans.fit_pilot(pilot, pilot_option, truth)
     else:
-        own = bool({*design} - {*PUBLISHED_DESIGNS})
+        own = bool({*design} - {*plans.PUBLISHED_DESIGNS})
         if own and not (slope and (ec50 or threshold)):
-            raise InputError(
-                "Your design needs a curve: --slope with --ec50 or --threshold, or --pilot.",
-                "slope",
-            )
-        if family != "binomial" and not (control and (sd or family == "poisson")):
-            raise InputError(
-                "Give the mean --control response, and for a measurement its --sd.", "control"
-            )
-        controls = control or ((0.9,) if own else (0.95, 0.9, 0.85))
-        truths = given_truths(
-            truth, slope or (3, 5, 10), controls, threshold, ec50, apparent == "EC5"
-        )
+            ways = f"{named('slope')} with {named('ec50')} or {named('threshold')}"
+            raise InputError(f"Your design needs a curve: {ways}, or {named('pilot')}.", "slope")
+        if endpoint != "survival" and not (control and (sd or endpoint == "count")):
+            needs = f"{named('control')} response, and for a measurement its {named('sd')}"
+            raise InputError(f"Give the mean {needs}.", "control")
+        slopes = slope or plans.PUBLISHED_SLOPES
+        controls = control or ((0.9,) if own else plans.PUBLISHED_CONTROLS)
+        curves = plans.given_truths(truth, slopes, controls, threshold, ec50, apparent == "EC5")
+        truths = plans.Truths(curves, endpoint, 0)
 
-    possible = ("nec", "nec-bayes", "piecewise") if family == "binomial" else ("nec",)
-    methods = tuple(name for name in possible if name in (method or possible))
-    if {*method} - {*methods, "log-logistic"} or (target == "NEC" and not methods):
-        raise InputError("That --method cannot give this endpoint or --target.", "method")
-    settings = DoseSettings(
-        (),
-        PERCENTS,
-        interval=interval,
-        priors=tuple(prior),
-        control_survival=control_survival / 100,
-    )
-    designs = [
-        parse_design(text, vessels, organisms, highest)
-        for text in dict.fromkeys(design or PUBLISHED_DESIGNS)
-    ]
+    family = next(name for name, each in FAMILIES.items() if each.endpoint == truths.endpoint)
+    able = [n for n in _THRESHOLD_METHODS if FAMILIES[family].quantal or METHODS[n].any_response]
+    methods = tuple(name for name in able if name in (method or able))
+    if {*method} - {*methods, SMOOTH} or (target == "NEC" and not methods):
+        message = f"That {named('method')} cannot give this endpoint or {named('target')}."
+        raise InputError(message, "method")
+    designs = []
+    for text in dict.fromkeys(design or plans.PUBLISHED_DESIGNS):
+        doses, size = plans.parse_design(text, vessels, organisms, truths.highest)
+        designs.append(Bioassay(text, doses, family, sd or truths.sd, size, control_survival / 100))
+    settings = DoseSettings((), PERCENTS, interval=interval, priors=tuple(prior))
     cells = [
-        Cell(curve, layout, family, sd or 0, methods, settings, stream)
-        for stream, (curve, layout) in enumerate(product(truths, designs))
+        ThresholdCell(curve, bioassay, methods, settings, stream)
+        for stream, (curve, bioassay) in enumerate(product(truths.curves, designs))
     ]
-    outcomes = list(map(Outcome, cells, engine.run(cells), strict=True))
-    results = Results(outcomes, (methods[0] if target == "NEC" else "log-logistic", target))
+    outcomes = list(map(CellOutcome, cells, engine.run(cells), strict=True))
+    found = ThresholdTables(outcomes, (methods[0] if target == "NEC" else SMOOTH, target))
     return Result(
         "Simulation: thresholds and effect concentrations",
-        tuple(results.notes(replicates)),
-        results.tables(),
-        charts(results),
-        "Each simulated test was analysed by the code of the dose analysis, with "
-        f"{interval} intervals. RMSE, bias and highest-density intervals leave out fits "
-        "whose interval "
-        "was wider than the range tested; coverage and the ranking of designs count every test.",
-        provenance,
+        tuple(notes_of(found, replicates)),
+        found.tables(),
+        charts_of(found),
+        methods_of(interval),
+        truths.provenance,
     )

@@ -102,8 +102,9 @@ def _through(
     if not likelihood.has_floor:
         return likelihood.climb(predictor, np.array([height, place]).T, lower[:2], upper[:2]).loglik
     # With a floor there can be several peaks: also try a high floor, a low one and none.
-    starts = [(place, extra / unit), (place, 1), (0, 0.1), (0.9, 0)]
-    points = (np.column_stack(np.broadcast_arrays(height, *start)) for start in starts)
+    one = np.ones_like(place)
+    starts = [(place, extra / unit), (place, one), (0 * one, 0.1 * one), (0.9 * one, 0 * one)]
+    points = (np.column_stack([height, *start]) for start in starts)
     climbs = (likelihood.climb(predictor, point, lower, upper) for point in points)
     return np.max([climb.loglik for climb in climbs], axis=0)
 

@@ -1,0 +1,43 @@
+"""The answer and the methods of a threshold study."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from assaystat.analyses.simulate.threshold.cells import STRONG
+from assaystat.analyses.simulate.threshold.tables import ThresholdTables
+from assaystat.core.result import Note
+from assaystat.core.wording import listed, number, percent
+
+
+def notes_of(found: ThresholdTables, replicates: int) -> Iterator[Note]:
+    ranking, quantity = found.ranking(), found.target[1]
+    for row in ranking[:5]:
+        factor, error = row["within_factor"], row["within_factor_mc_error"]
+        reach = (
+            f"9 tests in 10 put the {quantity} within a factor of {number(factor, 3)} "
+            f"(±{number(error, 1)}) of the truth"
+            if np.isfinite(factor + error)
+            else f"more than 1 test in 10 gives no usable {quantity}"
+        )
+        place = f"{row['rank']}. " if len(ranking) > 1 else ""
+        yield Note("answer", f"{place}With the design {row['design']}, {reach}.")
+    choices = list(found.selection())
+    for method in found.thresholds:
+        rates = []
+        for kind in dict.fromkeys(row["choice"] for row in choices):
+            own = [row for row in choices if (row["method"], row["choice"]) == (method, kind)]
+            chosen, strong = (percent(np.mean([r[k] for r in own])) for k in ("lowest", "strong"))
+            having = "with" if kind == "true" else "without"
+            rates.append(f"{chosen} of tests {having} one ({strong} with a weight of {STRONG})")
+        yield Note("answer", f"The {method} method chose a threshold in {listed(rates)}.")
+    size = f"Each of the {len(found.outcomes)} cells has {replicates:,} tests."
+    yield Note("info", f"{size} A ± is a Monte Carlo error.")
+
+
+def methods_of(interval: str) -> str:
+    return (
+        f"Each simulated test was analysed by the code of the dose analysis, with {interval} "
+        "intervals. RMSE, bias and highest-density intervals leave out fits whose interval was "
+        "wider than the range tested; coverage and the ranking of designs count every test."
+    )
