@@ -8,7 +8,7 @@ from assaystat.models.multinomial import Multinomial
 
 @pytest.mark.parametrize("chunk", [2**20, 40])
 def test_derivatives_under_censoring(check_derivatives, monkeypatch, chunk):
-    monkeypatch.setattr(multinomial, "_CHUNK", chunk)
+    monkeypatch.setattr(multinomial, "IN_MEMORY", chunk)
     random = np.random.default_rng(1)
     covers = np.vstack([np.eye(4), [1, 1, 0, 0], [0, 1, 1, 1]])
     model = Multinomial(random.normal(size=(7, 3)), covers, random.poisson(3, (7, 6)).astype(float))

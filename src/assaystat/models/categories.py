@@ -56,6 +56,10 @@ class Categories:
         """1 where a result [rows] includes a category [columns]."""
         return ((low[:, None] < self.high) & (high[:, None] > self.low)).astype(float)
 
+    def above(self, cutoff: float) -> Floats:
+        """1 for each category above the cut-off, or NaN throughout if one hides the cut-off."""
+        return np.where(straddles(self.low, self.high, cutoff).any(), np.nan, self.low >= cutoff)
+
     def baseline(self, cutoff: float) -> float:
         """The cut-off's position, or that of the category which hides it."""
         hiding = straddles(self.low, self.high, cutoff)

@@ -1,14 +1,13 @@
 """The multinomial logit, for outcomes that may be known only to lie in a set of categories."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, ratio
+from assaystat.numerics.chunks import IN_MEMORY, chunks
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
-
-_CHUNK = 2**20  # numbers in the largest temporary array
 
 
 @dataclass(frozen=True)
@@ -34,16 +33,11 @@ class Multinomial:
         """With `weights` [batch, strata], each member of the batch weighs the strata its way."""
         coefficients = (bases @ parameters[..., None]).reshape(len(parameters), self.width, -1)
         widest = max(len(parameters) * self.covers.shape[1] ** 2, self.width**2)
-        size = max(1, _CHUNK // widest)
-        chunks = (slice(start, start + size) for start in range(0, len(self.counts), size))
-        loglik, gradient, information = self._in_coefficients(coefficients, next(chunks), weights)
-        for chunk in chunks:
-            more = self._in_coefficients(coefficients, chunk, weights)
-            loglik, gradient, information = (
-                loglik + more[0],
-                gradient + more[1],
-                information + more[2],
-            )
+        parts = chunks(len(self.counts), widest, IN_MEMORY)
+        loglik, gradient, information = reduce(
+            lambda total, more: tuple(map(np.add, total, more, strict=True)),
+            (self._in_coefficients(coefficients, strata, weights) for strata in parts),
+        )
         return loglik, (gradient[:, None] @ bases)[:, 0], bases.mT @ information @ bases
 
     def gradients(self, coefficients: Floats, stratum: Integers, outcome: Integers) -> Floats:

@@ -1,4 +1,10 @@
-"""Rao's score test, kept honest for rare outcomes and for clusters."""
+"""Rao's score test, kept honest for rare outcomes and for clusters.
+
+    statistic = U' I^-1 U
+
+U and I are the score and information of the tested parameters at the null fit, each less its
+regression on the nuisance parameters.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,11 +15,15 @@ from assaystat.core.arrays import Floats, sum_by
 from assaystat.numerics.inference import Clusters, Jackknife, Test, holds_information, invert
 from assaystat.numerics.tails import chi_squared_tail, f_tail
 
-Events = Callable[[Floats], tuple[Floats, Floats]]
+type Events = Callable[[Floats], tuple[Floats, Floats]]
 """For each kind of observation: its expected count, and its gradient times the given matrix."""
 
 _INFLUENTIAL = 0.25  # one such observation would add this much to the statistic
-_DRAWS = 20_000
+_DRAWS = 20_000  # a Monte Carlo error of 0.0015 at p = 0.05
+_WORTH_SIMULATING = 0.2  # simulation only raises a p-value, so a larger one decides nothing
+_EXCESS_VARIANCE = 0.25  # for each df: chi-squared will do while rare events add less to its 2
+_OWN_TAIL = 0.9  # keeps the observed outcome in its own tail, as the nuisance is not refitted
+_LONE = 0.01  # a direction that leans more on a single cluster has no error to test against
 
 
 def score_test(
@@ -38,9 +48,9 @@ def score_test(
     standard = gradient @ standardise
     statistic, df = float(standard @ standard), len(standard)
     test = Test(statistic, df, chi_squared_tail(statistic, df))
-    least = (
-        _rare_event_tail(statistic, *events(standardise)) if events and test.p_value < 0.2 else 0
-    )
+    least = 0.0
+    if events and test.p_value < _WORTH_SIMULATING:
+        least = _rare_event_tail(statistic, *events(standardise))
     if clusters is not None:
         # Take the common trend out of the clusters' gradients, or a real one would count as noise.
         residuals = clusters.gradients.copy()
@@ -54,7 +64,7 @@ def _rao_scott(standard: Floats, whiten: Floats, jackknife: Jackknife) -> Test:
     """The statistic over its design effect, against F: fewer clusters than slopes will do."""
     lone = whiten.T @ jackknife.lone
     size, axes = np.linalg.eigh(lone @ lone.T)
-    testable = axes[:, size < 0.01]
+    testable = axes[:, size < _LONE]
     standard, whiten = standard @ testable, whiten @ testable
     design = whiten.T @ jackknife.covariance @ whiten
     total = float(np.trace(design))
@@ -73,7 +83,7 @@ def _rare_event_tail(statistic: float, expected: Floats, scores: Floats) -> floa
     weight = (scores * scores).sum(axis=1)
     rare = (weight > _INFLUENTIAL) & (expected > 0)
     df = scores.shape[1]
-    if expected[rare] @ weight[rare] ** 2 < 0.25 * df:  # what they add to its variance of 2 df
+    if expected[rare] @ weight[rare] ** 2 < _EXCESS_VARIANCE * df:
         return 0.0
     expected, scores = expected[rare], scores[rare]
     random = np.random.default_rng(0)
@@ -84,5 +94,4 @@ def _rare_event_tail(statistic: float, expected: Floats, scores: Floats) -> floa
     )
     totals += sum_by(random.integers(_DRAWS, size=len(events)), scores[events], _DRAWS)
     totals -= expected @ scores
-    # The margin keeps the observed outcome in its own tail, as the nuisance is not refitted.
-    return float(((totals * totals).sum(axis=1) >= 0.9 * statistic).mean())
+    return float(((totals * totals).sum(axis=1) >= _OWN_TAIL * statistic).mean())

@@ -9,6 +9,7 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import fdtrc, stdtr, stdtrit
 
 from assaystat.core.arrays import Floats
 
@@ -19,8 +20,6 @@ def critical_value(df: Floats | float | None = None) -> Any:
     """The multiple of a standard error that gives a 95% interval: t, or normal without `df`."""
     if df is None:
         return NormalDist().inv_cdf(1 - LEVEL / 2)
-    from scipy.special import stdtrit
-
     return stdtrit(df, 1 - LEVEL / 2)
 
 
@@ -28,8 +27,6 @@ def two_sided(statistics: Floats, df: Floats | float | None = None) -> Floats:
     """Two-sided p-values of t statistics, or of normal ones without `df`."""
     if df is None:
         return np.array([math.erfc(abs(z) / math.sqrt(2)) for z in statistics.tolist()])
-    from scipy.special import stdtr
-
     return 2 * stdtr(df, -np.abs(statistics))
 
 
@@ -46,8 +43,6 @@ def chi_squared_tail(statistic: float, df: int) -> float:
 
 
 def f_tail(statistic: float, numerator_df: float, denominator_df: float) -> float:
-    from scipy.special import fdtrc
-
     return float(fdtrc(numerator_df, denominator_df, statistic))
 
 

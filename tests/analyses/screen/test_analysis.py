@@ -107,7 +107,7 @@ def test_drugs_rounded_to_zero_get_a_reason(validation):
 
 
 def test_log2_values_are_named_as_the_cause(validation):
-    with pytest.raises(InputError, match="--log2"):
+    with pytest.raises(InputError, match="log2="):
         assaystat.screen(validation / "data/mic/narms_chicken_ecoli_log2.csv")
 
 

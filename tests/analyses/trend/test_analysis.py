@@ -89,7 +89,7 @@ def test_own_scores_scale_the_slope(ceftiofur):
     report = assaystat.trend(ceftiofur, ecoff=2, model="user/0", score=scores)
     slope = row(report, "estimates", term="susceptible_slope")["estimate"]
     assert slope == pytest.approx(0.01088, abs=1e-5)
-    with pytest.raises(InputError, match=r"--score MIC=SCORE for 0\.25"):
+    with pytest.raises(InputError, match=r"score= MIC=SCORE for 0\.25"):
         assaystat.trend(ceftiofur, ecoff=2, model="user/0", score=scores[1:])
 
 
@@ -193,7 +193,7 @@ def test_a_group_that_fails_gets_its_reason(ceftiofur):
 
 @pytest.mark.parametrize("model", ["y/x", "x/x/x", "(x t, x t2)/x shared", "(x season)/0"])
 def test_a_bad_model_name_is_explained(ceftiofur, model):
-    with pytest.raises(InputError, match=r"--model|--period"):
+    with pytest.raises(InputError, match=r"model=|period="):
         assaystat.trend(ceftiofur, ecoff=2, model=model)
 
 

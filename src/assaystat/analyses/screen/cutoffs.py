@@ -7,7 +7,7 @@ import numpy as np
 
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data
+from assaystat.core.options import Data, named
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff.estimator import FEWEST_ISOLATES
 from assaystat.models.ecoff.study import EcoffStudy
@@ -23,7 +23,7 @@ _VALUE = Role("cutoffs", "the cut-offs", (containing("value|ecoff|ecv|cut ?off|b
 
 
 @dataclass(frozen=True)
-class Cutoff:
+class ScreenCutoff:
     bin: int
     source: Literal["given", "local", "panel"]
 
@@ -42,7 +42,7 @@ class Cutoffs:
     def __init__(self, data: Data | None) -> None:
         self._entries = [] if data is None else _read(data)
 
-    def find(self, drug: str, species: str, scale: Scale, both: bool) -> Cutoff | None:
+    def find(self, drug: str, species: str, scale: Scale, both: bool) -> ScreenCutoff | None:
         """A row for the species wins over one for all. `both` says the drug has MICs and zones."""
         fitting = [
             entry
@@ -66,7 +66,7 @@ class Cutoffs:
             )
         for entry in fitting:
             entry.used = True
-        return Cutoff(bins.pop(), "given") if bins else None
+        return ScreenCutoff(bins.pop(), "given") if bins else None
 
     @property
     def unused(self) -> list[str]:
@@ -75,19 +75,20 @@ class Cutoffs:
         ]
 
 
-def estimated(study: EcoffStudy) -> Cutoff:
+def estimated(study: EcoffStudy) -> ScreenCutoff:
     """Where the panel hides the wild type, results can still be divided at the panel's end."""
     if not study.cutoff.reason:
-        return Cutoff(int(np.ceil(study.cutoff.point)), "local")
+        return ScreenCutoff(int(np.ceil(study.cutoff.point)), "local")
     results = study.all
     low, high, count = results.low, results.high, results.count
     ends: Floats = np.concatenate([high[np.isinf(low)], low[np.isinf(high)]])
     if not len(ends) or study.pooled.n < FEWEST_ISOLATES:
         raise InputError(
-            f"No cut-off can be estimated: {study.cutoff.reason}. Give one in --cutoffs.", "cutoffs"
+            f"No cut-off can be estimated: {study.cutoff.reason}. Give one in {named('cutoffs')}.",
+            "cutoffs",
         )
     end = ends[np.concatenate([count[np.isinf(low)], count[np.isinf(high)]]).argmax()]
-    return Cutoff(int(max(end, common_limit(low, high, count))), "panel")
+    return ScreenCutoff(int(max(end, common_limit(low, high, count))), "panel")
 
 
 def _read(data: Data) -> list[_Entry]:
@@ -95,8 +96,8 @@ def _read(data: Data) -> list[_Entry]:
     drug, value = DRUG.best(source.columns), _VALUE.best(source.columns)
     if len(drug) != 1 or len(value) != 1:
         raise InputError(
-            "--cutoffs needs a column drug and a column value, and may have species and "
-            f"unit. {source.describe_columns()}",
+            f"{named('cutoffs')} needs a column drug and a column value, and may have species "
+            f"and unit. {source.describe_columns()}",
             "cutoffs",
         )
     optional = [find_column(source, role, None, required=False) for role in (SPECIES, UNIT)]

@@ -8,11 +8,8 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.ecoff import histogram as ecoff_histogram
-from assaystat.analyses.screen.cutoffs import Cutoff, estimated
-from assaystat.analyses.trend import result_of, study_of
-from assaystat.analyses.trend.parts import MOST_UNDETERMINED, Parts, find_parts
-from assaystat.analyses.trend.read import Reading
-from assaystat.analyses.trend.study import Settings, Study
+from assaystat.analyses.screen.cutoffs import ScreenCutoff, estimated
+from assaystat.analyses.trend import TrendReading, result_of
 from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
@@ -22,6 +19,8 @@ from assaystat.core.wording import counted, number, percent
 from assaystat.models.categories import straddles
 from assaystat.models.ecoff.histogram import Histogram
 from assaystat.models.ecoff.study import EcoffStudy
+from assaystat.models.trend.parts import Parts, contributions, find_parts, shows_cutoff
+from assaystat.models.trend.study import TrendStudy
 
 # Only for ranking zones among MICs: a usual zone spread is this many usual MIC spreads.
 MM_PER_DILUTION = 2.7
@@ -29,20 +28,17 @@ _MINOR = 0.1  # a part that moved less than this, against the largest, is not wo
 
 
 @dataclass(frozen=True)
-class Task:
+class DrugTask:
     """Results on the working scale, and if they have a time, the reading that a trend needs."""
 
-    low: Floats
-    high: Floats
-    count: Floats
-    scale: Scale
-    cutoff: Cutoff | None
-    reading: Reading | None
+    counts: Counts
+    cutoff: ScreenCutoff | None
+    reading: TrendReading | None
     notes: list[Note]
 
 
 @dataclass(frozen=True)
-class Course:
+class ShareCourse:
     """The share beyond the cut-off in each period, for the heat map."""
 
     times: Floats
@@ -56,11 +52,20 @@ class Finding:
     row: dict[str, Any]
     result: Result | InputError
     moves: list[tuple[float, str]] = field(default_factory=list)  # in size and in words
-    course: Course | None = None
+    course: ShareCourse | None = None
+
+    @classmethod
+    def refused(cls, row: dict[str, Any], error: InputError) -> Finding:
+        return cls({**row, "reason": str(error)}, error)
 
 
-def analyse(task: Task) -> Finding:
-    scale, low, high, count = task.scale, task.low, task.high, task.count
+def analyse(task: DrugTask) -> Finding:
+    scale, low, high, count = (
+        task.counts.scale,
+        task.counts.low,
+        task.counts.high,
+        task.counts.count,
+    )
     local = EcoffStudy(Counts(low, high, count, scale))
     row: dict[str, Any] = {"n": int(count.sum()), **_percentiles(local.all, scale)}
     try:
@@ -89,12 +94,13 @@ def analyse(task: Task) -> Finding:
             return Finding(
                 row, Result("", (Note("answer", text), *notes, *task.notes), (), (drawn,))
             )
-        study = study_of(task.reading, Settings(cutoff.bin, scale=scale))
+        study = TrendStudy(task.reading.sample, cutoff.bin)
         parts = find_parts(study)
-        result = result_of(study, parts, task.reading, "")
+        result = result_of(study, parts, task.reading)
     except InputError as error:
-        return Finding(row, error)
-    sizes = _contributions(study, parts)
+        return Finding.refused(row, error)
+    dilution = MM_PER_DILUTION if scale.zones else 1
+    sizes = {name: float(size) / dilution for name, size in contributions(study, parts).items()}
     row |= {
         "model": study.chosen.candidate.name,
         "p_value": study.overall.p_value,
@@ -118,7 +124,7 @@ def _percentiles(distribution: Counts, scale: Scale) -> dict[str, str]:
     }
 
 
-def _cutoff_notes(cutoff: Cutoff, local: EcoffStudy) -> Iterator[Note]:
+def _cutoff_notes(cutoff: ScreenCutoff, local: EcoffStudy) -> Iterator[Note]:
     value = f"{local.scale.label(cutoff.bin)} {local.scale.unit}"
     if cutoff.source == "local":
         yield Note(
@@ -127,39 +133,12 @@ def _cutoff_notes(cutoff: Cutoff, local: EcoffStudy) -> Iterator[Note]:
     if cutoff.source == "panel":
         yield Note(
             "answer",
-            f"No cut-off can be estimated, as {local.cutoff.reason}. The results are "
-            "divided at the "
-            f'end of the panel, {value}, so "resistant" only means beyond that.',
+            f"No cut-off can be estimated, as {local.cutoff.reason}. The results are divided at "
+            f'the end of the panel, {value}, so "resistant" only means beyond that.',
         )
 
 
-def _contributions(study: Study, parts: Parts) -> dict[str, float]:
-    """What each part adds to the change of the mean over the years, which no new panel can move."""
-    likelihood, values = study.likelihood, study.timeline.values[study.timeline.shown]
-    shares = (
-        likelihood.period_totals(likelihood.probabilities(likelihood.unchanging)).sum(axis=0)
-        / study.n
-    )
-    position = study.categories.position
-    above = position > likelihood.baseline
-    sizes = {
-        part.name: shares[side].sum() * part.estimate * np.ptp(values[part.periods])
-        for part, side in ((parts.wild_type, ~above), (parts.tail, above))
-        if math.isfinite(part.estimate)
-    }
-    first, last = parts.share.ends
-    if math.isfinite(last - first):
-        upper, lower = (
-            np.average(position[side], weights=shares[side]) for side in (above, ~above)
-        )
-        sizes[parts.share.change.name] = (last - first) * (upper - lower)
-    return {
-        name: float(size) / (MM_PER_DILUTION if study.scale.zones else 1)
-        for name, size in sizes.items()
-    }
-
-
-def _moves(study: Study, parts: Parts, sizes: dict[str, float]) -> list[tuple[float, str]]:
+def _moves(study: TrendStudy, parts: Parts, sizes: dict[str, float]) -> list[tuple[float, str]]:
     """The parts that moved beyond doubt, the share first."""
     moves, scale = [], study.scale
     for part in parts.changes:
@@ -169,7 +148,7 @@ def _moves(study: Study, parts: Parts, sizes: dict[str, float]) -> list[tuple[fl
         if part is parts.share.change:
             first, last = map(percent, parts.share.ends)
             words = (
-                f"share {scale.beyond(study.settings.cutoff)} {'up' if up else 'down'} from "
+                f"share {scale.beyond(study.cutoff)} {'up' if up else 'down'} from "
                 f"about {first} to {last}"
             )
             words += ", unevenly" * parts.share.irregular
@@ -189,15 +168,10 @@ def _moves(study: Study, parts: Parts, sizes: dict[str, float]) -> list[tuple[fl
     return [] if opposed else moves
 
 
-def _course(study: Study) -> Course:
-    sample, cutoff, timeline = study.sample, study.settings.cutoff, study.timeline
-    n = sample.per_period()
-    hidden = sample.per_period(straddles(sample.low, sample.high, cutoff)) > MOST_UNDETERMINED * n
-    starts = {era.first for limits in study.likelihood.limits for era in limits.eras[1:]}
-    share = np.where(hidden, np.nan, sample.per_period(sample.low >= cutoff) / n)
-    return Course(
-        timeline.values[timeline.shown],
-        timeline.labels,
-        share,
-        [] if study.scale.zones else sorted(starts),
+def _course(study: TrendStudy) -> ShareCourse:
+    sample, cutoff, timeline = study.sample, study.cutoff, study.timeline
+    share = np.where(
+        shows_cutoff(sample, cutoff), sample.resistant(cutoff) / sample.per_period(), np.nan
     )
+    new_panels = [] if study.scale.zones else study.likelihood.new_panels
+    return ShareCourse(timeline.values[timeline.shown], timeline.labels, share, new_panels)

@@ -4,16 +4,16 @@ from functools import partial
 
 import numpy as np
 
-from assaystat.analyses.trend import fitted
-from assaystat.analyses.trend.study import Study
 from assaystat.core.arrays import Floats, ratio
 from assaystat.core.result import Axis, Band, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
 from assaystat.models.categories import position
+from assaystat.models.trend import fitted
+from assaystat.models.trend.study import TrendStudy
 
 _MOST_PANELS = 30
 
 
-def charts(study: Study) -> tuple[Chart, ...]:
+def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
     return (
         Chart(
             "panels",
@@ -44,7 +44,7 @@ def charts(study: Study) -> tuple[Chart, ...]:
     )
 
 
-def _time_axis(study: Study) -> tuple[Floats, Axis]:
+def _time_axis(study: TrendStudy) -> tuple[Floats, Axis]:
     timeline = study.timeline
     x = timeline.values[timeline.shown]
     named = timeline.kind == "levels" or (timeline.kind == "calendar" and not (x % 1).any())
@@ -52,20 +52,20 @@ def _time_axis(study: Study) -> tuple[Floats, Axis]:
     return x, Axis(timeline.column, ticks=ticks)
 
 
-def _result_axis(study: Study, places: Floats) -> Axis:
+def _result_axis(study: TrendStudy, places: Floats) -> Axis:
     span = range(int(places.min()), int(places.max()) + 1)
     scale = study.scale
     return Axis(f"{scale.name} ({scale.unit})", ticks={at: scale.label(at) for at in span})
 
 
-def _fit_marks(study: Study, x: Floats, y: Floats) -> Mark:
+def _fit_marks(study: TrendStudy, x: Floats, y: Floats) -> Mark:
     if study.timeline.kind == "levels" or len(x) == 1:
         return Segments(x - 0.2, y, x + 0.2, y, label="fitted", colour="fit")
     return Line(x, y, label="fitted", colour="fit")
 
 
-def _ranges(study: Study) -> list[Panel]:
-    likelihood, cutoff = study.likelihood, study.settings.cutoff
+def _ranges(study: TrendStudy) -> list[Panel]:
+    likelihood, cutoff = study.likelihood, study.cutoff
     x, time_axis = _time_axis(study)
     half = np.diff(x).min() / 2 if len(x) > 1 else 0.5
     place = position(likelihood.low, likelihood.high)
@@ -91,23 +91,25 @@ def _ranges(study: Study) -> list[Panel]:
     return [Panel(time_axis, _result_axis(study, np.concatenate(heights)), drawn)]
 
 
-def _share(study: Study) -> list[Panel]:
+def _share(study: TrendStudy) -> list[Panel]:
     x, time_axis = _time_axis(study)
-    share = fitted.resistant_share(study)
-    least, most = share.resistant / share.n, (share.resistant + share.undetermined) / share.n
-    marks: list[Mark] = [Points(x, least, share.n, label="observed")]
-    if np.isfinite(share.fitted).any():
-        band: Mark = Band(x, share.lower, share.upper, colour="fit")
+    n, undetermined = study.sample.per_period(), study.sample.undetermined(study.cutoff)
+    resistant = study.sample.resistant(study.cutoff)
+    least, most = resistant / n, (resistant + undetermined) / n
+    share, lower, upper = fitted.resistant_share(study)
+    marks: list[Mark] = [Points(x, least, n, label="observed")]
+    if np.isfinite(share).any():
+        band: Mark = Band(x, lower, upper, colour="fit")
         if study.timeline.kind == "levels" or len(x) == 1:
-            band = Segments(x, share.lower, x, share.upper, colour="fit")
-        marks += [band, _fit_marks(study, x, share.fitted)]
-    if share.undetermined.any():
+            band = Segments(x, lower, x, upper, colour="fit")
+        marks += [band, _fit_marks(study, x, share)]
+    if undetermined.any():
         marks.append(Segments(x, least, x, most, label="undetermined", colour="muted"))
-    label = f"Isolates {study.scale.beyond(study.settings.cutoff)}"
+    label = f"Isolates {study.scale.beyond(study.cutoff)}"
     return [Panel(time_axis, Axis(label, "percent", limits=(0, None)), marks)]
 
 
-def _distributions(study: Study) -> list[Panel]:
+def _distributions(study: TrendStudy) -> list[Panel]:
     counts = fitted.reported(study)
     place = position(counts.low, counts.high)
     shown = (counts.observed + counts.expected).sum(axis=0) > 1e-6
@@ -125,33 +127,30 @@ def _distributions(study: Study) -> list[Panel]:
             Bars(places, observed @ at_place, label="censored", colour="muted"),
             Bars(places, (observed * ~censored) @ at_place, label="exact"),
             Points(places[tested], (expected @ at_place)[tested], label="fitted", colour="fit"),
-            Rule("x", study.settings.cutoff + 0.5, label="cut-off", colour="cutoff"),
+            Rule("x", study.cutoff + 0.5, label="cut-off", colour="cutoff"),
         ]
         title = f"{study.timeline.labels[period]} (n = {n:,.0f})"
         panels.append(Panel(axis, Axis("Isolates", "percent", limits=(0, 1.05)), marks, title))
     return panels
 
 
-def _categories(study: Study) -> list[Panel]:
+def _categories(study: TrendStudy) -> list[Panel]:
     x, time_axis = _time_axis(study)
-    likelihood, categories = study.likelihood, study.categories
+    likelihood = study.likelihood
     n = study.sample.per_period()
-    expected = likelihood.period_totals(likelihood.probabilities(study.chosen.fit)) / n[:, None]
-    covers = categories.covered_by(likelihood.reports.low, likelihood.reports.high)
+    expected = likelihood.expected(study.chosen.fit) / n[:, None]
     # The share of each period's tests that would report the category on its own.
-    visible = likelihood.reports.chance @ _alone(covers)
+    visible = likelihood.reports.chance @ _alone(likelihood.report_covers)
     observed = ratio(likelihood.by_period @ _alone(likelihood.model.covers), visible * n[:, None])
     panels = []
-    for at, interval in enumerate(zip(categories.low, categories.high, strict=True)):
+    for at, label in enumerate(study.labels):
         seen = visible[:, at] >= 0.5
         marks = [
             Points(x[seen], np.minimum(observed[seen, at], 1), label="observed"),
             _fit_marks(study, x, expected[:, at]),
         ]
         y_axis = Axis("Isolates", "percent", limits=(0, None))
-        panels.append(
-            Panel(time_axis, y_axis, marks, f"{study.scale.interval(*interval)} {study.scale.unit}")
-        )
+        panels.append(Panel(time_axis, y_axis, marks, f"{label} {study.scale.unit}"))
     return panels
 
 

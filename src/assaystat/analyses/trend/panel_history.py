@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from assaystat.analyses.trend.timeline import Timeline
 from assaystat.core.scale import Scale
 from assaystat.core.wording import listed, percent
 from assaystat.models.panels import Era, Limits
+from assaystat.models.trend.study import TrendStudy
 
 
 def limit_words(limits: Limits, beyond: str, scale: Scale) -> list[str]:
@@ -27,13 +27,38 @@ def limit_words(limits: Limits, beyond: str, scale: Scale) -> list[str]:
     return words
 
 
-def history(limits: Limits, beyond: str, scale: Scale, timeline: Timeline) -> str:
+def panel_changes(study: TrendStudy) -> list[str]:
+    if study.scale.zones:
+        return []
+    if study.timeline.kind != "calendar":
+        differ = any(len(limits.values) > 1 for limits in study.likelihood.limits)
+        return ["The panels differ, and the analysis allows for it."] if differ else []
+    ends = zip(study.likelihood.limits, ("lowest", "highest"), ("less", "more"), strict=True)
+    changes = [
+        f"the {end} dilution tested changed {_history(limits, beyond, study)}"
+        for limits, end, beyond in ends
+        if len(limits.eras) > 1
+    ]
+    mixed = sum(
+        ((limits.shares > 0) & (limits.shares < 1)).any(axis=1)
+        for limits in study.likelihood.limits
+    )
+    if np.any(mixed):
+        changes.append(f"several were in use in {study.timeline.describe(np.flatnonzero(mixed))}")
+    return (
+        [f"The panels differ, and the analysis allows for it: {'; '.join(changes)}."]
+        if changes
+        else []
+    )
+
+
+def _history(limits: Limits, beyond: str, study: TrendStudy) -> str:
     """The main limit of each era: '0.06 (2002 to 2007) and 0.016 (2008 to 2013)'."""
     if len(limits.eras) > 5:
         return f"{len(limits.eras) - 1} times"
     return "between " + listed(
-        f"{_era_limit(era, beyond, scale)} "
-        f"({timeline.describe(np.arange(era.first, era.last + 1))})"
+        f"{_era_limit(era, beyond, study.scale)} "
+        f"({study.timeline.describe(np.arange(era.first, era.last + 1))})"
         for era in limits.eras
     )
 

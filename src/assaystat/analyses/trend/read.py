@@ -1,24 +1,33 @@
 """From a group's rows to the sample that the trend models are fitted to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.trend.study import MOST_PARAMETERS
-from assaystat.analyses.trend.timeline import Effect, Timeline
+from assaystat.analyses.definition import Taken
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
+from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
-from assaystat.core.options import Period
+from assaystat.core.options import Period, named
+from assaystat.core.result import Note
+from assaystat.core.scale import Scale
 from assaystat.core.wording import listing
-from assaystat.models.trend.baseline_logit import Sample
+from assaystat.models.design import Coding
+from assaystat.models.trend.sample import TrendSample
+from assaystat.models.trend.study import MOST_PARAMETERS
+from assaystat.models.trend.timeline import Timeline
 from assaystat.tables.columns import roles
-from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.columns.layout import ResultLayout, find_measurements
+from assaystat.tables.files.source import Source
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.mics import read_dilutions
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.rows.variables import Variable, cluster_codes
+from assaystat.tables.values.cutoff import cutoff_bin
 
 # Whole numbers with few values are usually codes for labs or regions, and if they are not, taking
 # them as levels still adjusts for them.
@@ -45,6 +54,14 @@ class TrendColumns:
         return {"time": self.time, **self.mics.taken, **panel}
 
 
+def guessed_columns(source: Source, options: Mapping[str, Any]) -> Taken:
+    for role in (roles.TIME, roles.LOWEST, roles.HIGHEST):
+        with suppress(InputError):
+            yield role.option, roles.find_column(source, role, None, required=False)
+    taken = find_measurements(source, drug=options.get("drug")).taken
+    yield from ((role.lower(), column) for role, column in taken.items() if role != "drug")
+
+
 def find_columns(
     mics: ResultLayout,
     time: str | None,
@@ -55,7 +72,9 @@ def find_columns(
 ) -> TrendColumns:
     source = mics.source
     if mics.zones and (lowest or highest):
-        raise InputError("Zones have no panel, so leave out --lowest and --highest.", "lowest")
+        raise InputError(
+            f"Zones have no panel, so leave out {named('lowest')} and {named('highest')}.", "lowest"
+        )
     time = roles.find_column(source, roles.TIME, time)
     assert time is not None
     adjust = source.each_column(adjust, "adjust")
@@ -73,104 +92,99 @@ def find_columns(
 
 
 @dataclass(frozen=True)
-class Adjustment:
-    """A column of the design that is held fixed, and what it was divided by."""
-
-    name: str
-    scale: float = 1.0
-
-
-class Reading:
+class TrendReading:
     """One group's usable rows, with notes on those left out."""
 
-    def __init__(
-        self,
-        rows: Rows,
-        columns: TrendColumns,
-        period: Period,
-        day_first: bool | None,
-        log2: bool,
-        pool_species: bool,
-    ) -> None:
-        years = read_time(rows, columns.time, period, day_first)
-        time = Variable.read(rows, columns.time) if years is None else Variable(columns.time, years)
-        if time.labels is not None:
-            time = time.with_absent_first()
-        within = None if years is None else np.unique(years // 1, return_inverse=True)[1]
-        mics = read_measurements(rows, columns.mics, log2, pool_species, within)
-        adjust = [Variable.read(rows, column) for column in columns.adjust]
-        clusters = [Variable.levels(rows, columns.cluster)] if columns.cluster else []
-        missing = {f'with no "{v.column}"': np.isnan(v.values) for v in (time, *adjust, *clusters)}
-        used, account = rows.usable({**mics.left_out, **missing})
-        self.adjust, self.cluster = columns.adjust, columns.cluster
-        self.notes = [*mics.notes, account]
+    sample: TrendSample
+    adjustments: dict[str, float]  # each column that is held fixed, and what it was divided by
+    columns: TrendColumns
+    notes: list[Note]
 
-        rows = rows.take(used)
-        self.count = rows.count.astype(float)
-        self.scale = columns.mics.scale
-        self.low, self.high = self.scale.working(mics.low[used], mics.high[used])
-        self._lowest = self._censor_below(rows, columns.lowest, log2)
-        self._highest = self._censor_above(rows, columns.highest, log2)
-        values, self._time = np.unique(time.values[used], return_inverse=True)
-        if years is not None:
-            self.timeline = Timeline.of_dates(time.column, values, period)
-        elif time.labels is None:
-            self.timeline = Timeline.of_numbers(time.column, values)
-        else:
-            _check_levels(time.column, len(values), "time")
-            self.timeline = Timeline.of_levels(time.column, [time.labels[int(v)] for v in values])
-        self._pattern, self._patterns, self.adjustments = _patterns(adjust, used, self.count)
-        self._check_confounding(columns.adjust)
-        self._cluster = cluster_codes(clusters[0], used) if clusters else None
 
-    def sample(self, effects: Mapping[str, Effect]) -> Sample:
-        return Sample(
-            self.low,
-            self.high,
-            self.count,
-            self._time,
-            self._pattern,
-            np.hstack([effect.columns for effect in effects.values()]),
-            self.timeline.period_of,
-            self._patterns,
-            self._cluster,
-            self._lowest,
-            self._highest,
-        )
+def read_group(
+    rows: Rows,
+    columns: TrendColumns,
+    period: Period,
+    day_first: bool | None,
+    log2: bool,
+    pool_species: bool,
+) -> TrendReading:
+    years = read_time(rows, columns.time, period, day_first)
+    time = Variable.read(rows, columns.time) if years is None else Variable(columns.time, years)
+    if time.labels is not None:
+        time = time.with_absent_first()
+    within = None if years is None else np.unique(years // 1, return_inverse=True)[1]
+    mics = read_measurements(rows, columns.mics, log2, pool_species, within)
+    adjust = [Variable.read(rows, column) for column in columns.adjust]
+    clusters = [Variable.levels(rows, columns.cluster)] if columns.cluster else []
+    missing = {f'with no "{v.column}"': np.isnan(v.values) for v in (time, *adjust, *clusters)}
+    used, account = rows.usable({**mics.left_out, **missing})
 
-    def _check_confounding(self, adjust: Sequence[str]) -> None:
-        if not adjust or len(self.timeline.values) < 2:
-            return
-        first = distinct_rows(self._pattern, self._time)[0]
-        design = self._patterns[self._pattern[first]]
-        time = self.timeline.effect("t", 1).columns[self._time[first]]
-        if np.abs(time - design @ np.linalg.lstsq(design, time)[0]).max() < 1e-8:
+    rows, scale = rows.take(used), columns.mics.scale
+    low, high = scale.working(mics.low[used], mics.high[used])
+    lowest = highest = None
+    if columns.lowest:
+        # A result in the lowest well is censored, with a sign or without.
+        limit = read_dilutions(rows, columns.lowest, log2=log2)
+        _refuse(rows, columns.lowest, high < limit, "is above this row's MIC")
+        low = np.where(high == limit, -np.inf, low)
+        lowest = _if_complete(np.where(np.isinf(low), high, limit))
+    if columns.highest:
+        # Growth in every well is often recorded as the next dilution, without a sign.
+        limit = read_dilutions(rows, columns.highest, log2=log2)
+        beyond = np.where(np.isinf(low), high, low) > limit
+        _refuse(rows, columns.highest, beyond, "is below this row's MIC")
+        high = np.where(low == limit, np.inf, high)
+        highest = _if_complete(np.where(np.isinf(high), low, limit))
+
+    values, codes = np.unique(time.values[used], return_inverse=True)
+    if years is not None:
+        labels = [_date_label(year, period) for year in values.tolist()]
+        timeline = Timeline.of_dates(time.column, values, labels)
+    elif time.labels is None:
+        timeline = Timeline.of_numbers(time.column, values)
+    else:
+        _check_levels(time.column, len(values), "time")
+        timeline = Timeline.of_levels(time.column, [time.labels[int(v)] for v in values])
+    counts = Counts(low, high, rows.count.astype(float), scale)
+    sample = replace(TrendSample.of(counts, timeline, codes), lowest=lowest, highest=highest)
+    adjustments: dict[str, float] = {}
+    if adjust:
+        pattern, patterns, adjustments = _patterns(adjust, used, counts.count)
+        sample = replace(sample, pattern=pattern, patterns=patterns)
+        if sample.confounded:
             raise InputError(
-                f'"{self.timeline.column}" follows entirely from {listing(adjust)}, so no effect '
-                "of it is left once that is held fixed. Leave out --adjust.",
+                f'"{time.column}" follows entirely from {listing(columns.adjust)}, so no effect '
+                f"of it is left once that is held fixed. Leave out {named('adjust')}.",
                 "adjust",
             )
+    if clusters:
+        sample = replace(sample, cluster=cluster_codes(clusters[0], used))
+    return TrendReading(sample, adjustments, columns, [*mics.notes, account])
 
-    def _censor_below(self, rows: Rows, column: str | None, log2: bool) -> Floats | None:
-        """A result in the lowest well is censored, with a sign or without."""
-        if column is None:
-            return None
-        limit = read_dilutions(rows, column, log2=log2)
-        _refuse(rows, column, self.high < limit, "is above this row's MIC")
-        self.low = np.where((self.high == limit), -np.inf, self.low)
-        limit = np.where(np.isinf(self.low), self.high, limit)
-        return None if np.isnan(limit).any() else limit
 
-    def _censor_above(self, rows: Rows, column: str | None, log2: bool) -> Floats | None:
-        """Growth in every well is often recorded as the next dilution, without a sign."""
-        if column is None:
-            return None
-        limit = read_dilutions(rows, column, log2=log2)
-        beyond = np.where(np.isinf(self.low), self.high > limit, self.low > limit)
-        _refuse(rows, column, beyond, "is below this row's MIC")
-        self.high = np.where(self.low == limit, np.inf, self.high)
-        limit = np.where(np.isinf(self.high), self.low, limit)
-        return None if np.isnan(limit).any() else limit
+def _date_label(start: float, period: Period) -> str:
+    year, month = divmod(round(start * 12), 12)
+    suffix = {"year": "", "quarter": f"-Q{month // 3 + 1}", "month": f"-{month + 1:02}"}
+    return f"{year}{suffix[period]}"
+
+
+def parse_score(text: str, scale: Scale) -> tuple[float, float]:
+    dilution, _, value = text.rpartition("=")
+    try:
+        score = float(value.replace(",", "."))
+    except ValueError:
+        score = float("nan")
+    if not dilution or not abs(score) < 1e9:
+        raise InputError(
+            f"Write {named('score')} as MIC=SCORE, such as 0.25=1.5, not {text!r}.", "score"
+        )
+    above = dilution.strip().startswith(">") and "=" not in dilution
+    return cutoff_bin(dilution.strip(" <=>"), scale, "score") + (above and not scale.zones), score
+
+
+def _if_complete(limit: Floats) -> Floats | None:
+    return None if np.isnan(limit).any() else limit
 
 
 def _refuse(rows: Rows, column: str, wrong: Flags, problem: str) -> None:
@@ -182,34 +196,30 @@ def _check_levels(column: str, levels: int, option: str) -> None:
     if levels > MOST_PARAMETERS:
         raise InputError(
             f'"{column}" has {levels:,} levels, and a model may have {MOST_PARAMETERS} parameters. '
-            "Merge its levels, or give it as --cluster.",
+            f"Merge its levels, or give it as {named('cluster')}.",
             option,
         )
 
 
 def _patterns(
     variables: Sequence[Variable], used: Flags, count: Floats
-) -> tuple[Integers, Floats, list[Adjustment]]:
+) -> tuple[Integers, Floats, dict[str, float]]:
     """Each row's combination of the adjusting columns, and the design row of each combination."""
-    if not variables:
-        return np.zeros(len(count), dtype=np.intp), np.ones((1, 1)), []
     first, pattern = distinct_rows(*(variable.values[used] for variable in variables))
-    sizes = np.bincount(pattern, count)
-    design, adjustments = [np.ones(len(first))], []
+    sizes = np.bincount(pattern, count).astype(float)
+    design: list[Floats] = [np.ones(len(first))]
+    adjustments: dict[str, float] = {}
     for variable in variables:
         values = variable.values[used][first]
         levels, code = np.unique(values, return_inverse=True)
         coded = len(levels) == 1 or (len(levels) <= _MOST_CODES and not (levels % 1).any())
         if variable.labels is None and not coded:
-            centred = values - np.average(values, weights=sizes)
-            scale = float(np.sqrt(np.average(centred**2, weights=sizes)))
-            design.append(centred / scale)
-            adjustments.append(Adjustment(variable.column, scale))
-            continue
-        _check_levels(variable.column, len(levels), "adjust")
-        commonest = np.bincount(code, sizes).argmax()
-        for level in np.delete(levels, commonest):
-            label = variable.labels[int(level)] if variable.labels else f"{level:.0f}"
-            design.append((values == level).astype(float))
-            adjustments.append(Adjustment(f"{variable.column}={label}"))
+            coding = Coding.standardised(variable.column, values, sizes)
+        else:
+            _check_levels(variable.column, len(levels), "adjust")
+            labels = [variable.labels[int(at)] if variable.labels else f"{at:.0f}" for at in levels]
+            coding = Coding(variable.column, labels, int(np.bincount(code, sizes).argmax()))
+            values = code.astype(float)
+        design.append(coding.matrix(values))
+        adjustments |= dict.fromkeys(coding.names, coding.spread)
     return pattern, np.column_stack(design), adjustments

@@ -1,24 +1,24 @@
 """The tables of a trend analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import astuple
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.columns import from_rows
-from assaystat.analyses.trend import coefficients, fitted
-from assaystat.analyses.trend.naive import naive_models
+from assaystat.analyses.columns import estimate_columns, from_rows, ratio_columns
 from assaystat.analyses.trend.panel_history import limit_words
-from assaystat.analyses.trend.parts import Parts
-from assaystat.analyses.trend.read import Adjustment
-from assaystat.analyses.trend.study import Model, Study
 from assaystat.core.result import Table
-from assaystat.models.categories import straddles
-from assaystat.numerics.inference import Test
+from assaystat.models.trend import coefficients, fitted
+from assaystat.models.trend.naive import naive_models
+from assaystat.models.trend.parts import Parts
+from assaystat.models.trend.study import FittedCandidate, TrendStudy
 
 
-def tables(study: Study, parts: Parts, adjustments: Sequence[Adjustment]) -> tuple[Table, ...]:
+def tables_of(
+    study: TrendStudy, parts: Parts, adjustments: Mapping[str, float]
+) -> tuple[Table, ...]:
     return (
         Table(
             "summary",
@@ -37,7 +37,7 @@ def tables(study: Study, parts: Parts, adjustments: Sequence[Adjustment]) -> tup
         Table(
             "estimates",
             "Estimates of the chosen model",
-            partial(coefficients.estimates, study, adjustments),
+            partial(_estimates, study, adjustments),
             "Log odds against the baseline category, with 95% limits and two-sided p-values that "
             "do not allow for the choice of model.",
             main=True,
@@ -63,7 +63,7 @@ def tables(study: Study, parts: Parts, adjustments: Sequence[Adjustment]) -> tup
         Table(
             "odds_ratios",
             "Odds ratios of the chosen model",
-            partial(coefficients.odds_ratios, study),
+            partial(_odds_ratios, study),
             "The factor by which the odds of one MIC against another change, with 95% limits.",
         ),
         Table(
@@ -84,26 +84,26 @@ def tables(study: Study, parts: Parts, adjustments: Sequence[Adjustment]) -> tup
         Table(
             "goodness_of_fit",
             "Goodness of fit",
-            partial(_goodness_of_fit, parts.fit),
+            lambda: from_rows("test chi_squared df p_value", [("Pearson", *astuple(parts.fit))]),
             "A small p-value means that the periods differ in ways that the chosen model misses.",
         ),
     )
 
 
-def _summary(study: Study) -> dict[str, Any]:
-    sample, cutoff = study.sample, study.settings.cutoff
+def _summary(study: TrendStudy) -> dict[str, Any]:
+    sample, cutoff = study.sample, study.cutoff
     return {
         "n": [int(study.n)],
         "model": [study.chosen.candidate.name],
         "p_value": [study.overall.p_value],
-        "undetermined": [int(sample.count[straddles(sample.low, sample.high, cutoff)].sum())],
-        "resistant": [int(sample.count[sample.low >= cutoff].sum())],
+        "undetermined": [int(sample.undetermined(cutoff).sum())],
+        "resistant": [int(sample.resistant(cutoff).sum())],
         "ecoff": [study.scale.cutoff(cutoff)],
         "periods": [len(study.timeline.labels)],
     }
 
 
-def _parts(study: Study, parts: Parts) -> dict[str, Any]:
+def _parts(study: TrendStudy, parts: Parts) -> dict[str, Any]:
     step = f" {study.timeline.step}" if study.timeline.ordered and study.timeline.span else ""
     steps = "mm less" if study.scale.zones else "dilutions"
     units = [steps, "log odds", steps, *["log odds"] * len(parts.splits)]
@@ -114,22 +114,31 @@ def _parts(study: Study, parts: Parts) -> dict[str, Any]:
     return from_rows("part n change lower upper p_value unit", rows)
 
 
-def _models(study: Study, parts: Parts) -> dict[str, Any]:
-    def role(model: Model) -> str:
+def _estimates(study: TrendStudy, adjustments: Mapping[str, float]) -> dict[str, Any]:
+    terms, intervals, _ = coefficients.estimates(study, adjustments)
+    return {"term": terms, **estimate_columns(intervals)}
+
+
+def _odds_ratios(study: TrendStudy) -> dict[str, Any]:
+    rows, logs = coefficients.log_odds_ratios(study)
+    return {**from_rows("kind mic against per", rows), **ratio_columns("odds_ratio", logs)}
+
+
+def _models(study: TrendStudy, parts: Parts) -> dict[str, Any]:
+    def role(model: FittedCandidate) -> str:
         if model is study.chosen:
             return "chosen"
         if model.candidate not in study.candidates:
             return "reference"
         return "candidate" if model.identified else "not estimable"
 
-    def caveat(model: Model) -> str:
-        sides = {"susceptible": parts.wild_type, "resistant": parts.tail}
+    def caveat(model: FittedCandidate) -> str:
         return "; ".join(
             f"its {side} slope rests on {study.timeline.describe(part.periods)}"
-            for side, part in sides.items()
+            for side, part in parts.sides.items()
             if 0 < len(part.periods) < len(study.timeline.labels)
             and model.identified
-            and model.bends(side)
+            and model.has_shape_slope(side)
         )
 
     rows = [
@@ -139,34 +148,32 @@ def _models(study: Study, parts: Parts) -> dict[str, Any]:
         naive = naive_models(study.sample, study.effects["t"].columns[:, 0])
         rows += [(*row, "naive comparison", "") for row in naive]
     columns = from_rows("model loglik parameters role note", rows)
-    deviance, parameters = -2 * np.array(columns["loglik"]) + 0.0, np.array(columns["parameters"])
+    loglik, parameters = np.array(columns["loglik"]), np.array(columns["parameters"])
     return {
         "model": columns["model"],
-        "minus2_loglik": deviance,
+        "minus2_loglik": -2 * loglik + 0.0,
         "parameters": parameters,
-        "aic": deviance + 2 * parameters,
-        "bic": deviance + np.log(study.n) * parameters,
+        **study.criteria(loglik, parameters),
         "role": columns["role"],
         "note": columns["note"],
     }
 
 
-def _share(study: Study) -> dict[str, Any]:
-    share = fitted.resistant_share(study)
+def _share(study: TrendStudy) -> dict[str, Any]:
+    sample, n = study.sample, study.sample.per_period()
+    resistant, undetermined = sample.resistant(study.cutoff), sample.undetermined(study.cutoff)
     return {
         "period": study.timeline.labels,
-        "n": share.n.astype(int),
-        "resistant": share.resistant.astype(int),
-        "undetermined": share.undetermined.astype(int),
-        "share_at_least": share.resistant / share.n,
-        "share_at_most": (share.resistant + share.undetermined) / share.n,
-        "fitted": share.fitted,
-        "lower": share.lower,
-        "upper": share.upper,
+        "n": n.astype(int),
+        "resistant": resistant.astype(int),
+        "undetermined": undetermined.astype(int),
+        "share_at_least": resistant / n,
+        "share_at_most": (resistant + undetermined) / n,
+        **dict(zip(("fitted", "lower", "upper"), fitted.resistant_share(study), strict=True)),
     }
 
 
-def _share_tests(study: Study, parts: Parts) -> dict[str, Any]:
+def _share_tests(study: TrendStudy, parts: Parts) -> dict[str, Any]:
     share, test = parts.share.logistic, parts.share.test
     with np.errstate(over="ignore"):
         odds = np.exp([share.estimate, share.lower, share.upper]).tolist()
@@ -179,7 +186,7 @@ def _share_tests(study: Study, parts: Parts) -> dict[str, Any]:
     return from_rows("test odds_ratio lower upper chi_squared p_value", rows)
 
 
-def _panels(study: Study) -> dict[str, Any]:
+def _panels(study: TrendStudy) -> dict[str, Any]:
     lowest, highest = study.likelihood.limits[:: -1 if study.scale.zones else 1]
     return {
         "period": study.timeline.labels,
@@ -189,21 +196,19 @@ def _panels(study: Study) -> dict[str, Any]:
     }
 
 
-def _fitted(study: Study) -> dict[str, Any]:
-    likelihood, categories = study.likelihood, study.categories
-    expected = likelihood.period_totals(likelihood.probabilities(study.chosen.fit))
-    intervals = [*zip(categories.low, categories.high, strict=True), *categories.empty]
-    order = np.argsort([high for _, high in intervals])
-    expected = np.pad(expected, ((0, 0), (0, len(categories.empty))))[:, order]
+def _fitted(study: TrendStudy) -> dict[str, Any]:
+    labels, expected = fitted.with_empty_dilutions(
+        study, study.likelihood.expected(study.chosen.fit)
+    )
     return {
-        "period": [label for label in study.timeline.labels for _ in order],
-        "mic": [study.scale.interval(*intervals[at]) for at in order] * len(expected),
+        "period": [period for period in study.timeline.labels for _ in labels],
+        "mic": labels * len(expected),
         "probability": (expected / expected.sum(axis=1, keepdims=True)).ravel(),
         "expected": expected.ravel(),
     }
 
 
-def _counts(study: Study) -> dict[str, Any]:
+def _counts(study: TrendStudy) -> dict[str, Any]:
     counts = fitted.reported(study)
     period, result = np.nonzero(counts.observed + counts.expected > 0)
     labels = list(map(study.scale.interval, counts.low, counts.high, strict=True))
@@ -213,9 +218,3 @@ def _counts(study: Study) -> dict[str, Any]:
         "observed": counts.observed[period, result].astype(int),
         "expected": counts.expected[period, result],
     }
-
-
-def _goodness_of_fit(test: Test) -> dict[str, Any]:
-    return from_rows(
-        "test chi_squared df p_value", [("Pearson", test.statistic, test.df, test.p_value)]
-    )

@@ -5,35 +5,35 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from assaystat.analyses.trend.panel_history import history
-from assaystat.analyses.trend.parts import Change, Parts, ShareChange
-from assaystat.analyses.trend.study import Study
+from assaystat.analyses.trend.panel_history import panel_changes
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, number, p_equals, percent
-from assaystat.models.categories import straddles
+from assaystat.models.trend.parts import Change, Parts, ShareChange
+from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.tails import LEVEL
 
 _FEW_CLUSTERS = 10
 _FEW_ISOLATES = 10
 
 
-def notes(study: Study, parts: Parts) -> Iterator[Note]:
+def notes(study: TrendStudy, parts: Parts, local: bool) -> Iterator[Note]:
     answer = [_verdict(study, parts), *(_share(study, s) for s in (parts.share, *parts.splits))]
     if len(study.timeline.labels) > 1:
         answer += [_shift(study, part) for part in (parts.wild_type, parts.tail) if part.n]
-        answer += _panels(study)
-    if study.settings.local:
+        answer += panel_changes(study)
+    if local:
         answer.append(
-            f"The cut-off of {study.scale.label(study.settings.cutoff)} {study.scale.unit} "
-            "is local: it was "
-            "estimated from these results. Give --ecoff if an official one exists."
+            f"The cut-off of {study.scale.label(study.cutoff)} {study.scale.unit} "
+            f"is local: it was estimated from these results. Give {named('ecoff')} if an "
+            "official one exists."
         )
     yield from (Note("answer", text) for text in answer)
     yield from (Note("warning", text) for text in _warnings(study, parts))
     yield from (Note("info", text) for text in _details(study))
 
 
-def _verdict(study: Study, parts: Parts) -> str:
+def _verdict(study: TrendStudy, parts: Parts) -> str:
     timeline, p_value = study.timeline, study.overall.p_value
     first, last, isolates = timeline.labels[0], timeline.labels[-1], counted(study.n, "isolate")
     if len(timeline.labels) == 1:
@@ -68,13 +68,13 @@ def _verdict(study: Study, parts: Parts) -> str:
     return f"The {study.scale.name}s changed {over} {evidence}. {what}"
 
 
-def _share(study: Study, share: ShareChange) -> str:
+def _share(study: TrendStudy, share: ShareChange) -> str:
     sample, timeline, change = study.sample, study.timeline, share.change
     above = study.scale.beyond(share.cutoff)
-    main = share.cutoff == study.settings.cutoff
+    main = share.cutoff == study.cutoff
     subject = f"The resistant share ({above})" if main else f"The share {above}"
-    resistant = sample.per_period(sample.low >= share.cutoff)
-    undetermined = sample.count @ straddles(sample.low, sample.high, share.cutoff)
+    resistant = sample.resistant(share.cutoff)
+    undetermined = sample.undetermined(share.cutoff).sum()
     observed = percent(resistant.sum() / study.n)
     if undetermined:
         observed = f"between {observed} and {percent((resistant.sum() + undetermined) / study.n)}"
@@ -116,7 +116,7 @@ def _share(study: Study, share: ShareChange) -> str:
     return f"{subject} {verb}{' along a trend' if size else ''} from {start} to {end} {evidence}"
 
 
-def _shift(study: Study, part: Change) -> str:
+def _shift(study: TrendStudy, part: Change) -> str:
     timeline = study.timeline
     subject = "The wild type" if part.name == "wild type" else "The resistant tail"
     if math.isnan(part.p_value):
@@ -152,40 +152,15 @@ def _shift(study: Study, part: Change) -> str:
     return text
 
 
-def _resting_on(study: Study, part: Change) -> str:
+def _resting_on(study: TrendStudy, part: Change) -> str:
     if len(part.periods) == len(study.timeline.labels) or study.timeline.kind == "number":
         return ""
     return f" This rests on {study.timeline.describe(part.periods)}, where results can show it."
 
 
-def _panels(study: Study) -> list[str]:
-    if study.scale.zones:
-        return []
-    if study.timeline.kind != "calendar":
-        differ = any(len(limits.values) > 1 for limits in study.likelihood.limits)
-        return ["The panels differ, and the analysis allows for it."] if differ else []
-    ends = zip(study.likelihood.limits, ("lowest", "highest"), ("less", "more"), strict=True)
-    changes = [
-        f"the {end} dilution tested changed {history(limits, beyond, study.scale, study.timeline)}"
-        for limits, end, beyond in ends
-        if len(limits.eras) > 1
-    ]
-    mixed = sum(
-        ((limits.shares > 0) & (limits.shares < 1)).any(axis=1)
-        for limits in study.likelihood.limits
-    )
-    if np.any(mixed):
-        changes.append(f"several were in use in {study.timeline.describe(np.flatnonzero(mixed))}")
-    return (
-        [f"The panels differ, and the analysis allows for it: {'; '.join(changes)}."]
-        if changes
-        else []
-    )
-
-
-def _warnings(study: Study, parts: Parts) -> Iterator[str]:
-    sample, timeline, cutoff = study.sample, study.timeline, study.settings.cutoff
-    undetermined = sample.per_period(straddles(sample.low, sample.high, cutoff))
+def _warnings(study: TrendStudy, parts: Parts) -> Iterator[str]:
+    sample, timeline, cutoff = study.sample, study.timeline, study.cutoff
+    undetermined = sample.undetermined(cutoff)
     if undetermined.any():
         yield (
             "The cut-off lies inside the censored range of "
@@ -194,11 +169,13 @@ def _warnings(study: Study, parts: Parts) -> Iterator[str]:
             "stay in the likelihood for every dilution that they cover, and are never counted as "
             "resistant."
         )
-    varied = not study.scale.zones and any(
-        len(limits.eras) > 1 for limits in study.likelihood.limits
-    )
-    for side, part in (("susceptible", parts.wild_type), ("resistant", parts.tail)):
-        if varied and study.chosen.bends(side) and 0 < len(part.periods) < len(timeline.labels):
+    varied = not study.scale.zones and study.likelihood.new_panels
+    for side, part in parts.sides.items():
+        if (
+            varied
+            and study.chosen.has_shape_slope(side)
+            and 0 < len(part.periods) < len(timeline.labels)
+        ):
             yield (
                 f"The chosen model's {side} slope rests on {timeline.describe(part.periods)}, "
                 "where a wider panel resolves that side. Elsewhere it can only mimic a change in "
@@ -227,10 +204,10 @@ def _warnings(study: Study, parts: Parts) -> Iterator[str]:
         yield f"With only {sample.cluster.max() + 1} clusters, intervals are wide and tests weak."
 
 
-def _details(study: Study) -> Iterator[str]:
+def _details(study: TrendStudy) -> Iterator[str]:
     timeline, chosen = study.timeline, study.chosen.candidate
     if len(study.candidates) > 1:
-        criterion = study.settings.criterion.upper()
+        criterion = study.criterion.upper()
         yield f"{criterion} chose '{chosen.name}' from {len(study.candidates)} candidate models."
     if timeline.kind != "levels" and timeline.span:
         start = timeline.labels[0] if timeline.kind == "calendar" else f"{timeline.values[0]:.12g}"
@@ -245,25 +222,24 @@ def _details(study: Study) -> Iterator[str]:
             "probability there is zero."
         )
     reference = study.likelihood.reference
-    if study.categories.high[reference] != study.settings.cutoff and len(study.categories) > 1:
+    if study.categories.high[reference] != study.cutoff and len(study.categories) > 1:
         yield (
             "No result singles out the cut-off's own dilution, so intercepts and baseline odds are "
             f"against {study.labels[reference]} {study.scale.unit}."
         )
 
 
-def methods(study: Study, adjust: Sequence[str], cluster: str | None) -> str:
+def methods(study: TrendStudy, adjust: Sequence[str], cluster: str | None) -> str:
     text = (
-        "Results were analysed with the baseline-category logit of Aerts and colleagues "
-        "(2022, PLOS "
-        f"ONE 17: e0277866), with the cut-off of {study.scale.label(study.settings.cutoff)} "
-        f"{study.scale.unit} as "
-        "the baseline. A censored result contributed the summed probability of the dilutions that "
-        "it covers. Any change was tested by one score test of all the slopes that the candidate "
+        "Results were analysed with the baseline-category logit of Aerts and colleagues (2022, "
+        f"PLOS ONE 17: e0277866), with the cut-off of {study.scale.label(study.cutoff)} "
+        f"{study.scale.unit} as the baseline. "
+        "A censored result contributed the summed probability of the dilutions that it covers. "
+        "Any change was tested by one score test of all the slopes that the candidate "
         "models use, which does not depend on the model chosen. "
     )
     if len(study.candidates) > 1:
-        text += f"The model was chosen by {study.settings.criterion.upper()}. "
+        text += f"The model was chosen by {study.criterion.upper()}. "
     text += (
         "The resistant share was described by logistic regression, and shifts within the wild "
         "type and the resistant tail by an adjacent-category logit on each side alone. "
@@ -283,11 +259,11 @@ def methods(study: Study, adjust: Sequence[str], cluster: str | None) -> str:
     return text + "Intervals are 95% and p-values two-sided."
 
 
-def _noun(study: Study) -> str:
+def _noun(study: TrendStudy) -> str:
     return "trend" if study.timeline.kind != "levels" else "difference"
 
 
-def _hedged(study: Study, part: Change, sure: str, unsure: str) -> str:
+def _hedged(study: TrendStudy, part: Change, sure: str, unsure: str) -> str:
     """One of three parts passes the 5% level by chance too often to be believed on its own."""
     return sure if study.overall.p_value < LEVEL and not part.doubtful else unsure
 

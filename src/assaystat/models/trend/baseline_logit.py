@@ -6,16 +6,14 @@ A model is its `slopes` [slopes, effects, categories]: each is a score laid on o
 Every adjusting column shifts each category freely, so it cannot leak into a slope.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from assaystat.core.arrays import (
-    Flags,
     Floats,
-    Integers,
     cross_tabulate,
     distinct_rows,
     ratio,
@@ -24,53 +22,16 @@ from assaystat.core.arrays import (
 from assaystat.models import panels
 from assaystat.models.categories import Categories
 from assaystat.models.multinomial import Multinomial, probabilities
-from assaystat.numerics.inference import Clusters, Estimate, Test
+from assaystat.models.trend.sample import TrendSample
 from assaystat.numerics.newton import Optimum
-from assaystat.numerics.score_test import score_test
-from assaystat.numerics.tails import chi_squared_tail
 
-_MOST_EVENT_NUMBERS = 2e7
 _RESTARTED = range(4, 30)  # numbers of slopes; more would cost seconds for a model that never wins
 _STARTS = 10
-_LEAST_INFORMATION = 3  # about as many expected events; with fewer, chi-squared does not hold
+_START_SPREAD = 4  # in log odds over the whole timeline: enough to empty or fill a category
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Counts of MICs (low, high]; `time` and `pattern` index `effects` and `patterns`."""
-
-    low: Floats
-    high: Floats
-    count: Floats
-    time: Integers
-    pattern: Integers
-    effects: Floats  # [times, effect columns]
-    period_of: Integers  # [times]
-    patterns: Floats  # [patterns, 1 + adjusting columns]
-    cluster: Integers | None = None
-    lowest: Floats | None = None
-    highest: Floats | None = None
-
-    @property
-    def period(self) -> Integers:
-        return self.period_of[self.time]
-
-    @property
-    def periods(self) -> int:
-        return int(self.period_of[-1]) + 1
-
-    def per_period(self, rows: Flags | bool = True) -> Floats:
-        """The number of isolates in each period, among the chosen rows."""
-        return np.bincount(self.period, self.count * rows, self.periods).astype(float)
-
-    def take(self, rows: Flags) -> Sample:
-        names = ("low", "high", "count", "time", "pattern", "cluster", "lowest", "highest")
-        columns = {name: getattr(self, name) for name in names}
-        return replace(self, **{n: c[rows] for n, c in columns.items() if c is not None})
-
-
-@dataclass(frozen=True)
-class Fit:
+class LogitFit:
     basis: Floats
     parameters: Floats
     loglik: float
@@ -81,17 +42,16 @@ class Fit:
         return (self.basis @ self.parameters).reshape(-1, categories)
 
 
-class Likelihood:
+class BaselineLogit:
     """One sample, counted into strata and ready for any number of models."""
 
-    def __init__(self, sample: Sample, cutoff: float) -> None:
-        self.sample = sample
-        first, self._stratum = distinct_rows(sample.time, sample.pattern)
+    def __init__(self, sample: TrendSample, effects: Floats, cutoff: float) -> None:
+        """`effects` are [the timeline's values, effect columns]."""
+        self.sample, self.effects = sample, effects
+        first, self.stratum = distinct_rows(sample.time, sample.pattern)
         self.stratum_period = sample.period[first]
-        features = np.hstack(
-            [sample.patterns[sample.pattern[first]], sample.effects[sample.time[first]]]
-        )
-        first, self._result = distinct_rows(sample.low, sample.high)
+        features = np.hstack([sample.patterns[sample.pattern[first]], effects[sample.time[first]]])
+        first, self.result = distinct_rows(sample.low, sample.high)
         self.low, self.high = sample.low[first], sample.high[first]
         self.categories = Categories.of(
             self.low,
@@ -106,7 +66,7 @@ class Likelihood:
         self.model = Multinomial(
             features,
             self.categories.covered_by(self.low, self.high),
-            cross_tabulate(self._stratum, self._result, sample.count, shape),
+            cross_tabulate(self.stratum, self.result, sample.count, shape),
         )
         size = len(self.categories)
         self.fixed_rows = sample.patterns.shape[1] * size
@@ -122,7 +82,7 @@ class Likelihood:
         return basis
 
     @cached_property
-    def unchanging(self) -> Fit:
+    def unchanging(self) -> LogitFit:
         """The fit with no effect of time, from which every other one starts."""
         covers = self.model.covers
         shares = self.model.counts.sum(axis=0) @ (covers / covers.sum(axis=1, keepdims=True))
@@ -133,7 +93,7 @@ class Likelihood:
         basis = self.basis(np.zeros(0))
         return _fit(basis, self.model.fit(basis[None], start[None, self._free])[0])
 
-    def fit(self, models: Sequence[Floats]) -> list[Fit]:
+    def fit(self, models: Sequence[Floats]) -> list[LogitFit]:
         """Fit all the models in one batch."""
         bases = [self.basis(slopes) for slopes in models]
         starts = [self._starts(slopes) for slopes in models]
@@ -156,74 +116,15 @@ class Likelihood:
         zero = np.zeros((1, len(slopes)))
         if len(slopes) not in _RESTARTED or (self.model.covers.sum(axis=1) == 1).all():
             return zero
-        return np.vstack([zero, np.random.default_rng(0).normal(0, 4, (_STARTS, len(slopes)))])
-
-    def estimate(self, fit: Fit) -> Estimate:
-        def observed(rows: Flags) -> Multinomial:
-            counts = self.sample.count[rows]
-            strata, stratum = np.unique(self._stratum[rows], return_inverse=True)
-            shape = (len(strata), len(self.low))
-            table = cross_tabulate(stratum, self._result[rows], counts, shape)
-            return Multinomial(self.model.features[strata], self.model.covers, table)
-
-        clusters = self._clusters(fit.basis, fit.parameters, observed)
-        return Estimate.at(fit.parameters, fit.information, clusters)
-
-    def test(self, slopes: Floats) -> Test:
-        """The score test that all these slopes are zero. It needs no fit that might diverge."""
-        basis = self.basis(slopes)
-        parameters = np.append(self.unchanging.parameters, np.zeros(len(slopes)))
-        chances = self.report_probabilities(self.unchanging)
-        covers = self.categories.covered_by(self.reports.low, self.reports.high)
-
-        # Censoring can make the observed information negative; the expected one never is.
-        def expected(rows: Flags | bool) -> Multinomial:
-            totals = np.bincount(self._stratum, self.sample.count * rows, len(chances))
-            used = totals > 0
-            counts = totals[used, None] * chances[used]
-            return Multinomial(self.model.features[used], covers, counts)
-
-        gradient = self.model.derivatives(basis[None], parameters[None])[1][0]
-        information = expected(True).derivatives(basis[None], parameters[None])[2][0]
-        clusters = self._clusters(basis, parameters, expected)
-
-        def events(standardise: Floats) -> tuple[Floats, Floats]:
-            null = expected(True)
-            stratum, outcome = np.nonzero(null.counts)
-            blocks = (basis @ standardise).reshape(null.width, -1)
-            per_category = (null.features @ blocks).reshape(len(null.counts), len(covers.T), -1)
-            coefficients = self.unchanging.coefficients(len(self.categories))
-            residuals = null.gradients(coefficients, stratum, outcome)
-            return null.counts[stratum, outcome], (residuals[:, None] @ per_category[stratum])[:, 0]
-
-        small = chances.size * len(covers.T) * len(slopes) < _MOST_EVENT_NUMBERS
-        return score_test(gradient, information, self.nuisance, clusters, events if small else None)
-
-    def _clusters(
-        self, basis: Floats, parameters: Floats, model_of: Callable[[Flags], Multinomial]
-    ) -> Clusters | None:
-        if self.sample.cluster is None:
-            return None
-        cluster = np.unique(self.sample.cluster, return_inverse=True)[1]
-        sizes = np.bincount(cluster, self.sample.count).astype(float)
-        blocks = basis.reshape(self.model.width, len(self.categories), -1)
-        residuals = self.model.gradients(blocks @ parameters, self._stratum, self._result)
-        residuals *= self.sample.count[:, None]
-        gradients = np.zeros((len(sizes), len(parameters)))
-        for feature, block in zip(self.model.features.T, blocks, strict=True):
-            weighted = residuals * feature[self._stratum, None]
-            gradients += sum_by(cluster, weighted, len(sizes)) @ block
-        return Clusters.of(
-            gradients,
-            sizes,
-            lambda own: model_of(cluster == own).derivatives(basis[None], parameters[None])[2][0],
+        return np.vstack(
+            [zero, np.random.default_rng(0).normal(0, _START_SPREAD, (_STARTS, len(slopes)))]
         )
 
     @cached_property
     def by_period(self) -> Floats:
         """The counts of each distinct result [periods, results]."""
         shape = (self.sample.periods, len(self.low))
-        return cross_tabulate(self.sample.period, self._result, self.sample.count, shape)
+        return cross_tabulate(self.sample.period, self.result, self.sample.count, shape)
 
     @cached_property
     def limits(self) -> tuple[panels.Limits, panels.Limits]:
@@ -243,14 +144,23 @@ class Likelihood:
     def reports(self) -> panels.Reports:
         return panels.possible_reports(*self.limits, self.categories.low, self.categories.high)
 
-    def probabilities(self, fit: Fit) -> Floats:
+    @cached_property
+    def report_covers(self) -> Floats:
+        return self.categories.covered_by(self.reports.low, self.reports.high)
+
+    @property
+    def new_panels(self) -> list[int]:
+        """The periods in which either end of the main panel changed."""
+        return sorted({era.first for limits in self.limits for era in limits.eras[1:]})
+
+    def probabilities(self, fit: LogitFit) -> Floats:
         """The categories' probabilities in each stratum."""
         return probabilities(self.model.features, fit.coefficients(len(self.categories)))
 
-    def report_probabilities(self, fit: Fit) -> Floats:
+    def report_probabilities(self, fit: LogitFit) -> Floats:
         """The same, censored again by each period's panels."""
-        covers = self.categories.covered_by(self.reports.low, self.reports.high)
-        chances = self.probabilities(fit) @ covers.T * self.reports.chance[self.stratum_period]
+        chances = self.probabilities(fit) @ self.report_covers.T
+        chances *= self.reports.chance[self.stratum_period]
         # They already sum to 1, unless one panel of a period ends below another's start.
         return ratio(chances, chances.sum(axis=1, keepdims=True))
 
@@ -259,29 +169,11 @@ class Likelihood:
         counts = per_isolate * self.model.counts.sum(axis=1, keepdims=True)
         return sum_by(self.stratum_period, counts, self.sample.periods)
 
-    def scatter(self, fit: Fit, score: Floats, curves: Floats) -> Test:
-        """Pearson's test of whether the periods' mean scores stray from a fit.
+    def expected(self, fit: LogitFit) -> Floats:
+        """Counts [periods, categories], as the widest panel would have shown them."""
+        return self.period_totals(self.probabilities(fit))
 
-        What the columns of `curves` [periods, columns] explain does not count as straying.
-        """
-        chances, counts, covers = self.probabilities(fit), self.model.counts, self.model.covers
-        powers = np.array([score, score**2])[:, None]
-        # The score's first two moments: in each stratum, and within each of its results.
-        mean, square = (chances * powers).sum(axis=2, keepdims=True)
-        own_mean, own_square = ratio(chances * powers @ covers.T, chances @ covers.T)
-        terms = [own_mean - mean, square - mean**2 - (own_square - own_mean**2)]
-        by_stratum = (counts * np.array(terms)).sum(axis=2).T
-        excess, information = sum_by(self.stratum_period, by_stratum, self.sample.periods).T
-        judged = information >= _LEAST_INFORMATION
-        if (df := int(judged.sum()) - curves.shape[1]) < 1:
-            return Test()
-        spread = np.sqrt(information[judged])
-        residuals, design = excess[judged] / spread, curves[judged] * spread[:, None]
-        residuals -= design @ np.linalg.lstsq(design, residuals)[0]
-        statistic = float(residuals @ residuals)
-        return Test(statistic, df, chi_squared_tail(statistic, df))
-
-    def standardised(self, fit: Fit, times: Integers) -> tuple[Floats, Floats]:
+    def standardised(self, fit: LogitFit, effects: Floats) -> tuple[Floats, Floats]:
         """Probabilities [times, categories] for the whole sample's mix of adjusting columns.
 
         The second array holds their gradients in the parameters.
@@ -290,8 +182,8 @@ class Likelihood:
         mix = np.bincount(self.sample.pattern, self.sample.count, len(patterns))
         size = len(self.categories)
         shares, gradients = [], []
-        for effects in self.sample.effects[times]:
-            features = np.hstack([patterns, np.tile(effects, (len(patterns), 1))])
+        for at_time in effects:
+            features = np.hstack([patterns, np.tile(at_time, (len(patterns), 1))])
             within = probabilities(features, fit.coefficients(size))
             weighted = within * (mix / mix.sum())[:, None]
             jacobian = weighted[:, :, None] * (np.eye(size) - within[:, None])
@@ -301,9 +193,9 @@ class Likelihood:
         return np.array(shares), np.array(gradients)
 
 
-def _fit(basis: Floats, optimum: Optimum) -> Fit:
+def _fit(basis: Floats, optimum: Optimum) -> LogitFit:
     size = basis.shape[1]
-    return Fit(
+    return LogitFit(
         basis,
         optimum.parameters[:size],
         float(optimum.loglik),

@@ -24,10 +24,10 @@ def derivatives(x: Floats, counts: Floats, parameters: Floats) -> Derivatives:
     probability = np.where(counts > 0, np.diff(below, prepend=0, append=1), 1)
     slopes = np.diff(density[..., None] * design, axis=2, prepend=0, append=0)
     weight = counts / probability
-    bend = np.diff(weight) * density * (1 - 2 * below)
+    curvature = np.diff(weight) * density * (1 - 2 * below)
     return (
         (counts * np.log(probability)).sum(axis=(1, 2)),
         np.einsum("bsk,bskp->bp", weight, slopes),
         np.einsum("bsk,bskp,bskq->bpq", weight / probability, slopes, slopes)
-        + np.einsum("bsk,skp,skq->bpq", bend, design, design),
+        + np.einsum("bsk,skp,skq->bpq", curvature, design, design),
     )

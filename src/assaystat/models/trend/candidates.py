@@ -1,4 +1,4 @@
-"""Model names such as `0/x` or `(x t, sign t2)/0`, and the slopes that they stand for."""
+"""FittedCandidate names such as `0/x` or `(x t, sign t2)/0`, and the slopes that they stand for."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ import numpy as np
 
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 
 LINEAR = (
     "x/x shared",
@@ -39,7 +40,7 @@ _MOST_BOUNDED = 6  # each bounded slope doubles the number of fits
 
 
 @dataclass(frozen=True)
-class Term:
+class SlopeTerm:
     """One slope: an effect, times a score on one subpopulation or, if shared, on several."""
 
     effect: str
@@ -49,7 +50,7 @@ class Term:
 @dataclass(frozen=True)
 class Candidate:
     name: str
-    terms: tuple[Term, ...] = ()
+    terms: tuple[SlopeTerm, ...] = ()
     subpopulations: int = 2
     nonnegative: bool = False
 
@@ -106,7 +107,7 @@ def _parse(name: str, subpopulations: int) -> Candidate:
         if len({tuple(term.effect for term in side) for side in moving}) != 1 or "free" in body:
             raise _unknown(name, "shared slopes need the same effects on each side, none free")
         terms = [
-            Term(alike[0].effect, tuple(term.scores[0] for term in alike))
+            SlopeTerm(alike[0].effect, tuple(term.scores[0] for term in alike))
             for alike in zip(*moving, strict=True)
         ]
     if nonnegative and (len(terms) > _MOST_BOUNDED or re.search("free|period|season", body)):
@@ -114,7 +115,7 @@ def _parse(name: str, subpopulations: int) -> Candidate:
     return Candidate(name, tuple(dict.fromkeys(terms)), len(sides), nonnegative)
 
 
-def _parse_side(name: str, side: str, index: int) -> list[Term]:
+def _parse_side(name: str, side: str, index: int) -> list[SlopeTerm]:
     if side == "0":
         return []
     terms = []
@@ -122,13 +123,14 @@ def _parse_side(name: str, side: str, index: int) -> list[Term]:
         match = _TERM.fullmatch(text)
         if not match:
             raise _unknown(name, f"{text!r} is not a score with an effect")
-        terms.append(Term(match[2] or "t", ((index, match[1]),)))
+        terms.append(SlopeTerm(match[2] or "t", ((index, match[1]),)))
     return terms
 
 
 def _unknown(name: str, reason: str) -> InputError:
     return InputError(
-        f"--model {name!r} is not a model: {reason}. Write susceptible score/resistant score, as "
+        f"{named('model')} {name!r} is not a model: {reason}. "
+        "Write susceptible score/resistant score, as "
         "in '0/x', 'x/sign shared' or '(x t, sign t2)/0'; or 'none', or 'free slopes'.",
         "model",
     )

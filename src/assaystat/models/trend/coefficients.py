@@ -1,25 +1,25 @@
 """The chosen model's estimates and odds ratios, back in the user's units."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.columns import estimate_columns, from_rows, ratio_columns
-from assaystat.analyses.trend.read import Adjustment
-from assaystat.analyses.trend.study import Study
 from assaystat.core.arrays import Floats
 from assaystat.models.categories import straddles
+from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.inference import Intervals, log_odds
 
 
-def estimates(study: Study, adjustments: Sequence[Adjustment]) -> dict[str, Any]:
+def estimates(
+    study: TrendStudy, adjustments: Mapping[str, float]
+) -> tuple[list[str], Intervals, Floats]:
+    """Terms, their intervals and their covariance. `adjustments` gives each one's divisor."""
     likelihood, model = study.likelihood, study.chosen
     identity = np.eye(len(model.fit.parameters))
     nothing = np.zeros(len(identity))
     fitted = iter(identity[likelihood.nuisance :])
-    # Term, its weights on the parameters, and its value where that is known without them.
+    # SlopeTerm, its weights on the parameters, and its value where that is known without them.
     rows: list[tuple[str, Floats, float | None]] = []
     for slope, active in zip(model.slopes, model.active, strict=True):
         weights = next(fitted) / slope.scale if active else nothing
@@ -37,11 +37,8 @@ def estimates(study: Study, adjustments: Sequence[Adjustment]) -> dict[str, Any]
         for at in others
     ]
     rows += [row for _, row in sorted(intercepts, key=lambda item: item[0])]
-    for adjustment, block in zip(adjustments, blocks[1:], strict=False):
-        rows += [
-            (f"{adjustment.name} at {labels[at]}", block[at] / adjustment.scale, None)
-            for at in others
-        ]
+    for (name, scale), block in zip(adjustments.items(), blocks[1:], strict=False):
+        rows += [(f"{name} at {labels[at]}", block[at] / scale, None) for at in others]
 
     weights = np.array([row[1] for row in rows]).reshape(len(rows), len(identity))
     combined = study.estimate.combine(weights).estimate
@@ -49,12 +46,14 @@ def estimates(study: Study, adjustments: Sequence[Adjustment]) -> dict[str, Any]
         value if row[2] is None else row[2] for row, value in zip(rows, combined, strict=True)
     ]
     intervals = study.estimate.delta(np.array(values), weights)
-    return {"term": [row[0] for row in rows], **estimate_columns(intervals)}
+    weights[np.isnan(intervals.se)] = np.nan
+    return [row[0] for row in rows], intervals, weights @ study.estimate.covariance @ weights.T
 
 
-def odds_ratios(study: Study) -> dict[str, Any]:
+def log_odds_ratios(study: TrendStudy) -> tuple[list[tuple[str, ...]], Intervals]:
+    """Each comparison's kind, MIC, other MIC and unit of time; and its interval."""
     categories, labels, fit = study.categories, study.labels, study.chosen.fit
-    cutoff, reference = study.settings.cutoff, study.likelihood.reference
+    cutoff, reference = study.cutoff, study.likelihood.reference
     above = categories.low >= cutoff
     pairs = [("baseline", at, reference) for at in range(len(labels)) if at != reference]
     pairs += [("adjacent", upper, lower) for lower, upper in pairwise(range(len(labels)))]
@@ -66,13 +65,15 @@ def odds_ratios(study: Study) -> dict[str, Any]:
     divided = 0 < above.sum() < len(above)
     divided &= not straddles(categories.low, categories.high, cutoff).any()
     effect_rows = fit.basis[study.likelihood.fixed_rows :]
-    blocks = effect_rows.reshape(study.sample.effects.shape[1], len(labels), len(fit.parameters))
+    blocks = effect_rows.reshape(
+        study.likelihood.effects.shape[1], len(labels), len(fit.parameters)
+    )
 
     rows: list[tuple[str, ...]] = []
     values: list[Floats] = [np.zeros(0)]
     weights: list[Floats] = [np.zeros((0, len(fit.parameters)))]
     for per, time, length in _comparisons(study):
-        logits = np.tensordot(study.sample.effects[time] / length, blocks, 1)
+        logits = np.tensordot(study.likelihood.effects[time] / length, blocks, 1)
         rows += [(kind, labels[one], labels[other], per) for kind, one, other in pairs]
         weights.append(logits[[pair[1] for pair in pairs]] - logits[[pair[2] for pair in pairs]])
         values.append(study.estimate.combine(weights[-1]).estimate)
@@ -81,11 +82,10 @@ def odds_ratios(study: Study) -> dict[str, Any]:
             value, gradient = _share_change(study, above.astype(float), time)
             values.append(np.array([value / length]))
             weights.append(gradient[None] / length)
-    logs: Intervals = study.estimate.delta(np.concatenate(values), np.vstack(weights))
-    return {**from_rows("kind mic against per", rows), **ratio_columns("odds_ratio", logs)}
+    return rows, study.estimate.delta(np.concatenate(values), np.vstack(weights))
 
 
-def _comparisons(study: Study) -> list[tuple[str, int, float]]:
+def _comparisons(study: TrendStudy) -> list[tuple[str, int, float]]:
     """Words, the time that is compared with the first, and the number of units between them."""
     timeline = study.timeline
     effects = {term.effect for term in study.chosen.candidate.terms}
@@ -98,9 +98,11 @@ def _comparisons(study: Study) -> list[tuple[str, int, float]]:
     return [(f"{label} against {timeline.labels[0]}", time, 1.0) for label, time in later]
 
 
-def _share_change(study: Study, above: Floats, time: int) -> tuple[float, Floats]:
+def _share_change(study: TrendStudy, above: Floats, time: int) -> tuple[float, Floats]:
     """The change in the log odds of resistance since the first period, and its gradient."""
-    shares, gradients = study.likelihood.standardised(study.chosen.fit, np.array([0, time]))
+    shares, gradients = study.likelihood.standardised(
+        study.chosen.fit, study.likelihood.effects[[0, time]]
+    )
     share, slopes = shares @ above, above @ gradients
     first, last = log_odds(study.estimate, share, slopes).estimate.tolist()
     slopes /= np.maximum(share * (1 - share), 1e-9)[:, None]

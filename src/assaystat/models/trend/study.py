@@ -1,32 +1,31 @@
 """Fit the candidate models to one sample, choose among them, and test for any change."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress, product
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from assaystat.analyses.trend.candidates import NO_CHANGE, Candidate, Term, score_values
-from assaystat.analyses.trend.timeline import Effect, Timeline
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
-from assaystat.core.scale import MICS, Scale
-from assaystat.models.trend.baseline_logit import Fit, Likelihood, Sample
+from assaystat.core.options import named
+from assaystat.core.scale import Scale
+from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
+from assaystat.models.trend.candidates import (
+    NO_CHANGE,
+    Candidate,
+    SlopeTerm,
+    defaults,
+    score_values,
+)
+from assaystat.models.trend.sample import TrendSample
+from assaystat.models.trend.slope_tests import estimate_of, slope_test
+from assaystat.numerics.criteria import aic, bic
 from assaystat.numerics.inference import Estimate, Test
 
-MOST_PARAMETERS = 600
-
-
-@dataclass(frozen=True)
-class Settings:
-    cutoff: int
-    splits: Sequence[int] = ()
-    user_scores: Mapping[float, float] = field(default_factory=dict)
-    criterion: Literal["bic", "aic"] = "bic"
-    scale: Scale = MICS
-    local: bool = False  # the cut-off was estimated from the same data
+MOST_PARAMETERS = 600  # each Newton step costs the cube of this
 
 
 @dataclass(frozen=True)
@@ -39,23 +38,14 @@ class Slope:
 
 
 @dataclass(frozen=True)
-class Model:
+class FittedCandidate:
     candidate: Candidate
     slopes: list[Slope]
-    fit: Fit
+    fit: LogitFit
     active: Flags  # False for a non-negative slope that is held at zero
     parameters: int
-    n: float
 
-    @property
-    def aic(self) -> float:
-        return 2 * self.parameters - 2 * self.fit.loglik
-
-    @property
-    def bic(self) -> float:
-        return np.log(self.n) * self.parameters - 2 * self.fit.loglik
-
-    def bends(self, side: str) -> bool:
+    def has_shape_slope(self, side: str) -> bool:
         """Whether a slope moves categories against each other within the named side."""
         index = ("susceptible", "resistant").index(side)
         # The sign score tells the cut-off's own category from the other susceptible ones.
@@ -77,48 +67,55 @@ class Model:
         return bool(np.linalg.matrix_rank(contrasts) == len(design))
 
 
-class Study:
-    """Everything that the tables, charts and wording of one trend analysis draw on."""
+@dataclass(eq=False)
+class TrendStudy:
+    """One sample's trend. Without `candidates`, the usual ones for its timeline are fitted."""
 
-    def __init__(
-        self,
-        sample: Sample,
-        timeline: Timeline,
-        effects: Mapping[str, Effect],
-        candidates: Sequence[Candidate],
-        settings: Settings,
-    ) -> None:
-        self.sample, self.timeline, self.effects, self.settings = (
-            sample,
-            timeline,
-            effects,
-            settings,
+    sample: TrendSample
+    cutoff: int
+    candidates: Sequence[Candidate] = ()
+    splits: Sequence[int] = ()
+    user_scores: Mapping[float, float] = frozendict()
+    criterion: Literal["bic", "aic"] = "bic"
+    cycle: float = 1.0
+
+    def __post_init__(self) -> None:
+        self.timeline, self.scale, self.n = (
+            self.sample.timeline,
+            self.sample.scale,
+            self.sample.total,
         )
-        self.candidates, self.scale = candidates, settings.scale
-        self.likelihood = Likelihood(sample, settings.cutoff)
+        self.candidates = self.candidates or defaults(
+            self.sample.periods, self.timeline.ordered, len(self.splits) + 2, bool(self.user_scores)
+        )
+        used = dict.fromkeys(["t", *(t.effect for each in self.candidates for t in each.terms)])
+        self.effects = {name: self.timeline.effect(name, self.cycle) for name in used}
+        columns = np.hstack([effect.columns for effect in self.effects.values()])
+        self.likelihood = BaselineLogit(self.sample, columns, self.cutoff)
         self.categories = self.likelihood.categories
-        self.n = float(sample.count.sum())
-        self._expanded = cache(self._expand)
         self._check_user_scores()
-        self._check_size(max(len(effect.names) for effect in effects.values()))
+        self._check_size(max(len(effect.names) for effect in self.effects.values()))
 
     @cached_property
-    def models(self) -> list[Model]:
+    def models(self) -> list[FittedCandidate]:
         return self._fit(list(dict.fromkeys([NO_CHANGE, *self.candidates])))
 
     @cached_property
-    def ranked(self) -> list[Model]:
+    def ranked(self) -> list[FittedCandidate]:
         # Rounding leaves models that the data cannot tell apart in their listed order.
-        return sorted(self.models, key=lambda m: round(getattr(m, self.settings.criterion), 4))
+        return sorted(
+            self.models,
+            key=lambda m: round(self.criteria(m.fit.loglik, m.parameters)[self.criterion], 4),
+        )
 
     @cached_property
-    def chosen(self) -> Model:
+    def chosen(self) -> FittedCandidate:
         offered = [model for model in self.ranked if model.candidate in self.candidates]
         return next((model for model in offered if model.identified), offered[0])
 
     @cached_property
     def estimate(self) -> Estimate:
-        return self.likelihood.estimate(self.chosen.fit)
+        return estimate_of(self.likelihood, self.chosen.fit)
 
     @cached_property
     def overall(self) -> Test:
@@ -130,8 +127,8 @@ class Study:
         changing = [candidate for candidate in self.candidates if candidate.terms]
         structured = [candidate for candidate in changing if not candidate.free] or changing
         terms = dict.fromkeys((t, each.subpopulations) for each in structured for t in each.terms)
-        slopes = [slope for key in terms for slope in self._expanded(*key)]
-        return self.likelihood.test(self._design(slopes))
+        slopes = [*self._expanded[key] for key in terms]
+        return slope_test(self.likelihood, self._design(slopes))
 
     @cached_property
     def labels(self) -> list[str]:
@@ -139,11 +136,19 @@ class Study:
             map(self.scale.interval, self.categories.low, self.categories.high, strict=True)
         )
 
+    def criteria(self, loglik: Any, parameters: Any) -> dict[str, Any]:
+        return {"aic": aic(loglik, parameters), "bic": bic(loglik, parameters, self.n)}
+
+    @cached_property
+    def _expanded(self) -> dict[tuple[SlopeTerm, int], list[Slope]]:
+        terms = {(term, each.subpopulations) for each in self.candidates for term in each.terms}
+        return {key: self._expand(*key) for key in terms}
+
     def _design(self, slopes: Sequence[Slope]) -> Floats:
-        shape = (len(slopes), self.sample.effects.shape[1], len(self.categories))
+        shape = (len(slopes), self.likelihood.effects.shape[1], len(self.categories))
         return np.array([slope.design for slope in slopes]).reshape(shape)
 
-    def _fit(self, candidates: Sequence[Candidate]) -> list[Model]:
+    def _fit(self, candidates: Sequence[Candidate]) -> list[FittedCandidate]:
         """A non-negative model is the best of its sub-models whose slopes all obey the bound."""
         slopes = [self._slopes_of(candidate) for candidate in candidates]
         self._check_size(max(map(len, slopes)))
@@ -169,7 +174,7 @@ class Study:
             }
             active, fit = max(allowed.items(), key=lambda item: item[1].loglik)
             count = self._parameter_count(candidate, own)
-            models.append(Model(candidate, own, fit, np.array(active, dtype=bool), count, self.n))
+            models.append(FittedCandidate(candidate, own, fit, np.array(active, dtype=bool), count))
         return models
 
     def _parameter_count(self, candidate: Candidate, slopes: Sequence[Slope]) -> int:
@@ -181,23 +186,24 @@ class Study:
 
     def _slopes_of(self, candidate: Candidate) -> list[Slope]:
         sides = candidate.subpopulations
-        return _with_plain_names([s for t in candidate.terms for s in self._expanded(t, sides)])
+        return _with_plain_names([*self._expanded[term, sides] for term in candidate.terms])
 
     def _check_size(self, slopes: int) -> None:
         if (size := self.likelihood.nuisance + slopes) > MOST_PARAMETERS:
             raise InputError(
                 f"The largest model has {size:,} parameters, and the limit is {MOST_PARAMETERS}. "
-                "Merge rare levels of the --adjust or --time columns, or use --cluster or --by.",
+                f"Merge rare levels of the {named('adjust')} or {named('time')} columns, "
+                f"or use {named('cluster')} or {named('by')}.",
                 "adjust",
             )
 
-    def _expand(self, term: Term, subpopulations: int) -> list[Slope]:
+    def _expand(self, term: SlopeTerm, subpopulations: int) -> list[Slope]:
         """A term's slopes: one for each column of its effect, and if free, for each category."""
         baseline, position = self.likelihood.baseline, self.categories.position
-        cutoffs = sorted([baseline, *(self.settings.splits if subpopulations > 2 else ())])
+        cutoffs = sorted([baseline, *(self.splits if subpopulations > 2 else ())])
         sides = {
             f"{_side_name(side, cutoffs, self.scale)} {score}": score_values(
-                score, side, position, cutoffs, baseline, self.settings.user_scores
+                score, side, position, cutoffs, baseline, self.user_scores
             )
             for side, score in term.scores
         }
@@ -215,7 +221,7 @@ class Study:
             offset += len(self.effects[name].names)
         slopes = []
         for (column, name), parts in product(enumerate(effect.names), scores):
-            design = np.zeros((self.sample.effects.shape[1], len(position)))
+            design = np.zeros((self.likelihood.effects.shape[1], len(position)))
             total = np.add.reduce(list(parts.values()))
             # Users' scores come in any unit, and the solver wants them near 1.
             unit = float(np.abs(total).max()) or 1.0
@@ -230,11 +236,13 @@ class Study:
     def _check_user_scores(self) -> None:
         if not any("user" in candidate.name for candidate in self.candidates):
             return
-        needed = {*self.categories.position.tolist(), *self.settings.splits}
-        missing = sorted(needed - {self.likelihood.baseline, *self.settings.user_scores})
+        needed = {*self.categories.position.tolist(), *self.splits}
+        missing = sorted(needed - {self.likelihood.baseline, *self.user_scores})
         if missing:
             listed = ", ".join(self.scale.label(at) for at in missing)
-            raise InputError(f"Give --score MIC=SCORE for {listed} {self.scale.unit}.", "score")
+            raise InputError(
+                f"Give {named('score')} MIC=SCORE for {listed} {self.scale.unit}.", "score"
+            )
 
 
 def _side_name(side: int, cutoffs: Sequence[float], scale: Scale) -> str:

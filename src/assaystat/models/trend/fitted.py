@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.analyses.trend.study import Study
 from assaystat.core.arrays import Floats, ratio
-from assaystat.models.categories import straddles
-from assaystat.numerics.inference import Test, log_odds
+from assaystat.models.trend.study import TrendStudy
+from assaystat.numerics.inference import Intervals, Test, log_odds
 from assaystat.numerics.tails import chi_squared_tail
 
-_SMALLEST_EXPECTED = 5
+_SMALLEST_EXPECTED = 5  # the usual rule for Pearson's test
+_PANEL_IN_USE = 0.05  # a rarer panel has too few results to cost a degree of freedom
 
 
 @dataclass(frozen=True)
-class Reported:
+class ReportedCounts:
     """Counts [periods, results] of each result (low, high] as the panels report it."""
 
     low: Floats
@@ -23,50 +23,43 @@ class Reported:
     expected: Floats
 
 
-@dataclass(frozen=True)
-class Share:
-    """The resistant share in each period. The fit is NaN where no panel shows the cut-off."""
-
-    n: Floats
-    resistant: Floats
-    undetermined: Floats
-    fitted: Floats
-    lower: Floats
-    upper: Floats
-
-
-def reported(study: Study) -> Reported:
+def reported(study: TrendStudy) -> ReportedCounts:
     likelihood = study.likelihood
     reports = likelihood.reports
     expected = likelihood.period_totals(likelihood.report_probabilities(study.chosen.fit))
     # An exact result in an open end category has no report of its own, so match by what is covered.
-    covered = study.categories.covered_by(reports.low, reports.high)
-    alike = (likelihood.model.covers[:, None] == covered).all(axis=2)
+    alike = (likelihood.model.covers[:, None] == likelihood.report_covers).all(axis=2)
     same = (likelihood.low[:, None] == reports.low) & (likelihood.high[:, None] == reports.high)
     itself = (reports.low[:, None] == study.categories.low) & (
         reports.high[:, None] == study.categories.high
     )
     match = (4 * same + alike * (1 + itself.any(axis=1))).argmax(axis=1)
     observed = likelihood.by_period @ np.eye(len(reports.low))[match]
-    return Reported(reports.low, reports.high, observed, expected)
+    return ReportedCounts(reports.low, reports.high, observed, expected)
 
 
-def resistant_share(study: Study) -> Share:
-    sample, cutoff, categories = study.sample, study.settings.cutoff, study.categories
-    shares, gradients = study.likelihood.standardised(study.chosen.fit, study.timeline.shown)
-    above = (categories.low >= cutoff).astype(float)
-    if straddles(categories.low, categories.high, cutoff).any():
-        above[:] = np.nan
-    odds = log_odds(study.estimate, shares @ above, above @ gradients)
-    return Share(
-        sample.per_period(),
-        sample.per_period(sample.low >= cutoff),
-        sample.per_period(straddles(sample.low, sample.high, cutoff)),
-        *odds.as_shares(),
-    )
+def resistant_share(study: TrendStudy) -> tuple[Floats, ...]:
+    """The fitted share in each period and its limits, or NaN if no panel shows the cut-off."""
+    return shares_at(study, study.likelihood.effects[study.timeline.shown])[1].as_shares()
 
 
-def goodness_of_fit(study: Study) -> Test:
+def shares_at(study: TrendStudy, effects: Floats) -> tuple[Floats, Intervals]:
+    """The categories' shares for each row of effects, and the log odds of resistance."""
+    shares, gradients = study.likelihood.standardised(study.chosen.fit, effects)
+    above = study.categories.above(study.cutoff)
+    return shares, log_odds(study.estimate, shares @ above, above @ gradients)
+
+
+def with_empty_dilutions(study: TrendStudy, values: Floats) -> tuple[list[str], Floats]:
+    """Labels, and `values` [rows, categories] with a zero for each dilution that holds nothing."""
+    categories = study.categories
+    intervals = [*zip(categories.low, categories.high, strict=True), *categories.empty]
+    order = np.argsort([high for _, high in intervals])
+    padded = np.pad(values, ((0, 0), (0, len(categories.empty))))
+    return [study.scale.interval(*intervals[at]) for at in order], padded[:, order]
+
+
+def goodness_of_fit(study: TrendStudy) -> Test:
     """Pearson's test on the reported counts, with sparse neighbours pooled within each period."""
     counts = reported(study)
     statistic, cells = 0.0, 0
@@ -78,7 +71,7 @@ def goodness_of_fit(study: Study) -> Test:
     # Pooling can hide parameters, so only those that move the pooled cells are charged for.
     intercepts = min(len(study.categories) - 1, max(map(max, map(_pools, counts.expected))))
     mixed = sum(
-        int(np.maximum((limits.shares > 0.05).sum(axis=1) - 1, 0).sum())
+        int(np.maximum((limits.shares > _PANEL_IN_USE).sum(axis=1) - 1, 0).sum())
         for limits in study.likelihood.limits
     )
     df = cells - int(intercepts) - int(study.chosen.active.sum()) - mixed

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from assaystat.analyses.trend.fitted import goodness_of_fit
-from assaystat.analyses.trend.study import Study
 from assaystat.core.arrays import Flags, Floats, Integers
-from assaystat.models.categories import straddles
-from assaystat.models.trend.baseline_logit import Fit, Likelihood
+from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
+from assaystat.models.trend.fitted import goodness_of_fit
+from assaystat.models.trend.sample import TrendSample
+from assaystat.models.trend.slope_tests import estimate_of, scatter_test, slope_test
+from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.inference import Estimate, Test
 from assaystat.numerics.tails import LEVEL, chi_squared_tail
 
@@ -21,8 +22,8 @@ from assaystat.numerics.tails import LEVEL, chi_squared_tail
 _MOST_TRUNCATED = 0.02
 # The fit can divide a few undetermined results. With more, a drift within a side would pass for a
 # change in the share.
-MOST_UNDETERMINED = 0.1
-_IRREGULAR = 0.001
+_MOST_UNDETERMINED = 0.1
+_IRREGULAR = 0.001  # a p-value, strict because large samples reject any smooth model
 _POSSIBLE = 0.2  # a p-value
 _FEWEST_SCATTER_DF = 3  # six periods; with fewer, the allowance would hide any trend
 
@@ -76,48 +77,75 @@ class Parts:
         return [self.wild_type, self.share.change, self.tail, *(s.change for s in self.splits)]
 
     @property
+    def sides(self) -> dict[str, Change]:
+        return {"susceptible": self.wild_type, "resistant": self.tail}
+
+    @property
     def irregular(self) -> bool:
         return self.fit.p_value < _IRREGULAR
 
 
-def find_parts(study: Study) -> Parts:
-    sample, cutoff = study.sample, study.settings.cutoff
+def find_parts(study: TrendStudy) -> Parts:
+    sample, cutoff = study.sample, study.cutoff
     return Parts(
         _shift("wild type", study, _whole_side(study, sample.low, sample.high, cutoff)),
         _share("resistant share", study, cutoff),
         _shift("resistant tail", study, _whole_side(study, -sample.high, -sample.low, -cutoff)),
-        [_share(f"share {study.scale.beyond(at)}", study, at) for at in study.settings.splits],
+        [_share(f"share {study.scale.beyond(at)}", study, at) for at in study.splits],
         goodness_of_fit(study),
     )
 
 
-def _share(name: str, study: Study, cutoff: int) -> ShareChange:
-    sample, linear = study.sample, study.effects["t"]
-    n, undetermined = sample.per_period(), straddles(sample.low, sample.high, cutoff)
-    shown = sample.per_period(undetermined) <= MOST_UNDETERMINED * n
-    change = Change(name, int(n[shown].sum()), np.flatnonzero(shown))
+def shows_cutoff(sample: TrendSample, cutoff: int) -> Flags:
+    """The periods whose panels can tell the share above the cut-off."""
+    return sample.undetermined(cutoff) <= _MOST_UNDETERMINED * sample.per_period()
+
+
+def contributions(study: TrendStudy, parts: Parts) -> dict[str, float]:
+    """What each part adds to the change of the mean over the years, which no new panel can move."""
+    likelihood, values = study.likelihood, study.timeline.values[study.timeline.shown]
+    shares = likelihood.expected(likelihood.unchanging).sum(axis=0) / study.n
+    position = study.categories.position
+    above = position > likelihood.baseline
+    sizes = {
+        part.name: shares[side].sum() * part.estimate * np.ptp(values[part.periods])
+        for part, side in ((parts.wild_type, ~above), (parts.tail, above))
+        if np.isfinite(part.estimate)
+    }
+    first, last = parts.share.ends
+    if np.isfinite(last - first):
+        upper, lower = (np.average(position[s], weights=shares[s]) for s in (above, ~above))
+        sizes[parts.share.change.name] = (last - first) * (upper - lower)
+    return sizes
+
+
+def _share(name: str, study: TrendStudy, cutoff: int) -> ShareChange:
+    sample, linear, effects = study.sample, study.effects["t"], study.likelihood.effects
+    shown = shows_cutoff(sample, cutoff)
+    change = Change(name, int(sample.per_period()[shown].sum()), np.flatnonzero(shown))
     if shown.sum() < 2:
         return ShareChange(cutoff, change, change)
     rows = shown[sample.period]
-    part = study.likelihood if rows.all() else Likelihood(sample.take(rows), cutoff)
-    if straddles(part.categories.low, part.categories.high, cutoff).any():
+    part = study.likelihood if rows.all() else BaselineLogit(sample[rows], effects, cutoff)
+    above = part.categories.above(cutoff)
+    if np.isnan(above).any():
         return ShareChange(cutoff, change, change)
-    above = 1.0 * (part.categories.low >= cutoff)
-    slopes = np.eye(len(linear.names), sample.effects.shape[1])[:, :, None] * above
-    test = part.test(slopes)
+    slopes = np.eye(len(linear.names), effects.shape[1])[:, :, None] * above
+    test = slope_test(part, slopes)
     change = replace(change, p_value=test.p_value)
     if not (study.timeline.ordered and test.df):
         return ShareChange(cutoff, change, change, test)
     (fit,) = part.fit([slopes])
-    first, last = part.standardised(fit, study.timeline.shown[change.periods[[0, -1]]])[0] @ above
+    times = study.timeline.shown[change.periods[[0, -1]]]
+    first, last = part.standardised(fit, effects[times])[0] @ above
     factor = 1 / linear.scale[0]
-    logistic = _with_slope(change, part.estimate(fit), factor)
+    logistic = _with_slope(change, estimate_of(part, fit), factor)
     change = _allowing_for_scatter(logistic, study, part, fit, above, factor)
-    irregular = part.scatter(fit, above, _powers(study, 1)).p_value < _IRREGULAR
+    irregular = scatter_test(part, fit, above, _powers(study, 1)).p_value < _IRREGULAR
     return ShareChange(cutoff, change, logistic, test, (first, last), irregular)
 
 
-def _whole_side(study: Study, low: Floats, high: Floats, cutoff: float) -> Flags:
+def _whole_side(study: TrendStudy, low: Floats, high: Floats, cutoff: float) -> Flags:
     """The most results below the cut-off that no panel has truncated.
 
     That means leaving out the periods of a panel which ends early, or the dilutions past its end.
@@ -134,15 +162,13 @@ def _whole_side(study: Study, low: Floats, high: Floats, cutoff: float) -> Flags
     return best
 
 
-def _shift(name: str, study: Study, rows: Flags) -> Change:
+def _shift(name: str, study: TrendStudy, rows: Flags) -> Change:
     """The change in a side's mean dilution, from an adjacent-category logit on that side alone."""
     change = Change(name, int(study.sample.count @ rows), np.zeros(0, dtype=np.intp))
     if not rows.any():
         return change
     linear = study.effects["t"]
-    part = Likelihood(
-        replace(study.sample.take(rows), effects=linear.columns), study.settings.cutoff
-    )
+    part = BaselineLogit(study.sample[rows], linear.columns, study.cutoff)
     telling = part.model.covers.sum(axis=1) < len(part.categories)
     change = replace(change, periods=np.flatnonzero(part.by_period @ telling))
     if len(change.periods) < 2:
@@ -156,11 +182,11 @@ def _shift(name: str, study: Study, rows: Flags) -> Change:
         variance = within @ position**2 - (within @ position) ** 2
         weights = part.model.counts @ telling
         factor = float(np.average(variance, weights=weights) / linear.scale[0])
-        change = _with_slope(change, part.estimate(fit), factor)
+        change = _with_slope(change, estimate_of(part, fit), factor)
         if np.isinf(change.estimate):
             # Periods that barely overlap make the slope infinite, but not the distance moved.
             times = study.timeline.shown[change.periods[[0, -1]]]
-            means = part.standardised(fit, times)[0] @ position
+            means = part.standardised(fit, part.effects[times])[0] @ position
             change = replace(
                 change, estimate=np.diff(means)[0] / np.ptp(study.timeline.values[times])
             )
@@ -168,23 +194,24 @@ def _shift(name: str, study: Study, rows: Flags) -> Change:
             change = replace(change, step_at=_step_at(study, part, change.periods, fit))
         change = _allowing_for_scatter(change, study, part, fit, position, factor)
     if np.isnan(change.p_value):
-        change = replace(change, p_value=part.test(slopes).p_value)
+        change = replace(change, p_value=slope_test(part, slopes).p_value)
     return change
 
 
-def _step_at(study: Study, part: Likelihood, periods: Integers, steady: Fit) -> int | None:
+def _step_at(
+    study: TrendStudy, part: BaselineLogit, periods: Integers, steady: LogitFit
+) -> int | None:
     """A panel change where one step fits as well as the steady shift, and leaves none over.
 
     The likelihood allows for a panel's range, but a new panel may also read differently.
     """
-    starts = {era.first for limits in study.likelihood.limits for era in limits.eras}
-    changes = sorted(start for start in starts if periods[0] < start <= periods[-1])
+    changes = [at for at in study.likelihood.new_panels if periods[0] < at <= periods[-1]]
     position = part.categories.position - part.categories.position.mean()
     both = np.eye(2)[:, :, None] * position
     best, best_loglik = None, steady.loglik - 1e-6
     for start in changes:
-        effects = np.column_stack([part.sample.period_of >= start, part.sample.effects])
-        stepped = Likelihood(replace(part.sample, effects=effects), study.settings.cutoff)
+        effects = np.column_stack([study.timeline.period_of >= start, part.effects])
+        stepped = BaselineLogit(part.sample, effects, study.cutoff)
         step, step_and_shift = stepped.fit([both[:1], both])
         left_over = chi_squared_tail(2 * (step_and_shift.loglik - step.loglik), 1) < LEVEL
         if step.loglik > best_loglik and not left_over:
@@ -193,7 +220,12 @@ def _step_at(study: Study, part: Likelihood, periods: Integers, steady: Fit) -> 
 
 
 def _allowing_for_scatter(
-    change: Change, study: Study, part: Likelihood, fit: Fit, score: Floats, factor: float
+    change: Change,
+    study: TrendStudy,
+    part: BaselineLogit,
+    fit: LogitFit,
+    score: Floats,
+    factor: float,
 ) -> Change:
     """Outbreaks and batches move whole periods, and with many isolates would pass for a trend.
 
@@ -202,7 +234,7 @@ def _allowing_for_scatter(
     """
     if study.timeline.kind != "calendar" or not np.isfinite(change.lower):
         return change
-    scatter = part.scatter(fit, score, _powers(study, 2))
+    scatter = scatter_test(part, fit, score, _powers(study, 2))
     if scatter.df < _FEWEST_SCATTER_DF or scatter.p_value >= LEVEL:
         return change
     estimate = Estimate.at(fit.parameters, fit.information)
@@ -215,7 +247,7 @@ def _allowing_for_scatter(
     )
 
 
-def _powers(study: Study, degree: int) -> Floats:
+def _powers(study: TrendStudy, degree: int) -> Floats:
     return np.vander(study.effects["t"].columns[study.timeline.shown, 0], degree + 1)
 
 

@@ -5,28 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from assaystat.core.arrays import Floats, cross_tabulate
+from assaystat.core.counts import Counts
 from assaystat.models.categories import position
 from assaystat.models.trend import proportional_odds
-from assaystat.models.trend.baseline_logit import Likelihood, Sample
+from assaystat.models.trend.baseline_logit import BaselineLogit
+from assaystat.models.trend.sample import TrendSample
 
 
-def naive_models(sample: Sample, time: Floats) -> Iterator[tuple[str, float, int]]:
+def naive_models(sample: TrendSample, time: Floats) -> Iterator[tuple[str, float, int]]:
     """Name, log-likelihood and parameter count, with `time` the effect of each time value."""
     recorded, rank = np.unique(position(sample.low, sample.high), return_inverse=True)
     logits = len(recorded) - 1
     if not logits:
         return
-    plain = Sample(
-        rank - 1.0,
-        rank + 0.0,
-        sample.count,
-        sample.time,
-        np.zeros_like(rank),
-        time[:, None],
-        sample.period_of,
-        np.ones((1, 1)),
-    )
-    likelihood = Likelihood(plain, 0)
+    exact = Counts(rank - 1.0, rank + 0.0, sample.count)
+    plain = TrendSample.of(exact, sample.timeline, sample.time)
+    likelihood = BaselineLogit(plain, time[:, None], 0)
     free, adjacent = likelihood.fit(
         [np.eye(logits + 1)[1:, None], np.linspace(0, 1, logits + 1)[None, None]]
     )

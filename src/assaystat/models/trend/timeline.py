@@ -1,22 +1,20 @@
 """The variable along which MICs may change: time, another number, or a set of levels."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from assaystat.analyses.trend.candidates import Candidate
 from assaystat.core.arrays import Floats, Integers
 from assaystat.core.errors import InputError
-from assaystat.core.options import Period
+from assaystat.core.options import named
 
 _MOST_PLAIN_VALUES = 30  # a number with more values is shown in bins, but fitted as it is
 _BINS = 12
 
 
 @dataclass(frozen=True)
-class Effect:
+class TimeEffect:
     """Columns for one function of time, each divided by its `scale` to suit the solver."""
 
     names: list[str]
@@ -33,8 +31,7 @@ class Timeline:
     labels: list[str]  # one for each period
 
     @classmethod
-    def of_dates(cls, column: str, years: Floats, period: Period) -> Timeline:
-        labels = [_date_label(year, period) for year in years.tolist()]
+    def of_dates(cls, column: str, years: Floats, labels: list[str]) -> Timeline:
         return cls(column, "calendar", years, np.arange(len(years)), labels)
 
     @classmethod
@@ -75,33 +72,32 @@ class Timeline:
             return f"for {self.labels[-1]} against {self.labels[0]}"
         return f"per unit of {self.column}"
 
-    def effects(self, candidates: Sequence[Candidate], cycle: float) -> dict[str, Effect]:
-        """The plain effect, and then every other that the candidates use."""
-        names = ["t", *(term.effect for candidate in candidates for term in candidate.terms)]
-        return {name: self.effect(name, cycle) for name in dict.fromkeys(names)}
-
-    def effect(self, name: str, cycle: float) -> Effect:
-        time = self.values - self.values[0]
-        if name == "period" or (name == "t" and not self.ordered):
-            names = self.labels[1:]
-            columns = (self.period_of[:, None] == np.arange(1, len(self.labels))).astype(float)
-        elif not self.ordered:
-            raise InputError(f"{self.column} has no order, so it has no effect {name!r}.", "model")
-        elif name == "season":
-            angle = 2 * np.pi * time / cycle
-            names, columns = ["sin", "cos"], np.column_stack([np.sin(angle), np.cos(angle) - 1])
-            columns[np.abs(columns) < 1e-9] = 0
-            if len(time) > 1 and not columns.any():
-                raise InputError(
-                    "A season needs several periods in each cycle: give --period month or "
-                    "--period quarter, or a longer --cycle.",
-                    "period",
-                )
-        else:
-            names, columns = [name], _curve(name, time)[:, None]
+    def effect(self, name: str, cycle: float = 1.0) -> TimeEffect:
+        names, columns = self.columns(name, cycle, self.values)
+        if name == "season" and len(self.values) > 1 and not columns.any():
+            raise InputError(
+                f"A season needs several periods in each cycle: give {named('period', 'month')} or "
+                f"{named('period', 'quarter')}, or a longer {named('cycle')}.",
+                "period",
+            )
         scale = np.abs(columns).max(axis=0, initial=0)
         scale[scale == 0] = 1
-        return Effect(names, columns / scale, scale)
+        return TimeEffect(names, columns / scale, scale)
+
+    def columns(self, name: str, cycle: float, at: Floats) -> tuple[list[str], Floats]:
+        """An effect's names, and its columns at any values: NaN where it is not defined."""
+        time = at - self.values[0]
+        if name == "period" or (name == "t" and not self.ordered):
+            period = self.period_of[np.searchsorted(self.values[:-1], at)]
+            columns = period[:, None] == np.arange(1, len(self.labels))
+            return self.labels[1:], np.where(np.isin(at, self.values)[:, None], columns, np.nan)
+        if not self.ordered:
+            raise InputError(f"{self.column} has no order, so it has no effect {name!r}.", "model")
+        if name == "season":
+            angle = 2 * np.pi * time / cycle
+            waves = np.column_stack([np.sin(angle), np.cos(angle) - 1])
+            return ["sin", "cos"], np.where(np.abs(waves) < 1e-9, 0, waves)
+        return [name], _curve(name, time)[:, None]
 
     def describe(self, periods: Integers) -> str:
         """Periods in words, with runs joined: '2002-2007 and 2012'."""
@@ -116,13 +112,7 @@ def _curve(name: str, time: Floats) -> Floats:
     """Plain powers of t, or fractional polynomials of t + 1 so that the first period is finite."""
     if name in ("t", "t2", "t3"):
         return time ** int(name[1:] or 1)
-    curve = np.log1p(time) ** name.count("log t")
-    if name.startswith("t^"):
-        curve = curve * (time + 1) ** float(name.split()[0][2:])
-    return curve - curve[0]
-
-
-def _date_label(start: float, period: Period) -> str:
-    year, month = divmod(round(start * 12), 12)
-    suffix = {"year": "", "quarter": f"-Q{month // 3 + 1}", "month": f"-{month + 1:02}"}
-    return f"{year}{suffix[period]}"
+    shifted = np.where(time > -1, time + 1, np.nan)
+    power = float(name.split()[0][2:]) if name.startswith("t^") else 0
+    logs = name.count("log t")
+    return np.log(shifted) ** logs * shifted**power - (logs == 0)

@@ -1,0 +1,57 @@
+"""The heat map of a screen."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from assaystat.analyses.screen.ranking import FELL, ROSE, Entry
+from assaystat.core.result import Axis, Chart, Mark, Panel, Segments, Tiles
+
+_ROWS_PER_MAP = 30
+_MOST_MAPS = 4
+
+
+def heat_maps(entries: Sequence[Entry]) -> Iterator[Chart]:
+    timed = [entry for entry in entries if entry.finding.course]
+    starts = range(0, min(len(timed), _ROWS_PER_MAP * _MOST_MAPS), _ROWS_PER_MAP)
+    for page, start in enumerate(starts, 1):
+        yield Chart(
+            "overview" + (f"_{page}" if start else ""),
+            "Percentage of isolates beyond the cut-off" + (", continued" if start else ""),
+            partial(_heat_map, timed[start : start + _ROWS_PER_MAP]),
+            "The largest changes are at the top. A blank is a period without results, or whose "
+            "panel hides the cut-off. A drift within the wild type does not show here.",
+        )
+
+
+def _heat_map(entries: Sequence[Entry]) -> list[Panel]:
+    courses = [entry.finding.course for entry in entries if entry.finding.course]
+    labels = {
+        time: label
+        for course in courses
+        for time, label in zip(course.times.tolist(), course.labels, strict=True)
+    }
+    times = sorted(labels)
+    tiles: list[Mark] = []
+    changes: list[Mark] = []
+    for row, course in enumerate(courses):
+        x, shown = np.searchsorted(times, course.times), np.isfinite(course.share)
+        tiles.append(Tiles(x[shown], -row, course.share[shown]))
+        if course.new_panels:
+            edge = x[course.new_panels] - 0.5
+            changes.append(
+                Segments(edge, -row - 0.5, edge, -row + 0.5, label="panel change", colour="fit")
+            )
+    arrows = {ROSE: " \N{UPWARDS ARROW}", FELL: " \N{DOWNWARDS ARROW}"}
+    names = {-row: entry.name + arrows.get(entry.verdict, "") for row, entry in enumerate(entries)}
+    return [
+        Panel(
+            Axis(
+                ticks={at: labels[time] for at, time in enumerate(times)},
+                limits=(-0.5, len(times) - 0.5),
+            ),
+            Axis(ticks=dict(names.items()), limits=(0.5 - len(entries), 0.5)),
+            tiles + changes,
+        )
+    ]

@@ -1,0 +1,69 @@
+"""From an export to one task for each drug, species, kind of measurement and group."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from assaystat.analyses.definition import Taken
+from assaystat.analyses.groups import Key
+from assaystat.analyses.screen.cutoffs import Cutoffs, ScreenCutoff
+from assaystat.analyses.screen.drug import DrugTask
+from assaystat.analyses.trend import TrendColumns, read_group
+from assaystat.core.counts import Counts
+from assaystat.core.errors import InputError
+from assaystat.core.options import Period
+from assaystat.tables.columns import roles
+from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.files.source import Source
+from assaystat.tables.rows.measurements import read_measurements
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.surveillance.export import Export
+from assaystat.tables.surveillance.isolates import find_species
+
+_MOST_SETS = 20_000
+
+
+def guessed_columns(source: Source, _: Mapping[str, Any]) -> Taken:
+    for role in (roles.TIME, roles.PATIENT):
+        with suppress(InputError):
+            yield role.option, roles.find_column(source, role, None, required=False)
+    yield from (("species", column) for column in find_species(source, None)[-1:])
+
+
+def tasks_of(
+    export: Export,
+    given: Cutoffs,
+    adjust: list[str],
+    cluster: str | None,
+    by: Sequence[str],
+    period: Period,
+    day_first: bool | None,
+    log2: bool,
+) -> dict[Key, DrugTask | InputError]:
+    def task(layout: ResultLayout, rows: Rows, cutoff: ScreenCutoff | None) -> DrugTask:
+        if export.time:
+            columns = TrendColumns(layout, export.time, None, None, adjust, cluster)
+            reading = read_group(rows, columns, period, day_first, log2, pool_species=True)
+            return DrugTask(reading.sample, cutoff, reading, reading.notes)
+        found = read_measurements(rows, layout, log2, pool_species=True)
+        used, account = rows.usable(found.left_out)
+        low, high = layout.scale.working(found.low[used], found.high[used])
+        counts = Counts(low, high, 1.0 * rows.count[used], layout.scale)
+        return DrugTask(counts, cutoff, None, [*found.notes, account])
+
+    with_mics = {each.drug for each in export.results if not each.layout.zones}
+    tasks: dict[Key, DrugTask | InputError] = {}
+    for each in export.results:
+        scale, drug = each.layout.scale, each.layout.drug or each.drug
+        cutoff = given.find(drug, each.species, scale, each.drug in with_mics)
+        for group, rows in each.rows.groups(by):
+            key = (each.drug, each.species, f"{scale.name} {each.potency}".strip(), *group)
+            try:
+                tasks[key] = task(each.layout, rows, cutoff)
+            except InputError as error:
+                tasks[key] = error
+        if len(tasks) > _MOST_SETS:
+            raise InputError(
+                f"There are over {_MOST_SETS:,} sets of results. Use fewer groups.", "by"
+            )
+    return tasks

@@ -1,0 +1,58 @@
+"""The tables of a screen."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+from typing import Any
+
+from assaystat.analyses.columns import from_rows
+from assaystat.analyses.groups import led_by
+from assaystat.analyses.screen.ranking import Entry
+from assaystat.core.result import Table, as_frame
+from assaystat.tables.surveillance.problems import Problem
+
+_COLUMNS = (
+    "n model p_value undetermined resistant ecoff periods adjusted_p_value finding change "
+    "what_moved mic50 mic90 share_below share_above share_undetermined divided_at cutoff_source "
+    "reason"
+)
+
+
+def tables_of(
+    entries: Sequence[Entry], leading: Sequence[str], problems: Sequence[Problem]
+) -> tuple[Table, ...]:
+    names = " ".join(field.name for field in fields(Problem))
+    return (
+        Table(
+            "summary",
+            "Every drug and species",
+            lambda: led_by(leading, [e.key for e in entries], as_frame(_summary(entries))),
+            "The change is that of the mean MIC over the years, in dilutions, towards resistance.",
+        ),
+        Table("ranking", "Ranked by the size of the change", lambda: _ranking(entries), main=True),
+        Table(
+            "data_quality",
+            "Data quality",
+            lambda: from_rows(names, list(map(astuple, problems))),
+            main=bool(problems),
+        ),
+    )
+
+
+def _summary(entries: Sequence[Entry]) -> dict[str, list[Any]]:
+    rows = [
+        {
+            **entry.finding.row,
+            "adjusted_p_value": entry.adjusted_p_value,
+            "finding": entry.verdict,
+            "what_moved": entry.moves or None,
+        }
+        for entry in entries
+    ]
+    return {name: [row.get(name) for row in rows] for name in _COLUMNS.split()}
+
+
+def _ranking(entries: Sequence[Entry]) -> dict[str, list[Any]]:
+    """The columns of the summary that fit on a page."""
+    columns = _summary(entries)
+    names = ("n", "finding", "change", "adjusted_p_value", "mic50", "mic90", "share_above")
+    return {"drug": [entry.name for entry in entries], **{name: columns[name] for name in names}}

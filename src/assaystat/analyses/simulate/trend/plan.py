@@ -1,0 +1,132 @@
+"""Run a surveillance plan with and without its change, and report the power."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from assaystat.analyses.simulate import sums
+from assaystat.analyses.simulate.engine import Engine, Sums
+from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.result import Axis, Bars, Chart, Note, Panel, Result, Rule, Segments, Table
+from assaystat.core.wording import percent
+from assaystat.models.trend.power import POWER, SurveillancePlan
+from assaystat.numerics.tails import LEVEL
+from assaystat.tables.values.mic import parse_cutoff
+
+METHODS = ("trend analysis", "resistant share", "mean of log2 MICs")
+
+
+@dataclass(frozen=True)
+class PlanCell(SurveillancePlan):
+    stream: int
+
+    chunk: ClassVar[int] = 100
+
+    def run(self, random: np.random.Generator, size: int) -> Sums:
+        found, df = self.simulate(random, size)
+        return {"found": sums.moments(found), "df": np.array(df)}
+
+
+def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
+    still = replace(planned.population, drift=0, tail_drift=0, odds_ratio=1)
+    replicates = engine.replicates
+    null, found = engine.run([replace(planned, population=still, stream=0), planned])
+    alarms, power = sums.mean(null["found"]), sums.mean(found["found"])
+
+    answer = [
+        f"The trend analysis finds this change in {_rate(power, 0)} of {replicates:,} runs, with "
+        f"{_rate(alarms, 0)} false alarms when nothing changes.",
+        *(
+            f"The test on the {METHODS[at]} finds it in {_rate(power, at)}, with "
+            f"{_rate(alarms, at)} false alarms."
+            for at in (1, 2)
+        ),
+    ]
+    needed = planned.isolates_for_power(float(found["df"]) / replicates)
+    sizes: dict[str, list[Any]] = {"isolates_a_year": [], "power": [], "power_mc_error": []}
+    if needed <= most_isolates:
+        checked = sums.mean(
+            engine.run([replace(planned, isolates=int(needed), stream=2)])[0]["found"]
+        )
+        sizes = dict(zip(sizes, ([needed], [checked.value[0]], [checked.error[0]]), strict=True))
+        answer.append(
+            f"For {percent(POWER)} power, test about {needed:,} isolates a year; simulated at "
+            f"that size, the power was {_rate(checked, 0)}."
+        )
+    else:
+        answer.append(
+            f"No sample size gives {percent(POWER)} power: these panels show no such change."
+        )
+    summary: dict[str, Any] = {
+        "method": METHODS,
+        **power.columns("power"),
+        **alarms.columns("false_alarms"),
+    }
+    return Result(
+        "Simulation: a surveillance plan",
+        tuple(Note("answer", text) for text in answer),
+        (
+            Table("summary", "Power and false alarms at the 5% level", lambda: summary, main=True),
+            Table("sample_size", "For 80% power", lambda: sizes),
+        ),
+        (
+            Chart(
+                "power",
+                "Power and false alarms",
+                lambda: _panels(power, alarms),
+                "With two Monte Carlo errors.",
+            ),
+        ),
+        "MICs were drawn from a wild type and a resistant group, each normal in log2, and read on "
+        "each year's panel. The overall test is that of the trend analysis. The other two count "
+        "undetermined results as susceptible and ignore the signs, as is usual. A figure's ± is "
+        "its Monte Carlo error.",
+    )
+
+
+def parse_panels(texts: Sequence[str], years: int) -> tuple[tuple[int, int], ...]:
+    starts = {}
+    for text in texts:
+        match = re.fullmatch(r"(?:(\d+):)?([\d.,]+)-([\d.,]+)", text.replace(" ", ""))
+        limits = (
+            (parse_cutoff(match[2], "panel"), parse_cutoff(match[3], "panel")) if match else (1, 0)
+        )
+        if not match or limits[0] > limits[1] or not 1 <= int(match[1] or 1) <= years:
+            raise InputError(
+                f"{named('panel')} takes LOW-HIGH, or YEAR:LOW-HIGH for years 1 to {years}, "
+                f'not "{text}".',
+                "panel",
+            )
+        starts[int(match[1] or 1)] = limits
+    if 1 not in starts:
+        raise InputError(f"Give the first year's {named('panel')} too.", "panel")
+    return tuple(starts[max(s for s in starts if s <= year)] for year in range(1, years + 1))
+
+
+def _rate(figure: sums.MonteCarlo, at: int) -> str:
+    return f"{figure.value[at]:.1%} (±{100 * figure.error[at]:.1f})"
+
+
+def _panels(power: sums.MonteCarlo, alarms: sums.MonteCarlo) -> list[Panel]:
+    x = np.arange(3.0)
+    axis = Axis(ticks=dict(zip(x.tolist(), ("trend", "share", "mean"), strict=True)))
+    return [
+        Panel(
+            axis,
+            Axis("Runs with p < 0.05", "percent", limits=(0, 1.02)),
+            [
+                Bars(x, value, 0.6),
+                Segments(x, value - 2 * error, x, value + 2 * error, colour="fit"),
+                Rule("y", aim, label="aim", colour="cutoff"),
+            ],
+            title,
+        )
+        for title, (value, error), aim in (
+            ("With the change", power, POWER),
+            ("With none", alarms, LEVEL),
+        )
+    ]

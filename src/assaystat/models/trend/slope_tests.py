@@ -1,0 +1,105 @@
+"""Errors and tests for the slopes of a baseline logit, with or without clusters."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats, cross_tabulate, ratio, sum_by
+from assaystat.models.multinomial import Multinomial
+from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
+from assaystat.numerics.inference import Clusters, Estimate, Test
+from assaystat.numerics.score_test import score_test
+from assaystat.numerics.tails import chi_squared_tail
+
+_MOST_EVENT_NUMBERS = 2e7  # 160 MB; a larger problem keeps the chi-squared tail
+_LEAST_INFORMATION = 3  # about as many expected events; with fewer, chi-squared does not hold
+
+
+def estimate_of(logit: BaselineLogit, fit: LogitFit) -> Estimate:
+    def observed(rows: Flags) -> Multinomial:
+        counts = logit.sample.count[rows]
+        strata, stratum = np.unique(logit.stratum[rows], return_inverse=True)
+        shape = (len(strata), len(logit.low))
+        table = cross_tabulate(stratum, logit.result[rows], counts, shape)
+        return Multinomial(logit.model.features[strata], logit.model.covers, table)
+
+    clusters = _clusters(logit, fit.basis, fit.parameters, observed)
+    return Estimate.at(fit.parameters, fit.information, clusters)
+
+
+def slope_test(logit: BaselineLogit, slopes: Floats) -> Test:
+    """The score test that all these slopes are zero. It needs no fit that might diverge."""
+    basis = logit.basis(slopes)
+    parameters = np.append(logit.unchanging.parameters, np.zeros(len(slopes)))
+    chances = logit.report_probabilities(logit.unchanging)
+    covers = logit.report_covers
+
+    # Censoring can make the observed information negative; the expected one never is.
+    def expected(rows: Flags | bool) -> Multinomial:
+        totals = np.bincount(logit.stratum, logit.sample.count * rows, len(chances))
+        used = totals > 0
+        counts = totals[used, None] * chances[used]
+        return Multinomial(logit.model.features[used], covers, counts)
+
+    gradient = logit.model.derivatives(basis[None], parameters[None])[1][0]
+    information = expected(True).derivatives(basis[None], parameters[None])[2][0]
+    clusters = _clusters(logit, basis, parameters, expected)
+
+    def events(standardise: Floats) -> tuple[Floats, Floats]:
+        null = expected(True)
+        stratum, outcome = np.nonzero(null.counts)
+        blocks = (basis @ standardise).reshape(null.width, -1)
+        per_category = (null.features @ blocks).reshape(len(null.counts), len(covers.T), -1)
+        coefficients = logit.unchanging.coefficients(len(logit.categories))
+        residuals = null.gradients(coefficients, stratum, outcome)
+        return null.counts[stratum, outcome], (residuals[:, None] @ per_category[stratum])[:, 0]
+
+    small = chances.size * len(covers.T) * len(slopes) < _MOST_EVENT_NUMBERS
+    return score_test(gradient, information, logit.nuisance, clusters, events if small else None)
+
+
+def _clusters(
+    logit: BaselineLogit,
+    basis: Floats,
+    parameters: Floats,
+    model_of: Callable[[Flags], Multinomial],
+) -> Clusters | None:
+    if logit.sample.cluster is None:
+        return None
+    cluster = np.unique(logit.sample.cluster, return_inverse=True)[1]
+    sizes = np.bincount(cluster, logit.sample.count).astype(float)
+    blocks = basis.reshape(logit.model.width, len(logit.categories), -1)
+    residuals = logit.model.gradients(blocks @ parameters, logit.stratum, logit.result)
+    residuals *= logit.sample.count[:, None]
+    gradients = np.zeros((len(sizes), len(parameters)))
+    for feature, block in zip(logit.model.features.T, blocks, strict=True):
+        weighted = residuals * feature[logit.stratum, None]
+        gradients += sum_by(cluster, weighted, len(sizes)) @ block
+    return Clusters.of(
+        gradients,
+        sizes,
+        lambda own: model_of(cluster == own).derivatives(basis[None], parameters[None])[2][0],
+    )
+
+
+def scatter_test(logit: BaselineLogit, fit: LogitFit, score: Floats, curves: Floats) -> Test:
+    """Pearson's test of whether the periods' mean scores stray from a fit.
+
+    What the columns of `curves` [periods, columns] explain does not count as straying.
+    """
+    chances, counts, covers = logit.probabilities(fit), logit.model.counts, logit.model.covers
+    powers = np.array([score, score**2])[:, None]
+    # The score's first two moments: in each stratum, and within each of its results.
+    mean, square = (chances * powers).sum(axis=2, keepdims=True)
+    own_mean, own_square = ratio(chances * powers @ covers.T, chances @ covers.T)
+    terms = [own_mean - mean, square - mean**2 - (own_square - own_mean**2)]
+    by_stratum = (counts * np.array(terms)).sum(axis=2).T
+    excess, information = sum_by(logit.stratum_period, by_stratum, logit.sample.periods).T
+    judged = information >= _LEAST_INFORMATION
+    if (df := int(judged.sum()) - curves.shape[1]) < 1:
+        return Test()
+    spread = np.sqrt(information[judged])
+    residuals, design = excess[judged] / spread, curves[judged] * spread[:, None]
+    residuals -= design @ np.linalg.lstsq(design, residuals)[0]
+    statistic = float(residuals @ residuals)
+    return Test(statistic, df, chi_squared_tail(statistic, df))
