@@ -1,7 +1,7 @@
 """The multinomial logit, for outcomes that may be known only to lie in a set of categories."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -33,11 +33,12 @@ class Multinomial:
         """With `weights` [batch, strata], each member of the batch weighs the strata its way."""
         coefficients = (bases @ parameters[..., None]).reshape(len(parameters), self.width, -1)
         widest = max(len(parameters) * self.covers.shape[1] ** 2, self.width**2)
-        parts = chunks(len(self.counts), widest, IN_MEMORY)
-        loglik, gradient, information = reduce(
-            lambda total, more: tuple(map(np.add, total, more, strict=True)),
-            (self._in_coefficients(coefficients, strata, weights) for strata in parts),
-        )
+        first, *others = chunks(len(self.counts), widest, IN_MEMORY)
+        loglik, gradient, information = totals = self._in_coefficients(coefficients, first, weights)
+        for strata in others:
+            more = self._in_coefficients(coefficients, strata, weights)
+            for total, part in zip(totals, more, strict=True):
+                total += part
         return loglik, (gradient[:, None] @ bases)[:, 0], bases.mT @ information @ bases
 
     def gradients(self, coefficients: Floats, stratum: Integers, outcome: Integers) -> Floats:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.core.relation import relations_of
 from assaystat.numerics.tails import critical_value, two_sided
 
 # With parameters on the solver's scale, less information than this is a standard error over 300.
@@ -15,6 +16,8 @@ _FLAT = 1e-5
 _FAR = 4.0
 # A cluster with a smaller share of the observations has no leverage worth computing.
 _LARGE_CLUSTER = 0.005
+# Weights with a smaller part of their length along a direction owe that part to rounding.
+_LEANING = 1e-3
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,7 @@ class Intervals:
 
     @property
     def relation(self) -> list[str]:
-        names = {math.inf: "+inf", -math.inf: "-inf"}
-        return [
-            "not estimable" if math.isnan(value) else names.get(value, "=")
-            for value in self.estimate.tolist()
-        ]
+        return list(relations_of(self.estimate))
 
 
 @dataclass(frozen=True)
@@ -163,7 +162,7 @@ def standard_errors(information: Floats) -> Floats:
 
 
 def leans_on(weights: Floats, directions: Floats) -> Flags:
-    return np.linalg.norm(weights @ directions, axis=1) > 1e-3 * np.linalg.norm(weights, axis=1)
+    return np.linalg.norm(weights @ directions, axis=1) > _LEANING * np.linalg.norm(weights, axis=1)
 
 
 def holds_information(curvature: Floats) -> Flags:
@@ -173,7 +172,6 @@ def holds_information(curvature: Floats) -> Flags:
 def log_odds(estimate: Estimate, share: Floats, gradients: Floats) -> Intervals:
     """Intervals for the log odds of shares. One that the fit drove to 0 or 1 is infinite."""
     inside = np.clip(share, 1e-9, 1 - 1e-9)
-    values = np.where(
-        inside == share, np.log(inside / (1 - inside)), np.copysign(np.inf, share - 0.5)
-    )
+    at_limit = np.abs(share - inside) > 0  # not so for NaN, which stays NaN
+    values = np.where(at_limit, np.copysign(np.inf, share - 0.5), np.log(inside / (1 - inside)))
     return estimate.delta(values, gradients / (inside * (1 - inside))[:, None])

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data, named
 from assaystat.core.scale import Scale
@@ -80,15 +79,17 @@ def estimated(study: EcoffStudy) -> ScreenCutoff:
     if not study.cutoff.reason:
         return ScreenCutoff(int(np.ceil(study.cutoff.point)), "local")
     results = study.all
-    low, high, count = results.low, results.high, results.count
-    ends: Floats = np.concatenate([high[np.isinf(low)], low[np.isinf(high)]])
+    below, above = results[np.isinf(results.low)], results[np.isinf(results.high)]
+    ends = np.append(below.high, above.low)
     if not len(ends) or study.pooled.n < FEWEST_ISOLATES:
         raise InputError(
             f"No cut-off can be estimated: {study.cutoff.reason}. Give one in {named('cutoffs')}.",
             "cutoffs",
         )
-    end = ends[np.concatenate([count[np.isinf(low)], count[np.isinf(high)]]).argmax()]
-    return ScreenCutoff(int(max(end, common_limit(low, high, count))), "panel")
+    end = ends[np.append(below.count, above.count).argmax()]
+    return ScreenCutoff(
+        int(max(end, common_limit(results.low, results.high, results.count))), "panel"
+    )
 
 
 def _read(data: Data) -> list[_Entry]:

@@ -1,8 +1,8 @@
 """One drug in one species: its distribution, its cut-off and its trend."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,10 @@ from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note, Result
-from assaystat.core.scale import Scale
 from assaystat.core.wording import counted, number, percent
 from assaystat.models.categories import straddles
-from assaystat.models.ecoff.histogram import Histogram
 from assaystat.models.ecoff.study import EcoffStudy
+from assaystat.models.percentiles import percentile_intervals
 from assaystat.models.trend.parts import Parts, contributions, find_parts, shows_cutoff
 from assaystat.models.trend.study import TrendStudy
 
@@ -51,7 +50,7 @@ class ShareCourse:
 class Finding:
     row: dict[str, Any]
     result: Result | InputError
-    moves: list[tuple[float, str]] = field(default_factory=list)  # in size and in words
+    moves: Sequence[tuple[float, str]] = ()  # in size and in words
     course: ShareCourse | None = None
 
     @classmethod
@@ -60,25 +59,20 @@ class Finding:
 
 
 def analyse(task: DrugTask) -> Finding:
-    scale, low, high, count = (
-        task.counts.scale,
-        task.counts.low,
-        task.counts.high,
-        task.counts.count,
-    )
-    local = EcoffStudy(Counts(low, high, count, scale))
-    row: dict[str, Any] = {"n": int(count.sum()), **_percentiles(local.all, scale)}
+    counts, scale, local = task.counts, task.counts.scale, EcoffStudy(task.counts)
+    # As text, since either may lie off the panel. For zones, counted from the largest.
+    mic50, mic90 = map(scale.interval, *percentile_intervals(local.all, (0.5, 0.9)), strict=True)
+    row: dict[str, Any] = {"n": int(counts.total), "mic50": mic50, "mic90": mic90}
     try:
         cutoff = task.cutoff or estimated(local)
-        shares = {
-            "share_below": count @ (high <= cutoff.bin),
-            "share_above": count @ (low >= cutoff.bin),
-            "share_undetermined": count @ straddles(low, high, cutoff.bin),
-        }
-        row |= {name: float(value / count.sum()) for name, value in shares.items()}
+        above = counts[counts.low >= cutoff.bin].total
+        undetermined = counts[straddles(counts.low, counts.high, cutoff.bin)].total
         row |= {
-            "undetermined": int(shares["share_undetermined"]),
-            "resistant": int(shares["share_above"]),
+            "share_below": counts[counts.high <= cutoff.bin].total / counts.total,
+            "share_above": above / counts.total,
+            "share_undetermined": undetermined / counts.total,
+            "undetermined": int(undetermined),
+            "resistant": int(above),
             "ecoff": math.nan if cutoff.source == "panel" else scale.cutoff(cutoff.bin),
             "divided_at": scale.cutoff(cutoff.bin),
             "cutoff_source": cutoff.source,
@@ -87,8 +81,7 @@ def analyse(task: DrugTask) -> Finding:
         if task.reading is None:
             text = (
                 f"Of {counted(row['n'], 'isolate')}, {percent(row['share_above'])} are "
-                f"{scale.beyond(cutoff.bin)} "
-                f"and {percent(row['share_undetermined'])} undetermined."
+                f"{scale.beyond(cutoff.bin)} and {percent(row['share_undetermined'])} undetermined."
             )
             drawn = ecoff_histogram(local, cutoff.bin)
             return Finding(
@@ -109,19 +102,6 @@ def analyse(task: DrugTask) -> Finding:
     }
     result = replace(result, notes=(*result.notes, *notes))
     return Finding(row, result, _moves(study, parts, sizes), _course(study))
-
-
-def _percentiles(distribution: Counts, scale: Scale) -> dict[str, str]:
-    """As text, since either may lie off the panel. For zones, counted from the largest."""
-    histogram = Histogram.of(distribution)
-    running = np.append(histogram.below, histogram.below + histogram.counts[0].cumsum())
-    low = np.concatenate([[-np.inf], histogram.bins - 1, [histogram.highest]])
-    high = np.concatenate([[histogram.lowest], histogram.bins, [np.inf]])
-    places = np.searchsorted(running, np.array([0.5, 0.9]) * distribution.total * (1 - 1e-9))
-    return {
-        name: scale.interval(low[at], high[at])
-        for name, at in zip(("mic50", "mic90"), places, strict=True)
-    }
 
 
 def _cutoff_notes(cutoff: ScreenCutoff, local: EcoffStudy) -> Iterator[Note]:

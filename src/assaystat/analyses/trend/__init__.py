@@ -86,7 +86,7 @@ def trend(
         time: Column of years or dates, or any other column whose effect is wanted.
         lowest: Column of each panel's lowest dilution. Otherwise inferred from the signs.
         highest: Column of each panel's highest dilution. Otherwise inferred from the signs.
-        model: LogitFit this model, such as "0/x", in place of the usual candidates. May be repeated.
+        model: Fit this model, such as "0/x", in place of the usual candidates. May be repeated.
         criterion: The criterion that chooses among the candidates.
         split: A further cut-off in mg/L, for more than two subpopulations. May be repeated.
         score: MIC=SCORE, your own score for a dilution in "user" models. Repeat for each.

@@ -28,6 +28,7 @@ from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.rows.variables import Variable, cluster_codes
 from assaystat.tables.values.cutoff import cutoff_bin
+from assaystat.tables.values.dates import period_label
 
 # Whole numbers with few values are usually codes for labs or regions, and if they are not, taking
 # them as levels still adjusts for them.
@@ -139,7 +140,7 @@ def read_group(
 
     values, codes = np.unique(time.values[used], return_inverse=True)
     if years is not None:
-        labels = [_date_label(year, period) for year in values.tolist()]
+        labels = [period_label(year, period) for year in values.tolist()]
         timeline = Timeline.of_dates(time.column, values, labels)
     elif time.labels is None:
         timeline = Timeline.of_numbers(time.column, values)
@@ -161,12 +162,6 @@ def read_group(
     if clusters:
         sample = replace(sample, cluster=cluster_codes(clusters[0], used))
     return TrendReading(sample, adjustments, columns, [*mics.notes, account])
-
-
-def _date_label(start: float, period: Period) -> str:
-    year, month = divmod(round(start * 12), 12)
-    suffix = {"year": "", "quarter": f"-Q{month // 3 + 1}", "month": f"-{month + 1:02}"}
-    return f"{year}{suffix[period]}"
 
 
 def parse_score(text: str, scale: Scale) -> tuple[float, float]:

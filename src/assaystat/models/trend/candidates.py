@@ -1,4 +1,4 @@
-"""FittedCandidate names such as `0/x` or `(x t, sign t2)/0`, and the slopes that they stand for."""
+"""Model names such as `0/x` or `(x t, sign t2)/0`, and the slopes that they stand for."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -17,12 +17,12 @@ def estimates(
     """Terms, their intervals and their covariance. `adjustments` gives each one's divisor."""
     likelihood, model = study.likelihood, study.chosen
     identity = np.eye(len(model.fit.parameters))
-    nothing = np.zeros(len(identity))
+    nothing: Floats = np.zeros(len(identity))
     fitted = iter(identity[likelihood.nuisance :])
-    # SlopeTerm, its weights on the parameters, and its value where that is known without them.
+    # Term, its weights on the parameters, and its value where that is known without them.
     rows: list[tuple[str, Floats, float | None]] = []
     for slope, active in zip(model.slopes, model.active, strict=True):
-        weights = next(fitted) / slope.scale if active else nothing
+        weights: Floats = next(fitted) / slope.scale if active else nothing
         rows += [(name, weights, None if shown else np.nan) for name, shown in slope.names.items()]
 
     blocks = model.fit.basis.reshape(likelihood.model.width, len(study.categories), -1)

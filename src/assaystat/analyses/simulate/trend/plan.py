@@ -28,7 +28,7 @@ class PlanCell(SurveillancePlan):
 
     def run(self, random: np.random.Generator, size: int) -> Sums:
         found, df = self.simulate(random, size)
-        return {"found": sums.moments(found), "df": np.array(df)}
+        return {"found": sums.moments(found), "df": np.array(df, float)}
 
 
 def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
