@@ -142,7 +142,7 @@ def test_every_layout_gives_one_result():
         (survival([10, 9, 1], conc=[0, -1, 2]), 'row 2, column "conc": "-1" is negative'),
         (survival([10, 5], conc=[0, 1]), "at least two concentrations"),
         (USUAL.with_columns(pl.col("alive") / 30), "looks like a share"),
-        (pl.concat([USUAL.with_columns(hours=h) for h in (24, 48)]), "by='hours'"),
+        (pl.concat([USUAL.with_columns(hours=h) for h in (24, 48)]), 'by= "hours"'),
     ],
 )
 def test_bad_tests_name_the_cause(data, message):
@@ -174,7 +174,7 @@ def test_each_test_of_a_batch_is_charted_with_its_own_bands(monkeypatch):
     ]
 
     def bands(data, **options):
-        charts = assaystat.dose(data, model=["log-logistic", "nec"], **options)._result.charts
+        charts = assaystat.dose(data, model=["log-logistic", "nec"], **options).result.charts
         panels = (panel for chart in charts for panel in chart.panels())
         return [(m.x, m.lower, m.upper) for p in panels for m in p.marks if isinstance(m, Band)]
 

@@ -98,7 +98,7 @@ def _curves(
     data = Points(
         log.place(series.replicates_of(0)[0]), series.response / series.total, label="observed"
     )
-    survival = series.family == "binomial"
+    survival = series.traits.quantal
     y_axis = Axis("Survival", "percent", limits=(-0.04, 1.04)) if survival else Axis(labels[1])
     if bands is None:
         return [Panel(log.axis, y_axis, [data])]
@@ -146,7 +146,7 @@ def _residuals(study: DoseStudy, labels: tuple[str, str]) -> list[Panel]:
     for name in study.curves:
         fitted = study.fitted(name)
         residuals = series.residuals(fitted.mean)
-        if series.family != "binomial":
+        if not series.traits.quantal:
             residuals = residuals / np.sqrt(fitted.spread.dispersion[0])
         marks = [Rule("y", 0, colour="muted"), Points(x, residuals)]
         panels.append(Panel(log.axis, Axis("Pearson residual"), marks, name))

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from assaystat.analyses.dose.figures import DoseFigure, crossing, lowest_dose
+from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.core.relation import Relation
 from assaystat.models.dose.assays import Concentrations, Effect
 from assaystat.models.dose.methods import METHODS
@@ -27,7 +27,7 @@ class DoseEstimates:
     @cached_property
     def anchored(self) -> DoseEstimates:
         """What is reported. Without a control, survival has to be taken to start at 100%."""
-        if self.series.family != "binomial" or self.series.has_control.all():
+        if not self.series.traits.quantal or self.series.has_control.all():
             return self
         settings = replace(self.settings, noec=None)
         return DoseEstimates(DoseStudy(self.series.with_perfect_controls(), settings))
@@ -37,7 +37,7 @@ class DoseEstimates:
         """The first model asked for, but a method without a curve where that curve is a step."""
         models, anchored = self.settings.models, self.anchored
         figures = list(anchored.by_model(models[0]))
-        survival = self.series.family == "binomial"
+        survival = self.series.traits.quantal
         simpler = "spearman-karber" if survival else "interpolation"
         stepped = any((figure.relation == "between").any() for figure in figures)
         if stepped and simpler in models[1:] and not self.settings.absolute:
@@ -115,7 +115,7 @@ class DoseEstimates:
             return figure
         control = np.where(self.series.has_control, mean[:, 0], mean.max(axis=1))
         level = (1 - effect.share) * (np.ones_like(control) if effect.absolute else control)
-        figure = figure.bracketed(stepped, *crossing(self.series, mean, level), self.series)
+        figure = figure.bracketed(stepped, *self.series.crossing(mean, level), self.series)
         # With no partial kill, the middle of the gap is a convention for the EC50 alone.
         unknown = (
             (figure.relation == "between") & (study.partial_kills == 0) & (effect.share != 0.5)
@@ -132,6 +132,6 @@ class DoseEstimates:
             figure = figure.bound(nothing & series.has_control, ">", series.highest)
         figure = figure.bound(nothing & (figure.relation != ">"), "not estimable", np.nan)
         figure = figure.bound(nothing & study.unharmed, ">", series.highest)
-        figure = figure.bound(study.all_dead, "<", lowest_dose(series))
+        figure = figure.bound(study.all_dead, "<", series.lowest_dose)
         figure = replace(figure, extrapolated=np.where(nothing, np.nan, figure.extrapolated))
         return figure.with_limits((nothing & study.unharmed) | study.all_dead, np.nan, np.nan)

@@ -48,7 +48,7 @@ class DoseFigure:
             from_zero & series.has_control, 1e-9, series.lowest * (1 - 1e-9)
         )
         outside = np.where((above | below) & (estimate > 0), estimate * top, np.nan)
-        figure = figure.bound(above, ">", top).bound(below, "<", lowest_dose(series))
+        figure = figure.bound(above, ">", top).bound(below, "<", series.lowest_dose)
         return replace(figure, extrapolated=outside)
 
     def bound(self, tests: Flags, relation: Relation, value: Floats | float) -> DoseFigure:
@@ -73,7 +73,7 @@ class DoseFigure:
         return (
             self.bound(inside, "between", middle)
             .with_limits(inside, lower, upper)
-            .bound(tests & (start == 0), "<", lowest_dose(series))
+            .bound(tests & (start == 0), "<", series.lowest_dose)
             .bound(tests & np.isinf(end), ">", series.highest)
         )
 
@@ -82,14 +82,3 @@ class DoseFigure:
         return replace(
             self, **{n: np.where(tests, getattr(other, n), getattr(self, n)) for n in names}
         )
-
-
-def lowest_dose(series: Series) -> Floats:
-    return np.where(series.doses > 0, series.doses, np.inf).min(axis=1)
-
-
-def crossing(series: Series, response: Floats, level: Floats) -> tuple[Floats, Floats]:
-    """The doses between which a falling response [tests, doses] passes below `level`."""
-    doses, reached = series.doses, response <= level[:, None] * (1 + 1e-6)
-    end = np.where(reached & (doses > 0), doses, np.inf).min(axis=1)
-    return np.where(doses < end[:, None], doses, 0).max(axis=1), end

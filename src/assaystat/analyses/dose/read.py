@@ -171,6 +171,6 @@ def _splits(
 def _pooled(rows: Rows, column: str) -> str:
     return (
         f'Column "{column}" of {rows.name} divides the rows into several dose series: '
-        f"{listing(rows.text(column)[0])}. Take each in turn with {named('by', column)}, "
+        f'{listing(rows.text(column)[0])}. Take each in turn with {named("by")} "{column}", '
         f"choose one with {named('where')}, or give {named('pool')} if they are replicates."
     )

@@ -90,23 +90,20 @@ def _interleaved(blocks: list[_Block], tests: int) -> _Part:
 
 
 def _summary(study: DoseStudy) -> _Block:
-    series, survival = study.series, study.series.family == "binomial"
-    control = np.where(series.has_control, series.mean[:, 0] * series.response_unit, np.nan)
+    series = study.series
+    control = series.control * series.response_unit
     valid = [
         None if np.isnan(c) else bool(c >= study.settings.control_survival - 1e-9) for c in control
     ]
     return {
         "n": series.assays.total.sum(axis=1).astype(int),
         "concentrations": ((series.assays.total > 0) & (series.assays.dose > 0)).sum(axis=1),
-        "endpoint": [_ENDPOINTS[series.family]] * len(series),
+        "endpoint": [series.traits.endpoint] * len(series),
         "control": control,
         "minimum_significant_difference": [found.msd if found else np.nan for found in study.noecs],
-        **({"valid": valid} if survival else {}),
-        **({} if series.family == "gaussian" else {"dispersion": study.spread.dispersion}),
+        **({"valid": valid} if series.traits.quantal else {}),
+        **({} if series.traits.continuous else {"dispersion": study.spread.dispersion}),
     }
-
-
-_ENDPOINTS = {"binomial": "survival", "poisson": "count", "gaussian": "measurement"}
 
 
 def _models(study: DoseStudy) -> list[_Block]:
@@ -116,7 +113,7 @@ def _models(study: DoseStudy) -> list[_Block]:
         for name, weight in zip(study.curves, study.weights(study.curves), strict=True):
             fit = study.fitted(name)
             pearson = fit.pearson / np.where(fit.df > 0, fit.df, np.nan)
-            pearson *= np.nan if study.series.family == "gaussian" else 1
+            pearson *= np.nan if study.series.traits.continuous else 1
             criteria = (fit.aic, fit.aicc, np.nan)
             rows.append((name, fit.loglik, fit.parameters, *criteria, weight, pearson))
     if study.bayesian:
@@ -141,14 +138,13 @@ def _doses(study: DoseStudy) -> _Part:
     for test, found in enumerate(study.noecs):
         if found:
             p_values[test, 1 : 1 + len(found.p_value)] = found.p_value
-    control = np.where(series.has_control, series.mean[:, 0], np.nan)[:, None]
     tested = series.assays.total > 0
     columns = {
         "dose": series.doses,
         "replicates": series.pooled(np.ones(len(series.test))).astype(int),
         "n": series.assays.total.astype(int),
         "mean": series.mean * series.response_unit[:, None],
-        "effect": 1 - series.mean / control,
+        "effect": 1 - series.mean / series.control[:, None],
         "p_value": p_values,
     }
     return np.nonzero(tested)[0], {name: values[tested] for name, values in columns.items()}

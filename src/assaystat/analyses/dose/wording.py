@@ -138,19 +138,19 @@ class DoseWording:
     def _warnings(self, test: int) -> Iterator[str]:
         study, series = self.estimates.study, self.estimates.series
         least = study.settings.control_survival
-        if not series.has_control[test] and series.family == "binomial":
+        if not series.has_control[test] and series.traits.quantal:
             yield (
                 "There is no control, so the figures to report assume that all survive without the "
                 "substance. The table of every method estimates that survival instead."
             )
         elif not series.has_control[test]:
             yield "There is no control, so effects are measured from an extrapolated one."
-        elif series.family == "binomial" and series.mean[test, 0] < least - 1e-9:
+        elif series.traits.quantal and series.mean[test, 0] < least - 1e-9:
             yield (
                 f"Control survival is {percent(series.mean[test, 0])}, under the {percent(least)} "
                 "that a valid test needs."
             )
-        if series.family == "binomial" and (dispersion := self.study.spread.dispersion[test]) > 1:
+        if series.traits.quantal and (dispersion := self.study.spread.dispersion[test]) > 1:
             yield (
                 f"The results are overdispersed (Pearson chi-squared per df {number(dispersion)}), "
                 "so the intervals were widened to match."
@@ -191,7 +191,7 @@ def methods(study: DoseStudy) -> str:
     if study.bayesian:
         priors = listed(settings.priors) if settings.priors else "free of the dose's unit"
         text += f" Posteriors were integrated by quadrature, with priors {priors}."
-    if study.series.family == "binomial":
+    if study.series.traits.quantal:
         text += (
             " Intervals were widened where Pearson's test showed overdispersion at the 5% level."
         )

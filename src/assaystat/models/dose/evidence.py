@@ -15,8 +15,8 @@ from assaystat.numerics.tails import critical_value
 
 # Chi-squared's 95% point on 1 df. Only a fall counts, so chance passes it 2.5% of the time.
 _ONE_STEP = 3.84
-# The best of many steps gains more by chance. This allowance has no closed form: by simulation it
-# holds that rate near 2.5% (tests/models/dose/test_evidence.py).
+# The best of many steps gains more by chance. With this allowance, tests of 2 to 50 steps and a
+# known dispersion pass 2% to 5% of the time, as test_evidence.py simulates.
 _PER_LOG_STEP = 1.3
 
 
@@ -32,7 +32,7 @@ def falls(assays: Assays, dispersion: Floats) -> Flags:
     )
     before, after = ratio(left.response, left.total), ratio(right.response, right.total)
     split = left.loglik(before) + right.loglik(after)
-    if assays.family == "gaussian":  # pooling drops the scatter between the doses pooled
+    if assays.traits.continuous:  # pooling drops the scatter between the doses pooled
         split = (left.total * before**2 + right.total * after**2) / 2
     level = split[:, -1:]
     gain = 2 * np.where(before > after, split - level, 0).max(axis=1) / dispersion

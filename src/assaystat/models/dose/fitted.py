@@ -34,9 +34,7 @@ class ReplicateScatter:
         self.series, self.widen = series, widen
         mean = series.mean
         # Replicates that all lived, or all died, cannot differ.
-        varies = (
-            (series.assays.total > 0) & (mean != 0) & ((mean < 1) | (series.family != "binomial"))
-        )
+        varies = (series.assays.total > 0) & (mean != 0) & (series.traits.variance(mean) > 0)
         replicates = series.pooled(np.ones(len(series.test)))
         self.df = ((replicates - 1) * varies).sum(axis=1)
         self.pearson = series.pearson(mean)
@@ -51,7 +49,7 @@ class ReplicateScatter:
         """The part of the log-likelihood that no model changes."""
         series = self.series
         terms = -gammaln(series.response + 1)
-        if series.family == "binomial":
+        if series.traits.quantal:
             terms += gammaln(series.total + 1) - gammaln(series.total - series.response + 1)
         return series.per_test(terms)
 
@@ -79,7 +77,7 @@ class FittedCurve:
     def spread(self) -> Spread:
         """From the replicates if there are enough, and otherwise from the curve's residuals."""
         scatter, series = self.scatter, self.scatter.series
-        if series.family != "binomial":
+        if not series.traits.quantal:
             return _spread(scatter, self.pearson, self.df, self.df > 0)
         # One survivor where none was expected inflates Pearson's statistic, but not the deviance.
         saturated = series.assays.loglik(series.mean).sum(axis=1)
@@ -93,7 +91,7 @@ class FittedCurve:
     @cached_property
     def loglik(self) -> Floats:
         series = self.scatter.series
-        if series.family != "gaussian":
+        if not series.traits.continuous:
             return self.curve.loglik + self.scatter.constant
         variance = np.maximum(self.pearson, 1e-20) / series.replicates
         log_variance = np.log(2 * np.pi * variance) + 2 * np.log(series.response_unit)
@@ -101,7 +99,7 @@ class FittedCurve:
 
     @property
     def parameters(self) -> int:
-        return self.curve.parameters + (self.scatter.series.family == "gaussian")
+        return self.curve.parameters + self.scatter.series.traits.continuous
 
     @property
     def aic(self) -> Floats:
@@ -119,7 +117,7 @@ class FittedCurve:
 
 def _spread(scatter: ReplicateScatter, pearson: Floats, df: Floats, usable: Flags) -> Spread:
     """Survival is taken as binomial until shown otherwise; other variances are always estimated."""
-    if scatter.series.family == "binomial":
+    if scatter.series.traits.quantal:
         usable = (
             usable & scatter.widen & (chdtrc(np.maximum(df, 1), np.maximum(pearson, 0)) < LEVEL)
         )

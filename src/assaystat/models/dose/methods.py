@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from assaystat.models.dose import formulas
 lazy from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
 lazy from assaystat.models.dose.classical import karber, probit
 lazy from assaystat.models.dose.fitted import DoseCurve
@@ -63,6 +64,7 @@ type _Direct = Callable[[Series, Callable[[], Spread], DoseSettings], dict[str, 
 class DoseMethod:
     description: str
     fit: _Fitter | None = None
+    formula: formulas.CurveFormula | None = None
     effects: _FromCurve | None = None
     breakpoints: _FromCurve | None = None  # the first is the NEC
     posterior: Literal["nec", "log-logistic"] | None = None
@@ -81,10 +83,13 @@ def _effects(curve: Any, spread: Spread, settings: DoseSettings) -> list[Concent
     return list(curve.effects(settings.effects, spread, settings.interval))
 
 
-def _smooth(description: str, shape: Literal["log-logistic", "weibull"]) -> DoseMethod:
+def _smooth(
+    description: str, shape: Literal["log-logistic", "weibull"], formula: formulas.CurveFormula
+) -> DoseMethod:
     return DoseMethod(
         description,
         fit=lambda assays, _: smooth.fit(assays, shape),
+        formula=formula,
         effects=_effects,
         any_response=True,
         averaged=True,
@@ -98,11 +103,12 @@ METHODS: frozendict[str, DoseMethod] = frozendict(
             "the average of the {} curves, weighted by their fit, so as to rest on no one shape",
             any_response=True,
         ),
-        "log-logistic": _smooth("the log-logistic curve", "log-logistic"),
-        "weibull": _smooth("the Weibull curve", "weibull"),
+        "log-logistic": _smooth("the log-logistic curve", "log-logistic", formulas.log_logistic),
+        "weibull": _smooth("the Weibull curve", "weibull", formulas.weibull),
         "nec": DoseMethod(
             "the threshold (NEC) model",
             fit=lambda assays, _: nec.fit(assays),
+            formula=formulas.nec,
             effects=_effects,
             breakpoints=lambda curve, spread, asked: [curve.threshold(spread, asked.interval)],
             any_response=True,
@@ -111,11 +117,13 @@ METHODS: frozendict[str, DoseMethod] = frozendict(
         "probit": DoseMethod(
             "the probit line, with Fieller's limits",
             fit=lambda assays, _: probit.fit(assays),
+            formula=formulas.probit,
             effects=lambda curve, spread, asked: curve.effects(asked.effects, spread),
         ),
         "piecewise": DoseMethod(
             "the piecewise logit",
             fit=lambda assays, asked: piecewise.fit(assays, asked.breakpoints, asked.firth),
+            formula=formulas.piecewise,
             breakpoints=lambda curve, spread, _: curve.thresholds(spread),
         ),
         "nec-bayes": DoseMethod(

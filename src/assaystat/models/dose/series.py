@@ -8,7 +8,7 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 from assaystat.models.dose.assays import Assays
-from assaystat.models.dose.family import Family
+from assaystat.models.dose.family import FAMILIES, Family, ResponseFamily
 
 MOST_DOSES = 200
 _FEW_DOSES = 12
@@ -33,6 +33,10 @@ class Series:
 
     def __len__(self) -> int:
         return int(self.test[-1]) + 1
+
+    @property
+    def traits(self) -> ResponseFamily:
+        return FAMILIES[self.family]
 
     def per_test(self, values: Floats | Sequence[float]) -> Floats:
         return np.bincount(self.test, values).astype(float)
@@ -69,7 +73,7 @@ class Series:
     def replicates_of(self, test: int) -> tuple[Floats, Floats, Floats | None]:
         """One test's scaled doses, responses and, if it counts survivors, organisms."""
         rows = self.rows_of(test)
-        total = self.total[rows] if self.family == "binomial" else None
+        total = self.total[rows] if self.traits.quantal else None
         return self.assays.dose[test, self.place[rows]], self.response[rows], total
 
     def as_given(self, test: int, share: float) -> float:
@@ -98,7 +102,7 @@ class Series:
     @cached_property
     def response_unit(self) -> Floats:
         """Measurements are divided by the largest dose mean, so that no fit sees their unit."""
-        if self.family != "gaussian":
+        if not self.traits.continuous:
             return np.ones(len(self))
         largest = np.abs(ratio(self.pooled(self.response), self.pooled(self.total))).max(axis=1)
         return np.where(largest > 0, largest, 1)
@@ -127,6 +131,21 @@ class Series:
     def has_control(self) -> Flags:
         return self.assays.dose[:, 0] == 0
 
+    @property
+    def control(self) -> Floats:
+        """Its mean, or NaN for a test without one."""
+        return np.where(self.has_control, self.mean[:, 0], np.nan)
+
+    @property
+    def lowest_dose(self) -> Floats:
+        return np.where(self.doses > 0, self.doses, np.inf).min(axis=1)
+
+    def crossing(self, response: Floats, level: Floats) -> tuple[Floats, Floats]:
+        """The doses between which a falling response [tests, doses] passes below `level`."""
+        doses, reached = self.doses, response <= level[:, None] * (1 + 1e-6)
+        end = np.where(reached & (doses > 0), doses, np.inf).min(axis=1)
+        return np.where(doses < end[:, None], doses, 0).max(axis=1), end
+
     def pooled(self, values: Floats) -> Floats:
         shape = (len(self), int(self.place.max()) + 1)
         return cross_tabulate(self.test, self.place, values, shape)
@@ -134,11 +153,7 @@ class Series:
     def residuals(self, mean: Floats) -> Floats:
         """Each replicate's Pearson residual from means [tests, doses]."""
         fitted = mean[self.test, self.place]
-        variance = {
-            "binomial": self.total * fitted * (1 - fitted),
-            "poisson": fitted,
-            "gaussian": np.ones_like(fitted),
-        }[self.family]
+        variance = self.total * self.traits.variance(fitted)
         observed = self.response / self.response_unit[self.test]
         return (observed - self.total * fitted) / np.sqrt(np.maximum(variance, 1e-9))
 

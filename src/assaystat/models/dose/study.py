@@ -132,7 +132,7 @@ class DoseStudy:
     def spread(self) -> Spread:
         """One for all the methods that have no residuals of their own."""
         if not self.curves:
-            plain = self.series.family == "binomial"
+            plain = self.series.traits.quantal
             return self.scatter.spread if plain else self.fitted("log-logistic").spread
         spreads = [self.fitted(name).spread for name in self.curves]
         best = np.argmin([spread.dispersion for spread in spreads], axis=0)
@@ -144,13 +144,13 @@ class DoseStudy:
     @cached_property
     def noise(self) -> Spread:
         """For tests of the response's shape, which a spread about misfitting curves would hide."""
-        alone = self.series.family == "binomial" or self.scatter.replicated.all()
+        alone = self.series.traits.quantal or self.scatter.replicated.all()
         return self.scatter.spread if alone else self.spread
 
     def weights(self, names: Sequence[str]) -> Floats:
         """By AICc, with the likelihood divided by the dispersion where that is not a parameter."""
         fits = [self.fitted(name) for name in names]
-        scale = 1 if self.series.family == "gaussian" else np.maximum(self.spread.dispersion, 1)
+        scale = 1 if self.series.traits.continuous else np.maximum(self.spread.dispersion, 1)
         loglik = np.array([fit.loglik for fit in fits]) / scale
         size, n = np.array([[fit.parameters] for fit in fits]), self.series.replicates
         # Where the replicates are too few for any one model's AICc, all are judged by AIC.
@@ -177,7 +177,7 @@ class DoseStudy:
     def unharmed(self) -> Flags:
         """No dose did worse than the control."""
         mean = self.series.mean
-        known = self.series.has_control | ((self.series.family == "binomial") & (mean[:, 0] == 1))
+        known = self.series.has_control | ((self.series.traits.quantal) & (mean[:, 0] == 1))
         return known & ((mean >= mean[:, :1]) | (self.assays.total == 0)).all(axis=1)
 
     @cached_property

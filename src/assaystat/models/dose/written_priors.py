@@ -37,7 +37,7 @@ def priors_for(texts: Sequence[str], curve: str, highest: float) -> Priors:
                 priors = replace(priors, **{field: prior})
         except ValueError as error:
             problem = str(error).rstrip(".")
-            raise InputError(f"{named('prior', text)}: {problem}.", "prior") from None
+            raise InputError(f"{named('prior')} {text!r}: {problem}.", "prior") from None
     return priors
 
 
