@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from assaystat.analyses.outbreak.agent_model import INCUBATION, PUBLISHED, SYMPTOMS
+from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS
+from assaystat.models.outbreak.published import PUBLISHED
 
 
 def simulated(random: np.random.Generator, size: int = 529) -> pl.DataFrame:

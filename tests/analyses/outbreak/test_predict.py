@@ -7,9 +7,10 @@ import pytest
 
 import assaystat
 from assaystat import InputError
-from assaystat.analyses.outbreak.agent_model import STANDARD, SYMPTOMS, AgentModel, Profile
-from assaystat.analyses.outbreak.predict.warning_signs import SIGNS
+from assaystat.analyses.outbreak.model_file import save_model
+from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.cli import main
+from assaystat.models.outbreak.agent_model import STANDARD, SYMPTOMS, AgentModel, AgentProfile
 
 EXAMPLE = ("7.6h", 79.2, 25, 79.2, 58.3)
 TWO_AGENTS = AgentModel(
@@ -18,8 +19,8 @@ TWO_AGENTS = AgentModel(
     ("Mean age",),
     np.array([[0, -4], [0, 0.1]]),
     (
-        Profile("A", 30, {"Mean age": 30}, {"Mean age": 10}),
-        Profile("B", 30, {"Mean age": 50}, {"Mean age": 10}),
+        AgentProfile("A", 30, {"Mean age": 30}, {"Mean age": 10}),
+        AgentProfile("B", 30, {"Mean age": 50}, {"Mean age": 10}),
     ),
     (2, 48),
     "Made up.",
@@ -109,7 +110,7 @@ def test_warnings_on_unrecorded_symptoms_and_few_patients():
 
 def test_a_trained_model_has_the_same_guards(tmp_path):
     model = tmp_path / "model.json"
-    TWO_AGENTS.save(model)
+    save_model(TWO_AGENTS, model)
     expected = ("B", pytest.approx(1 / (1 + np.exp(-1))))
     assert predict("9h", model=model, value="mean_age=50")["ranking"].row(0) == expected
     assert "outside" in predict("3d", model=model, value="mean_age=50").answer
@@ -119,10 +120,11 @@ def test_a_trained_model_has_the_same_guards(tmp_path):
 
 
 def test_a_model_without_predictors_gives_its_shares(tmp_path):
-    profiles = (Profile("A", 30, {}, {}), Profile("B", 90, {}, {}))
+    profiles = (AgentProfile("A", 30, {}, {}), AgentProfile("B", 90, {}, {}))
     odds = np.log([[1, 3]])
-    replace(TWO_AGENTS, predictors=(), coefficients=odds, profiles=profiles).save(
-        tmp_path / "m.json"
+    save_model(
+        replace(TWO_AGENTS, predictors=(), coefficients=odds, profiles=profiles),
+        tmp_path / "m.json",
     )
     assert predict("9h", model=tmp_path / "m.json")["ranking"].row(0) == ("B", pytest.approx(0.75))
 

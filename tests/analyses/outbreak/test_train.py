@@ -7,7 +7,7 @@ import statsmodels.api as sm
 
 import assaystat
 from assaystat import InputError
-from assaystat.analyses.outbreak.train import study as train_study
+from assaystat.models.outbreak import training
 
 train, predict = assaystat.outbreak.train, assaystat.outbreak.predict
 VALUES = ["incubation_hours", "diarrhea", "fever", "vomiting", "abdominal_pain"]
@@ -190,7 +190,7 @@ def test_a_misspelt_agent_is_queried(small):
 
 
 def test_large_sets_use_folds(records, monkeypatch):
-    monkeypatch.setattr(train_study, "MOST_LEFT_OUT", 500)
+    monkeypatch.setattr(training, "MOST_LEFT_OUT", 500)
     report = train(records)
     assert report.answer.startswith("In 20-fold")
     assert report["validation"]["folds"].to_list() == [20, 20]

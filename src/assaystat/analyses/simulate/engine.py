@@ -14,6 +14,7 @@ from assaystat.analyses.definition import check_range
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
 from assaystat.core.files import expanded, write_all
+from assaystat.core.options import named
 from assaystat.core.version import __version__
 from assaystat.numerics.parallel import run_all
 
@@ -83,7 +84,7 @@ class Engine:
             with np.load(path) as saved:
                 return dict(saved)
         except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
-            raise InputError(f"--resume: cannot use {path}: {error}", "resume") from None
+            raise InputError(f"{named('resume')}: cannot use {path}: {error}", "resume") from None
 
     def _keep(self, cell: StudyCell, sums: Sums) -> None:
         if path := self._path(cell):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtr
 
 from assaystat.core.arrays import Flags, Floats
 
@@ -41,6 +42,12 @@ def quotient(top: MonteCarlo, bottom: MonteCarlo) -> MonteCarlo:
     """Its error takes the two as independent: too large if they come from the same data."""
     value = top.value / bottom.value
     return MonteCarlo(value, value * np.hypot(top.error / top.value, bottom.error / bottom.value))
+
+
+def within(figure: MonteCarlo, reach: float) -> MonteCarlo:
+    """1 where a figure is nearer to zero than `reach`, with the error of that verdict."""
+    chance = ndtr((reach - np.abs(figure.value)) / (figure.error + 1e-12))
+    return MonteCarlo(1.0 * (np.abs(figure.value) < reach), np.sqrt(chance * (1 - chance)))
 
 
 def histogram(ratios: Floats) -> Floats:

@@ -2,16 +2,26 @@
 
 A table is (a, b, c, d): the exposed who were ill and well, then the unexposed who were ill and
 well. A ratio can be 0 or infinite, and is NaN where the table says nothing about it.
+
+    risk ratio = (a / (a + b)) / (c / (c + d))        odds ratio = a d / (b c)
 """
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from assaystat.core.arrays import Floats
+from assaystat.core.arrays import Floats, Integers, cross_tabulate
+from assaystat.numerics.roots import bisect
 from assaystat.numerics.tails import LEVEL, chi_squared_tail, critical_value
+
+# No ratio of whole people lies beyond exp(40). The halvings find its log to 1e-10.
+_LOG_REACH, _HALVINGS = 40.0, 40
+# Tables that are equally rare but for rounding count as ties.
+_TIE = 1e-7
 
 
 class Ratio(NamedTuple):
@@ -26,9 +36,49 @@ class Pooled(NamedTuple):
     p_value: float
 
 
-def fourfold(exposed: Floats, ill: Floats, count: Floats) -> Floats:
-    """The table of those for whom both are known: 1 or 0, not NaN."""
-    return np.array([count[(exposed == e) & (ill == i)].sum() for e in (1, 0) for i in (1, 0)])
+@dataclass(frozen=True)
+class Exposure:
+    """One food against illness."""
+
+    name: str
+    table: Floats
+
+    @cached_property
+    def risk_ratio(self) -> Ratio:
+        return risk_ratio(self.table)
+
+    @cached_property
+    def odds_ratio(self) -> Ratio:
+        return odds_ratio(self.table)
+
+    @cached_property
+    def log_p(self) -> float:
+        return log_fisher(self.table)
+
+    @property
+    def p_value(self) -> float:
+        return math.exp(self.log_p)
+
+    @property
+    def harmful(self) -> bool:
+        return self.odds_ratio.estimate > 1
+
+    @property
+    def rank(self) -> tuple[bool, bool, float, float]:
+        """The best evidence of harm first. A ratio alone would favour foods that few ate."""
+        if math.isnan(self.log_p):
+            return True, True, 0, 0
+        evidence = self.log_p if self.harmful else -self.log_p
+        return False, not self.harmful, round(evidence, 9), -self.odds_ratio.estimate
+
+
+def fourfolds(
+    exposed: Floats, ill: Floats, count: Floats, stratum: Integers, strata: int
+) -> Floats:
+    """Each stratum's table of those for whom all is known: not NaN, and not stratum -1."""
+    cell = 2 * (1 - exposed) + (1 - ill)
+    known = ~np.isnan(cell) & (stratum >= 0)
+    return cross_tabulate(stratum[known], cell[known].astype(np.intp), count[known], (strata, 4))
 
 
 def risk_ratio(table: Floats) -> Ratio:
@@ -81,7 +131,7 @@ def log_fisher(table: Floats) -> float:
     logs, seen = _hypergeometric(table)
     if len(logs) == 1:
         return math.nan
-    as_rare = logs[logs <= logs[seen] + 1e-7]
+    as_rare = logs[logs <= logs[seen] + _TIE]
     return min(float(np.logaddexp.reduce(as_rare) - np.logaddexp.reduce(logs)), 0.0)
 
 
@@ -97,10 +147,11 @@ def mantel_haenszel(tables: Floats) -> Pooled:
     spread = float(((exposed * unexposed * ill - a * c * n) / n**2).sum())
     risk = _log_limits(_quotient(above, below), _quotient(spread, above * below))
 
-    odds = Ratio(_quotient(float((a * d / n).sum()), float((b * c / n).sum())))
+    concordant, discordant = a * d / n, b * c / n
+    odds = Ratio(_quotient(float(concordant.sum()), float(discordant.sum())))
     if 0 < odds.estimate < math.inf:
-        shares = a * d / n / (a * d / n).sum() + b * c / n / (b * c / n).sum()
-        weights = (a + d) / (a * d / n).sum() + (b + c) / (b * c / n).sum()
+        shares = concordant / concordant.sum() + discordant / discordant.sum()
+        weights = (a + d) / concordant.sum() + (b + c) / discordant.sum()
         odds = _log_limits(odds.estimate, float((shares * weights / n).sum() / 2))
 
     excess = max(abs(float((a - exposed * ill / n).sum())) - 0.5, 0)
@@ -129,8 +180,5 @@ def _hypergeometric(table: Floats) -> tuple[Floats, int]:
 
 def _solve(rising: Callable[[float], float], target: float) -> float:
     """The ratio at whose log a rising function meets the target, by bisection."""
-    low, high = -40.0, 40.0
-    while high - low > 1e-10:
-        middle = (low + high) / 2
-        low, high = (middle, high) if rising(middle) < target else (low, middle)
-    return math.exp(low)
+    ends = np.array(-_LOG_REACH), np.array(_LOG_REACH)
+    return math.exp(bisect(lambda at: np.less(rising(float(at)), target), *ends, _HALVINGS))

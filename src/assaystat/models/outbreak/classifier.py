@@ -1,4 +1,8 @@
-"""A multinomial logit as a classifier: its fit, and its refits without some of the rows."""
+"""A multinomial logit as a classifier: its fit, and its refits without some of the rows.
+
+log(P(class k) / P(class 0)) = features @ coefficients[:, k]
+penalty = sum of (slope - its mean over the classes)^2 / (2 PRIOR_SD^2)
+"""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,22 +12,22 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.progress import track
 from assaystat.models.multinomial import Multinomial, probabilities
+from assaystat.numerics.chunks import chunks
 from assaystat.numerics.inference import holds_information, invert
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
-# Of the normal prior on a class's slope, per standard deviation of the predictor.
+# Of the normal prior on a class's slope, per standard deviation of the predictor. It is weak: it
+# lets the odds change fifty-fold over one.
 PRIOR_SD = 2.0
-# Numbers held by one batch of refits, and by the piece of it that is worked on in the cache.
-_BATCH = 2**19
-_CACHE = 2**17
+# Numbers in the piece of a batch of refits that is worked on at once, in the processor's cache.
+_PIECE = 2**17
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """Log odds of each class against class 0, linear in `features` [rows, features].
+    """`features` are [rows, features]. The first is 1 and the others are standardised.
 
-    The first feature is 1 and the others are standardised. If `penalised`, the slopes have a
-    normal prior about their mean over the classes, so that the reference is not favoured.
+    The penalty is about the slopes' mean, so that the reference is not favoured.
     """
 
     features: Floats
@@ -68,12 +72,12 @@ class Classifier:
         loglik, gradient, information = self._model.derivatives(self._basis[None], at, weights)
         if not self.penalised:
             return loglik, gradient, information
-        pull = at @ self._precision
-        return loglik - (pull * at).sum(axis=1) / 2, gradient - pull, information + self._precision
+        prior_score = -at @ self._precision
+        log_prior = np.vecdot(prior_score, at) / 2
+        return loglik + log_prior, gradient + prior_score, information + self._precision
 
     def batches(self, folds: Integers) -> list[Integers]:
-        step = max(1, _BATCH // (len(self.classes) + self.size**2))
-        return np.split(folds, range(step, len(folds), step))
+        return [folds[part] for part in chunks(len(folds), len(self.classes) + self.size**2)]
 
     def refit(self, fold_of: Integers, batch: Integers, tolerance: float = 1e-9) -> Optimum:
         """For each fold of one of the `batches`, the maximum without its rows."""
@@ -105,8 +109,7 @@ class Classifier:
         return np.concatenate(flat)
 
     def _on_rows(self, kept: Floats, at: Floats, members: Integers) -> Derivatives:
-        step = max(1, _CACHE // (len(self.classes) * self._model.covers.size))
-        pieces = [slice(first, first + step) for first in range(0, len(at), step)]
+        pieces = chunks(len(at), len(self.classes) * self._model.covers.size, _PIECE)
         parts = [self.derivatives(at[piece], kept[members[piece]]) for piece in pieces]
         loglik, gradient, information = map(np.concatenate, zip(*parts, strict=True))
         return loglik, gradient, information

@@ -9,8 +9,9 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.progress import track
 from assaystat.models.outbreak.classifier import Classifier
+from assaystat.numerics import criteria
 
-Terms = frozenset[int]
+type TermSet = frozenset[int]
 
 _ROUGH = 1e-4  # the error allowed in an AIC that is only compared with others
 # Models that each separate completely tie. The earlier term wins, not the solver's noise.
@@ -19,67 +20,67 @@ _REMEMBERED = 64
 
 
 @dataclass(frozen=True)
-class Validation:
+class CrossValidation:
     """Each row's probabilities from the other folds; each fold's terms and whether it separated."""
 
     probability: Floats
-    terms: list[Terms]
+    terms: list[TermSet]
     separated: Flags
 
 
-class Candidates:
+class TermSubsets:
     """The classifiers that some of `terms` give. A term is a block of columns [rows, columns]."""
 
     def __init__(self, terms: Sequence[Floats], classes: Integers) -> None:
         self.terms, self.classes = terms, classes
         self._classifier = lru_cache(_REMEMBERED)(self._new)
 
-    def __getitem__(self, chosen: Terms) -> Classifier:
+    def __getitem__(self, chosen: TermSet) -> Classifier:
         return self._classifier(chosen)
 
-    def _new(self, chosen: Terms) -> Classifier:
+    def _new(self, chosen: TermSet) -> Classifier:
         columns = [np.ones(len(self.classes)), *(self.terms[at] for at in sorted(chosen))]
         return Classifier(np.column_stack(columns), self.classes)
 
-    def aic(self, chosen: Terms) -> float:
+    def aic(self, chosen: TermSet) -> float:
         """Under separation, the likelihood is its upper bound, which is finite."""
-        return 2 * (self[chosen].size - float(self[chosen].optimum.loglik))
+        return float(criteria.aic(self[chosen].optimum.loglik, self[chosen].size))
 
-    def select(self) -> list[Terms]:
+    def select(self) -> list[TermSet]:
         """The steps from no terms to the chosen ones."""
         return stepwise(lambda chosen, _: np.array([self.aic(chosen)]), len(self.terms), 1)[0]
 
-    def select_within(self, fold_of: Integers) -> list[Terms]:
+    def select_within(self, fold_of: Integers) -> list[TermSet]:
         """The terms that would have been chosen without each fold."""
 
-        def aic(chosen: Terms, folds: Integers) -> Floats:
+        def aic(chosen: TermSet, folds: Integers) -> Floats:
             model = self[chosen]
             loglik = [model.refit(fold_of, batch, _ROUGH).loglik for batch in model.batches(folds)]
-            return 2 * (model.size - np.concatenate(loglik))
+            return np.asarray(criteria.aic(np.concatenate(loglik), model.size))
 
         return [path[-1] for path in stepwise(aic, len(self.terms), int(fold_of.max()) + 1)]
 
-    def validate(self, fold_of: Integers, terms: list[Terms]) -> Validation:
+    def validate(self, fold_of: Integers, terms: list[TermSet]) -> CrossValidation:
         """Predict each fold from the others, with its own `terms`."""
         probability = np.zeros((len(self.classes), self.classes.max() + 1))
         separated = np.zeros(len(terms), dtype=bool)
         for chosen, folds in _grouped(terms, range(len(terms))).items():
             found, separated[folds] = self[chosen].held_out(fold_of, folds)
             probability += found
-        return Validation(probability, terms, separated)
+        return CrossValidation(probability, terms, separated)
 
 
 def stepwise(
-    aic: Callable[[Terms, Integers], Floats], terms: int, searches: int
-) -> list[list[Terms]]:
+    aic: Callable[[TermSet, Integers], Floats], terms: int, searches: int
+) -> list[list[TermSet]]:
     """From no terms, add or drop whichever lowers AIC most, until none does.
 
     `aic` scores one model for some of the searches. Those that stand at one model step together.
     """
-    paths: list[list[Terms]] = [[frozenset()] for _ in range(searches)]
-    known: dict[Terms, Floats] = {}
+    paths: list[list[TermSet]] = [[frozenset()] for _ in range(searches)]
+    known: dict[TermSet, Floats] = {}
 
-    def score(chosen: Terms, members: Integers) -> Floats:
+    def score(chosen: TermSet, members: Integers) -> Floats:
         scores = known.setdefault(chosen, np.full(searches, np.nan))
         if len(new := members[np.isnan(scores[members])]):
             scores[new] = aic(chosen, new)
@@ -100,8 +101,8 @@ def stepwise(
     return paths
 
 
-def _grouped(terms: list[Terms], members: Sequence[int]) -> dict[Terms, Integers]:
-    groups: dict[Terms, list[int]] = {}
+def _grouped(terms: list[TermSet], members: Sequence[int]) -> dict[TermSet, Integers]:
+    groups: dict[TermSet, list[int]] = {}
     for member in members:
         groups.setdefault(terms[member], []).append(member)
     return {chosen: np.array(group) for chosen, group in groups.items()}

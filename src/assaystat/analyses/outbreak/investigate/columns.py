@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
-from assaystat.core.wording import listing
-from assaystat.tables.columns.roles import Role, containing, find_column
+from assaystat.tables.columns.roles import Role, containing, find_column, several_columns
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import words
 
@@ -61,7 +60,7 @@ _NOT_EXPOSURES = containing(
 
 
 @dataclass(frozen=True)
-class Layout:
+class LineListColumns:
     """`symptoms` gives each column's standard name, if it has one. `others` may be exposures."""
 
     ill: str | None
@@ -103,7 +102,7 @@ def find_layout(
     case: Sequence[str] = (),
     food: Sequence[str] = (),
     ignore: Sequence[str] = (),
-) -> Layout:
+) -> LineListColumns:
     """What the user named comes first, and no column gets two roles."""
     symptoms = dict(_named_symptom(source, entry) for entry in symptom)
     defining = source.each_column(case, "case")
@@ -111,7 +110,8 @@ def find_layout(
     foods = source.each_column(food, "food")
     meals, onsets = source.each_column(meal, "meal"), source.each_column(onset, "onset")
     if ill and defining:
-        raise InputError("Give --ill or --case, not both: each says who is a case.", "case")
+        either = f"{named('ill')} or {named('case')}"
+        raise InputError(f"Give {either}, not both: each says who is a case.", "case")
     given = {_ILL: ill, _ATTENDED: attended, _INCUBATION: incubation}
     single = {role: find_column(source, role, name) for role, name in given.items() if name}
     taken = {*symptoms, *foods, *meals, *onsets, *single.values()}
@@ -121,11 +121,7 @@ def find_layout(
     def claim(role: Role, among: list[str], most: int) -> list[str]:
         fitting = role.best(among)
         if len(fitting) > most:
-            raise InputError(
-                f"Several columns of {source.name} could hold {role.meaning}: {listing(fitting)}. "
-                f"Choose with {named(role.option)}.",
-                role.option,
-            )
+            raise several_columns(source, role, fitting)
         free[:] = [column for column in free if column not in fitting]
         return fitting
 
@@ -140,7 +136,7 @@ def find_layout(
             symptoms[column] = name
     rest = [column for column in free if column not in symptoms]
     others = foods or [each for each in rest if not re.fullmatch(_NOT_EXPOSURES, words(each))]
-    return Layout(
+    return LineListColumns(
         None if defining else single[_ILL],
         single[_ATTENDED],
         meals,
@@ -174,7 +170,7 @@ def _named_symptom(source: Source, entry: str) -> tuple[str, str]:
     name = _standard_name(meaning if equals else column)
     if equals and not name:
         known = ", ".join(filter(None, _SYMPTOMS))
-        raise InputError(f'--symptom: "{meaning}" is not one of {known}.', "symptom")
+        raise InputError(f'{named("symptom")}: "{meaning}" is not one of {known}.', "symptom")
     return column, name or ""
 
 

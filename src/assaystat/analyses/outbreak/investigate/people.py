@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from assaystat.analyses.outbreak.investigate.columns import Layout
+from assaystat.analyses.outbreak.investigate.columns import LineListColumns
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, listing
 from assaystat.tables.rows.answers import Answers, Codes, read_answers
@@ -15,7 +16,6 @@ from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import words
 
 _DEFINING = ("diarrhea", "vomiting", "bloody_stools")
-_DECLARE = "Declare a code with --missing, --yes or --no, as CODE or COLUMN=CODE."
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class People:
         return int(self.count[chosen].sum())
 
 
-def read_people(rows: Rows, layout: Layout, codes: Codes, has_onset: Flags) -> People:
-    reader = _Reader(rows, codes, list(layout.passed_over))
+def read_people(rows: Rows, layout: LineListColumns, codes: Codes, has_onset: Flags) -> People:
+    reader = _AnswerReader(rows, codes, list(layout.passed_over))
     symptoms = reader.symptoms(list(layout.symptoms), layout.defining)
     foods = reader.foods(layout.others, layout.chosen_foods)
     if layout.ill:
@@ -55,7 +55,8 @@ def read_people(rows: Rows, layout: Layout, codes: Codes, has_onset: Flags) -> P
     used, account = rows.usable(left_out)
     ill = np.where(used, ill, np.nan)
     if not (ill == 1).any():
-        raise InputError(f"{rows.name} has no cases. Say who was ill with --ill or --case.", "ill")
+        advice = f"Say who was ill with {_either('ill', 'case')}."
+        raise InputError(f"{rows.name} has no cases. {advice}", "ill")
     notes = [*reader.closing_notes(), account]
     return People(reader.count, ill, symptoms, foods, notes)
 
@@ -67,7 +68,7 @@ def rows_named(rows: Rows, index: int) -> str:
 
 
 @dataclass
-class _Reader:
+class _AnswerReader:
     """Reads columns of answers, and keeps what the user must be told about them."""
 
     rows: Rows
@@ -83,18 +84,18 @@ class _Reader:
     def required(self, column: str, option: str) -> Floats:
         answers = read_answers(self.rows, column, self.codes)
         if answers.odd.any() and not self._readable(answers):
-            problem = f"is neither yes nor no. {_DECLARE}"
+            problem = f"is neither yes nor no. {_declare()}"
             raise self.rows.error(self.rows.first(answers.odd), column, problem, option)
         if answers.blank.any() and not (answers.values == 0).any():
-            self._warn(f'"{column}" has no "no". If a blank is one, give --no "{column}=blank".')
+            option = named("no", f"{column}=blank")
+            self._warn(f'"{column}" has no "no". If a blank is one, give {option}.')
         return self._accepted(column, answers)
 
     def symptoms(self, columns: list[str], required: list[str]) -> dict[str, Floats]:
         read = {column: read_answers(self.rows, column, self.codes) for column in columns}
-        if _only_ticks(list(read.values())):
-            problem = "The symptoms hold only yes and blanks. Give --no blank or --missing blank."
-            if "" not in self.codes.of(None):
-                raise InputError(problem, "no")
+        if _only_ticks(list(read.values())) and "" not in self.codes.of(None):
+            options = _either("no", "missing", value="blank")
+            raise InputError(f"The symptoms hold only yes and blanks. Give {options}.", "no")
         found = {}
         for column, answers in read.items():
             if column in required or self._readable(answers):
@@ -124,18 +125,19 @@ class _Reader:
             text = f"Not used, as portions of a food that has its own column: {listing(repeated)}."
             self.notes.append(Note("info", text))
         if _only_ticks([read[column] for column in found]):
-            self._warn("The foods hold only yes and blanks. If a blank is a no, give --no blank.")
+            option = named("no", "blank")
+            self._warn(f"The foods hold only yes and blanks. If a blank is a no, give {option}.")
         return found
 
     def closing_notes(self) -> list[Note]:
         if self.undeclared:
             self._warn(
                 "Undeclared codes, counted as neither yes nor no: "
-                f"{'; '.join(self.undeclared)}. {_DECLARE}"
+                f"{'; '.join(self.undeclared)}. {_declare()}"
             )
         if self.unused:
-            text = f"Not used: {listing(self.unused, 30)}. Name any with --food or --symptom."
-            self.notes.append(Note("info", text))
+            advice = f"Name any with {_either('food', 'symptom')}."
+            self.notes.append(Note("info", f"Not used: {listing(self.unused, 30)}. {advice}"))
         return self.notes
 
     def _readable(self, answers: Answers) -> bool:
@@ -167,8 +169,17 @@ class _Reader:
         self.notes.append(Note("warning", text))
 
 
+def _either(*options: str, value: str | None = None) -> str:
+    *rest, last = (named(option, value) for option in options)
+    return f"{', '.join(rest)} or {last}"
+
+
+def _declare() -> str:
+    return f"Declare a code with {_either('missing', 'yes', 'no')}, as CODE or COLUMN=CODE."
+
+
 def _cases(
-    reader: _Reader, layout: Layout, symptoms: dict[str, Floats], has_onset: Flags
+    reader: _AnswerReader, layout: LineListColumns, symptoms: dict[str, Floats], has_onset: Flags
 ) -> Floats:
     """Who is a case, in a list that does not say."""
     timed = bool(has_onset.any()) and not layout.defining
@@ -177,7 +188,7 @@ def _cases(
     if not (defining or timed):
         raise InputError(
             f"No column of {reader.rows.name} plainly says who was ill, with which symptoms or "
-            "when: name one with --ill. Its columns include "
+            f"when: name one with {named('ill')}. Its columns include "
             f"{listing(reader.unused + layout.others)}.",
             "ill",
         )
@@ -187,7 +198,7 @@ def _cases(
     if milder := int(reader.count[~ill & _any_yes(list(symptoms.values()), len(ill))].sum()):
         text += f" The rest are taken to be well, including {milder:,} with other symptoms only."
     if not layout.defining:
-        text = f"No column says who was ill. {text} Change that with --ill or --case."
+        text = f"No column says who was ill. {text} Change that with {_either('ill', 'case')}."
     reader.notes.append(Note("info" if layout.defining else "warning", text))
     return ill * 1.0
 

@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from assaystat.analyses.outbreak.investigate.columns import Layout
+from assaystat.analyses.outbreak.investigate.columns import LineListColumns
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.result import Note
+from assaystat.models.outbreak.case_times import CaseTimes
 from assaystat.tables.rows.answers import Codes
 from assaystat.tables.rows.moments import Moments, read_moments
 from assaystat.tables.rows.rows import Rows
@@ -18,11 +21,10 @@ from assaystat.tables.values.durations import parse_hours, unit_hours
 
 # A median outside these hours is as likely to be in days or in minutes.
 _PLAINLY_HOURS = (8, 96)
-_WEEK = 168
 
 
 @dataclass(frozen=True)
-class Record:
+class RecordedTimes:
     """The times as the list gives them. `stated` is its own column of incubation times."""
 
     calendar: Calendar
@@ -41,110 +43,72 @@ class Timing:
     """NaN where unknown, and for all but the cases. A time with no clock stands at noon."""
 
     calendar: Calendar
-    count: Floats
-    meal: Floats
-    onset: Floats
-    incubation: Floats
+    meal: CaseTimes
+    onset: CaseTimes
+    incubation: CaseTimes
     meal_clocks: bool
     onset_clocks: bool
     whole_days: bool
     day_assumed: bool
     notes: list[Note]
 
-    def quantile(self, values: Floats, share: float) -> float:
-        return quantile(values, self.count, share)
-
-    def mean(self, values: Floats) -> float:
-        known = ~np.isnan(values)
-        return float(np.average(values[known], weights=self.count[known]))
-
-    def number(self, values: Floats) -> int:
-        return int(self.count[~np.isnan(values)].sum())
-
-    @property
+    @cached_property
     def outliers(self) -> Flags:
-        """Incubation times that are impossible, or far from the rest on the log scale."""
-        hours = self.incubation
-        impossible = hours < 0 if self.whole_days else hours <= 0
-        logs = np.log(np.where(impossible, np.nan, hours + 12 * self.whole_days))
-        if self.number(logs) < 3:
-            return impossible
-        distance = logs - self.quantile(logs, 0.5)
-        spread = 1.4826 * self.quantile(np.abs(distance), 0.5)
-        # Rounded times can have no spread at all. Short ones pull less on a mean than long ones.
-        longest, shortest = (max(3.5 * spread, np.log(factor)) for factor in (4, 10))
-        return np.asarray(impossible | (distance > longest) | (distance < -shortest))
+        return self.incubation.outliers(self.whole_days)
 
-    @property
-    def strays(self) -> Flags:
-        """Onsets far from the rest, as a wrong month or year puts them."""
-        if not self.number(self.onset):
-            return np.zeros(len(self.onset), dtype=bool)
-        distance = np.abs(self.onset - self.quantile(self.onset, 0.5))
-        return np.asarray(distance > max(3 * _WEEK, 20 * self.quantile(distance, 0.5)))
+    @cached_property
+    def kept_incubation(self) -> CaseTimes:
+        return self.incubation.without(self.outliers)
 
-    @property
-    def kept_incubation(self) -> Floats:
-        return np.where(self.outliers, np.nan, self.incubation)
+    @cached_property
+    def kept_onset(self) -> CaseTimes:
+        return self.onset.without(self.onset.strays())
 
     @property
     def doubt(self) -> str:
         """Why the incubation times could be far off, if they could."""
         hours = self.kept_incubation
-        if self.whole_days and self.mean(hours) < 48:
+        if self.whole_days and hours.mean < 48:
             return "dates alone cannot tell 3 h from 30 h"
         # Times spread by a tenth of their length or more, so close ones cannot be a day longer.
-        spread = np.sqrt(self.mean((hours - self.mean(hours)) ** 2))
-        if self.day_assumed and spread > (self.mean(hours) + 24) / 10:
+        if self.day_assumed and hours.sd > (hours.mean + 24) / 10:
             return "without dates it could be a day or more longer"
         return ""
 
     @property
-    def kept_onset(self) -> Floats:
-        return np.where(self.strays, np.nan, self.onset)
-
-
-def quantile(values: Floats, count: Floats, share: float) -> float:
-    known = ~np.isnan(values)
-    return float(np.quantile(np.repeat(values[known], count[known].astype(np.intp)), share))
+    def sure_mean(self) -> float | None:
+        """The mean incubation time without outliers, if it is sure enough to predict from."""
+        return self.kept_incubation.mean if self.kept_incubation.number and not self.doubt else None
 
 
 def read_record(
     rows: Rows,
-    layout: Layout,
+    layout: LineListColumns,
     codes: Codes,
     served: str | None,
     unit: str | None,
     day_first: bool | None,
-) -> Record:
+) -> RecordedTimes:
     columns = [*layout.meal, *layout.onset]
-    texts = [label for column in columns for label in rows.columns[column].labels]
+    texts = [*rows.columns[column].labels for column in columns]
     calendar = Calendar.settle([*texts, served or ""], day_first)
-    missing = {code for column in (None, *columns) for code in codes.of(column)}
+    missing = {*codes.of(column) for column in (None, *columns)}
     meal = read_moments(rows, layout.meal, calendar, missing)
     onset = read_moments(rows, layout.onset, calendar, missing)
     if served:
         if not (moment := calendar.moment(served)):
-            problem = f'--served takes a date or a time such as "2024-06-15 18:30", not "{served}".'
-            raise InputError(problem, "served")
+            problem = f'takes a date or a time such as "2024-06-15 18:30", not "{served}"'
+            raise InputError(f"{named('served')} {problem}.", "served")
         meal = Moments(_filled(meal.day, moment[0]), _filled(meal.clock, moment[1]))
     stated, notes = np.full(len(rows), np.nan), list[Note]()
     if layout.incubation:
         stated, notes = _stated(rows, layout.incubation, codes, unit)
-    return Record(calendar, meal, onset, stated, notes)
+    return RecordedTimes(calendar, meal, onset, stated, notes)
 
 
-def time_cases(record: Record, cases: Flags, count: Floats) -> Timing:
-    meal_day, meal_clock, onset_day, onset_clock, stated = (
-        np.where(cases, values, np.nan)
-        for values in (
-            record.meal.day,
-            record.meal.clock,
-            record.onset.day,
-            record.onset.clock,
-            record.stated,
-        )
-    )
+def time_cases(record: RecordedTimes, cases: Flags, count: Floats) -> Timing:
+    given = record.meal.day, record.meal.clock, record.onset.day, record.onset.clock, record.stated
+    meal_day, meal_clock, onset_day, onset_clock, stated = np.where(cases, given, np.nan)
     calendar, notes = record.calendar, list(record.notes)
     if not calendar.has_year:
         meal_day, onset_day = _across_new_year(np.array([meal_day, onset_day]))
@@ -162,17 +126,19 @@ def time_cases(record: Record, cases: Flags, count: Floats) -> Timing:
         else:
             # One meal for all, on the last day that lets nearly every onset follow it.
             days = np.ceil(incubation / 24) - 1
-            meal += 24 * np.round(quantile(days, count, 0.1))
+            meal += 24 * np.round(CaseTimes(days, count).quantile(0.1))
             incubation = onset - meal
-            day = calendar.label(quantile(meal, count, 0.5), clock=False)
+            day = calendar.label(CaseTimes(meal, count).quantile(0.5), clock=False)
             text = (
                 f"The meal has no date, and is taken to be on {day}, just before the first onsets. "
-                "If it was earlier, the incubation times are too short: give --served DATE."
+                "If it was earlier, the incubation times are too short: "
+                f"give {named('served', 'DATE')}."
             )
             notes.append(Note("warning", text))
     if _any(stated):
         incubation, whole_days = stated, False
-    return Timing(calendar, count, meal, onset, incubation, *clocks, whole_days, day_assumed, notes)
+    times = CaseTimes(meal, count), CaseTimes(onset, count), CaseTimes(incubation, count)
+    return Timing(calendar, *times, *clocks, whole_days, day_assumed, notes)
 
 
 def _stated(rows: Rows, column: str, codes: Codes, unit: str | None) -> tuple[Floats, list[Note]]:
@@ -185,20 +151,22 @@ def _stated(rows: Rows, column: str, codes: Codes, unit: str | None) -> tuple[Fl
     )
     given = np.array([label != "nan" for label in labels])[rows.codes[column]]
     if (wrong := given & np.isnan(spelled) & ~(np.abs(bare) < 1e9)).any():
-        problem = f'is not a length of time. Correct it, or give --missing "{column}=CODE"'
+        problem = (
+            f"is not a length of time. Correct it, or give {named('missing', f'{column}=CODE')}"
+        )
         raise rows.error(rows.first(wrong), column, problem, "missing")
     header = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).lower())
     hours = next(filter(None, map(unit_hours, [unit] if unit else header)), None)
-    notes = []
+    notes, option = [], named("incubation_unit")
     if hours is None and (bare > 0).any():
-        median = quantile(np.where(bare > 0, bare, np.nan), rows.count * 1.0, 0.5)
+        median = CaseTimes(bare, rows.count * 1.0).without(bare <= 0).quantile(0.5)
         if not _PLAINLY_HOURS[0] <= median <= _PLAINLY_HOURS[1]:
             raise InputError(
                 f'Column "{column}" of {rows.name} has no unit, and its median of {median:g} could '
-                "be in several. Give --incubation-unit.",
+                f"be in several. Give {option}.",
                 "incubation_unit",
             )
-        text = f'"{column}" has no unit and is taken as hours. If not, give --incubation-unit.'
+        text = f'"{column}" has no unit and is taken as hours. If not, give {option}.'
         notes.append(Note("warning", text))
     return np.where(np.isnan(bare), spelled, bare * (hours or 1)), notes
 

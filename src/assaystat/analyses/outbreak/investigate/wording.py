@@ -2,21 +2,22 @@
 
 import math
 
-from assaystat.analyses.outbreak.investigate.exposures import Adjusted, Exposure, Exposures
+from assaystat.analyses.outbreak.investigate.exposures import Exposures, StratifiedExposure
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, p_equals, percent
-from assaystat.models.outbreak.attack_rates import Ratio
+from assaystat.models.outbreak.attack_rates import Exposure, Ratio
+from assaystat.models.outbreak.case_times import LONGER, OUTLIER_SDS
 from assaystat.numerics.tails import LEVEL
 
 METHODS = (
     "Each exposure was compared with illness among those who answered for it, by Fisher's exact "
     "test. Risk and odds ratios have 95% limits on the log scale; with an empty cell, they have "
     "Koopman's score limits and exact conditional limits. Stratified ratios are those of "
-    "Mantel and "
-    "Haenszel, tested with a continuity correction. Symptom shares are of the cases who answered. "
-    "Incubation times that were impossible, or more than 3.5 robust standard deviations from the "
-    "median on the log scale and also over 4 times or under a tenth of it, were left out "
-    "of the mean."
+    "Mantel and Haenszel, tested with a continuity correction. Symptom shares are of the cases "
+    f"who answered. Incubation times that were impossible, or more than {OUTLIER_SDS} robust "
+    f"standard deviations from the median on the log scale and also over {LONGER} times or under "
+    "a tenth of it, were left out of the mean."
 )
 
 
@@ -42,7 +43,7 @@ def exposure_notes(exposures: Exposures) -> list[Note]:
     if exposures.suspects and not first.table[1]:
         text = (
             f'Nobody with "{first.name}" stayed well. If it is a symptom or a result of illness, '
-            "name it with --symptom or --ignore."
+            f"name it with {named('symptom')} or {named('ignore')}."
         )
         notes.append(Note("warning", text))
     if universal := [f'"{each.name}"' for each in exposures.ranked if _nearly_all_ate(each)]:
@@ -96,7 +97,7 @@ def _rivals(exposures: Exposures) -> list[str]:
     return [f"{verdict}: {'; '.join(details)}." for verdict, details in verdicts.items()]
 
 
-def _adjusted(exposures: Exposures, adjusted: Adjusted) -> str:
+def _adjusted(exposures: Exposures, adjusted: StratifiedExposure) -> str:
     return _ratio(f"Mantel-Haenszel {exposures.measure}", exposures.ratio(adjusted.pooled))
 
 

@@ -1,33 +1,26 @@
 """The prediction of an outbreak's agent, as users call it."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
-from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis
+from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
 from assaystat.analyses.options import By, ColumnName, Seed, Sheet, TableOption, Where
-from assaystat.analyses.outbreak.agent_model import (
-    INCUBATION,
-    PUBLISHED,
-    STANDARD,
-    SYMPTOMS,
-    AgentModel,
-)
 from assaystat.analyses.outbreak.options import ModelFile, TimeUnit
-from assaystat.analyses.outbreak.predict.assessment import assess
-from assaystat.analyses.outbreak.predict.many_outbreaks import ROLES, assess_table
-from assaystat.analyses.outbreak.predict.typed_values import read_values
-from assaystat.analyses.outbreak.predict.wording import label
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
-from assaystat.core.result import Note, Result
-from assaystat.core.wording import listed, listing
-from assaystat.tables.columns.roles import find_column
-from assaystat.tables.files.source import Source, open_table
-from assaystat.tables.spelling import fold, tidy, words
-from assaystat.tables.values.durations import unit_hours
+lazy from assaystat.analyses.outbreak.model_file import load_model
+lazy from assaystat.analyses.outbreak.predict.many_outbreaks import assess_many
+lazy from assaystat.analyses.outbreak.predict.one_outbreak import assess_one, further_values
+lazy from assaystat.analyses.outbreak.predict.read import outbreak_columns, read_outbreaks
+lazy from assaystat.analyses.outbreak.rows import ROLES
+lazy from assaystat.analyses.outbreak.wording import label
+lazy from assaystat.core.result import Result
+lazy from assaystat.models.outbreak.agent_model import STANDARD
+lazy from assaystat.tables.columns.roles import find_column
+lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.spelling import tidy
+lazy from assaystat.tables.values.durations import unit_hours
 
 _EXAMPLE = {
     "incubation": ["7.6h"],
@@ -92,13 +85,13 @@ def predict(
         outbreak: Column of the outbreaks' names.
         by: A column to put in front of each outbreak's rows. May be repeated.
     """
-    chosen = PUBLISHED if model is None else AgentModel.load(model)
+    chosen = load_model(model)
     options = dict(
         zip(STANDARD, (incubation, diarrhea, fever, vomiting, abdominal_pain), strict=True)
     )
     options |= {"patients": patients, "outbreak": outbreak}
     given = {name: tidy(text) for name, text in options.items() if text is not None}
-    given |= _further(chosen, value)
+    given |= further_values(chosen, value)
     findings = {
         "neurological": neurological,
         "bloody_stools": bloody_stools,
@@ -109,61 +102,13 @@ def predict(
     signs = [name for name, present in findings.items() if present]
     hours = unit_hours(unit) if unit else None
     if data is not None:
-        return assess_table(chosen, open_table(data, sheet), given, signs, hours, by, where)
+        source = open_table(data, sheet)
+        columns = outbreak_columns(chosen, source, given)
+        result = assess_many(
+            chosen, read_outbreaks(chosen, source, columns, signs, hours, by, where)
+        )
+        return from_source(result, source, {label(name): each for name, each in columns.items()})
     for name, option in {"outbreak": outbreak, "by": by, "where": where, "sheet": sheet}.items():
         if option:
             raise InputError(f"{named(name)} applies only to a file of outbreaks.", name)
-    return _one_outbreak(chosen, given, signs, hours)
-
-
-def _one_outbreak(
-    model: AgentModel, given: Mapping[str, str], signs: Sequence[str], unit: float | None
-) -> Result:
-    def refusal(name: str, problem: str) -> InputError:
-        if name in model.inputs and name not in STANDARD:
-            return InputError(f'--value {name}: "{given[name][:80]}" {problem}.', "value")
-        return InputError(f'{named(name)}: "{given[name][:80]}" {problem}.', name)
-
-    typed = read_values({name: fold(text) for name, text in given.items()}, refusal, unit)
-    # A warning sign is worth an answer even before the incubation time is known.
-    if INCUBATION in model.inputs and INCUBATION not in typed.values and not signs:
-        raise InputError(
-            "Give the mean incubation time, such as --incubation 7.6h, or a file of outbreaks.",
-            INCUBATION,
-        )
-    result = assess(model, typed.values, signs, typed.patients)
-    if unused := [
-        label(name) for name in SYMPTOMS if name in given and name not in model.predictors
-    ]:
-        note = Note("info", f"This model's formula does not use {listed(unused)}.")
-        return replace(result, notes=(*result.notes, note))
-    return result
-
-
-def _further(model: AgentModel, pairs: Pairs) -> dict[str, str]:
-    """What was given for the predictors beyond the standard five, under the model's names."""
-    numbers = [
-        name
-        for name in model.inputs
-        if name not in STANDARD and name.partition("=")[0] not in model.levels
-    ]
-    further = [*numbers, *model.levels]
-    given: dict[str, str] = {}
-    for pair in pairs:
-        name, equals, text = pair.partition("=")
-        if not equals:
-            raise InputError(f'--value takes NAME=VALUE, not "{pair}".', "value")
-        matches = [name] if name in further else [n for n in further if words(n) == words(name)]
-        if len(matches) != 1:
-            known = f"It has {listing(further)}." if further else "It has only the standard five."
-            raise InputError(
-                f'--value: the model has no further predictor "{name}". {known}', "value"
-            )
-        (name,) = matches
-        values = model.indicators(name, text) if name in model.levels else {name: text}
-        if values is None:
-            raise InputError(
-                f'--value: "{name}" is one of {listing(model.levels[name])}, not "{text}".', "value"
-            )
-        given |= values
-    return given
+    return assess_one(chosen, given, signs, hours)

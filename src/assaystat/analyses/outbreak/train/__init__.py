@@ -1,19 +1,9 @@
 """The training of a model on a department's own outbreaks, as users call it."""
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from assaystat.analyses.definition import (
-    OUTBREAKS,
-    Listing,
-    Taken,
-    analysis,
-    check_range,
-    from_source,
-)
-from assaystat.analyses.groups import each_group
+from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
 from assaystat.analyses.options import (
     By,
     ColumnName,
@@ -25,29 +15,31 @@ from assaystat.analyses.options import (
     Time,
     Where,
 )
-from assaystat.analyses.outbreak.agent_model import STANDARD
 from assaystat.analyses.outbreak.options import MOST_RECORDS, ModelFile, TimeUnit
-from assaystat.analyses.outbreak.predict.many_outbreaks import OUTBREAK
-from assaystat.analyses.outbreak.predict.wording import label
-from assaystat.analyses.outbreak.train import wording
-from assaystat.analyses.outbreak.train.model import agent_model
-from assaystat.analyses.outbreak.train.periods import Periods
-from assaystat.analyses.outbreak.train.records import Layout, Records
-from assaystat.analyses.outbreak.train.study import Classes, Study
-from assaystat.analyses.outbreak.train.tables import charts, tables
 from assaystat.core.errors import InputError
-from assaystat.core.options import Withheld, Within
-from assaystat.core.result import Note, Result
-from assaystat.tables.files.source import Source, open_table
-from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.tally import tally
-from assaystat.tables.values.durations import unit_hours
+from assaystat.core.options import Withheld, Within, named
+lazy from assaystat.analyses.groups import each_group
+lazy from assaystat.analyses.outbreak.model_file import save_model
+lazy from assaystat.analyses.outbreak.rows import OUTBREAK
+lazy from assaystat.analyses.outbreak.train.charts import calibration_chart
+lazy from assaystat.analyses.outbreak.train.fit import AgentClasses, TrainedAgents
+lazy from assaystat.analyses.outbreak.train.periods import AgreementPeriods
+lazy from assaystat.analyses.outbreak.train.read import PastOutbreaks, RecordColumns
+lazy from assaystat.analyses.outbreak.train.tables import tables_of
+lazy from assaystat.analyses.outbreak.train.wording import methods, notes, origin, saved
+lazy from assaystat.analyses.outbreak.wording import label
+lazy from assaystat.core.result import Note, Result
+lazy from assaystat.models.outbreak.agent_model import STANDARD
+lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.rows.rows import Rows
+lazy from assaystat.tables.rows.tally import tally
+lazy from assaystat.tables.values.durations import unit_hours
 
 type StandardPredictor = Literal["incubation", "diarrhea", "fever", "vomiting", "abdominal-pain"]
 
 
 def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
-    return Layout.of(source, {}, (), (), None).columns.items()
+    return RecordColumns.of(source, {}, (), (), None).columns.items()
 
 
 @analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}, _columns))
@@ -98,17 +90,19 @@ def train(
         count: Column of frequencies, if a row stands for several outbreaks.
     """
     if save is not None and by:
-        raise InputError("--save writes one model. Pick a group with --where, not --by.", "save")
+        advice = f"Pick a group with {named('where')}, not {named('by')}."
+        raise InputError(f"{named('save')} writes one model. {advice}", "save")
     source = open_table(data, sheet)
-    named = dict(
+    given = dict(
         zip(STANDARD, (incubation, diarrhea, fever, vomiting, abdominal_pain), strict=True)
     )
-    named |= {"agent": agent, "time": time, "patients": patients, "outbreak": outbreak}
+    given |= {"agent": agent, "time": time, "patients": patients, "outbreak": outbreak}
     ignored = [name.replace("-", "_") for name in without]
-    layout = Layout.of(source, named, predictor, ignored, unit_hours(unit or ""))
+    layout = RecordColumns.of(source, given, predictor, ignored, unit_hours(unit or ""))
     time = layout.columns.get("time")
     if period_start and not time:
-        raise InputError("--period-start needs a column of years: name it with --time.", "time")
+        advice = f"name it with {named('time')}"
+        raise InputError(f"{named('period_start')} needs a column of years: {advice}.", "time")
     by = source.each_column(by, "by")
     # Without names, the other columns are all that keeps like outbreaks in their own places.
     needed = [*layout.columns.values(), *layout.further, *by]
@@ -121,20 +115,21 @@ def train(
     )
 
     def analyse(group: Rows) -> Result:
-        records = Records.read(group, layout)
-        periods = Periods.read(records.rows, time, period_start) if time else None
-        study = Study(records, Classes.merging(records, min_outbreaks), seed)
-        result = Result(
+        records = PastOutbreaks.read(group, layout)
+        periods = AgreementPeriods.read(records.rows, time, period_start) if time else None
+        classes = AgentClasses.merging(records, min_outbreaks)
+        study = TrainedAgents(records.terms, classes.of, seed, records, classes)
+        said = list(notes(study, min_outbreaks))
+        if save is not None:
+            save_model(study.agent_model(origin(study)), save, [source.path] if source.path else [])
+            said.append(Note("answer", saved(study, save)))
+        return Result(
             "Outbreak: a model of the agent",
-            tuple(wording.notes(study, min_outbreaks)),
-            tables(study, periods),
-            charts(study),
-            wording.methods(study, min_outbreaks),
+            tuple(said),
+            tables_of(study, periods),
+            (calibration_chart(study.agreement),),
+            methods(study, min_outbreaks),
         )
-        if save is None:
-            return result
-        agent_model(study, wording.origin(study)).save(save, [source.path] if source.path else [])
-        return replace(result, notes=(*result.notes, Note("answer", wording.saved(study, save))))
 
     taken = {label(name): column for name, column in layout.columns.items()}
     return from_source(each_group(by, rows, analyse), source, taken)

@@ -14,12 +14,12 @@ _MOST_NAMED = 100
 
 
 @dataclass(frozen=True)
-class Periods:
+class AgreementPeriods:
     names: list[str]
     of: Integers
 
     @classmethod
-    def read(cls, rows: Rows, column: str, starts: Sequence[int]) -> Periods:
+    def read(cls, rows: Rows, column: str, starts: Sequence[int]) -> AgreementPeriods:
         """Years are cut at `starts`, or else in thirds of the outbreaks. Names are kept."""
         years = read_time(rows, column)
         if years is None:

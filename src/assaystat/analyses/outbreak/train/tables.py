@@ -1,5 +1,6 @@
-"""The tables and charts of a trained model."""
+"""The tables of a trained model."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -7,26 +8,27 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows
-from assaystat.analyses.outbreak.train.agreement import Agreement, agreement_columns
-from assaystat.analyses.outbreak.train.model import profiles
-from assaystat.analyses.outbreak.train.periods import Periods
-from assaystat.analyses.outbreak.train.study import Study
+from assaystat.analyses.outbreak.train.fit import TrainedAgents
+from assaystat.analyses.outbreak.train.periods import AgreementPeriods
 from assaystat.analyses.outbreak.train.wording import scheme
-from assaystat.core.result import Axis, Chart, Columns, Line, Panel, Points, Segments, Table
+from assaystat.core.arrays import Integers
+from assaystat.core.result import Columns, Table
+from assaystat.models.outbreak.agreement import Agreement
 
+_SHARES = "n first top_two top_three clear_n clear_first"
 _KEY = (
     "The share of outbreaks whose agent was ranked first, in the top two and in the top three. "
     "A clear outbreak is one whose first agent led by 50 points or more."
 )
 
 
-def tables(study: Study, periods: Periods | None) -> tuple[Table, ...]:
+def tables_of(study: TrainedAgents, periods: AgreementPeriods | None) -> tuple[Table, ...]:
     agreement, classes = study.agreement, study.classes
     found = [
         Table(
             "agreement",
             f"Agreement by {scheme(study.leaves_one_out)} cross-validation",
-            partial(agreement.by, "agent", classes.names, classes.of),
+            partial(_by, study, "agent", classes.names, classes.of),
             _KEY,
             main=True,
         ),
@@ -56,35 +58,25 @@ def tables(study: Study, periods: Periods | None) -> tuple[Table, ...]:
         ),
     ]
     if periods:
-        by_period = partial(agreement.by, "period", periods.names, periods.of)
+        by_period = partial(_by, study, "period", periods.names, periods.of)
         found.insert(2, Table("periods", "Agreement by period", by_period, _KEY, main=True))
     return tuple(found)
 
 
-def charts(study: Study) -> tuple[Chart, ...]:
-    return (
-        Chart(
-            "calibration",
-            "Calibration",
-            partial(_calibration_panels, study.agreement),
-            "Cross-validated probabilities of every agent, in bands of ten points, against how "
-            "often the agent was the true one. Strokes are rough 95% intervals.",
-        ),
-    )
+def _by(study: TrainedAgents, heading: str, names: Sequence[str], codes: Integers) -> Columns:
+    rows = [(name, *study.agreement.row(codes == at)) for at, name in enumerate(names)]
+    return from_rows(f"{heading} {_SHARES}", [*rows, ("Total", *study.agreement.row())])
 
 
-def _validation(study: Study) -> Columns:
-    nested = study.nested
+def _validation(study: TrainedAgents) -> Columns:
     rows = [
-        ("once", *study.agreement.row()),
-        ("each fold", *Agreement(nested.probability, study.classes.of).row()),
+        (chosen, *Agreement(each.probability, study.actual).row(), len(each.terms))
+        for chosen, each in (("once", study.validation), ("each fold", study.nested))
     ]
-    return agreement_columns("chosen", rows) | {
-        "folds": [len(study.validation.terms), len(nested.terms)],
-    }
+    return from_rows(f"chosen {_SHARES} folds", rows)
 
 
-def _summary(study: Study) -> Columns:
+def _summary(study: TrainedAgents) -> Columns:
     fitted = study.classifier
     return {
         "n": [len(study.records)],
@@ -98,13 +90,13 @@ def _summary(study: Study) -> Columns:
     }
 
 
-def _estimates(study: Study) -> Columns:
+def _estimates(study: TrainedAgents) -> Columns:
     terms = ("intercept", *study.predictors)
     rows = [(agent, term) for agent in study.classes.names[1:] for term in terms]
     return from_rows("agent term", rows) | estimate_columns(study.intervals)
 
 
-def _selection(study: Study) -> Columns:
+def _selection(study: TrainedAgents) -> Columns:
     changes = ["start"]
     for before, after in pairwise(study.path):
         (moved,) = before ^ after
@@ -117,20 +109,20 @@ def _selection(study: Study) -> Columns:
     }
 
 
-def _confusion(study: Study) -> Columns:
+def _confusion(study: TrainedAgents) -> Columns:
     return _with_classes({"agent": study.classes.names}, study, study.agreement.confusion)
 
 
-def _profiles(study: Study) -> Columns:
+def _profiles(study: TrainedAgents) -> Columns:
     rows = [
         (each.agent, each.count, name, mean, each.sd.get(name, np.nan))
-        for each in profiles(study)
+        for each in study.profiles
         for name, mean in each.mean.items()
     ]
     return from_rows("agent n predictor mean sd", rows)
 
 
-def _predictions(study: Study) -> Columns:
+def _predictions(study: TrainedAgents) -> Columns:
     records, agreement, names = study.records, study.agreement, np.array(study.classes.names)
     columns = {
         "outbreak": records.names,
@@ -143,20 +135,6 @@ def _predictions(study: Study) -> Columns:
     return _with_classes(columns, study, agreement.probability)
 
 
-def _with_classes(columns: dict[str, Any], study: Study, values: Any) -> Columns:
+def _with_classes(columns: dict[str, Any], study: TrainedAgents, values: Any) -> Columns:
     names = [f"{name} (class)" if name in columns else name for name in study.classes.names]
     return columns | dict(zip(names, values.T, strict=True))
-
-
-def _calibration_panels(agreement: Agreement) -> list[Panel]:
-    bands = agreement.calibration
-    x, y, n = bands["predicted"], bands["observed"], bands["predictions"]
-    # Agresti and Coull's interval, which keeps a width at 0 and 1.
-    centre = (n * y + 2) / (n + 4)
-    margin = 2 * np.sqrt(centre * (1 - centre) / (n + 4))
-    marks = [
-        Line([0, 1], [0, 1], dashed=True, label="perfect", colour="muted"),
-        Segments(x, (centre - margin).clip(0, 1), x, (centre + margin).clip(0, 1)),
-        Points(x, y, label="cross-validated"),
-    ]
-    return [Panel(Axis("Predicted probability", "percent"), Axis("Came true", "percent"), marks)]

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from assaystat.analyses.outbreak.agent_model import INCUBATION, STANDARD
-from assaystat.analyses.outbreak.predict.wording import amount, label
-from assaystat.analyses.outbreak.train.model import hours, incubation_range
-from assaystat.analyses.outbreak.train.study import FOLDS, MOST_LEFT_OUT, Study
+from assaystat.analyses.outbreak.train.fit import TrainedAgents
+from assaystat.analyses.outbreak.wording import amount, label
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, listing
+from assaystat.models.outbreak.agent_model import INCUBATION, STANDARD
 from assaystat.models.outbreak.classifier import PRIOR_SD
+from assaystat.models.outbreak.experience import incubation_range
+from assaystat.models.outbreak.training import FOLDS, MOST_LEFT_OUT
 
 _MANY_INCOMPLETE = 0.1
 _MOST_CHECKED = 200
@@ -24,14 +25,14 @@ def scheme(leaves_one_out: bool) -> str:
     return "leave-one-out" if leaves_one_out else f"{FOLDS}-fold"
 
 
-def notes(study: Study, fewest: int) -> Iterator[Note]:
+def notes(study: TrainedAgents, fewest: int) -> Iterator[Note]:
     yield from (Note("answer", text) for text in _answers(study))
     yield from (Note("warning", text) for text in _warnings(study))
     yield from (Note("info", text) for text in _remarks(study, fewest))
     yield study.records.account
 
 
-def origin(study: Study) -> str:
+def origin(study: TrainedAgents) -> str:
     """For the saved model, whose users may never see the training report."""
     penalty = " Its fit is penalised, because the records separate the agents."
     return (
@@ -42,29 +43,28 @@ def origin(study: Study) -> str:
     )
 
 
-def saved(study: Study, path: str | os.PathLike[str]) -> str:
-    text = f'Saved the model as {Path(path).name}, for "outbreak predict --model".'
+def saved(study: TrainedAgents, path: str | os.PathLike[str]) -> str:
+    text = f'Saved the model as {Path(path).name}, for "outbreak predict {named("model")}".'
     further = [term for term in study.chosen if term.name not in STANDARD]
-    values = [f'--value "{term.name}={"|".join(term.levels) or "NUMBER"}"' for term in further]
+    values = [
+        named("value", f"{term.name}={'|'.join(term.levels) or 'NUMBER'}") for term in further
+    ]
     return f"{text} It also takes {listed(values)}." if values else text
 
 
-def methods(study: Study, fewest: int) -> str:
-    text = (
+def methods(study: TrainedAgents, fewest: int) -> str:
+    return (
         f"Agents with fewer than {fewest} outbreaks were merged into the reference class. A "
         "multinomial logit was fitted by maximum likelihood, with predictors chosen by "
         "forward-backward selection on AIC. Agreement is by "
         f"{scheme(study.leaves_one_out)} cross-validation with those predictors, and by "
         f"{scheme(study.nested_leaves_one_out)} cross-validation with the selection repeated in "
-        "each fold."
-    )
-    return text + (
-        " Wherever the classes were separated, the slopes were given a normal prior with a "
-        f"standard deviation of {PRIOR_SD:g} per standard deviation of the predictor."
+        "each fold. Wherever the classes were separated, the slopes were given a normal prior "
+        f"with a standard deviation of {PRIOR_SD:g} per standard deviation of the predictor."
     )
 
 
-def _answers(study: Study) -> Iterator[str]:
+def _answers(study: TrainedAgents) -> Iterator[str]:
     agreement, size = study.agreement, len(study.records)
     # With few classes, being among the first three says nothing.
     three = f", and in the top three in {agreement.within(3):.1%}" * (len(study.classes.names) > 3)
@@ -86,7 +86,7 @@ def _answers(study: Study) -> Iterator[str]:
         yield f"AIC chose {listed(chosen)}{f', but not {listed(rest)}' if rest else ''}."
 
 
-def _warnings(study: Study) -> Iterator[str]:
+def _warnings(study: TrainedAgents) -> Iterator[str]:
     records = study.records
     if study.classifier.penalised:
         yield (
@@ -103,10 +103,12 @@ def _warnings(study: Study) -> Iterator[str]:
     if records.incomplete > _MANY_INCOMPLETE * (len(records) + records.incomplete):
         yield (
             f"{counted(records.incomplete, 'outbreak')} lacked a predictor and had to be left "
-            "out. Doing without that predictor (--without) would bring them back."
+            f"out. Doing without that predictor ({named('without')}) would bring them back."
         )
-    seen, limits = hours(records), incubation_range(records)
-    if seen is not None and limits and (odd := (seen < limits[0]) | (seen > limits[1])).any():
+    if (seen := records.hours) is None:
+        return
+    limits = incubation_range(seen)
+    if (odd := (seen < limits[0]) | (seen > limits[1])).any():
         low, high = (amount(INCUBATION, end) for end in limits)
         yield (
             f"Check the incubation time of {listing(np.array(records.names)[odd], 5)}: outside "
@@ -114,7 +116,7 @@ def _warnings(study: Study) -> Iterator[str]:
         )
 
 
-def _remarks(study: Study, fewest: int) -> Iterator[str]:
+def _remarks(study: TrainedAgents, fewest: int) -> Iterator[str]:
     classes = study.classes
     if classes.merged:
         yield (

@@ -1,41 +1,47 @@
-"""How well cross-validated probabilities agree with the agents that were found."""
+"""Classes in order of probability, and how well that order agrees with the agents found."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.columns import from_rows
-from assaystat.analyses.outbreak.predict.comparison import DECISIVE_LEAD
 from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate
 
+# The paper pursues one agent alone if it leads by this much.
+DECISIVE_LEAD = 0.5
 _BANDS = 10
 
 
 @dataclass(frozen=True)
-class Agreement:
+class RankedClasses:
     probability: Floats  # [outbreaks, classes]
-    actual: Integers
 
     @cached_property
     def order(self) -> Integers:
+        """Each outbreak's classes, the likeliest first."""
         return np.argsort(-self.probability, axis=1, kind="stable")
+
+    @cached_property
+    def descending(self) -> Floats:
+        return np.take_along_axis(self.probability, self.order, axis=1)
+
+    @cached_property
+    def lead(self) -> Floats:
+        return self.descending[:, 0] - self.descending[:, 1]
+
+    @cached_property
+    def decisive(self) -> Flags:
+        return self.lead >= DECISIVE_LEAD
+
+
+@dataclass(frozen=True)
+class Agreement(RankedClasses):
+    actual: Integers
 
     @cached_property
     def rank(self) -> Integers:
         """The place of the true class, from 1."""
         return np.asarray((self.order == self.actual[:, None]).argmax(axis=1) + 1)
-
-    @cached_property
-    def lead(self) -> Floats:
-        ranked = np.take_along_axis(self.probability, self.order, axis=1)
-        return ranked[:, 0] - ranked[:, 1]
-
-    @property
-    def decisive(self) -> Flags:
-        return self.lead >= DECISIVE_LEAD
 
     def within(self, places: int, chosen: Flags | slice = slice(None)) -> float:
         """The share of the chosen outbreaks whose true class is among the first `places`."""
@@ -49,10 +55,6 @@ class Agreement:
         shares = (self.within(places, among) for places in (1, 2, 3))
         return int(among.sum()), *shares, int(decisive.sum()), self.within(1, decisive)
 
-    def by(self, heading: str, names: Sequence[str], codes: Integers) -> dict[str, list[Any]]:
-        rows = [(name, *self.row(codes == at)) for at, name in enumerate(names)]
-        return agreement_columns(heading, [*rows, ("Total", *self.row())])
-
     @property
     def confusion(self) -> Integers:
         """By true class and class ranked first."""
@@ -61,7 +63,7 @@ class Agreement:
         return cross_tabulate(self.actual, self.order[:, 0], ones, (size, size)).astype(np.intp)
 
     @property
-    def calibration(self) -> dict[str, Any]:
+    def calibration(self) -> dict[str, Floats | Integers]:
         """Every class's probability in every outbreak, in bands, against how often it came true."""
         chance = self.probability.ravel()
         true = np.eye(self.probability.shape[1])[self.actual].ravel()
@@ -76,5 +78,8 @@ class Agreement:
         }
 
 
-def agreement_columns(heading: str, rows: list[tuple[Any, ...]]) -> dict[str, list[Any]]:
-    return from_rows(f"{heading} n first top_two top_three clear_n clear_first", rows)
+def rough_limits(share: Floats | Integers, n: Floats | Integers) -> tuple[Floats, Floats]:
+    """Agresti and Coull's 95% interval, which keeps a width at 0 and 1: add two of each outcome."""
+    centre = (n * share + 2) / (n + 4)
+    margin = 2 * np.sqrt(centre * (1 - centre) / (n + 4))
+    return (centre - margin).clip(0, 1), (centre + margin).clip(0, 1)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from assaystat.models.outbreak.selection import Candidates, stepwise
+from assaystat.models.outbreak.selection import TermSubsets, stepwise
 
 
 def test_a_term_that_others_make_redundant_is_dropped():
@@ -19,9 +19,9 @@ def test_selection_within_folds_matches_selection_from_scratch(strength):
     classes = np.arange(30) % 3
     values = random.normal(size=(4, 30, 1))
     values[:2, :, 0] += strength * np.eye(3)[:2, classes]
-    found = Candidates(list(values), classes).select_within(np.arange(30))
+    found = TermSubsets(list(values), classes).select_within(np.arange(30))
     expected = [
-        Candidates(list(np.delete(values, row, 1)), np.delete(classes, row)).select()[-1]
+        TermSubsets(list(np.delete(values, row, 1)), np.delete(classes, row)).select()[-1]
         for row in range(30)
     ]
     assert found == expected

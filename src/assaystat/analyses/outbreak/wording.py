@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
-from assaystat.analyses.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel, Profile
-from assaystat.analyses.outbreak.predict.comparison import DECISIVE_LEAD, FITS, FOREIGN, Comparison
-from assaystat.analyses.outbreak.predict.warning_signs import SIGNS
+from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, percent
+from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel, AgentProfile
+from assaystat.models.outbreak.agreement import DECISIVE_LEAD
+from assaystat.models.outbreak.comparison import FITS, FOREIGN, ProfileComparison
 
 FEWEST_PATIENTS = 5
 
@@ -35,7 +36,7 @@ def sign_notes(signs: Collection[str]) -> Iterator[Note]:
         )
 
 
-def reason(comparison: Comparison, outbreak: int) -> str | None:
+def reason(comparison: ProfileComparison, outbreak: int) -> str | None:
     """Why the ranking is withheld, if it is."""
     model, hours = comparison.model, comparison.hours[outbreak]
     if comparison.lacking[outbreak]:
@@ -57,12 +58,12 @@ def reason(comparison: Comparison, outbreak: int) -> str | None:
     )
 
 
-def misfit(comparison: Comparison, outbreak: int) -> str | None:
+def misfit(comparison: ProfileComparison, outbreak: int) -> str | None:
     """A doubt, if the first class wins only because the rest are still further off."""
     model = comparison.model
     if comparison.withheld[outbreak]:
         return None
-    first = comparison.order[outbreak, 0]
+    first = comparison.ranked.order[outbreak, 0]
     agents = model.merged if first == 0 and model.merged else (model.classes[first],)
     members = [at for at, profile in enumerate(model.profiles) if profile.agent in agents]
     best = max(members, key=lambda at: comparison.fit[outbreak, at])
@@ -71,14 +72,14 @@ def misfit(comparison: Comparison, outbreak: int) -> str | None:
     return f"The outbreak is not typical of {_contrast(comparison, outbreak, best)}"
 
 
-def unrecorded(comparison: Comparison, outbreak: int) -> list[str]:
+def unrecorded(comparison: ProfileComparison, outbreak: int) -> list[str]:
     """The predictors that a ranking was averaged over."""
     model = comparison.model
     values = dict(zip(model.described, comparison.values[outbreak], strict=True))
     return [label(name) for name in model.predictors if np.isnan(values[name])]
 
 
-def outbreak_notes(comparison: Comparison, patients: int | None) -> Iterator[Note]:
+def outbreak_notes(comparison: ProfileComparison, patients: int | None) -> Iterator[Note]:
     """The answer and the warnings for a comparison of one outbreak."""
     withheld = reason(comparison, 0)
     if withheld:
@@ -106,7 +107,7 @@ def outbreak_notes(comparison: Comparison, patients: int | None) -> Iterator[Not
         )
 
 
-def agent_list(profiles: Iterable[Profile]) -> str:
+def agent_list(profiles: Iterable[AgentProfile]) -> str:
     return listed(
         each.agent + (" (known from one outbreak)" if each.count == 1 else "") for each in profiles
     )
@@ -136,7 +137,7 @@ def methods(model: AgentModel) -> str:
     )
 
 
-def _advice(comparison: Comparison) -> str:
+def _advice(comparison: ProfileComparison) -> str:
     model = comparison.model
     chances = dict(zip(model.classes, comparison.probability[0], strict=True))
     names = {name: name for name in model.classes}
@@ -144,7 +145,7 @@ def _advice(comparison: Comparison) -> str:
         names[model.classes[0]] = f'"{model.classes[0]}" ({", ".join(model.merged)})'
     first, *rest = comparison.pursued(0)
     # Rounded down, so that a lead just short of the mark does not read as reaching it.
-    lead = counted(np.floor(100 * comparison.lead[0]), "point")
+    lead = counted(np.floor(100 * comparison.ranked.lead[0]), "point")
     start = f"The model ranks {names[first]} first, at {percent(chances[first])}."
     if not rest:
         return f"{start} It leads by {lead}, so pursue it first."
@@ -154,7 +155,7 @@ def _advice(comparison: Comparison) -> str:
     )
 
 
-def _beyond(comparison: Comparison) -> str:
+def _beyond(comparison: ProfileComparison) -> str:
     if comparison.lacking[0]:
         return ""
     low, _ = comparison.model.incubation_range or (0, 0)
@@ -162,7 +163,7 @@ def _beyond(comparison: Comparison) -> str:
     return f" Check the values, and consider {cause}."
 
 
-def _contrast(comparison: Comparison, outbreak: int, agent: int) -> str:
+def _contrast(comparison: ProfileComparison, outbreak: int, agent: int) -> str:
     """An agent, and the value in which the outbreak differs most from it."""
     worst = int(np.nanargmax(np.abs(comparison.deviations[outbreak, agent])))
     name = comparison.model.described[worst]

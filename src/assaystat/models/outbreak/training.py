@@ -1,22 +1,17 @@
-"""The paper's method on one set of records: merge, choose, fit and cross-validate."""
+"""The paper's method: choose the predictors by AIC, fit, and cross-validate."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from assaystat.analyses.outbreak.agent_model import OTHERS
-from assaystat.analyses.outbreak.train.agreement import Agreement
-from assaystat.analyses.outbreak.train.records import Records, Term
 from assaystat.core.arrays import Floats, Integers
-from assaystat.core.errors import InputError
-from assaystat.core.wording import listing
+from assaystat.models.outbreak.agreement import Agreement
 from assaystat.models.outbreak.classifier import Classifier
-from assaystat.models.outbreak.selection import Candidates, Terms, Validation
+from assaystat.models.outbreak.selection import CrossValidation, TermSet, TermSubsets
 from assaystat.numerics.inference import Estimate, Intervals
 from assaystat.numerics.threads import one_thread
 
-MOST_CLASSES = 15
 # Leaving out one at a time costs the square of the outbreaks. Past these sizes, folds take over.
 MOST_LEFT_OUT = 2_000
 MOST_NESTED_CELLS = 4_000
@@ -24,54 +19,26 @@ FOLDS = 20
 
 
 @dataclass(frozen=True)
-class Classes:
-    """The names that are ranked, with the reference first, and each outbreak's."""
+class OfferedTerm:
+    """A predictor, offered as a whole. One with levels has a column for each but the first."""
 
+    name: str
     names: tuple[str, ...]
-    merged: tuple[str, ...]
-    of: Integers
-
-    @classmethod
-    def merging(cls, records: Records, fewest: int) -> Classes:
-        """Without a rare agent, the commonest is the reference."""
-        agents, counts = records.agents, np.bincount(records.agent_of)
-        commonest = np.argsort(-counts, kind="stable").tolist()
-        rare = [
-            at for at in commonest if counts[at] < fewest or agents[at].lower() in ("other", OTHERS)
-        ]
-        own = [at for at in commonest if at not in rare]
-        names = (*[OTHERS] * bool(rare), *(agents[at] for at in own))
-        if len(agents) == 1:
-            raise InputError(f'Every outbreak has the agent "{agents[0]}". Training needs two.')
-        if len(names) < 2:
-            raise InputError(
-                f"No agent has the {fewest} outbreaks that a class of its own needs: the "
-                "commonest, "
-                f'"{agents[commonest[0]]}", has {counts.max()}. Lower --min-outbreaks.',
-                "min_outbreaks",
-            )
-        if len(names) > MOST_CLASSES:
-            raise InputError(
-                f"There would be {len(names)} classes ({listing(names, 5)}), and the limit is "
-                f"{MOST_CLASSES}. Raise --min-outbreaks.",
-                "min_outbreaks",
-            )
-        place = np.zeros(len(agents), dtype=np.intp)
-        place[own] = np.arange(len(own)) + bool(rare)
-        return cls(names, tuple(agents[at] for at in rare), place[records.agent_of])
+    values: Floats  # [outbreaks, names]
+    levels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class Study:
-    records: Records
-    classes: Classes
+class Training:
+    terms: list[OfferedTerm]
+    actual: Integers  # each outbreak's class
     seed: int
 
     @cached_property
-    def offered(self) -> list[Term]:
+    def offered(self) -> list[OfferedTerm]:
         """The terms, less any that is constant or repeats what those before it say."""
-        kept, design = [], np.ones((len(self.records), 1))
-        for term in self.records.terms:
+        kept, design = [], np.ones((len(self.actual), 1))
+        for term in self.terms:
             wider = np.column_stack([design, _standardised(term.values)])
             if term.names and np.linalg.matrix_rank(wider, tol=1e-6) == wider.shape[1]:
                 kept.append(term)
@@ -79,15 +46,15 @@ class Study:
         return kept
 
     @cached_property
-    def candidates(self) -> Candidates:
-        return Candidates([_standardised(term.values) for term in self.offered], self.classes.of)
+    def candidates(self) -> TermSubsets:
+        return TermSubsets([_standardised(term.values) for term in self.offered], self.actual)
 
     @cached_property
-    def path(self) -> list[Terms]:
+    def path(self) -> list[TermSet]:
         return self.candidates.select()
 
     @property
-    def chosen(self) -> list[Term]:
+    def chosen(self) -> list[OfferedTerm]:
         return [self.offered[at] for at in sorted(self.path[-1])]
 
     @property
@@ -106,7 +73,7 @@ class Study:
     @cached_property
     def intervals(self) -> Intervals:
         """By class, less the reference, and then by predictor."""
-        optimum, others = self.classifier.optimum, len(self.classes.names) - 1
+        optimum, others = self.classifier.optimum, self.actual.max()
         weights = np.einsum("ij,kl->kijl", self._to_units, np.eye(others))
         estimate = Estimate.at(optimum.parameters, optimum.information)
         found = estimate.combine(weights.reshape(self.classifier.size, -1))
@@ -116,7 +83,7 @@ class Study:
 
     @property
     def leaves_one_out(self) -> bool:
-        return len(self.records) <= MOST_LEFT_OUT
+        return len(self.actual) <= MOST_LEFT_OUT
 
     @property
     def nested_leaves_one_out(self) -> bool:
@@ -124,32 +91,32 @@ class Study:
         return self.leaves_one_out and cells <= MOST_NESTED_CELLS
 
     @cached_property
-    def validation(self) -> Validation:
+    def validation(self) -> CrossValidation:
         fold_of = self._folds(self.leaves_one_out)
         with one_thread():  # on matrices this small, more threads only double the work
             return self.candidates.validate(fold_of, [self.path[-1]] * (int(fold_of.max()) + 1))
 
     @cached_property
-    def nested(self) -> Validation:
+    def nested(self) -> CrossValidation:
         fold_of = self._folds(self.nested_leaves_one_out)
         with one_thread():
             return self.candidates.validate(fold_of, self.candidates.select_within(fold_of))
 
     @cached_property
     def agreement(self) -> Agreement:
-        return Agreement(self.validation.probability, self.classes.of)
+        return Agreement(self.validation.probability, self.actual)
 
     def _folds(self, singly: bool) -> Integers:
         """Larger folds are dealt at random within each class."""
-        size = len(self.records)
+        size = len(self.actual)
         if singly:
             return np.arange(size)
-        dealt = np.lexsort((np.random.default_rng(self.seed).random(size), self.classes.of))
+        dealt = np.lexsort((np.random.default_rng(self.seed).random(size), self.actual))
         return np.argsort(dealt) % FOLDS
 
     @cached_property
     def _to_units(self) -> Floats:
-        values = np.hstack([np.zeros((len(self.records), 0)), *(t.values for t in self.chosen)])
+        values = np.hstack([np.zeros((len(self.actual), 0)), *(t.values for t in self.chosen)])
         centre, scale = _centre_and_scale(values)
         matrix = np.diag(np.append(1, 1 / scale))
         matrix[0, 1:] = -centre / scale

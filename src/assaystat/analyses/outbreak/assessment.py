@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.columns import from_rows
-from assaystat.analyses.outbreak.agent_model import AgentModel
-from assaystat.analyses.outbreak.predict.comparison import FITS, Comparison
-from assaystat.analyses.outbreak.predict.warning_signs import SIGNS
-from assaystat.analyses.outbreak.predict.wording import (
+from assaystat.analyses.outbreak.warning_signs import SIGNS
+from assaystat.analyses.outbreak.wording import (
     amount,
     label,
     methods,
@@ -29,6 +27,8 @@ from assaystat.core.result import (
     Segments,
     Table,
 )
+from assaystat.models.outbreak.agent_model import AgentModel
+from assaystat.models.outbreak.comparison import FITS, ProfileComparison
 
 TITLE = "Outbreak: the likely agent"
 _MOST_PANELS = 12
@@ -47,46 +47,31 @@ def assess(
     `warning_signs.SIGNS`. The tables are `ranking`, `profiles` and, with signs, `warning_signs`.
     """
     columns = {name: np.array([value], dtype=float) for name, value in values.items()}
-    comparison = Comparison.of(model, columns, 1)
+    comparison = ProfileComparison.of(model, columns, 1)
     ranked = not comparison.withheld[0]
+    title = "The outbreak against each agent's profile"
+    key = f"Mean (sd), in hours and percent. An agent is compatible if p is at least {FITS}."
     tables = [
         Table("ranking", "Ranking", partial(ranking, comparison), main=ranked),
-        Table(
-            "profiles",
-            "The outbreak against each agent's profile",
-            partial(_profiles, comparison),
-            f"Mean (sd), in hours and percent. An agent is compatible if p is at least {FITS}.",
-            main=True,
-        ),
+        Table("profiles", title, partial(_profiles, comparison), key, main=True),
     ]
     if signs:
         tables.append(Table("warning_signs", "Causes to rule out first", partial(_signs, signs)))
-    charts = (
-        [
-            Chart(
-                "profiles",
-                "The outbreak against each agent's profile",
-                partial(_profile_panels, comparison),
-                f"The closest agent first. Distances beyond {_FURTHEST} sd are drawn at the edge.",
-            )
-        ]
-        if np.isfinite(comparison.values).any()
-        else []
-    )
+    charts = []
+    if np.isfinite(comparison.values).any():
+        key = f"The closest agent first. Distances beyond {_FURTHEST} sd are drawn at the edge."
+        charts.append(Chart("profiles", title, partial(_profile_panels, comparison), key))
     if ranked:
         charts.append(Chart("ranking", "Ranking", partial(_ranking_panels, comparison)))
     notes = (*sign_notes(signs), *outbreak_notes(comparison, patients), *model_notes(model))
     return Result(TITLE, notes, tuple(tables), tuple(charts), methods(model))
 
 
-def ranking(comparison: Comparison) -> dict[str, Any]:
+def ranking(comparison: ProfileComparison) -> dict[str, Any]:
     """Every class of each outbreak that has a ranking, the likeliest first."""
-    order = comparison.order[~comparison.withheld]
-    chances = np.take_along_axis(comparison.probability[~comparison.withheld], order, axis=1)
-    return {
-        "agent": np.array(comparison.model.classes)[order.ravel()],
-        "probability": chances.ravel(),
-    }
+    ranked, kept = comparison.ranked, ~comparison.withheld
+    agents = np.array(comparison.model.classes)[ranked.order[kept]]
+    return {"agent": agents.ravel(), "probability": ranked.descending[kept].ravel()}
 
 
 def _signs(signs: Collection[str]) -> Columns:
@@ -98,9 +83,9 @@ def _signs(signs: Collection[str]) -> Columns:
     return from_rows("finding causes advice sources", rows)
 
 
-def _profiles(comparison: Comparison) -> Columns:
+def _profiles(comparison: ProfileComparison) -> Columns:
     model = comparison.model
-    closest = np.argsort(-comparison.fit[0], kind="stable")
+    closest = comparison.closest(0)
     profiles = [model.profiles[at] for at in closest]
     columns: dict[str, list[Any]] = {
         "agent": ["This outbreak", *(each.agent for each in profiles)],
@@ -122,7 +107,7 @@ def _short(value: float) -> str:
     return f"{value:.3g}" if abs(value) < 999 else f"{value:.0f}"
 
 
-def _profile_panels(comparison: Comparison) -> list[Panel]:
+def _profile_panels(comparison: ProfileComparison) -> list[Panel]:
     model, values = comparison.model, comparison.values[0]
     known = np.flatnonzero(np.isfinite(values))
     y = -np.arange(len(known), dtype=float)
@@ -132,7 +117,7 @@ def _profile_panels(comparison: Comparison) -> list[Panel]:
     across = Axis("Distance from mean (sd)", limits=(-_FURTHEST - 0.5, _FURTHEST + 0.5))
     down = Axis(ticks=dict(zip(y, labels, strict=True)))
     panels = []
-    for agent in np.argsort(-comparison.fit[0], kind="stable")[:_MOST_PANELS]:
+    for agent in comparison.closest(0)[:_MOST_PANELS]:
         x = comparison.deviations[0, agent, known].clip(-_FURTHEST, _FURTHEST)
         marks: list[Mark] = [
             Segments(0 * y - 2, y, 0 * y + 2, y, label="agent's usual range", colour="muted"),
@@ -144,7 +129,7 @@ def _profile_panels(comparison: Comparison) -> list[Panel]:
     return panels
 
 
-def _ranking_panels(comparison: Comparison) -> list[Panel]:
+def _ranking_panels(comparison: ProfileComparison) -> list[Panel]:
     ranked = ranking(comparison)
     chance = ranked["probability"]
     y = -np.arange(len(chance), dtype=float)

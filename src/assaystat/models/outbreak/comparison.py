@@ -1,33 +1,37 @@
-"""Outbreaks against a model: how likely each class is, and which agents' profiles they fit."""
+"""Outbreaks against a model: how likely each class is, and which agents' profiles they fit.
+
+distance = sum over the recorded values of ((value - agent's mean) / agent's sd)^2
+fit = P(chi-squared > distance), with a degree of freedom for each recorded value
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, ndtri, softmax
+lazy from scipy.special import chdtrc, ndtri, softmax
+lazy from scipy.stats import qmc
 
-from assaystat.analyses.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel, Profile
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.progress import track
 from assaystat.models.multinomial import probabilities
+from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel, AgentProfile
+from assaystat.models.outbreak.agreement import RankedClasses
+from assaystat.numerics.chunks import chunks
 
 # A profile fits unless fewer than this share of the agent's outbreaks would lie further from it.
 FITS = 0.05
 # An outbreak this far from every profile is outside the model's experience.
 FOREIGN = 0.002
-# The paper pursues one agent alone if it leads by this much.
-DECISIVE_LEAD = 0.5
 
 # No profile is sharper than interviews can be: a tenth of the incubation time, and the percentage
 # points of one patient in twenty.
 _LEAST_SD = (0.1, 5.0)
-_DRAWS = 512
-_BLOCK = 2_000_000
+_DRAWS = 512  # a power of two, at which Sobol's points are balanced
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ProfileComparison:
     """`values` has a row for each outbreak and a column for each of `model.described`.
 
     A value that was not recorded is NaN. The incubation `hours` guard even a model that has no
@@ -39,10 +43,12 @@ class Comparison:
     hours: Floats
 
     @staticmethod
-    def of(model: AgentModel, columns: Mapping[str, Floats], outbreaks: int) -> Comparison:
+    def of(model: AgentModel, columns: Mapping[str, Floats], outbreaks: int) -> ProfileComparison:
         blank = np.full(outbreaks, np.nan)
         values = np.array([columns.get(name, blank) for name in model.described])
-        return Comparison(model, values.reshape(-1, outbreaks).T, columns.get(INCUBATION, blank))
+        return ProfileComparison(
+            model, values.reshape(-1, outbreaks).T, columns.get(INCUBATION, blank)
+        )
 
     @cached_property
     def mean(self) -> Floats:
@@ -111,30 +117,27 @@ class Comparison:
         found[direct] = self._formula(self.values[direct])
         partial = np.flatnonzero(~complete & ~self.withheld)
         cells = _DRAWS * len(self.mean) * max(len(self.model.classes), self.mean.shape[1])
-        step = max(_BLOCK // cells, 1)
-        for start in track(range(0, len(partial), step), "Averaging over unrecorded values"):
-            found[partial[start : start + step]] = self._averaged(partial[start : start + step])
+        for part in track(list(chunks(len(partial), cells)), "Averaging over unrecorded values"):
+            found[partial[part]] = self._averaged(partial[part])
         return found
 
     @cached_property
-    def order(self) -> Integers:
-        """Each outbreak's classes, the likeliest first."""
-        return np.argsort(-self.probability, axis=1, kind="stable")
+    def ranked(self) -> RankedClasses:
+        return RankedClasses(self.probability)
 
-    @cached_property
-    def lead(self) -> Floats:
-        ranked = np.take_along_axis(self.probability, self.order, axis=1)
-        return ranked[:, 0] - ranked[:, 1]
+    def closest(self, outbreak: int) -> Integers:
+        """The agents, the best fit first."""
+        return np.argsort(-self.fit[outbreak], kind="stable")
 
     def pursued(self, outbreak: int) -> list[str]:
         """The paper's advice: the first class if it leads clearly, otherwise the first three."""
-        most = 0 if self.withheld[outbreak] else 1 if self.lead[outbreak] >= DECISIVE_LEAD else 3
-        return [self.model.classes[at] for at in self.order[outbreak, :most]]
+        most = 0 if self.withheld[outbreak] else 1 if self.ranked.decisive[outbreak] else 3
+        return [self.model.classes[at] for at in self.ranked.order[outbreak, :most]]
 
-    def also_fitting(self, outbreak: int) -> list[Profile]:
+    def also_fitting(self, outbreak: int) -> list[AgentProfile]:
         """The agents that fit although the advice does not name them, the closest first."""
         pursued = self.pursued(outbreak)
-        closest = np.argsort(-self.fit[outbreak], kind="stable")
+        closest = self.closest(outbreak)
         fitting = (self.model.profiles[at] for at in closest if self.compatible[outbreak, at])
         return [profile for profile in fitting if profile.agent not in pursued]
 
@@ -156,8 +159,6 @@ class Comparison:
     @cached_property
     def _draws(self) -> Floats:
         """Evenly spread values from each profile, by agent, draw and value."""
-        from scipy.stats import qmc
-
         even = qmc.Sobol(self.mean.shape[1], scramble=False).random(_DRAWS) + 0.5 / _DRAWS
         drawn = self.mean[:, None] + self.sd[:, None] * ndtri(even)
         return np.where(self._is(*SYMPTOMS), drawn.clip(0, 100), drawn)

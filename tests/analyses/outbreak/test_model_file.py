@@ -4,17 +4,18 @@ import numpy as np
 import pytest
 
 from assaystat import InputError
-from assaystat.analyses.outbreak.agent_model import PUBLISHED, AgentModel
+from assaystat.analyses.outbreak.model_file import load_model, save_model
+from assaystat.models.outbreak.published import PUBLISHED
 
 
 @pytest.fixture
 def saved(tmp_path):
-    PUBLISHED.save(tmp_path / "model.json")
+    save_model(PUBLISHED, tmp_path / "model.json")
     return tmp_path / "model.json"
 
 
 def test_a_saved_model_comes_back_whole(saved):
-    loaded = AgentModel.load(saved)
+    loaded = load_model(saved)
     for name, value in vars(PUBLISHED).items():
         np.testing.assert_equal(getattr(loaded, name), value)
 
@@ -23,7 +24,7 @@ def test_an_input_is_never_overwritten(tmp_path):
     records = tmp_path / "records.csv"
     records.write_text("kept")
     with pytest.raises(InputError, match="is an input") as caught:
-        PUBLISHED.save(records, [records])
+        save_model(PUBLISHED, records, [records])
     assert (records.read_text(), caught.value.option) == ("kept", "save")
 
 
@@ -45,7 +46,7 @@ def test_an_input_is_never_overwritten(tmp_path):
 def test_a_damaged_model_is_explained(saved, change, message):
     saved.write_text(json.dumps(json.loads(saved.read_text()) | change))
     with pytest.raises(InputError, match=message):
-        AgentModel.load(saved)
+        load_model(saved)
 
 
 def test_other_files_are_refused(saved):
@@ -56,4 +57,4 @@ def test_other_files_are_refused(saved):
         (saved / "x", "not exist"),
     ]:
         with pytest.raises(InputError, match=message):
-            AgentModel.load(path)
+            load_model(path)

@@ -3,12 +3,13 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import norm
 
-from assaystat.analyses.outbreak.agent_model import PUBLISHED, STANDARD
-from assaystat.analyses.outbreak.predict.comparison import Comparison
+from assaystat.models.outbreak.agent_model import STANDARD
+from assaystat.models.outbreak.comparison import ProfileComparison
+from assaystat.models.outbreak.published import PUBLISHED
 
 
 def compared(values):
-    return Comparison.of(
+    return ProfileComparison.of(
         PUBLISHED, dict(zip(STANDARD, np.transpose(values), strict=True)), len(values)
     )
 

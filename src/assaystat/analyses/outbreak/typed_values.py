@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.analyses.outbreak.agent_model import INCUBATION, LARGEST, SYMPTOMS
+from assaystat.analyses.outbreak.model_file import LARGEST
 from assaystat.core.errors import InputError
-from assaystat.tables.rows.rows import Rows
-from assaystat.tables.spelling import NO_VALUE, parse_number
+from assaystat.core.options import named
+from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
+from assaystat.tables.spelling import NO_VALUE, fold, parse_number
 from assaystat.tables.values.durations import parse_hours
 
 PATIENTS = "patients"
@@ -18,31 +19,31 @@ _FEW_PATIENTS = 50
 _COUNT = re.compile(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})")
 
 # Makes the error for a value's name and a problem that continues "The value ...".
-Refusal = Callable[[str, str], InputError]
+type ValueRefusal = Callable[[str, str], InputError]
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedValues:
     """Values in hours and percent, without those that were not recorded."""
 
     values: dict[str, float]
     patients: int | None
 
 
-def in_percent(rows: Rows, columns: Mapping[str, str]) -> set[str]:
-    """The symptoms whose columns mostly hold numbers that are too large for fractions."""
-    shares = {name: columns[name] for name in SYMPTOMS if name in columns}
-    numbers = {name: rows.columns[each].numbers[rows.codes[each]] for name, each in shares.items()}
-    plain = {name: each[np.isfinite(each) & (each > 0)] for name, each in numbers.items()}
-    return {name for name, each in plain.items() if 2 * (each > 1).sum() > len(each)}
+def level_indicators(model: AgentModel, column: str, level: str) -> dict[str, str] | None:
+    """The predictors that a level stands for, as typed values; None if it is not a level."""
+    levels = model.levels[column]
+    if fold(level) not in map(fold, levels):
+        return None
+    return {f"{column}={each}": str(int(fold(each) == fold(level))) for each in levels[1:]}
 
 
 def read_values(
     texts: Mapping[str, str],
-    refusal: Refusal,
+    refusal: ValueRefusal,
     unit: float | None = None,
     percentages: Collection[str] = (),
-) -> Typed:
+) -> TypedValues:
     """`texts` are folded. `unit` is the hours in an incubation time that is a bare number.
 
     A lone small share is taken as written if its symptom is among the `percentages`.
@@ -75,7 +76,7 @@ def read_values(
                 f"could be a number of patients. Write {number:g}/{patients} if it is one, or "
                 f"else {number:g}%, and likewise for the rest",
             )
-    return Typed(values, patients)
+    return TypedValues(values, patients)
 
 
 def _hours(text: str, unit: float | None) -> float:
@@ -83,7 +84,8 @@ def _hours(text: str, unit: float | None) -> float:
     if number is None:
         hours = parse_hours(text)
     elif unit is None and 0 < number < np.inf:
-        raise InputError(f"needs a unit: write {text}h, {text}d or {text}min, or give --unit")
+        advice = f"write {text}h, {text}d or {text}min, or give {named('unit')}"
+        raise InputError(f"needs a unit: {advice}")
     else:
         hours = number * (unit or 1)
     if hours is None or not 0 < hours < LARGEST:

@@ -1,0 +1,110 @@
+"""The tables of the foods, and the summary."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from assaystat.analyses.outbreak.investigate.exposures import Exposures, StratifiedExposure
+from assaystat.analyses.outbreak.investigate.timing import Timing
+from assaystat.core.arrays import Floats
+from assaystat.core.relation import relations_of
+from assaystat.core.result import Columns, Table
+from assaystat.models.outbreak.attack_rates import Exposure, Pooled, Ratio
+
+
+def exposure_tables(exposures: Exposures) -> list[Table]:
+    pairs = [*pair for pair in exposures.rivals] if exposures.ranked else []
+    adjusted = list(
+        {(each.exposure.name, each.by): each for each in [*exposures.requested, *pairs]}.values()
+    )
+    return [
+        Table(
+            "exposures",
+            "Exposures, the best evidence of harm first",
+            partial(_crude, exposures),
+            "Limits are 95% and p is from Fisher's exact test. An infinite ratio or limit "
+            "is empty.",
+            main=bool(exposures.ranked),
+        ),
+        Table(
+            "stratified",
+            "Mantel-Haenszel ratios",
+            partial(_pooled, exposures, adjusted),
+            main=bool(exposures.requested),
+        ),
+        Table("strata", "Each stratum", partial(_each_stratum, exposures, adjusted)),
+    ]
+
+
+def _crude(exposures: Exposures) -> Columns:
+    ranked = exposures.ranked
+    return {
+        "exposure": [each.name for each in ranked],
+        **_ratio_columns(exposures, ranked),
+        **_count_columns(exposures, [each.table for each in ranked]),
+    }
+
+
+def _pooled(exposures: Exposures, adjusted: list[StratifiedExposure]) -> Columns:
+    return {
+        "exposure": [each.exposure.name for each in adjusted],
+        "stratified_by": [each.by for each in adjusted],
+        **_ratio_columns(exposures, [each.pooled for each in adjusted]),
+        "n": [int(each.tables.sum()) for each in adjusted],
+    }
+
+
+def _each_stratum(exposures: Exposures, adjusted: list[StratifiedExposure]) -> Columns:
+    tables = [*each.tables for each in adjusted]
+    # Small strata repeat, and an empty cell's limits are slow to find.
+    distinct = {table.tobytes(): Exposure("", table) for table in tables}
+    alone = [distinct[table.tobytes()] for table in tables]
+    return {
+        "exposure": [each.exposure.name for each in adjusted for _ in each.levels],
+        "stratified_by": [each.by for each in adjusted for _ in each.levels],
+        "stratum": [*each.levels for each in adjusted],
+        **_ratio_columns(exposures, alone),
+        **_count_columns(exposures, tables),
+    }
+
+
+def _ratio_columns(exposures: Exposures, found: Sequence[Exposure | Pooled]) -> dict[str, Any]:
+    """`relation` qualifies the leading ratio. Cases and controls say nothing about risks."""
+    risks = [Ratio() if exposures.case_control else each.risk_ratio for each in found]
+    risk = dict(zip(("risk_ratio", "lower", "upper"), np.reshape(risks, (-1, 3)).T, strict=True))
+    odds = np.reshape([each.odds_ratio for each in found], (-1, 3)).T
+    named = dict(zip(("odds_ratio", "odds_lower", "odds_upper"), odds, strict=True))
+    leading = [exposures.ratio(each).estimate for each in found]
+    return {
+        **(named | risk if exposures.case_control else risk | named),
+        "p_value": np.array([each.p_value for each in found], dtype=float),
+        "relation": relations_of(leading).tolist(),
+    }
+
+
+def _count_columns(exposures: Exposures, tables: list[Floats]) -> dict[str, Any]:
+    a, b, c, d = np.reshape(tables, (-1, 4)).T.astype(np.intp)
+    with np.errstate(invalid="ignore"):
+        rates = {"attack_rate_exposed": a / (a + b), "attack_rate_unexposed": c / (c + d)}
+        return {
+            "exposed_ill": a,
+            "exposed": a + b,
+            "unexposed_ill": c,
+            "unexposed": c + d,
+            **({"controls_exposed": b / (b + d)} if exposures.case_control else rates),
+            "cases_exposed": a / (a + c),
+        }
+
+
+def summary_table(exposures: Exposures, timing: Timing) -> Table:
+    people = exposures.people
+    columns: Columns = {
+        "n": [people.number(people.ill >= 0)],
+        "cases": [people.number(people.cases)],
+        "design": ["case-control" if exposures.case_control else "cohort"],
+        "leading_exposure": [next((each.name for each in exposures.suspects), None)],
+        "mean_incubation": np.array([timing.sure_mean], dtype=float),
+    }
+    return Table("summary", "Summary", lambda: columns)

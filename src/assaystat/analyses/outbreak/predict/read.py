@@ -1,0 +1,118 @@
+"""The outbreaks to rank, from a table with one in each row."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from assaystat.analyses.outbreak.rows import (
+    OUTBREAK,
+    ROLES,
+    cells,
+    file_order,
+    outbreak_names,
+    row_reader,
+    value_columns,
+)
+from assaystat.analyses.outbreak.typed_values import PATIENTS, TypedValues, level_indicators
+from assaystat.analyses.outbreak.warning_signs import SIGNS
+from assaystat.core.arrays import Flags
+from assaystat.core.result import Note
+from assaystat.core.wording import listing
+from assaystat.models.outbreak.agent_model import INCUBATION, STANDARD, AgentModel
+from assaystat.models.outbreak.comparison import ProfileComparison
+from assaystat.tables.columns.roles import Role, find_column
+from assaystat.tables.files.source import Source
+from assaystat.tables.limits import check_size
+from assaystat.tables.rows.tally import tally
+from assaystat.tables.spelling import NO_LABEL, NO_VALUE, words
+from assaystat.tables.values.durations import header_hours
+
+MOST_OUTBREAKS = 100_000
+
+_ABSENT = re.compile(r"no?|f(?:alse)?|0(?:[.,]0*)? ?(?:%|/ ?\d+)?")
+_PRESENT = re.compile(r"y(?:es)?|t(?:rue)?|\d+(?:[.,]\d*)? ?(?:%|/ ?\d+)?")
+
+
+@dataclass(frozen=True)
+class NewOutbreaks:
+    """`keys` hold each outbreak's cells in the `leading` columns, which end with its name."""
+
+    leading: list[str]
+    keys: list[tuple[str, ...]]
+    typed: list[TypedValues]
+    signs: list[list[str]]
+    comparison: ProfileComparison
+    account: Note
+
+    def named(self, chosen: Sequence[bool] | Flags) -> str:
+        return listing((key[-1] for key, flag in zip(self.keys, chosen, strict=True) if flag), 5)
+
+
+def outbreak_columns(model: AgentModel, source: Source, given: Mapping[str, str]) -> dict[str, str]:
+    columns = {}
+    for name in (OUTBREAK, *model.inputs, *model.levels, PATIENTS):
+        if name not in (OUTBREAK, *STANDARD, PATIENTS):
+            matching = [column for column in source.columns if words(column) == words(name)]
+            if matching or name in given:
+                columns[name] = source.column(given.get(name, name), "value")
+        elif found := find_column(
+            source, ROLES[name], given.get(name), required=name == INCUBATION
+        ):
+            columns[name] = found
+    for name in SIGNS.keys() - columns.keys():
+        if fitting := Role(name, "a warning sign", (SIGNS[name].header,)).best(source.columns):
+            columns[name] = fitting[0]
+    return {
+        name: columns[name]
+        for name in (OUTBREAK, *model.inputs, *model.levels, PATIENTS, *SIGNS)
+        if name in columns
+    }
+
+
+def read_outbreaks(
+    model: AgentModel,
+    source: Source,
+    columns: Mapping[str, str],
+    signs: Collection[str],
+    unit: float | None,
+    by: Sequence[str],
+    where: Sequence[str],
+) -> NewOutbreaks:
+    """`signs` apply to every outbreak."""
+    by = source.each_column(by, "by")
+    # Without names, the other columns are all that keeps like outbreaks in their own places.
+    rows = tally(
+        source, [*columns.values(), *by] if OUTBREAK in columns else source.columns, where=where
+    )
+    check_size(source.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
+    account = rows.account({})[1]
+    rows = rows.take(file_order(rows))
+    read = row_reader(
+        rows, columns, model.inputs, unit or header_hours(columns.get(INCUBATION, ""))
+    )
+    texts = {name: cells(rows, columns.get(name)) for name in (*model.levels, *SIGNS)}
+
+    def has(index: int, sign: str) -> bool:
+        text = texts[sign][index].lower()
+        if sign in model.inputs or text in NO_VALUE or _ABSENT.fullmatch(text):
+            return False
+        if not _PRESENT.fullmatch(text):
+            raise rows.error(index, columns[sign], "is not yes, no or a share")
+        return True
+
+    def indicators(index: int) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for name, levels in model.levels.items():
+            if (level := texts[name][index]).lower() not in NO_LABEL:
+                if (values := level_indicators(model, name, level)) is None:
+                    raise rows.error(index, columns[name], f"is not one of {listing(levels)}")
+                found |= values
+        return found
+
+    typed, present = [], []
+    for index in range(len(rows)):
+        typed.append(read(index, indicators(index)))
+        present.append([sign for sign in SIGNS if sign in signs or has(index, sign)])
+    keys = zip(*(cells(rows, each) for each in by), outbreak_names(rows, columns), strict=True)
+    comparison = ProfileComparison.of(model, value_columns(typed, model.inputs), len(rows))
+    return NewOutbreaks([*by, OUTBREAK], list(keys), typed, present, comparison, account)
