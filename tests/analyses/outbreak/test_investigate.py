@@ -9,7 +9,7 @@ from assaystat.analyses.outbreak.investigate import investigate
 
 
 def table(result, name):
-    return next(each.frame for each in result.tables if each.name == name)
+    return result.as_polars()[name]
 
 
 def first(result, name):
@@ -176,13 +176,13 @@ def test_a_coding_of_one_and_two_must_be_declared(picnic):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (pl.DataFrame({"egg": ["y", "n"]}), {}, "--ill"),
+        (pl.DataFrame({"egg": ["y", "n"]}), {}, "ill="),
         (counts(0, 5, 0, 5), {}, "no cases"),
         (counts(10**7, 5, 1, 5), {}, "1,000,000 people"),
-        (counts(1, 1, 1, 1), {"served": "lunch"}, "--served"),
-        (counts(1, 1, 1, 1), {"stratify": ["sex"]}, "--stratify"),
-        (timed(incubation=[2, 3]), {}, "--incubation-unit"),
-        (timed(fever=["x", ""], vomiting=["x", "x"]), {}, "--no blank"),
+        (counts(1, 1, 1, 1), {"served": "lunch"}, "served="),
+        (counts(1, 1, 1, 1), {"stratify": ["sex"]}, "stratify="),
+        (timed(incubation=[2, 3]), {}, "incubation_unit="),
+        (timed(fever=["x", ""], vomiting=["x", "x"]), {}, "no='blank'"),
     ],
 )
 def test_refusals(data, options, message):

@@ -84,11 +84,11 @@ def test_warning_signs_come_before_the_ranking(sign):
 @pytest.mark.parametrize(
     ("values", "options", "message"),
     [
-        ((), {}, "--incubation"),
+        ((), {}, "incubation="),
         ((7.6,), {}, "needs a unit"),
         (("0h",), {}, "above zero"),
         (("7h", 0.79, 0.25, 1), {}, "looks like a fraction"),
-        (("7h", 120), {}, '--diarrhea: "120" is not a percentage'),
+        (("7h", 120), {}, 'diarrhea=: "120" is not a percentage'),
         (("7h", "25/24"), {}, "is not a count"),
         (("7h", "0/0"), {}, "is not a count"),
         (("7h", 19, 6), {"patients": 24}, "Write 19/24"),

@@ -199,7 +199,7 @@ def test_large_sets_use_folds(records, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (pl.col("agent"), {"min_outbreaks": 90}, "Lower --min-outbreaks"),
+        (pl.col("agent"), {"min_outbreaks": 90}, "Lower min_outbreaks="),
         (pl.lit("Norovirus").alias("agent"), {}, "Training needs two"),
         (pl.lit(140).alias("fever"), {}, 'column "fever": "140" is not a percentage'),
         (pl.col(VALUES[1:]) / 100, {}, "looks like a fraction"),

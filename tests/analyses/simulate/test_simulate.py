@@ -6,7 +6,8 @@ from scipy import stats
 
 import assaystat
 from assaystat import InputError
-from assaystat.analyses.simulate import censoring, sums
+from assaystat.analyses.simulate import sums
+from assaystat.analyses.simulate.censoring.cells import Pair
 from assaystat.analyses.simulate.threshold.plans import given_truths
 
 simulate = assaystat.simulate
@@ -56,7 +57,7 @@ def test_a_dask_cluster_changes_nothing():
 
 
 def test_an_interrupted_run_resumes_from_its_finished_cells(tmp_path, monkeypatch):
-    expected, run, seen = simulate.censoring(jobs=1, **SMALL)["cells"], censoring.Pair.run, []
+    expected, run, seen = simulate.censoring(jobs=1, **SMALL)["cells"], Pair.run, []
 
     def interrupted(pair, *arguments):
         seen.append(pair.low)
@@ -64,7 +65,7 @@ def test_an_interrupted_run_resumes_from_its_finished_cells(tmp_path, monkeypatc
             raise KeyboardInterrupt
         return run(pair, *arguments)
 
-    monkeypatch.setattr(censoring.Pair, "run", interrupted)
+    monkeypatch.setattr(Pair, "run", interrupted)
     with pytest.raises(KeyboardInterrupt):
         simulate.censoring(jobs=1, resume=str(tmp_path), **SMALL)
     assert simulate.censoring(jobs=1, resume=str(tmp_path), **SMALL)["cells"].equals(expected)

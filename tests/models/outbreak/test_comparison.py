@@ -61,7 +61,7 @@ def test_averaging_is_calibrated_and_beats_taking_zero():
     values[:, 2] = np.nan
     comparison = compared(values)
     ranked = ~comparison.withheld
-    right = (comparison.order[:, 0] == classes)[ranked].mean()
+    right = (comparison.ranked.order[:, 0] == classes)[ranked].mean()
     as_zero = (
         PUBLISHED.coefficients[0] + np.nan_to_num(values) @ PUBLISHED.coefficients[1:]
     ).argmax(1)

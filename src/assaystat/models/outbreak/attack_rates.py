@@ -181,4 +181,4 @@ def _hypergeometric(table: Floats) -> tuple[Floats, int]:
 def _solve(rising: Callable[[float], float], target: float) -> float:
     """The ratio at whose log a rising function meets the target, by bisection."""
     ends = np.array(-_LOG_REACH), np.array(_LOG_REACH)
-    return math.exp(bisect(lambda at: np.less(rising(float(at)), target), *ends, _HALVINGS))
+    return math.exp(bisect(lambda at: np.array(rising(float(at)) < target), *ends, _HALVINGS))
