@@ -14,11 +14,12 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import chain
 from multiprocessing.connection import Connection
 from pkgutil import walk_packages
 from typing import Any
 
-import assaystat
+from assaystat import analyses
 from assaystat.core.errors import InputError
 from assaystat.core.progress import tracked_by
 
@@ -89,9 +90,12 @@ def _work(connection: Connection) -> None:
     # Ctrl-C is the server's to handle. An orderly exit also ends a simulation's own processes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    for module in walk_packages(assaystat.__path__, "assaystat."):  # loaded while there is no work
-        if not connection.poll() and not module.name.endswith("__main__"):
-            import_module(module.name)
+    # Until there is work, load what a run would otherwise import lazily.
+    insides = (module.name for module in walk_packages(analyses.__path__, "assaystat.analyses."))
+    for name in chain(["assaystat.web.tasks", "assaystat.render.html"], insides):
+        if connection.poll():
+            break
+        import_module(name)
     with suppress(EOFError, ConnectionError), tracked_by(_Reporter(connection)):
         while True:
             connection.send(_attempt(connection.recv()))
