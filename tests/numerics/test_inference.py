@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from assaystat.numerics.inference import Clusters, Estimate
 from assaystat.numerics.score_test import score_test
@@ -35,3 +36,10 @@ def test_a_repeated_direction_costs_the_score_test_nothing():
     information = np.array([[2.0, 1, 1], [1, 2.5, 2.5], [1, 2.5, 2.5]])
     test = score_test(np.array([0.0, 3, 3]), information, nuisance=1)
     assert (test.statistic, test.df) == (pytest.approx(9 / (2.5 - 1 / 2)), 1)
+
+
+def test_the_score_test_on_equal_clusters_is_students_t():
+    scores = np.array([0.3, 1.9, -0.4, 2.2, 1.1, 0.8])
+    clusters = Clusters(scores[:, None], np.arange(6), np.ones((6, 1, 1)))
+    test = score_test(scores.sum(keepdims=True), np.array([[6.0]]), 0, clusters)
+    assert test.p_value == pytest.approx(stats.ttest_1samp(scores, 0).pvalue)
