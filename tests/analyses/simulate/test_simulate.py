@@ -6,9 +6,9 @@ from scipy import stats
 
 import assaystat
 from assaystat import InputError
-from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.censoring.cells import Pair
 from assaystat.analyses.simulate.threshold.plans import given_truths
+from assaystat.numerics import sums
 
 simulate = assaystat.simulate
 SMALL = {"replicates": 450, "pair": ["-2,3", "0,2"]}

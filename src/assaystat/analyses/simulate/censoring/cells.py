@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.engine import Sums
 from assaystat.core.arrays import ratio
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.models.regression.censoring_study import censored_totals, draw_wells, fit_each_way
+from assaystat.numerics import sums
 
 PAIRS = (
     (-5, 2),

@@ -3,10 +3,10 @@
 from functools import partial
 
 from assaystat.analyses.simulate.censoring.cells import CensoringStudy
-from assaystat.analyses.simulate.sums import MonteCarlo
 from assaystat.core.arrays import Floats
 from assaystat.core.result import Axis, Chart, Mark, Panel, Points, Rule, Segments
 from assaystat.models.regression.censoring_study import METHODS, TERMS
+from assaystat.numerics.sums import MonteCarlo
 
 # Each figure's axis and ideal value. Two standard errors either side cover 95.4%.
 _FIGURES = {

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.simulate.censoring.cells import CensoringStudy
-from assaystat.analyses.simulate.sums import MonteCarlo, within
 from assaystat.core.arrays import ratio
 from assaystat.core.result import Columns, Table
 from assaystat.models.regression.censoring_study import METHODS, TERMS
+from assaystat.numerics.sums import MonteCarlo, within
 
 
 def tables_of(study: CensoringStudy) -> tuple[Table, ...]:

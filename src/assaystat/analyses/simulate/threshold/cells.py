@@ -5,11 +5,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.engine import Sums
 from assaystat.models.dose.methods import METHODS, DoseSettings
 from assaystat.models.dose.simulation import PERCENTS, Bioassay, TrueCurve, weight_against_rival
 from assaystat.models.dose.study import DoseStudy
+from assaystat.numerics import sums
 
 SMOOTH = "log-logistic"  # the method that is always run
 STRONG = 0.9  # a model weight

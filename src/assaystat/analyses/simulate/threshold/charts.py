@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.threshold.cells import SMOOTH, STRONG
 from assaystat.analyses.simulate.threshold.tables import CellOutcome, StudyRow, ThresholdTables
 from assaystat.core.result import Axis, Chart, Line, Mark, Panel, Points, Rule, Segments
 from assaystat.models.dose.simulation import TrueCurve
+from assaystat.numerics import sums
 
 _MEDIANS = (
     "Medians with 95% highest-density intervals, at the middle control level. "

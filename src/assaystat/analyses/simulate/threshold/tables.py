@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.engine import Sums
 from assaystat.analyses.simulate.threshold.cells import ThresholdCell
 from assaystat.core.result import Table
 from assaystat.models.dose.family import FAMILIES
+from assaystat.numerics import sums
 
 type StudyRow = dict[str, Any]
 

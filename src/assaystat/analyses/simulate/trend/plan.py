@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from assaystat.analyses.simulate import sums
 from assaystat.analyses.simulate.engine import Engine, Sums
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Axis, Bars, Chart, Note, Panel, Result, Rule, Segments, Table
 from assaystat.core.wording import percent
 from assaystat.models.trend.power import POWER, SurveillancePlan
+from assaystat.numerics import sums
 from assaystat.numerics.tails import LEVEL
 from assaystat.tables.values.mic import parse_cutoff
 
