@@ -50,3 +50,13 @@ def test_a_bound_is_met_exactly():
     objective = binomial(np.array([90.0, 50.0]), 100)
     optimum = maximise(objective, np.full((2, 1), -5.0), bounds=(-1.0, 1.0))
     assert optimum.parameters[:, 0].tolist() == [1, pytest.approx(0, abs=1e-5)]
+
+
+def test_a_companion_that_is_not_concave_leaves_the_steps_alone():
+    def cosine(at, members):
+        return np.cos(at[:, 0]), -np.sin(at), np.cos(at)[..., None]
+
+    # At 1.6 the damping outweighs the wrong curvature, and at 3 it does not.
+    alone = maximise(cosine, np.array([[1.6]]), iterations=6)
+    together = maximise(cosine, np.array([[1.6], [3.0]]), iterations=6)
+    assert alone.parameters[0] == together.parameters[0] != 1.6

@@ -22,6 +22,7 @@ type Bounds = tuple[Floats | float, Floats | float]
 
 _FIRST_RADIUS = 16.0  # wide, so that a well-behaved problem takes nearly Newton's steps
 _RIDGE = 1e-12  # keeps the step finite where the likelihood ignores a parameter
+_SINGULAR = 1e-14  # a pivot this small a share of its diagonal element is rounding error
 
 
 @dataclass(frozen=True)
@@ -99,11 +100,28 @@ def _step(gradient: Floats, information: Floats, radius: Floats) -> Floats:
     damping = (np.sqrt((gradient * gradient).sum(axis=1)) / radius + _RIDGE)[:, None]
     damped = information.copy()
     np.einsum("bii->bi", damped)[...] += damping
-    try:
-        np.linalg.cholesky(damped)
+    concave = _positive_definite(damped)
+    if concave.all():
         return np.linalg.solve(damped, gradient[..., None])[..., 0]
-    except np.linalg.LinAlgError:
-        # Not concave here: mirror the curvature, or Newton would head for a saddle.
-        curvature, axes = np.linalg.eigh(information)
-        along = (gradient[:, None] @ axes)[:, 0] / (np.abs(curvature) + damping)
-        return (axes @ along[..., None])[..., 0]
+    # Each member takes the step that it would take alone, or its path would depend on the others.
+    step = np.empty_like(gradient)
+    step[concave] = np.linalg.solve(damped[concave], gradient[concave, :, None])[..., 0]
+    # Where it is not concave, mirror the curvature, or Newton would head for a saddle.
+    curvature, axes = np.linalg.eigh(information[~concave])
+    along = (gradient[~concave, None] @ axes)[:, 0] / (np.abs(curvature) + damping[~concave])
+    step[~concave] = (axes @ along[..., None])[..., 0]
+    return step
+
+
+def _positive_definite(matrices: Floats) -> Flags:
+    """Whether each one's pivots are all clear of rounding error."""
+    least = _SINGULAR * np.abs(matrices.diagonal(0, 1, 2))
+    try:
+        return np.all(np.linalg.cholesky(matrices).diagonal(0, 1, 2) ** 2 > least, axis=1)
+    except np.linalg.LinAlgError:  # LAPACK does not say which failed, so eliminate across the batch
+        positive, rest = np.ones(len(matrices), dtype=bool), matrices.transpose(1, 2, 0).copy()
+        for bound in least.T:
+            positive &= rest[0, 0] > bound
+            column = rest[1:, 0] / np.sqrt(np.where(positive, rest[0, 0], np.inf))
+            rest = rest[1:, 1:] - column[:, None] * column
+        return positive

@@ -10,7 +10,8 @@ from scipy.stats import norm, t
 
 from assaystat.models.dose.assays import Assays, Effect, Spread
 from assaystat.models.dose.smooth import fit as smooth
-from assaystat.models.dose.smooth.curves import SHAPES, Likelihood, Target
+from assaystat.models.dose.smooth.curves import SHAPES, Target
+from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import ByControl, ByEffect
 
 DOSES = [0, 1, 2, 4, 8, 16]
@@ -39,7 +40,7 @@ def triple(found, unit=16):
 @pytest.mark.parametrize("family", ["binomial", "poisson", "gaussian"])
 @pytest.mark.parametrize("by", ["top", "log top", "relative", "absolute"])
 def test_derivatives(check_derivatives, curve, family, by):
-    likelihood = Likelihood(pooled(DOSES, 10, [9, 8, 8, 5, 2, 1], family), SHAPES[curve])
+    likelihood = SmoothLikelihood(pooled(DOSES, 10, [9, 8, 8, 5, 2, 1], family), SHAPES[curve])
     tests = np.zeros(4, dtype=int)
     if "top" in by:
         parameters = ByControl(likelihood, tests, np.full(4, -1.2), by == "top")
@@ -49,9 +50,9 @@ def test_derivatives(check_derivatives, curve, family, by):
     def objective(points):
         members = np.arange(len(points))
         terms = parameters.terms(points, members)
-        return likelihood(terms, tests[members]).derivatives(likelihood.size)
+        return likelihood(terms, tests[members]).derivatives()
 
-    check_derivatives(objective, np.array([-0.7, 1.8, 0.4, 0.6])[: likelihood.size])
+    check_derivatives(objective, np.array([-0.7, 1.8, 0.4, 0.6])[: 3 + likelihood.floored])
 
 
 def test_the_example_tests_reach_their_global_maxima(examples, reference):
@@ -181,19 +182,31 @@ def test_nsec_is_where_the_curve_meets_the_lower_limit_of_a_perfect_control():
     assert nsec.lower < nsec.estimate < nsec.upper
 
 
-def test_chunks_give_what_one_pass_gives(monkeypatch):
-    alive = np.random.default_rng(1).binomial(10, [0.9, 0.9, 0.8, 0.5, 0.2, 0.05], (7, 6))
-    assays = Assays(np.tile(np.array(DOSES) / 16, (7, 1)), np.full((7, 6), 10.0), 1.0 * alive)
-    spread = Spread(np.linspace(1, 2, 7), np.full(7, 12.0))
+@pytest.mark.parametrize(
+    ("family", "curve"),
+    [("binomial", "log-logistic"), ("poisson", "weibull"), ("gaussian", "log-logistic")],
+)
+def test_a_result_is_the_same_alone_in_a_batch_and_in_chunks(monkeypatch, family, curve):
+    means = [0.9, 0.9, 0.9, 0.8, 0.7, 0.5, 0.3, 0.2, 0.05]
+    response = np.random.default_rng(1).binomial(10, means, (3, 9)).astype(float)
+    dose, total = np.tile(np.r_[0, 2.0 ** np.arange(-7, 1)], (3, 1)), np.full((3, 9), 10.0)
+    dose[1, 5:], total[1, 6:], response[1, 6:] = 1, 0, 0  # a shorter test, padded
+    assays = Assays(dose, total, response, family)
+    scale = 0.1 if family == "gaussian" else 1
+    spread = Spread(scale * np.array([1, 1.5, 2]), np.array([INF, 12, 12]))
 
-    def results():
-        fit = smooth.fit(assays, "log-logistic")
+    def results(assays, spread):
+        fit = smooth.fit(assays, curve)
         found = [*fit.effects([Effect(0.1), Effect(0.5, True)], spread), fit.nsec(spread)]
-        return np.r_[*map(triple, found), np.ravel(fit.band(assays.dose, spread))]
+        band = fit.band(np.tile(dose[0], (len(assays), 1)), spread)
+        return np.column_stack([*(triple(each).reshape(3, -1).T for each in found), *band])
 
-    whole = results()
-    monkeypatch.setattr(smooth, "_CELLS", 18)
-    np.testing.assert_allclose(results(), whole, rtol=1e-3, atol=1e-4)
+    whole = results(assays, spread)
+    for test, doses in enumerate([9, 6]):
+        alone = Assays(*(each[[test], :doses] for each in (dose, total, response)), family)
+        np.testing.assert_array_equal(results(alone, spread[[test]])[0], whole[test])
+    monkeypatch.setattr(smooth, "IN_CACHE", 18)
+    np.testing.assert_array_equal(results(assays, spread), whole)
 
 
 @settings(max_examples=25)

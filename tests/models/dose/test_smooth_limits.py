@@ -7,7 +7,8 @@ import pytest
 
 from assaystat.models.dose.assays import Assays, Effect, Spread
 from assaystat.models.dose.smooth import fit as smooth
-from assaystat.models.dose.smooth.curves import SHAPES, Likelihood, Target
+from assaystat.models.dose.smooth.curves import SHAPES, Target
+from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.limits import Region
 
 DROP = 1.959964**2 / 2
@@ -111,7 +112,7 @@ def test_limits_are_where_a_brute_force_profile_falls_to_the_cut(curve, family, 
 def test_every_finite_limit_is_reached_by_a_curve_that_the_data_allow(curve, family, absolute):
     assays, spread = awkward_tests(family, True, 40, seed=5)
     fit = smooth.fit(assays, curve)
-    likelihood = Likelihood(assays, SHAPES[curve])
+    likelihood = SmoothLikelihood(assays, SHAPES[curve])
     region = Region(likelihood, fit.candidates, spread.dispersion, np.full(40, DROP))
     target = Target(np.full((1, 40), 0.7), absolute)
     with np.errstate(all="ignore"):

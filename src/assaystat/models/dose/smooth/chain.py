@@ -1,56 +1,58 @@
-"""The chain rule to second order, so that one likelihood serves several sets of parameters."""
+"""The chain rule to second order, so that one likelihood serves several sets of parameters.
+
+For f of terms u:  f_i = sum f_u u_i  and  f_ij = sum f_u u_ij + sum f_uv u_i v_j.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from assaystat.core.arrays import Floats
 from assaystat.numerics.newton import Derivatives
 
-Factor = Floats | float
-Key = TypeVar("Key")
+type Partial = Floats | float
 
 
 @dataclass(slots=True)
-class Term:
+class Taylor:
     """A batch of values, with those derivatives by the parameters that are not zero."""
 
     value: Floats
-    first: dict[int, Factor]
-    second: dict[tuple[int, int], Factor]  # the upper triangle
+    first: dict[int, Partial]
+    second: dict[tuple[int, int], Partial]  # the upper triangle
 
     @classmethod
-    def parameters(cls, points: Floats) -> list[Term]:
+    def parameters(cls, points: Floats) -> list[Taylor]:
         return [cls(column, {index: 1.0}, {}) for index, column in enumerate(points.T.copy())]
 
-    def through(self, value: Floats, first: Factor, second: Factor) -> Term:
+    def through(self, value: Floats, first: Partial, second: Partial) -> Taylor:
         """A function of this term, given the function's value and two derivatives."""
         return chain([self], value, [first], {(0, 0): second})
 
-    def scaled(self, factor: Factor, shift: Factor = 0.0) -> Term:
+    def scaled(self, factor: Partial, shift: Partial = 0.0) -> Taylor:
         return chain([self], self.value * factor + shift, [factor], {})
 
-    def __add__(self, other: Term) -> Term:
+    def __add__(self, other: Taylor) -> Taylor:
         return chain([self, other], self.value + other.value, [1.0, 1.0], {})
 
-    def __sub__(self, other: Term) -> Term:
+    def __sub__(self, other: Taylor) -> Taylor:
         return chain([self, other], self.value - other.value, [1.0, -1.0], {})
 
-    def __mul__(self, other: Term) -> Term:
+    def __mul__(self, other: Taylor) -> Taylor:
         return chain(
             [self, other], self.value * other.value, [other.value, self.value], {(0, 1): 1.0}
         )
 
-    def exp(self) -> Term:
+    def exp(self) -> Taylor:
         value = np.exp(self.value)
         return self.through(value, value, value)
 
-    def log(self) -> Term:
+    def log(self) -> Taylor:
         return self.through(np.log(self.value), 1 / self.value, -1 / self.value**2)
 
-    def derivatives(self, size: int) -> Derivatives:
+    def derivatives(self) -> Derivatives:
+        size = len(self.first)
         gradient = np.zeros((size, len(self.value)))
         information = np.zeros((size, size, len(self.value)))
         for index, slope in self.first.items():
@@ -61,13 +63,13 @@ class Term:
 
 
 def chain(
-    terms: Sequence[Term],
+    terms: Sequence[Taylor],
     value: Floats,
-    first: Sequence[Factor],
-    second: Mapping[tuple[int, int], Factor],
-) -> Term:
+    first: Sequence[Partial],
+    second: Mapping[tuple[int, int], Partial],
+) -> Taylor:
     """A function of `terms`, given its value and its derivatives by them (one triangle)."""
-    result = Term(value, {}, {})
+    result = Taylor(value, {}, {})
     for term, slope in zip(terms, first, strict=True):
         for index, inner in term.first.items():
             _add(result.first, index, slope * inner)
@@ -84,5 +86,5 @@ def chain(
     return result
 
 
-def _add[Key](sums: dict[Key, Factor], key: Key, part: Factor) -> None:
+def _add[Key](sums: dict[Key, Partial], key: Key, part: Partial) -> None:
     sums[key] = sums[key] + part if key in sums else part

@@ -5,33 +5,41 @@ c + (d - c) exp(-(x/e)^b) for the Weibull, with b > 0. Survival has c = 0 and d 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
-from assaystat.models.dose.smooth.curves import SHAPES, Curve, Curves, Likelihood, Target
+from assaystat.models.dose.smooth.curves import (
+    SHAPES,
+    VERTICAL,
+    ShapeName,
+    Sigmoid,
+    SmoothCurves,
+    Target,
+)
+from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.limits import FAR, Region
-from assaystat.models.dose.smooth.search import Candidates, search
-from assaystat.models.dose.smooth.steps import VERTICAL
+from assaystat.models.dose.smooth.search import Maxima, search
+from assaystat.numerics.chunks import IN_CACHE, chunks
 from assaystat.numerics.tails import LEVEL
 
-_CELLS = 12_000  # tests x doses in one pass
-_BAND_SHARES = np.array(
-    [0.002, 0.01, 0.03, 0.06, *np.linspace(0.1, 0.9, 9), 0.94, 0.97, 0.99, 0.998]
-)
+# The shares of the top at which a band is exact: closer together at the ends, where curves turn.
+_BAND_SHARES = np.r_[0.002, 0.01, 0.03, 0.06, np.linspace(0.1, 0.9, 9), 0.94, 0.97, 0.99, 0.998]
+_RUNAWAY = 100  # a top this many times the largest mean was on its way to infinity
 
 # Limiting curves divide by zero and take logarithms of it by design, and the infinities are kept.
 _quietly = np.errstate(divide="ignore", invalid="ignore", over="ignore")
 
 
 @_quietly
-def fit(assays: Assays, curve: Curve) -> SmoothFit:
-    parts = [search(Likelihood(assays[tests], SHAPES[curve])) for tests in _chunks(assays)]
-    return SmoothFit(assays, curve, Candidates.side_by_side(parts))
+def fit(assays: Assays, curve: ShapeName) -> SmoothFit:
+    parts = [search(likelihood) for _, likelihood in _likelihoods(assays, SHAPES[curve])]
+    return SmoothFit(assays, SHAPES[curve], Maxima.side_by_side(parts))
 
 
 @dataclass(frozen=True)
@@ -39,12 +47,12 @@ class SmoothFit:
     """The best curve may be a step or have no slope. What such curves leave open is NaN."""
 
     assays: Assays
-    curve: Curve
-    candidates: Candidates
+    shape: Sigmoid
+    candidates: Maxima
 
     @property
     def parameters(self) -> int:
-        return 3 if self.assays.family == "binomial" else 4
+        return 3 + self.assays.traits.has_floor
 
     @property
     def loglik(self) -> Floats:
@@ -53,10 +61,10 @@ class SmoothFit:
     @property
     @_quietly
     def coefficients(self) -> dict[str, Floats]:
-        """The dose e is "ec50", or for the Weibull and for curves with a floor, "scale"."""
+        """Above a floor the dose e is no EC50, so it is called "scale"."""
         curves, best = self.candidates.curves, self.candidates.best
-        floored = self.assays.family != "binomial"
-        location = "scale" if floored or self.curve == "weibull" else "ec50"
+        floored = self.assays.traits.has_floor
+        location = "scale" if floored else self.shape.location
         scale = self._dose(self._log_dose(curves.anchor - curves.level / curves.slope))
         slope = np.where(curves.slope == VERTICAL, np.inf, curves.slope)
         values = {
@@ -64,20 +72,20 @@ class SmoothFit:
             "slope": np.where(self._too_few_doses, np.nan, _agreed(slope, best)),
             location: np.where(self._runaway, 0, scale),
         }
-        return values | (
-            {"floor": self._identified(_agreed(curves.floor, best))} if floored else {}
-        )
+        if floored:
+            values["floor"] = self._identified(_agreed(curves.floor, best))
+        return values
 
     def predict(self, dose: Floats) -> Floats:
         """The mean at doses [tests, doses]. A step inside a gap is drawn at its middle."""
         curves, best = self.candidates.curves, self.candidates.best
         first, tests = best.argmax(axis=0), np.arange(len(self.assays))
-        chosen, following = curves[first, tests], curves[first + 1 - self.candidates.regular, tests]
-        in_gap = (chosen.slope == VERTICAL) & best[first + 1 - self.candidates.regular, tests]
+        second = np.where(self.candidates.regular, first, first + 1)
+        chosen, following = curves[first, tests], curves[second, tests]
+        in_gap = (chosen.slope == VERTICAL) & best[second, tests]
         in_gap &= (following.slope == VERTICAL) & np.isclose(chosen.top, following.top)
         anchor = np.where(in_gap, (chosen.anchor + following.anchor) / 2, chosen.anchor)
-        drawn = Curves(chosen.top, chosen.floor, anchor, chosen.level, chosen.slope)
-        return drawn.mean(SHAPES[self.curve], dose.T).T
+        return replace(chosen, anchor=anchor).mean(self.shape, dose.T).T
 
     @_quietly
     def effects(
@@ -134,14 +142,13 @@ class SmoothFit:
         lower, upper = self.predict(dose), self.predict(dose)
         for tests, region in self._regions(spread):
             tops, extremes = zip(*(region.control_limit(side) for side in (-1, 1)), strict=True)
-            means = ratio(region.likelihood.response, region.likelihood.total)
-            highest = np.fmin(tops[1], 2 * np.abs(means).max(axis=0) + 1)
+            highest = np.fmin(tops[1], 2 * region.likelihood.largest + 1)
             levels = region.effect_limits(Target(_BAND_SHARES[:, None] * highest, True))[1]
-            curves = Curves.join(*extremes, levels, region.candidates.curves)
+            curves = SmoothCurves.join(*extremes, levels, region.candidates.curves)
             allowed = np.ones(curves.top.shape, dtype=bool)
             allowed[-len(region.allowed) :] = region.allowed
             for row, counts in enumerate(allowed):
-                mean = np.where(counts, curves[row].mean(SHAPES[self.curve], dose[tests].T), np.nan)
+                mean = np.where(counts, curves[row].mean(self.shape, dose[tests].T), np.nan)
                 lower[tests] = np.fmin(lower[tests], mean.T)
                 upper[tests] = np.fmax(upper[tests], mean.T)
             lower[tests][np.isnan(region.drop)] = upper[tests][np.isnan(region.drop)] = np.nan
@@ -160,12 +167,11 @@ class SmoothFit:
     def _regions(self, spread: Spread, tail: float = LEVEL / 2) -> Iterator[tuple[slice, Region]]:
         dispersion = np.maximum(spread.dispersion, 1e-10)  # replicates may agree exactly
         drop = np.where(np.isfinite(dispersion), _quantile(spread, tail) ** 2 / 2, np.nan)
-        for tests in _chunks(self.assays):
-            likelihood = Likelihood(self.assays[tests], SHAPES[self.curve])
+        for tests, likelihood in _likelihoods(self.assays, self.shape):
             yield tests, Region(likelihood, self.candidates[tests], dispersion[tests], drop[tests])
 
     def _estimate(self, target: Target) -> Floats:
-        log_dose = self._log_dose(self.candidates.curves.crossing(SHAPES[self.curve], target))
+        log_dose = self._log_dose(self.candidates.curves.crossing(self.shape, target))
         return np.where(self._runaway & (not target.absolute), 0, self._dose(log_dose))
 
     def _log_dose(self, values: Floats) -> Floats:
@@ -195,22 +201,21 @@ class SmoothFit:
     def _runaway(self) -> Flags:
         """Without a control, the best curve may be one that rises without end towards dose 0."""
         largest = np.abs(ratio(self.assays.response, self.assays.total)).max(axis=1)
-        high = self.candidates.first_best().top > np.maximum(100 * largest, 1)
+        high = self.candidates.first_best().top > np.maximum(_RUNAWAY * largest, 1)
         return self.candidates.regular & high
 
 
-def _chunks(assays: Assays) -> list[slice]:
-    size = max(_CELLS // assays.dose.shape[1], 1)
-    return [slice(start, start + size) for start in range(0, len(assays), size)]
+def _likelihoods(assays: Assays, shape: Sigmoid) -> Iterator[tuple[slice, SmoothLikelihood]]:
+    for tests in chunks(len(assays), assays.dose.shape[1], IN_CACHE):
+        yield tests, SmoothLikelihood(assays[tests], shape)
 
 
 def _quantile(spread: Spread, tail: float) -> Floats:
     """Of the normal distribution, or of t where the dispersion was estimated."""
-    if np.isinf(spread.df).all():
-        return np.full(len(spread.df), NormalDist().inv_cdf(1 - tail))
-    from scipy.special import stdtrit
-
-    return np.asarray(stdtrit(np.minimum(spread.df, 1e12), 1 - tail))
+    quantile = np.full(len(spread.df), NormalDist().inv_cdf(1 - tail))
+    if (estimated := ~np.isinf(spread.df)).any():  # importing SciPy slows a small command
+        quantile[estimated] = stdtrit(spread.df[estimated], 1 - tail)
+    return quantile
 
 
 def _range(values: Floats, among: Flags) -> tuple[Floats, Floats]:

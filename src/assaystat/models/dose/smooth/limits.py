@@ -1,30 +1,33 @@
-"""Profile limits: the extremes of a quantity over all the curves that the data allow."""
+"""Profile limits: the extremes of a quantity over all the curves that the data allow.
+
+A curve is allowed if (best log-likelihood - its own) / dispersion <= drop, which is t^2 / 2.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
-from assaystat.models.dose.smooth.curves import Curves, Likelihood, Target
+from assaystat.models.dose.smooth.curves import VERTICAL, SmoothCurves, Target
+from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import ByControl, ByEffect, Parameters, curves_at
 from assaystat.models.dose.smooth.restarts import restarts
-from assaystat.models.dose.smooth.search import Candidates, moderated, typical_gap
-from assaystat.models.dose.smooth.steps import VERTICAL
+from assaystat.models.dose.smooth.search import Maxima, moderated
 from assaystat.numerics.newton import Derivatives, Objective
 from assaystat.numerics.profile import PRECISION, climb, find_limits, follow, tangent
 
 FAR = 25.0
 """A log dose this far from the highest, a factor of 7e10, is no bound."""
 
-_RESUMPTIONS = 4
+_RESUMPTIONS = 4  # the most ridges of the likelihood that one limit is followed along
 
 
 @dataclass(frozen=True)
 class Region:
     """The curves whose log-likelihood, over the dispersion, is within `drop` of the best."""
 
-    likelihood: Likelihood
-    candidates: Candidates
+    likelihood: SmoothLikelihood
+    candidates: Maxima
     dispersion: Floats
     drop: Floats
 
@@ -43,7 +46,7 @@ class Region:
         def objective(points: Floats, members: Integers) -> Derivatives:
             tests = parameters.tests[members]
             loglik = self.likelihood(parameters.terms(points, members), tests)
-            return loglik.scaled(weight[tests], shift[tests]).derivatives(points.shape[1])
+            return loglik.scaled(weight[tests], shift[tests]).derivatives()
 
         return objective
 
@@ -55,10 +58,10 @@ class Region:
         error = tangent(self.objective(parameters)(points, tests)[2])[0]
         return np.where(self.candidates.regular, error, np.nan)
 
-    def effect_limits(self, target: Target) -> tuple[Floats, Curves]:
+    def effect_limits(self, target: Target) -> tuple[Floats, SmoothCurves]:
         """For targets [effects, tests]: log doses [2, effects, tests], and their curves."""
         shape = (2, *target.kept.shape)
-        side, _, tests = (index.ravel() for index in np.indices(shape))
+        side, _, tests = np.indices(shape).reshape(3, -1)
         side = 2.0 * side - 1
         flat = Target(np.broadcast_to(target.kept, shape).ravel(), target.absolute)
         crossing = self.candidates.curves[:, tests].crossing(self.likelihood.shape, flat)
@@ -68,7 +71,7 @@ class Region:
         limits = np.where(np.abs(limits) < FAR, limits, limits * np.inf)
         return limits.reshape(shape), curves[np.arange(len(side)).reshape(-1, shape[-1])]
 
-    def control_limit(self, side: float) -> tuple[Floats, Curves]:
+    def control_limit(self, side: float) -> tuple[Floats, SmoothCurves]:
         """The lowest (-1) or highest (1) top, and a curve that has it."""
         tests = np.arange(len(self.drop))
         steps = np.where(self.candidates.curves.slope == VERTICAL, self.candidates.loglik, -np.inf)
@@ -76,9 +79,8 @@ class Region:
         parameters = ByControl(self.likelihood, tests, centre, bounded=False)
         far = FAR if side < 0 or self.likelihood.floored else 0.0
         reach = np.clip(side * np.log(self.candidates.curves.top), -FAR, far)
-        limits, curves = _Outward(
-            self, parameters, reach, np.full(len(tests), side), far
-        ).extremes()
+        sides = np.full(len(tests), side)
+        limits, curves = _Outward(self, parameters, reach, sides, far).extremes()
         return np.exp(limits), curves
 
 
@@ -102,11 +104,11 @@ class _Outward:
             moderated(self.likelihood, self.origins, tests), self.everyone
         )
 
-    def extremes(self) -> tuple[Floats, Curves]:
+    def extremes(self) -> tuple[Floats, SmoothCurves]:
         start = self.limits.copy()
         self._guess()
-        self._try_grazing()
-        self._try_islands()
+        self._try_asymptote()
+        self._try_each_dose()
         members = self._open(self.everyone)
         for _ in range(_RESUMPTIONS):
             self.points[members] = find_limits(
@@ -124,8 +126,10 @@ class _Outward:
             members = self._accept(members, *self._climb_afresh(past, members, on_ridge=True))
             if not len(members):
                 break
-        self._try_grazing()
-        both = Curves.join(self.origins, curves_at(self.parameters, self.points, self.everyone))
+        self._try_asymptote()
+        both = SmoothCurves.join(
+            self.origins, curves_at(self.parameters, self.points, self.everyone)
+        )
         limits = np.where(np.isnan(self.drop), np.nan, self.limits)
         return limits, both[1 * (self.limits != start), self.everyone]
 
@@ -143,21 +147,21 @@ class _Outward:
         trial = np.where(np.abs(limits) < FAR, limits + 0.1 * self.side[members], 0)
         self.points[members] = self._climb_afresh(self._moved(members, trial), members)[0]
 
-    def _try_grazing(self) -> None:
+    def _try_asymptote(self) -> None:
         """A floor or a top that may lie at the target leaves that side without a limit."""
         if not isinstance(self.parameters, ByEffect):
             return
         possible = np.where(self.side > 0, self.likelihood.floored, self.parameters.target.absolute)
         members = self._open(np.flatnonzero(possible))
         curves = curves_at(self.parameters, self.points[members], members)
-        steepest = np.minimum(8 / typical_gap(self.likelihood)[self.tests[members]], 25)
+        steepest = np.minimum(8 / self.likelihood.gap[self.tests[members]], 25)
         middle = np.clip(-curves.level / curves.slope, -FAR / 2, FAR / 2)
         slope = np.minimum(curves.slope, steepest)
         curves = replace(curves, anchor=middle, level=curves.level_at(middle), slope=slope)
-        starts = self.parameters.grazing(curves, members, self.side[members] * FAR)
+        starts = self.parameters.asymptotic(curves, members, self.side[members] * FAR)
         self._accept(members, *climb(self.objective, starts, members))
 
-    def _try_islands(self) -> None:
+    def _try_each_dose(self) -> None:
         """If an allowed curve never meets the target, those that do may not join up with it."""
         if not isinstance(self.parameters, ByEffect):
             return

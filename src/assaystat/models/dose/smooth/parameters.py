@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
-from assaystat.models.dose.smooth.chain import Term
-from assaystat.models.dose.smooth.curves import Curves, Likelihood, Target
+from assaystat.models.dose.smooth.chain import Taylor
+from assaystat.models.dose.smooth.curves import SmoothCurves, Target
+from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 
 
-def _fold(term: Term) -> Term:
+def _fold(term: Taylor) -> Taylor:
     """Not negative, and straight far from zero, so that a ridge to infinity stays straight."""
     root = np.sqrt(1 + term.value**2)
     return term.through(term.value**2 / (1 + root), term.value / root, 1 / (root * root * root))
@@ -24,12 +25,12 @@ def _unfold(value: Floats) -> Floats:
     return np.sqrt(value * (value + 2))
 
 
-def _log_top(likelihood: Likelihood, parameter: Term) -> Term:
+def _log_top(likelihood: SmoothLikelihood, parameter: Taylor) -> Taylor:
     """For survival, at most 0."""
     return parameter if likelihood.floored else _fold(parameter).scaled(-1.0)
 
 
-def _top_parameter(likelihood: Likelihood, log_top: Floats) -> Floats:
+def _top_parameter(likelihood: SmoothLikelihood, log_top: Floats) -> Floats:
     return log_top if likelihood.floored else _unfold(-log_top)
 
 
@@ -37,20 +38,20 @@ def _top_parameter(likelihood: Likelihood, log_top: Floats) -> Floats:
 class ByControl:
     """The top, the slope, the level at `centre`, and any floor. Unless `bounded`, the log top."""
 
-    likelihood: Likelihood
+    likelihood: SmoothLikelihood
     tests: Integers
     centre: Floats
     bounded: bool = True
 
-    def terms(self, points: Floats, members: Integers) -> list[Term]:
-        control, steepness, level, *rest = Term.parameters(points)
+    def terms(self, points: Floats, members: Integers) -> list[Taylor]:
+        control, steepness, level, *rest = Taylor.parameters(points)
         top = (_log_top(self.likelihood, control) if self.bounded else control).exp()
         slope = _fold(steepness)
         depth = self.likelihood.lowest_floor - 1
         floor = [top * _fold(each).scaled(-1.0).exp().scaled(depth, 1.0) for each in rest]
         return [level - slope.scaled(self.centre[members]), slope, top, *floor]
 
-    def points(self, curves: Curves, members: Integers) -> Floats:
+    def points(self, curves: SmoothCurves, members: Integers) -> Floats:
         log_top = np.log(curves.top)
         top = _top_parameter(self.likelihood, log_top) if self.bounded else log_top
         columns = [top, _unfold(curves.slope), curves.level_at(self.centre[members])]
@@ -64,12 +65,12 @@ class ByControl:
 class ByEffect:
     """The log dose of an effect, the slope, the top, and any floor by way of the level there."""
 
-    likelihood: Likelihood
+    likelihood: SmoothLikelihood
     tests: Integers
     target: Target
 
-    def terms(self, points: Floats, members: Integers) -> list[Term]:
-        log_dose, steepness, control, *rest = Term.parameters(points)
+    def terms(self, points: Floats, members: Integers) -> list[Taylor]:
+        log_dose, steepness, control, *rest = Taylor.parameters(points)
         top, excess, level = self._upper_part(control, members)
         slope, floor = _fold(steepness), []
         if rest:
@@ -78,34 +79,34 @@ class ByEffect:
             floor.append(top - excess * remaining.scaled(-1.0, 1.0).log().scaled(-1.0).exp())
         return [level - slope * log_dose, slope, top, *floor]
 
-    def _upper_part(self, control: Term, members: Integers) -> tuple[Term, Term, Term]:
+    def _upper_part(self, control: Taylor, members: Integers) -> tuple[Taylor, Taylor, Taylor]:
         """The top, its excess over the target, and the level there if the floor is lowest."""
         likelihood, kept = self.likelihood, self.target.kept[members]
         log_top = _log_top(likelihood, control)
         if not self.target.absolute:
             top = log_top.exp()
             level = likelihood.shape.level(np.log((1 - kept) / (kept - likelihood.lowest_floor)))
-            return top, top.scaled(1 - kept), Term(level[0], {}, {})
+            return top, top.scaled(1 - kept), Taylor(level[0], {}, {})
         log_excess = log_top if likelihood.floored else log_top.scaled(1.0, np.log(1 - kept))
         excess = log_excess.exp()
         top = excess.scaled(1.0, kept)
         log_odds = log_excess - top.scaled(-likelihood.lowest_floor, kept).log()
         return top, excess, log_odds.through(*likelihood.shape.level(log_odds.value))
 
-    def points(self, curves: Curves, members: Integers) -> Floats:
+    def points(self, curves: SmoothCurves, members: Integers) -> Floats:
         likelihood, kept, top = self.likelihood, self.target.kept[members], curves.top
         if self.target.absolute:
             top = np.where(top > kept, (top - kept) / (1 if likelihood.floored else 1 - kept), 0.02)
         log_dose = curves.crossing(likelihood.shape, Target(kept, self.target.absolute))
         columns = [log_dose, _unfold(curves.slope), _top_parameter(likelihood, np.log(top))]
         if likelihood.floored:
-            new_top, excess, lowest = self._upper_part(Term(columns[2], {}, {}), members)
+            new_top, excess, lowest = self._upper_part(Taylor(columns[2], {}, {}), members)
             remaining = 1 - excess.value / np.maximum(new_top.value - curves.floor, 1e-12)
             level = likelihood.shape.level_at(np.where(remaining > 0, remaining, 0.02))
             columns.append(_unfold(level - lowest.value))
         return np.column_stack(columns)
 
-    def grazing(self, curves: Curves, members: Integers, log_dose: Floats) -> Floats:
+    def asymptotic(self, curves: SmoothCurves, members: Integers, log_dose: Floats) -> Floats:
         """The curves with the floor raised, or an absolute effect's top lowered, to the target.
 
         They then meet it at a `log_dose` far above, or far below, the tested ones.
@@ -119,14 +120,14 @@ class ByEffect:
         return points
 
 
-Parameters = ByControl | ByEffect
+type Parameters = ByControl | ByEffect
 """Each problem of a batch is a `member`, and belongs to one of the `tests`.
 
 `terms` gives what the likelihood takes, and `points` the parameters of valid curves near any given.
 """
 
 
-def curves_at(parameters: Parameters, points: Floats, members: Integers) -> Curves:
+def curves_at(parameters: Parameters, points: Floats, members: Integers) -> SmoothCurves:
     level, slope, top, *floor = (term.value for term in parameters.terms(points, members))
     zero = np.zeros_like(top)
-    return Curves(top, floor[0] if floor else zero, zero, level, slope)
+    return SmoothCurves(top, floor[0] if floor else zero, zero, level, slope)

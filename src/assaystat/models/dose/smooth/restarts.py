@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers, ratio
-from assaystat.models.dose.assays import Assays
+from assaystat.models.dose.smooth.likelihood import over_doses
 from assaystat.models.dose.smooth.parameters import ByControl, ByEffect, Parameters, curves_at
-from assaystat.models.dose.smooth.search import moderated, typical_gap
+from assaystat.models.dose.smooth.search import moderated
 
 _RISES = np.array([0.1, 0.5, 1.2, 2.4, 5, 12])  # of the level, over a typical gap between doses
 _MARGIN = 1.5  # the most that a climb from the grid is taken to gain
@@ -21,11 +21,10 @@ def restarts(
     Given the `lowest` log-likelihood of interest, the points are taken to lie on a ridge already.
     """
     likelihood, tests = parameters.likelihood, parameters.tests[members]
-    gap = typical_gap(likelihood)[tests]
+    gap = likelihood.gap[tests]
     if isinstance(parameters, ByEffect):  # far from the doses, only a shallow curve can fit them
-        gap += np.abs(
-            points[:, 0] - np.clip(points[:, 0], likelihood.log_dose.min(axis=0)[tests], 0)
-        )
+        nearest = np.clip(points[:, 0], likelihood.log_dose.min(axis=0)[tests], 0)
+        gap += np.abs(points[:, 0] - nearest)
         if not (likelihood.floored or parameters.target.absolute):
             return _screened(parameters, points, members, _RISES[:, None] / gap, lowest)
     curves = moderated(likelihood, curves_at(parameters, points, members), tests)
@@ -57,17 +56,16 @@ def _screened(
         values.take(tests, axis=1)
         for values in (likelihood.dose, likelihood.total, likelihood.response)
     )
-    data = Assays(dose, total, response)
     current = curves_at(parameters, points, members)
     pivot = replace(current, anchor=points[:, 0], level=current.level_at(points[:, 0]))
     starts, heights = [], []
     for slope in slopes:
         remaining = replace(pivot, slope=slope, top=1 + 0 * slope).mean(likelihood.shape, dose)
         weight = 1 / (1.01 - remaining * current.top)  # one step of weighted least squares
-        top = ratio((weight * response).sum(axis=0), (weight * total * remaining).sum(axis=0))
+        top = ratio(over_doses(weight * response), over_doses(weight * total * remaining))
         top = np.clip(top, 1e-3, 0.998)
         starts.append(parameters.points(replace(pivot, slope=slope, top=top), members))
-        heights.append(data.loglik(top * remaining).sum(axis=0))
+        heights.append(over_doses(likelihood.family.loglik(top * remaining, response, total)))
     grid, height = np.array(starts), np.array(heights)
     grid[..., 0] = points[:, 0]
     if lowest is None:

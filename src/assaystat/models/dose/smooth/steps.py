@@ -3,13 +3,13 @@
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, ratio
-from assaystat.models.dose.smooth.curves import SATURATED, Curves, Likelihood
+from assaystat.models.dose.smooth.curves import SATURATED, VERTICAL, SmoothCurves
+from assaystat.models.dose.smooth.likelihood import SmoothLikelihood, over_doses
 
-VERTICAL = 1e30
-"""Stands for an infinite slope, which at the step's own dose would give no number."""
+_UNSEEN_TOP = 1e4  # times the largest mean: stands for a top without bound
 
 
-def steps(likelihood: Likelihood) -> tuple[Curves, Flags]:
+def steps(likelihood: SmoothLikelihood) -> tuple[SmoothCurves, Flags]:
     """The best step at each dose [doses, tests], and which of those doses are real ones.
 
     The dose itself may take any response between top and floor, so a step inside a gap ties with
@@ -29,31 +29,29 @@ def steps(likelihood: Likelihood) -> tuple[Curves, Flags]:
     floor = np.clip(np.where(after[1] > 0, floor, lowest), lowest, top)
     level = _level(likelihood, ratio(_mean(own) - floor, top - floor))
     slope = np.full_like(top, VERTICAL)
-    return Curves(top, floor, likelihood.log_dose, level, slope), likelihood.treated
+    return SmoothCurves(top, floor, likelihood.log_dose, level, slope), likelihood.treated
 
 
-def shelves(likelihood: Likelihood) -> Curves:
+def flat_lines(likelihood: SmoothLikelihood) -> SmoothCurves:
     """Two curves without slope [2, tests]: no effect at all, and the same effect at every dose."""
     own = np.array([likelihood.response, likelihood.total])
-    every, treated = own.sum(axis=1), (own * likelihood.treated).sum(axis=1)
+    every, treated = over_doses(own), over_doses(own * likelihood.treated)
     control, overall = every - treated, _mean(every)
     raised = np.where(control[1] > 0, np.maximum(_mean(control), overall), _highest_top(likelihood))
     top = np.maximum([overall, raised], 0)
     floor, zero = likelihood.lowest_floor * top, np.zeros_like(top)
     level = _level(likelihood, ratio(np.array([overall, _mean(treated)]) - floor, top - floor))
-    return Curves(top, floor, zero, level, zero)
+    return SmoothCurves(top, floor, zero, level, zero)
 
 
 def _mean(sums: Floats) -> Floats:
     return ratio(sums[0], sums[1])
 
 
-def _highest_top(likelihood: Likelihood) -> Floats | float:
+def _highest_top(likelihood: SmoothLikelihood) -> Floats | float:
     """For a top that no dose shows."""
-    if not likelihood.floored:
-        return 1.0
-    return 1e4 * np.abs(ratio(likelihood.response, likelihood.total)).max(axis=0)
+    return _UNSEEN_TOP * likelihood.largest if likelihood.floored else 1.0
 
 
-def _level(likelihood: Likelihood, remaining: Floats) -> Floats:
+def _level(likelihood: SmoothLikelihood, remaining: Floats) -> Floats:
     return np.clip(likelihood.shape.level_at(remaining), -SATURATED, SATURATED)
