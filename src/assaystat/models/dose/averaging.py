@@ -1,4 +1,7 @@
-"""Model-averaged concentrations."""
+"""Model-averaged concentrations: the log dose x at which the models' tail areas average to p.
+
+    sum of weight Phi((x - log estimate) / standard error) = p,  for p = 0.5, 0.025 and 0.975
+"""
 
 from collections.abc import Sequence
 
@@ -8,9 +11,11 @@ lazy from scipy.special import ndtr
 from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Concentrations
 from assaystat.numerics.roots import bisect
+from assaystat.numerics.roots import bisect
 from assaystat.numerics.tails import LEVEL, critical_value
 
 _FAR = 60.0  # a log dose that stands for 0 or infinity
+_HALVINGS = 40  # of twice that, which leaves 1e-10
 
 
 def average(found: Sequence[Concentrations], weights: Floats) -> Concentrations:
@@ -27,14 +32,12 @@ def average(found: Sequence[Concentrations], weights: Floats) -> Concentrations:
     below = np.maximum(centre - np.nan_to_num(lower, nan=-_FAR), 1e-9) / critical_value()
     above = np.maximum(np.nan_to_num(upper, nan=_FAR) - centre, 1e-9) / critical_value()
 
-    shares = np.array([0.5, LEVEL / 2, 1 - LEVEL / 2])[:, None]
+    def tail(log_dose: Floats) -> Floats:
+        gap = log_dose[:, None] - centre
+        return np.sum(weights * ndtr(gap / np.where(gap < 0, below, above)), axis=1)
 
-    def short(point: Floats) -> Flags:
-        gap = point[:, None] - centre
-        return (weights * ndtr(gap / np.where(gap < 0, below, above))).sum(axis=1) < shares
-
-    far = np.full((3, weights.shape[1]), _FAR)
-    point = bisect(short, -far, far, 40)
+    shares, far = np.c_[[0.5, LEVEL / 2, 1 - LEVEL / 2]], np.full((3, weights.shape[1]), _FAR)
+    point = bisect(lambda log_dose: tail(log_dose) < shares, -far, far, _HALVINGS)
     result = np.where(np.abs(point) > _FAR / 4, np.where(point > 0, np.inf, 0), np.exp(point))
     # A limit is open where the models that leave it open hold more than its tail.
     result[1, (weights * (lower <= -_FAR)).sum(axis=0) > LEVEL] = 0

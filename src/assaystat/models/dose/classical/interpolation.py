@@ -6,14 +6,14 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, ratio, sum_by
 from assaystat.models.dose.assays import Concentrations
+from assaystat.numerics.chunks import chunks
 from assaystat.numerics.tails import LEVEL, critical_value
 
-_ENOUGH_REPLICATES = 7
+_ENOUGH_REPLICATES = 7  # with fewer, percentile limits are too narrow and are expanded
 _ROUNDING = 1e-12
-_CELLS = 2**20  # resampled at a time
 
 
-def smooth(response: Floats, total: Floats) -> Floats:
+def falling_means(response: Floats, total: Floats) -> Floats:
     """The means [tests, doses], with neighbours pooled until none rises. Padding gives NaN."""
     starts = np.ones(response.shape, dtype=bool)
     while True:
@@ -64,7 +64,7 @@ def icp(
 
 def _interpolate(doses: Floats, sums: Floats, sizes: Floats, shares: Sequence[float]) -> Floats:
     """Where each row's smoothed means first reach each fall, as [shares, rows]."""
-    means = smooth(sums, sizes)
+    means = falling_means(sums, sizes)
     fall = 1 - ratio(means, means[:, :1])
     target = np.array(shares, dtype=float)[:, None]
     reached = fall >= target[..., None] - _ROUNDING
@@ -77,18 +77,15 @@ def _interpolate(doses: Floats, sums: Floats, sizes: Floats, shares: Sequence[fl
 def _resample(columns: Floats, rng: np.random.Generator, draws: int) -> Floats:
     """The sums [2, draws] of one dose's responses and sizes, drawn with replacement."""
     count = columns.shape[1]
-    step = max(_CELLS // count, 1)
-    shapes = [(min(step, draws - done), count) for done in range(0, draws, step)]
+    shapes = [(len(range(draws)[part]), count) for part in chunks(draws, count)]
     return np.hstack([columns[:, rng.integers(count, size=shape)].sum(axis=2) for shape in shapes])
 
 
 def _limits(estimate: Floats, drawn: Floats, replicates: float) -> tuple[Floats, Floats]:
     """Percentile limits. Few replicates understate the spread, so they expand as t does over z."""
     # A draw whose control has no response could lie on either side.
-    lower = np.quantile(np.where(np.isnan(drawn), 0, drawn), LEVEL / 2, axis=1, method="lower")
-    upper = np.quantile(
-        np.where(np.isnan(drawn), np.inf, drawn), 1 - LEVEL / 2, axis=1, method="higher"
-    )
+    lower = np.quantile(np.fmax(drawn, 0), LEVEL / 2, axis=1, method="lower")
+    upper = np.quantile(np.fmin(drawn, np.inf), 1 - LEVEL / 2, axis=1, method="higher")
     few = replicates < _ENOUGH_REPLICATES
     expansion = critical_value(replicates - 1) / critical_value() if few else 1
     centre = np.where(np.isfinite(estimate) & (upper > lower * (1 + _ROUNDING)), estimate, np.nan)

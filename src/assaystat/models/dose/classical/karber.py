@@ -9,10 +9,10 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, ratio
 from assaystat.models.dose.assays import Assays, Concentrations, Spread
-from assaystat.models.dose.classical.interpolation import smooth
+from assaystat.models.dose.classical.interpolation import falling_means
 from assaystat.numerics.tails import critical_value
 
-_EPA_MULTIPLIER = 2.0
+_EPA_MULTIPLIER = 2.0  # standard errors: the EPA's limits use this in place of 1.96
 _ROUNDING = 1e-12
 
 
@@ -49,7 +49,7 @@ def graphical(assays: Assays) -> Concentrations:
 
 def _adjusted(assays: Assays) -> tuple[Floats, Floats, Floats]:
     """Log dose, mortality and organisms. The control and padding repeat their neighbours."""
-    survival = smooth(assays.response, assays.total)
+    survival = falling_means(assays.response, assays.total)
     has_control = assays.dose[:, :1] == 0
     control = np.where(has_control, survival[:, :1], 1)
     mortality = 1 - survival / np.where(control > 0, control, np.nan)

@@ -11,19 +11,19 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr, ndtri
+lazy from scipy.special import log_ndtr, ndtr, ndtri
 
 from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
-from assaystat.models.dose.classical.interpolation import smooth
+from assaystat.models.dose.classical.interpolation import falling_means
 from assaystat.numerics.newton import Derivatives, maximise
 from assaystat.numerics.tails import critical_value
 
 # Natural mortality can pass for a shallow curve's tail, so there may be several maxima.
 _START_MIDPOINTS = np.array([0, -0.8, -0.3, 0.3, 0.8, 1.2])
 _START_SLOPES = np.array([0.7, 5, 5, 5, 5, 5])
-_NO_MORTALITY = 1e-8
-_SAME_LOGLIK = 1e-6
+_NO_MORTALITY = 1e-8  # less than this is a climb on its way to a control of 1
+_SAME_LOGLIK = 1e-6  # a climb this near a flat line or a step was on its way there
 _TINY = 1e-100
 
 
@@ -75,7 +75,7 @@ class ProbitFit:
         gradient = np.stack([by_control, fall, fall * _position(self.assays, dose)], axis=2)
         variance = control * ndtr(-probits) * (1 - control + control * ndtr(probits))
         weighted = gradient * (self.assays.total / np.maximum(variance, _TINY))[..., None]
-        information = weighted.transpose(0, 2, 1) @ gradient
+        information = weighted.mT @ gradient
         information[:, 0, 0] += self.control == 1
         # The ridge turns a direction without information into unbounded limits.
         information += np.eye(3) * 1e-12 * (1 + information)
@@ -112,9 +112,7 @@ def fit(assays: Assays) -> ProbitFit:
     owner = np.repeat(np.arange(tests), starts)
     position = _position(assays, assays.dose)
     optimum = maximise(
-        lambda parameters, rows: derivatives(
-            parameters, assays[owner[rows]], position[owner[rows]]
-        ),
+        lambda points, rows: derivatives(points, assays[owner[rows]], position[owner[rows]]),
         _starts(assays),
         tolerance=1e-11,
     )
@@ -155,14 +153,14 @@ def derivatives(parameters: Floats, assays: Assays, position: Floats) -> Derivat
     line = np.stack([np.zeros_like(position), np.ones_like(position), position], axis=1)
     inner = -hazard[:, None] * line
     inner[:, 0] = -2 * root
-    information = (inner * (expected_alive / mortality)[:, None]) @ inner.transpose(0, 2, 1)
-    information += (line * (score * hazard * (hazard - probits))[:, None]) @ line.transpose(0, 2, 1)
+    information = (inner * (expected_alive / mortality)[:, None]) @ inner.mT
+    information += (line * (score * hazard * (hazard - probits))[:, None]) @ line.mT
     information[:, 0, 0] += 2 * score.sum(axis=1)
     return loglik, (inner * score[:, None]).sum(axis=2), information
 
 
 def _starts(assays: Assays) -> Floats:
-    top = smooth(assays.response, assays.total)[:, 0].clip(0.02, 0.98)
+    top = falling_means(assays.response, assays.total)[:, 0].clip(0.02, 0.98)
     # Two doses without a control say nothing of natural mortality, and a root of 0 stays there.
     informed = (assays.dose[:, 0] == 0) | ((assays.total > 0).sum(axis=1) > 2)
     root = informed * np.sqrt(-np.log(top))
@@ -176,7 +174,7 @@ def _two_levels(assays: Assays, high: Flags, low: Flags) -> tuple[Floats, Floats
         np.column_stack([(counts * high).sum(axis=1), (counts * low).sum(axis=1)])
         for counts in (assays.response, assays.total)
     )
-    upper, lower = np.nan_to_num(smooth(alive, total), nan=1).T
+    upper, lower = np.nan_to_num(falling_means(alive, total), nan=1).T
     return upper, lower, assays.loglik(upper[:, None] * high + lower[:, None] * low).sum(axis=1)
 
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import gammaln, ndtr, stdtr
+lazy from scipy.special import gammaln, ndtr, stdtr
 
 from assaystat.core.arrays import Floats, Integers, ratio
-from assaystat.models.dose.classical.interpolation import smooth
+from assaystat.models.dose.classical.interpolation import falling_means
 from assaystat.models.dose.noec import distributions
 
 
 @dataclass(frozen=True)
-class Replicates:
+class DoseGroups:
     """One test's rows. Group 0 is the control, and the groups ascend with the dose."""
 
     group: Integers
@@ -61,18 +61,17 @@ class Replicates:
         return np.sqrt(self.squares.sum() / self.df * (1 / self.counts[0] + 1 / self.counts[1:]))
 
 
-def fisher(data: Replicates) -> Floats:
+def fisher(data: DoseGroups) -> Floats:
     """Fisher's exact test on the pooled counts, with Holm's adjustment."""
     alive, sizes = data.sums, data.sizes
-    exact = np.array(
-        [_fisher_tail(alive[0], sizes[0], *own) for own in zip(alive[1:], sizes[1:], strict=True)]
-    )
+    treated = zip(alive[1:], sizes[1:], strict=True)
+    exact = np.array([_fisher_tail(alive[0], sizes[0], *own) for own in treated])
     order = np.argsort(exact)
     exact[order] = np.maximum.accumulate(exact[order] * np.arange(len(exact), 0, -1))
     return np.minimum(exact, 1)
 
 
-def cochran_armitage(data: Replicates) -> Floats:
+def cochran_armitage(data: DoseGroups) -> Floats:
     """The step-down test for a trend over the doses' ranks.
 
     Where replicates vary more than binomially, the counts are divided by the design effect (Rao and
@@ -92,14 +91,14 @@ def cochran_armitage(data: Replicates) -> Floats:
     return _step_down(np.where(design_effect > 1 + 1e-9, adjusted, ndtr(-statistic))[1:])
 
 
-def dunnett(data: Replicates) -> tuple[Floats, float]:
+def dunnett(data: DoseGroups) -> tuple[Floats, float]:
     """The p-values, and the least fall that would be significant at any dose."""
     tail = distributions.dunnett(data.shared, data.df)
     statistics = (data.means[0] - data.means[1:]) / data.errors
     return np.array([tail(t) for t in statistics]), distributions.critical(tail) * data.errors.max()
 
 
-def dunnett_welch(data: Replicates) -> Floats:
+def dunnett_welch(data: DoseGroups) -> Floats:
     """Dunnett's test with each group's own variance, and Welch's degrees of freedom."""
     # A group without variation, such as all zeros, is given a trace so that the ratios exist.
     squares = np.maximum(data.squares, 1e-12 * data.squares.max())
@@ -108,29 +107,27 @@ def dunnett_welch(data: Replicates) -> Floats:
     shared = parts[0] / variance
     dfs = 1 / (shared**2 / (data.counts[0] - 1) + (1 - shared) ** 2 / (data.counts[1:] - 1))
     statistics = (data.means[0] - data.means[1:]) / np.sqrt(variance)
-    return np.array(
-        [distributions.dunnett(shared, df)(t) for t, df in zip(statistics, dfs, strict=True)]
-    )
+    tails = (distributions.dunnett(shared, df) for df in dfs)
+    return np.array([tail(t) for tail, t in zip(tails, statistics, strict=True)])
 
 
-def williams(data: Replicates) -> tuple[Floats, float]:
+def williams(data: DoseGroups) -> tuple[Floats, float]:
     """The step-down p-values, and the least fall that would be significant at the highest dose."""
     tails = distributions.williams(data.shared, data.df)
-    statistics = (
-        data.means[0] - smooth(data.sums[None, 1:], data.sizes[None, 1:])[0]
-    ) / data.errors
+    [smoothed] = falling_means(data.sums[None, 1:], data.sizes[None, 1:])
+    statistics = (data.means[0] - smoothed) / data.errors
     p_values = np.array([tail(t) for tail, t in zip(tails, statistics, strict=True)])
     return _step_down(p_values), distributions.critical(tails[-1]) * data.errors[-1]
 
 
-def steel(data: Replicates) -> Floats:
+def steel(data: DoseGroups) -> Floats:
     """Steel's many-one rank test as in the EPA's table: normal, with no correction for ties."""
     control = np.sort(data.response[data.group == 0])
     below = sum(np.searchsorted(control, data.response, side) for side in ("left", "right")) / 2
     return steel_tail(data, np.bincount(data.group, below)[1:] / data.counts[1:] / len(control))
 
 
-def steel_tail(data: Replicates, wins: Floats) -> Floats:
+def steel_tail(data: DoseGroups, wins: Floats) -> Floats:
     """The p-values when each dose exceeds the control in this share of their pairs."""
     control, treated = data.counts[0], data.counts[1:]
     statistics = (0.5 - wins) * np.sqrt(12 * control * treated / (control + treated + 1))

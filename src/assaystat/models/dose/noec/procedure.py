@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import fdtrc
+lazy from scipy.special import fdtrc
+lazy from scipy.stats import shapiro
 
 from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Assays, Spread
-from assaystat.models.dose.classical.interpolation import smooth
+from assaystat.models.dose.classical.interpolation import falling_means
 from assaystat.models.dose.noec import comparisons
-from assaystat.models.dose.noec.comparisons import Replicates
+from assaystat.models.dose.noec.comparisons import DoseGroups
 from assaystat.numerics.tails import LEVEL, chi_squared_tail
 
-Test = Literal["fisher", "cochran-armitage", "dunnett", "williams", "steel"]
-Reason = Literal[
+type NoecTest = Literal["fisher", "cochran-armitage", "dunnett", "williams", "steel"]
+type Reason = Literal[
     "requested",
     "no replicates",  # Fisher
     "binomial",  # Cochran-Armitage
@@ -35,7 +36,7 @@ _MOST_RESIDUALS = 5000  # that Shapiro-Wilk's p-value holds for
 class Noec:
     """The arrays have an entry for each treated dose."""
 
-    test: Test
+    test: NoecTest
     reason: Reason
     doses: Floats
     effect: Floats  # the fall from the control, as a share of it
@@ -57,7 +58,7 @@ class Noec:
 
 
 def find(
-    dose: Floats, response: Floats, total: Floats | None, test: Test | Literal["auto"] = "auto"
+    dose: Floats, response: Floats, total: Floats | None, test: NoecTest | Literal["auto"] = "auto"
 ) -> Noec | None:
     """Compare one test's doses with its control. `total` is None for counts and measurements.
 
@@ -68,7 +69,7 @@ def find(
     if doses[0] > 0 or len(doses) < 2:
         return None
     quantal = total is not None
-    data = Replicates(group, response, np.ones(len(dose)) if total is None else total)
+    data = DoseGroups(group, response, np.ones(len(dose)) if total is None else total)
     values = _angles(data) if quantal else data
     reason: Reason = "requested"
     if test == "auto":
@@ -79,7 +80,7 @@ def find(
     elif test == "cochran-armitage" and quantal:
         p_value = comparisons.cochran_armitage(data)
     elif test == "steel" and _ranks_can_tell(data).any():
-        p_value = comparisons.steel(Replicates(group, response / data.total, values.total))
+        p_value = comparisons.steel(DoseGroups(group, response / data.total, values.total))
     elif test == "dunnett" and reason == "unequal variances":
         p_value = comparisons.dunnett_welch(values)
     elif test in ("dunnett", "williams") and values.squares.any():
@@ -98,9 +99,8 @@ def non_monotone(assays: Assays, spread: Spread) -> Flags:
     Pearson's statistic about the smoothed means has, given which doses were pooled, a degree of
     freedom for each pooled pair. Doses on the falling part of the curve then cost no power.
     """
-    mean = np.nan_to_num(smooth(assays.response, assays.total))
-    variances = {"binomial": mean * (1 - mean), "poisson": mean, "gaussian": np.ones_like(mean)}
-    variance = assays.total * variances[assays.family]
+    mean = np.nan_to_num(falling_means(assays.response, assays.total))
+    variance = assays.total * assays.traits.variance(mean)
     pearson = ratio((assays.response - assays.total * mean) ** 2, variance).sum(axis=1)
     tied = np.isclose(mean[:, 1:], mean[:, :-1], rtol=1e-12, atol=0)
     pooled = np.maximum((tied & (variance[:, 1:] > 0)).sum(axis=1), 1)
@@ -108,7 +108,7 @@ def non_monotone(assays: Assays, spread: Spread) -> Flags:
     return fdtrc(pooled, np.minimum(spread.df, 1e7), statistic) < LEVEL
 
 
-def _choose_quantal(doses: Floats, data: Replicates) -> tuple[Test, Reason]:
+def _choose_quantal(doses: Floats, data: DoseGroups) -> tuple[NoecTest, Reason]:
     if data.df == 0 or data.total.max() <= 1:
         return "fisher", "no replicates"
     variance = data.means * (1 - data.means)
@@ -121,7 +121,7 @@ def _choose_quantal(doses: Floats, data: Replicates) -> tuple[Test, Reason]:
     return "cochran-armitage", "overdispersed" if overdispersed else "binomial"
 
 
-def _choose_measured(data: Replicates) -> tuple[Test, Reason]:
+def _choose_measured(data: DoseGroups) -> tuple[NoecTest, Reason]:
     violation = _violation(data)
     if violation:
         return "steel" if _ranks_can_tell(data).all() else "dunnett", violation
@@ -131,7 +131,7 @@ def _choose_measured(data: Replicates) -> tuple[Test, Reason]:
     return "dunnett", "normal"
 
 
-def _violation(data: Replicates) -> Reason | None:
+def _violation(data: DoseGroups) -> Reason | None:
     """The assumption of a t test, if any, that Bartlett's test or Shapiro-Wilk's rejects."""
     if not data.squares.any():
         return "not normal"
@@ -139,15 +139,13 @@ def _violation(data: Replicates) -> Reason | None:
         return "unequal variances"
     if data.counts.max() < 3:  # the residuals of pairs mirror each other
         return None
-    from scipy.stats import shapiro
-
     residuals = np.sort(data.residuals[data.counts[data.group] > 1])
     stride = math.ceil(len(residuals) / _MOST_RESIDUALS)
     sample = residuals[stride // 2 :: stride] / residuals.std()
     return "not normal" if shapiro(sample).pvalue < _ASSUMPTION_LEVEL else None
 
 
-def _bartlett(data: Replicates) -> float:
+def _bartlett(data: DoseGroups) -> float:
     df, groups = data.counts - 1, len(data.counts)
     # A few rounded values can tie by chance, so a group is given the variance of that rounding.
     resolution = np.diff(np.unique(data.response)).min()
@@ -157,12 +155,12 @@ def _bartlett(data: Replicates) -> float:
     return chi_squared_tail(float(statistic / correction), groups - 1)
 
 
-def _ranks_can_tell(data: Replicates) -> Flags:
+def _ranks_can_tell(data: DoseGroups) -> Flags:
     """Whether each dose would be significant with all its replicates below the control's."""
     return comparisons.steel_tail(data, np.zeros(len(data.shared))) < LEVEL
 
 
-def _angles(data: Replicates) -> Replicates:
+def _angles(data: DoseGroups) -> DoseGroups:
     """Arcsine square roots of survival, with none and all moved in by a quarter of an organism."""
     survival = np.clip(data.response, 0.25, data.total - 0.25) / data.total
-    return Replicates(data.group, np.arcsin(np.sqrt(survival)), np.ones(len(survival)))
+    return DoseGroups(data.group, np.arcsin(np.sqrt(survival)), np.ones(len(survival)))

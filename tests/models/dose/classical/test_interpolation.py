@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import isotonic_regression
 
-from assaystat.models.dose.classical.interpolation import icp, smooth
+from assaystat.models.dose.classical.interpolation import falling_means, icp
 
 DOSES = np.array([0, 0.25, 0.5, 1])
 
@@ -21,7 +21,7 @@ def test_smoothing_is_isotonic_regression():
         isotonic_regression(row, weights=weights, increasing=False).x
         for row, weights in zip(means, total, strict=True)
     ]
-    np.testing.assert_allclose(smooth(means * total, total), expected)
+    np.testing.assert_allclose(falling_means(means * total, total), expected)
 
 
 def test_epa_worked_example(validation):
