@@ -1,21 +1,26 @@
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy.optimize import brentq
+from scipy.stats import norm
 
 from assaystat.models.dose.assays import Concentrations
 from assaystat.models.dose.averaging import average
 
 
-def test_the_average_has_the_quantiles_of_the_mixture():
-    centres, errors, weights = np.log([0.2, 0.4]), np.array([0.1, 0.3]), np.array([0.7, 0.3])
-    shares = [0.5, 0.025, 0.975]
-    found = [
-        Concentrations(*np.exp(stats.norm.ppf(shares, centre, error))[:, None])
-        for centre, error in zip(centres, errors, strict=True)
-    ]
-    expected = [
-        optimize.brentq(lambda x, p: weights @ stats.norm.cdf(x, centres, errors) - p, -9, 9, share)
-        for share in shares
-    ]
-    mixed = average(found, weights[:, None])
-    assert np.log([mixed.estimate, mixed.lower, mixed.upper])[:, 0] == pytest.approx(expected)
+def lognormal(centre, error):
+    return Concentrations(*np.exp(centre + error * norm.ppf([[0.5], [0.025], [0.975]])))
+
+
+def test_the_limits_are_quantiles_of_the_weighted_mixture():
+    found = average([lognormal(-2, 0.2), lognormal(-1, 0.5)], np.array([[0.7], [0.3]]))
+
+    def excess(x, share):
+        return 0.7 * norm.cdf(x, -2, 0.2) + 0.3 * norm.cdf(x, -1, 0.5) - share
+
+    expected = [brentq(excess, -9, 9, args=(share,)) for share in (0.5, 0.025, 0.975)]
+    assert np.log(np.r_[found.estimate, found.lower, found.upper]) == pytest.approx(expected)
+
+
+def test_a_single_model_keeps_its_uneven_limits():
+    found = average([Concentrations(*np.array([[0.3], [0.1], [0.4]]))], np.ones((1, 1)))
+    assert np.r_[found.estimate, found.lower, found.upper] == pytest.approx([0.3, 0.1, 0.4])

@@ -1,6 +1,6 @@
 """Model-averaged concentrations: the log dose x at which the models' tail areas average to p.
 
-    sum of weight Phi((x - log estimate) / standard error) = p,  for p = 0.5, 0.025 and 0.975
+sum of weight Phi((x - log estimate) / standard error) = p,  for p = 0.5, 0.025 and 0.975
 """
 
 from collections.abc import Sequence
@@ -8,9 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 lazy from scipy.special import ndtr
 
-from assaystat.core.arrays import Flags, Floats, ratio
+from assaystat.core.arrays import Floats, ratio
 from assaystat.models.dose.assays import Concentrations
-from assaystat.numerics.roots import bisect
 from assaystat.numerics.roots import bisect
 from assaystat.numerics.tails import LEVEL, critical_value
 
