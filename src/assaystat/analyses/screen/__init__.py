@@ -100,7 +100,7 @@ def screen(
         period=period,
         day_first=day_first,
         log2=log2,
-        where=where,
+        where=tuple(where),
         count=count,
         columns=GivenColumns(drug_column, mic, zone, sign),
     )

@@ -101,7 +101,7 @@ def trend(
     offered = parse_all(model, len(splits) + 2)
     columns = read.find_columns(layout, time, lowest, highest, adjust, cluster)
     by = layout.source.each_column(by, "by")
-    rows = tally(layout.source, [*columns.needed, *by], where=where, count=layout.count)
+    rows = tally(layout.source, [*columns.needed, *by], where=tuple(where), count=layout.count)
 
     def analyse(group: Rows) -> Result:
         reading = read_group(group, columns, period, day_first, log2, pool_species)
