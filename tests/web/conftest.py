@@ -11,7 +11,11 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import assaystat
+
 PATIENCE_SECONDS = 120
+# From another folder, the server could otherwise find another copy of the package.
+TESTED = Path(assaystat.__file__).parents[1]
 
 
 @dataclass
@@ -44,7 +48,7 @@ def serving(tmp_path_factory):
         scratch = tmp_path_factory.mktemp("scratch")
         with subprocess.Popen(
             [sys.executable, "-m", "assaystat", "serve", "--no-browser"],
-            env={**os.environ, "TMPDIR": str(scratch)},
+            env={**os.environ, "TMPDIR": str(scratch), "PYTHONPATH": str(TESTED)},
             cwd=scratch,
             stdout=subprocess.PIPE,
             text=True,

@@ -1,7 +1,6 @@
 """Censored regression, as users call it."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import partial
 from typing import Annotated, Literal
 
@@ -46,7 +45,6 @@ lazy from assaystat.core.result import Deferred, Result
 lazy from assaystat.core.scale import Scale
 lazy from assaystat.models.regression.fit import RegressionSample
 lazy from assaystat.models.regression.study import RegressionSettings, RegressionStudy
-lazy from assaystat.numerics.threads import one_thread
 lazy from assaystat.tables.columns.layout import find_measurements, layout_around
 lazy from assaystat.tables.columns.roles import TIME
 lazy from assaystat.tables.files.source import open_table
@@ -56,7 +54,6 @@ lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.tally import tally
 lazy from assaystat.tables.rows.variables import Variable, cluster_codes
 
-_LONG, _WIDE = 10_000, 50  # rows and terms
 _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluster": ["hospital"]}
 
 
@@ -156,10 +153,8 @@ def regress(
         sample = RegressionSample(
             design.matrix(values, len(response)), response, codes, bool(random)
         )
-        # On a long and narrow design, further threads only double the work.
-        with one_thread() if len(response) > _LONG and design.width < _WIDE else nullcontext():
-            study = RegressionStudy(sample, design, values, settings)
-            said = (*notes(study), *results.notes, account)
+        study = RegressionStudy(sample, design, values, settings)
+        said = (*notes(study), *results.notes, account)
         return Result(
             f"Censored regression: {drug}" if drug else "Censored regression",
             said,

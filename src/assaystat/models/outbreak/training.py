@@ -10,7 +10,6 @@ from assaystat.models.outbreak.agreement import Agreement
 from assaystat.models.outbreak.classifier import Classifier
 from assaystat.models.outbreak.selection import CrossValidation, TermSet, TermSubsets
 from assaystat.numerics.inference import Estimate, Intervals
-from assaystat.numerics.threads import one_thread
 
 # Leaving out one at a time costs the square of the outbreaks. Past these sizes, folds take over.
 MOST_LEFT_OUT = 2_000
@@ -93,14 +92,12 @@ class Training:
     @cached_property
     def validation(self) -> CrossValidation:
         fold_of = self._folds(self.leaves_one_out)
-        with one_thread():  # on matrices this small, more threads only double the work
-            return self.candidates.validate(fold_of, [self.path[-1]] * (int(fold_of.max()) + 1))
+        return self.candidates.validate(fold_of, [self.path[-1]] * (int(fold_of.max()) + 1))
 
     @cached_property
     def nested(self) -> CrossValidation:
         fold_of = self._folds(self.nested_leaves_one_out)
-        with one_thread():
-            return self.candidates.validate(fold_of, self.candidates.select_within(fold_of))
+        return self.candidates.validate(fold_of, self.candidates.select_within(fold_of))
 
     @cached_property
     def agreement(self) -> Agreement:
