@@ -98,7 +98,7 @@ def _covariance(
         return np.full((len(values), len(values)), np.nan)
     # Each is measured in its own size, so that nothing depends on the units.
     sizes = np.array([abs(control if term == "floor" else terms[term]) for term in terms])
-    bounds = {"control": [1] * quantal, "floor": [0, -control]}
+    bounds: dict[str, list[float]] = {"control": [1] if quantal else [], "floor": [0, -control]}
     free = np.array(
         [
             all(abs(value - bound) > _ON_BOUND * size for bound in bounds.get(term, [0]))
