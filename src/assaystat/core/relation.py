@@ -21,7 +21,8 @@ def relations_within(
     estimates: ArrayLike, least: ArrayLike, most: ArrayLike, below: Relation = "<"
 ) -> NDArray[np.object_]:
     """The same for estimates that outside the tested range are only bounds: `below`, or ">"."""
-    outside = [np.greater(estimates, most), np.less(estimates, least)]
+    values = np.asarray(estimates, dtype=float)
+    outside = [values > np.asarray(most), values < np.asarray(least)]
     return np.select(outside, [">", below], relations_of(estimates))
 
 
