@@ -7,7 +7,7 @@ from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, fr
 from assaystat.analyses.options import By, ColumnName, Count, Seed, Sheet, TableOption, Where
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Within, named
-from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecTest
+from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
 lazy from assaystat.analyses.dose.read import other_columns, read_tests
 lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.core.result import Result
@@ -38,7 +38,7 @@ def dose(
     ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = (5, 10, 20, 50),
     absolute: bool = False,
     interval: Literal["profile", "delta"] = "profile",
-    noec: Annotated[NoecTest | None, Label("NOEC")] = None,
+    noec: Annotated[NoecChoice | None, Label("NOEC")] = None,
     prior: Sequence[str] = (),
     breakpoints: Annotated[int, Within(1, 3)] = 1,
     firth: bool = True,
@@ -103,10 +103,8 @@ def dose(
     by = layout.source.each_column(by, "by")
     count = count and layout.source.column(count, "count")
     others = [] if pool else other_columns(layout, [*by, count or ""])
-    columns = [*filter(None, layout.taken.values()), *by, *others]
-    rows = tally(
-        layout.source, list(dict.fromkeys(columns)), where=where, count=count, noun="result"
-    )
+    columns = list(dict.fromkeys([*filter(None, layout.taken.values()), *by, *others]))
+    rows = tally(layout.source, columns, where=tuple(where), count=count, noun="result")
     reading = read_tests(
         rows, layout, by, others, None if endpoint is None else endpoint == "count"
     )

@@ -16,7 +16,7 @@ lazy from scipy.optimize import approx_fprime
 from assaystat.core.arrays import Floats, ratio
 from assaystat.core.errors import InputError
 from assaystat.core.fit import Fit
-from assaystat.models.dose.formulas import Coefficients, CurveFormula
+from assaystat.models.dose.formulas import CurveCoefficients, CurveFormula
 from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.study import DoseStudy
 from assaystat.numerics.inference import invert, leans_on
@@ -85,12 +85,12 @@ class DoseFits:
         return terms | {term: share * highest for term, share in places.items()}
 
 
-def _determined(terms: Coefficients) -> bool:
+def _determined(terms: CurveCoefficients) -> bool:
     return bool(np.isfinite([*terms.values()]).all())
 
 
 def _covariance(
-    formula: CurveFormula, terms: Coefficients, doses: Floats, weights: Floats, quantal: bool
+    formula: CurveFormula, terms: CurveCoefficients, doses: Floats, weights: Floats, quantal: bool
 ) -> Floats:
     """A coefficient on a bound is held there. It gets NaN, as does one without information."""
     values, control = np.array([*terms.values()]), terms["control"]

@@ -7,34 +7,34 @@ lazy from scipy.special import ndtr
 
 lazy from assaystat.core.arrays import Floats
 
-type Coefficients = Mapping[str, float]
-type CurveFormula = Callable[[Floats, Coefficients], Floats]
+type CurveCoefficients = Mapping[str, float]
+type CurveFormula = Callable[[Floats, CurveCoefficients], Floats]
 
 
-def log_logistic(dose: Floats, terms: Coefficients) -> Floats:
+def log_logistic(dose: Floats, terms: CurveCoefficients) -> Floats:
     middle = terms["scale" if "floor" in terms else "ec50"]
     return _scaled(1 / (1 + (dose / middle) ** terms["slope"]), terms)
 
 
-def weibull(dose: Floats, terms: Coefficients) -> Floats:
+def weibull(dose: Floats, terms: CurveCoefficients) -> Floats:
     return _scaled(np.exp(-((dose / terms["scale"]) ** terms["slope"])), terms)
 
 
-def nec(dose: Floats, terms: Coefficients) -> Floats:
+def nec(dose: Floats, terms: CurveCoefficients) -> Floats:
     return _scaled(np.exp(-terms["slope"] * np.maximum(dose - terms["threshold"], 0)), terms)
 
 
-def probit(dose: Floats, terms: Coefficients) -> Floats:
+def probit(dose: Floats, terms: CurveCoefficients) -> Floats:
     return _scaled(ndtr(-terms["slope"] * np.log10(dose / terms["ec50"])), terms)
 
 
-def piecewise(dose: Floats, terms: Coefficients) -> Floats:
+def piecewise(dose: Floats, terms: CurveCoefficients) -> Floats:
     slopes = [value for term, value in terms.items() if term.startswith("slope")]
     places = [value for term, value in terms.items() if term.startswith("threshold")]
     fall = np.maximum(dose[..., None] - places, 0) @ np.diff(slopes, prepend=0)
     return 1 / (1 + (1 / terms["control"] - 1) * np.exp(fall))
 
 
-def _scaled(remaining: Floats, terms: Coefficients) -> Floats:
+def _scaled(remaining: Floats, terms: CurveCoefficients) -> Floats:
     floor = terms.get("floor", 0)
     return floor + (terms["control"] - floor) * remaining

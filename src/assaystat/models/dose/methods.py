@@ -31,7 +31,7 @@ type DoseModel = Literal[
     "graphical",
     "interpolation",
 ]
-type NoecTest = Literal["auto", "fisher", "cochran-armitage", "dunnett", "williams", "steel"]
+type NoecChoice = Literal["auto", "fisher", "cochran-armitage", "dunnett", "williams", "steel"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class DoseSettings:
     percents: Sequence[float] = (5, 10, 20, 50)
     absolute: bool = False
     interval: Literal["profile", "delta"] = "profile"
-    noec: NoecTest | None = None
+    noec: NoecChoice | None = None
     priors: Sequence[str] = ()
     breakpoints: int = 1
     firth: bool = True
