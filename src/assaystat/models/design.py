@@ -11,6 +11,7 @@ from itertools import combinations, product
 from math import prod
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from assaystat.core.arrays import Floats
 
@@ -52,7 +53,7 @@ class Coding:
     def name(self, level: int | None) -> str:
         return self.column if level is None else f"{self.column}={self.labels[level]}"
 
-    def coded(self, values: Floats | float, level: int | None) -> Floats | float:
+    def coded(self, values: Floats | float, level: int | None) -> ArrayLike:
         return (values - self.centre) / self.spread if level is None else values == level
 
     def matrix(self, values: Floats) -> Floats:

@@ -30,7 +30,7 @@ class TMixture:
         weights, locations, scales, dfs = columns
         if any(column.shape != (len(weights),) for column in columns):
             raise InputError("Give one weight, location, scale and df for each component.")
-        if not np.isfinite(columns).all():
+        if not np.isfinite(np.array(columns)).all():
             raise InputError("Weights, locations, scales and dfs must be finite numbers.")
         if (weights < 0).any() or not weights.any():
             raise InputError(f"Weights must be 0 or more, and not all 0; got {weights.tolist()}.")
