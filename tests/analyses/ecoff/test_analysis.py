@@ -129,7 +129,7 @@ def test_the_publications_piperacillin(validation):
 
 
 def test_distributions_are_never_pooled(validation):
-    with pytest.raises(InputError, match="--by"):
+    with pytest.raises(InputError, match="by="):
         assaystat.ecoff(validation / "data/ecoff/eucast_zones.csv")
 
 
@@ -137,7 +137,7 @@ def test_distributions_are_never_pooled(validation):
 def test_counts_beside_a_column_of_zones(validation, drug, laboratory):
     path = validation / "data/ecoff/zurich_quinolone_zone_counts.csv"
     assert summary(path, drug=drug)["ecoff"] == pytest.approx(laboratory, abs=1)
-    with pytest.raises(InputError, match="--count"):
+    with pytest.raises(InputError, match="count="):
         assaystat.ecoff(path)
 
 
