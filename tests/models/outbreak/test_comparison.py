@@ -68,3 +68,9 @@ def test_averaging_is_calibrated_and_beats_taking_zero():
     np.testing.assert_allclose(comparison.probability[ranked].sum(axis=1), 1)
     assert comparison.probability[ranked].max(axis=1).mean() == pytest.approx(right, abs=0.05)
     assert right > (as_zero == classes)[ranked].mean() + 0.1
+
+
+def test_the_fit_has_a_degree_of_freedom_for_each_recorded_value():
+    # Campylobacter's incubation and fever, 1 and 1.5 sd out. Two df give a tail of exp(-x / 2).
+    values = np.array([[62.3 + 13.5, np.nan, 63.2 - 1.5 * 20.6, np.nan, np.nan]])
+    assert compared(values).fit[0, 0] == pytest.approx(np.exp(-(1 + 1.5**2) / 2))

@@ -7,26 +7,10 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.columns import from_rows
+from assaystat.analyses.outbreak import wording
 from assaystat.analyses.outbreak.warning_signs import SIGNS
-from assaystat.analyses.outbreak.wording import (
-    amount,
-    label,
-    methods,
-    model_notes,
-    outbreak_notes,
-    sign_notes,
-)
-from assaystat.core.result import (
-    Axis,
-    Chart,
-    Columns,
-    Mark,
-    Panel,
-    Points,
-    Result,
-    Segments,
-    Table,
-)
+from assaystat.analyses.outbreak.wording import amount, label, methods
+from assaystat.core.result import Axis, Chart, Columns, Panel, Points, Result, Segments, Table
 from assaystat.models.outbreak.agent_model import AgentModel
 from assaystat.models.outbreak.comparison import FITS, ProfileComparison
 
@@ -63,7 +47,8 @@ def assess(
         charts.append(Chart("profiles", title, partial(_profile_panels, comparison), key))
     if ranked:
         charts.append(Chart("ranking", "Ranking", partial(_ranking_panels, comparison)))
-    notes = (*sign_notes(signs), *outbreak_notes(comparison, patients), *model_notes(model))
+    notes = (*wording.sign_notes(signs), *wording.outbreak_notes(comparison, patients))
+    notes += tuple(wording.model_notes(model))
     return Result(TITLE, notes, tuple(tables), tuple(charts), methods(model))
 
 
@@ -119,7 +104,7 @@ def _profile_panels(comparison: ProfileComparison) -> list[Panel]:
     panels = []
     for agent in comparison.closest(0)[:_MOST_PANELS]:
         x = comparison.deviations[0, agent, known].clip(-_FURTHEST, _FURTHEST)
-        marks: list[Mark] = [
+        marks = [
             Segments(0 * y - 2, y, 0 * y + 2, y, label="agent's usual range", colour="muted"),
             Points(x, y, label="compatible")
             if comparison.compatible[0, agent]

@@ -54,25 +54,28 @@ class Engine:
                 f"The study has {len(cells):,} cells, and the limit is {MOST_CELLS:,}."
             )
         totals = [self._finished(cell) for cell in cells]
-        chunks = [
-            (index, _Chunk(cell, self.seed, start, min(cell.chunk, self.replicates - start)))
+        starts = [
+            (index, start)
             for index, cell in enumerate(cells)
             if not totals[index]
             for start in range(0, self.replicates, cell.chunk)
         ]
-        tasks = [chunk for _, chunk in chunks]
-        results = run_all(_Chunk.run, tasks, "Simulating", self.jobs, self.scheduler)
-        for (index, chunk), sums in zip(chunks, results, strict=True):
+        tasks = [(cells[index], start) for index, start in starts]
+        results = run_all(self._chunk, tasks, "Simulating", self.jobs, self.scheduler)
+        for (index, start), sums in zip(starts, results, strict=True):
             totals[index] = {name: totals[index].get(name, 0) + sums[name] for name in sums}
-            if chunk.start + chunk.size == self.replicates:
-                self._keep(chunk.cell, totals[index])
+            if start + cells[index].chunk >= self.replicates:
+                self._keep(cells[index], totals[index])
         return totals
 
+    def _chunk(self, task: tuple[StudyCell, int]) -> Sums:
+        cell, start = task
+        seed = np.random.SeedSequence(self.seed, spawn_key=(cell.stream, start))
+        return cell.run(np.random.default_rng(seed), min(cell.chunk, self.replicates - start))
+
     def _path(self, cell: StudyCell) -> Path | None:
-        key = hashlib.sha256(
-            repr((__version__, cell, self.replicates, self.seed)).encode()
-        ).hexdigest()
-        return expanded(self.resume) / f"{key[:20]}.npz" if self.resume else None
+        key = hashlib.sha256(repr((__version__, cell, self.replicates, self.seed)).encode())
+        return expanded(self.resume) / f"{key.hexdigest()[:20]}.npz" if self.resume else None
 
     def _finished(self, cell: StudyCell) -> Sums:
         if not (path := self._path(cell)):
@@ -91,15 +94,3 @@ class Engine:
             content = io.BytesIO()
             np.savez_compressed(content, allow_pickle=False, **sums)
             write_all([(path, content.getvalue())])
-
-
-@dataclass(frozen=True)
-class _Chunk:
-    cell: StudyCell
-    seed: int
-    start: int
-    size: int
-
-    def run(self) -> Sums:
-        seed = np.random.SeedSequence(self.seed, spawn_key=(self.cell.stream, self.start))
-        return self.cell.run(np.random.default_rng(seed), self.size)

@@ -15,6 +15,8 @@ from assaystat.numerics.inference import Estimate, Intervals
 MOST_LEFT_OUT = 2_000
 MOST_NESTED_CELLS = 4_000
 FOLDS = 20
+# On standardised columns, a singular value below this is rounding, and the column is a repeat.
+_REPEAT = 1e-6
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Training:
         kept, design = [], np.ones((len(self.actual), 1))
         for term in self.terms:
             wider = np.column_stack([design, _standardised(term.values)])
-            if term.names and np.linalg.matrix_rank(wider, tol=1e-6) == wider.shape[1]:
+            if term.names and np.linalg.matrix_rank(wider, tol=_REPEAT) == wider.shape[1]:
                 kept.append(term)
                 design = wider
         return kept

@@ -7,7 +7,7 @@ import numpy as np
 
 from assaystat.analyses.columns import from_rows
 from assaystat.analyses.outbreak.investigate.epidemic_curve import curve_table, in_hours
-from assaystat.analyses.outbreak.investigate.people import People, rows_named
+from assaystat.analyses.outbreak.investigate.people import People
 from assaystat.analyses.outbreak.investigate.timing import Timing
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import named
@@ -139,6 +139,9 @@ def _span(timing: Timing, times: CaseTimes, clock: bool) -> list[str]:
 
 def _named(rows: Rows, chosen: Flags, labels: list[str]) -> str:
     found = sorted(np.flatnonzero(chosen).tolist(), key=lambda index: rows.row_number[index])
-    shown = [f"{labels[index]} ({rows_named(rows, index)})" for index in found[:_MOST_NAMED]]
+    shown = []
+    for index in found[:_MOST_NAMED]:
+        alike = f" and {rows.count[index] - 1:,} more like it" if rows.count[index] > 1 else ""
+        shown.append(f"{labels[index]} (row {rows.row_number[index]}{alike})")
     rest = int(rows.count[found[_MOST_NAMED:]].sum())
     return ", ".join(shown) + (f" and {rest:,} more" if rest else "")

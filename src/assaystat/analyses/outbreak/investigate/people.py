@@ -61,12 +61,6 @@ def read_people(rows: Rows, layout: LineListColumns, codes: Codes, has_onset: Fl
     return People(reader.count, ill, symptoms, foods, notes)
 
 
-def rows_named(rows: Rows, index: int) -> str:
-    """A merged row as the user finds it."""
-    more = rows.count[index] - 1
-    return f"row {rows.row_number[index]}" + (f" and {more:,} more like it" if more else "")
-
-
 @dataclass
 class _AnswerReader:
     """Reads columns of answers, and keeps what the user must be told about them."""

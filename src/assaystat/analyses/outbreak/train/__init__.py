@@ -23,8 +23,11 @@ lazy from assaystat.analyses.outbreak.model_file import save_model
 lazy from assaystat.analyses.outbreak.rows import OUTBREAK
 lazy from assaystat.analyses.outbreak.train.charts import calibration_chart
 lazy from assaystat.analyses.outbreak.train.fit import AgentClasses, TrainedAgents
-lazy from assaystat.analyses.outbreak.train.periods import AgreementPeriods
-lazy from assaystat.analyses.outbreak.train.read import PastOutbreaks, RecordColumns
+lazy from assaystat.analyses.outbreak.train.read import (
+    AgreementPeriods,
+    PastOutbreaks,
+    RecordColumns,
+)
 lazy from assaystat.analyses.outbreak.train.tables import tables_of
 lazy from assaystat.analyses.outbreak.train.wording import methods, notes, origin, saved
 lazy from assaystat.analyses.outbreak.wording import label

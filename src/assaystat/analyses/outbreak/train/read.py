@@ -25,12 +25,14 @@ from assaystat.models.outbreak.training import OfferedTerm
 from assaystat.tables.columns.roles import TIME, Role, containing, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.limits import check_size
-from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.rows import MISSING_GROUP, Rows
+from assaystat.tables.rows.time import read_time
 from assaystat.tables.rows.variables import Variable
 from assaystat.tables.spelling import NO_VALUE
 from assaystat.tables.values.durations import header_hours
 
 MOST_COLUMNS = 40
+_MOST_PERIODS = 100
 AGENT = "agent"
 
 _CAUSE = "agents?|pathogens?|causatives?|cause|a?etiology|organism"
@@ -132,6 +134,35 @@ class PastOutbreaks:
     @property
     def hours(self) -> Floats | None:
         return next((term.values[:, 0] for term in self.terms if term.name == INCUBATION), None)
+
+
+@dataclass(frozen=True)
+class AgreementPeriods:
+    names: list[str]
+    of: Integers
+
+    @classmethod
+    def read(cls, rows: Rows, column: str, starts: Sequence[int]) -> AgreementPeriods:
+        """Years are cut at `starts`, or else in thirds of the outbreaks. Names are kept."""
+        years = read_time(rows, column)
+        if years is None:
+            if starts:
+                raise InputError(f'"{column}" holds no years or dates to divide.', "period_start")
+            keys, codes = rows.group_codes([column])
+            if len(keys) > _MOST_PERIODS:
+                raise InputError(f'"{column}" names more than {_MOST_PERIODS} periods.', "time")
+            return cls([key[0] for key in keys], codes)
+        known = np.sort(years[np.isfinite(years)])
+        thirds = known[[len(known) // 3, 2 * len(known) // 3]] if len(known) else known
+        period = np.where(np.isnan(years), np.inf, np.digitize(years, np.unique(starts or thirds)))
+        present, codes = np.unique(period, return_inverse=True)
+        return cls([_span(years[codes == at].tolist()) for at in range(len(present))], codes)
+
+
+def _span(years: list[float]) -> str:
+    if np.isnan(years[0]):
+        return MISSING_GROUP
+    return "-".join(dict.fromkeys(f"{year:.0f}" for year in (min(years), max(years))))
 
 
 def _standard(rows: Rows, layout: RecordColumns) -> tuple[list[Variable], Floats]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows
 from assaystat.analyses.outbreak.train.fit import TrainedAgents
-from assaystat.analyses.outbreak.train.periods import AgreementPeriods
+from assaystat.analyses.outbreak.train.read import AgreementPeriods
 from assaystat.analyses.outbreak.train.wording import scheme
 from assaystat.core.arrays import Integers
 from assaystat.core.result import Columns, Table
