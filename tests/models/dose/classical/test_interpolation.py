@@ -71,3 +71,11 @@ def test_limits_cover_the_truth(replicates, coverage):
     found = np.array([figures(dose, rng.normal(10 - 8 * dose, 0.8)) for _ in range(300)])
     assert np.mean((found[:, 1] < 0.625) & (found[:, 2] > 0.625)) > coverage
     assert np.median(found[:, 2] - found[:, 1]) < 8 * found[:, 0].std()
+
+
+def test_two_replicates_expand_the_limits_by_t_on_one_degree_of_freedom():
+    # The treated mean is 2, 3 or 4 against a control of 10, so the IC50 is 5/8, 5/7 or 5/6.
+    dose, response = np.array([0.0, 0, 1, 1]), np.array([10.0, 10, 2, 4])
+    found = icp(dose, response, None, [0.5], np.random.default_rng(1))
+    expected = 5 / 7 + 12.706 / 1.96 * (np.array([5 / 8, 5 / 6]) - 5 / 7)
+    np.testing.assert_allclose(np.r_[found.lower, found.upper], expected, rtol=1e-3)

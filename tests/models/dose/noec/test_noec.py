@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.stats import bartlett
 
 from assaystat.models.dose.assays import Assays, Spread
 from assaystat.models.dose.noec.procedure import find, non_monotone
@@ -145,3 +146,11 @@ def test_survival_data_do_not_import_scipy_stats():
         "assert 'scipy.stats' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("scatter", [4.5, 5, 5.5, 6.5])
+def test_variances_are_unequal_where_scipys_bartlett_test_says_so(scatter):
+    deviates = np.array([-1.03, -0.31, 0.33, 1.01])
+    groups = [50 + deviates, 45 + 1.013 * deviates, 30 + scatter * deviates]
+    found = find(np.repeat([0.0, 1, 2], 4), np.concatenate(groups), None)
+    assert (found.reason == "unequal variances") == (bartlett(*groups).pvalue < 0.01)

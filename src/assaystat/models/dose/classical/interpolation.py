@@ -51,7 +51,7 @@ def icp(
         order = np.lexsort((size, response, dose))  # so that the order of the rows is immaterial
         rows = np.split(np.stack([response, size])[:, order], replicates.cumsum()[:-1], axis=1)
         drawn_sums, drawn_sizes = np.stack([_resample(own, rng, draws) for own in rows], axis=2)
-        fewest = replicates.min()
+        fewest = float(replicates.min())
     elif total is not None and sizes.min() > 1:
         drawn_sizes = np.tile(np.ceil(sizes), (draws, 1))
         drawn_sums = rng.binomial(drawn_sizes.astype(int), sums / sizes).astype(float)

@@ -6,7 +6,7 @@ double integral. Both integrands are smooth and vanish fast, which suits the tra
 """
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 lazy from scipy.optimize import brentq
@@ -44,10 +44,11 @@ def williams(shared: Floats, df: float) -> list[Tail]:
     below = np.ones((len(shared) + 1, len(_MEANS)))
     for doses in range(1, len(below)):
         below[doses] = (running[:doses] * below[doses - 1 :: -1]).mean(axis=0)
-    return [
-        _tail(partial(np.interp, xp=_MEANS, fp=above), share, df)
-        for above, share in zip(1 - below[1:], shared, strict=True)
-    ]
+
+    def tail_of(above: Floats, share: Floats) -> Tail:
+        return _tail(lambda bounds: np.interp(bounds, _MEANS, above), share, df)
+
+    return list(map(tail_of, 1 - below[1:], shared, strict=True))
 
 
 def critical(tail: Tail) -> float:
