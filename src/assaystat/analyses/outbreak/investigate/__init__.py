@@ -103,7 +103,7 @@ def investigate(
     """
     agents = load_model(model or None)
     source = open_table(data, sheet)
-    codes = Codes.declared(source, yes, no, missing)
+    codes = Codes.declared(source, tuple(yes), tuple(no), tuple(missing))
     by, stratify = source.each_column(by, "by"), source.each_column(stratify, "stratify")
     count = find_column(source, replace(COUNT, patterns=COUNT.patterns[:1]), count, required=False)
     layout = find_layout(
@@ -118,7 +118,9 @@ def investigate(
         food=food,
         ignore=[*ignore, *by, *([count] if count else [])],
     )
-    rows = tally(source, [*layout.columns, *stratify, *by], where=where, count=count, noun="person")
+    rows = tally(
+        source, [*layout.columns, *stratify, *by], where=tuple(where), count=count, noun="person"
+    )
     limits.check_size(source.name, int(rows.count.sum()), _MOST_PEOPLE, "people")
     unit = None if incubation_unit == "auto" else incubation_unit
     labels = rows.text(layout.ill)[0] if layout.ill else []

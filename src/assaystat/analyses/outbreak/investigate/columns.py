@@ -113,6 +113,7 @@ def find_layout(
         either = f"{named('ill')} or {named('case')}"
         raise InputError(f"Give {either}, not both: each says who is a case.", "case")
     given = {_ILL: ill, _ATTENDED: attended, _INCUBATION: incubation}
+    single: dict[Role, str | None]
     single = {role: find_column(source, role, name) for role, name in given.items() if name}
     taken = {*symptoms, *foods, *meals, *onsets, *single.values()}
     taken.update(source.each_column(ignore, "ignore"))

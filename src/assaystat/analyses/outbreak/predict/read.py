@@ -16,6 +16,7 @@ from assaystat.analyses.outbreak.rows import (
 from assaystat.analyses.outbreak.typed_values import PATIENTS, TypedValues, level_indicators
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.core.arrays import Flags
+from assaystat.core.options import Pairs
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.models.outbreak.agent_model import INCUBATION, STANDARD, AgentModel
@@ -76,13 +77,15 @@ def read_outbreaks(
     signs: Collection[str],
     unit: float | None,
     by: Sequence[str],
-    where: Sequence[str],
+    where: Pairs,
 ) -> NewOutbreaks:
     """`signs` apply to every outbreak."""
     by = source.each_column(by, "by")
     # Without names, the other columns are all that keeps like outbreaks in their own places.
     rows = tally(
-        source, [*columns.values(), *by] if OUTBREAK in columns else source.columns, where=where
+        source,
+        [*columns.values(), *by] if OUTBREAK in columns else source.columns,
+        where=tuple(where),
     )
     check_size(source.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
     account = rows.account({})[1]

@@ -112,7 +112,7 @@ def train(
     rows = tally(
         source,
         needed if OUTBREAK in layout.columns else source.columns,
-        where=where,
+        where=tuple(where),
         count=count and source.column(count, "count"),
         noun="outbreak",
     )

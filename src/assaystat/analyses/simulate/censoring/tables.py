@@ -31,8 +31,9 @@ def _summary(study: CensoringStudy, by_term: bool) -> Columns:
     }
     columns: dict[str, Any] = _each_term(1) if by_term else {"method": list(METHODS)}
     known, over = np.isfinite(bias.value), (0,) if by_term else (0, 2)
+    parts = known.sum(over, dtype=float)
     for name, figure in figures.items():
-        means = (ratio(part.sum(over, where=known), known.sum(over)).ravel() for part in figure)
+        means = (ratio(part.sum(over, where=known), parts).ravel() for part in figure)
         columns |= MonteCarlo(*means).columns(name)
     return columns
 
