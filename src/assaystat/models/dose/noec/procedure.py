@@ -115,7 +115,7 @@ def _choose_quantal(doses: Floats, data: DoseGroups) -> tuple[NoecTest, Reason]:
     pearson = float(ratio(data.squares, variance).sum())
     df = int((data.counts - 1)[variance > 0].sum())
     overdispersed = chi_squared_tail(pearson, df) < LEVEL
-    spread = Spread(np.array([pearson / df]), np.array([df])) if overdispersed else Spread.known(1)
+    spread = Spread(*np.array([[pearson / df], [df]])) if overdispersed else Spread.known(1)
     if non_monotone(Assays(doses[None], data.sizes[None], data.sums[None]), spread)[0]:
         return "dunnett" if overdispersed else "fisher", "not monotone"
     return "cochran-armitage", "overdispersed" if overdispersed else "binomial"

@@ -38,7 +38,7 @@ def flat_lines(likelihood: SmoothLikelihood) -> SmoothCurves:
     every, treated = over_doses(own), over_doses(own * likelihood.treated)
     control, overall = every - treated, _mean(every)
     raised = np.where(control[1] > 0, np.maximum(_mean(control), overall), _highest_top(likelihood))
-    top = np.maximum([overall, raised], 0)
+    top = np.maximum(np.stack([overall, raised]), 0.0)
     floor, zero = likelihood.lowest_floor * top, np.zeros_like(top)
     level = _level(likelihood, ratio(np.array([overall, _mean(treated)]) - floor, top - floor))
     return SmoothCurves(top, floor, zero, level, zero)
