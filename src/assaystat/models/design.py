@@ -11,7 +11,6 @@ from itertools import combinations, product
 from math import prod
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from assaystat.core.arrays import Floats
 
@@ -53,8 +52,9 @@ class Coding:
     def name(self, level: int | None) -> str:
         return self.column if level is None else f"{self.column}={self.labels[level]}"
 
-    def coded(self, values: Floats | float, level: int | None) -> ArrayLike:
-        return (values - self.centre) / self.spread if level is None else values == level
+    def coded(self, values: Floats | float, level: int | None) -> Floats:
+        own = np.asarray(values)
+        return (own - self.centre) / self.spread if level is None else own == level
 
     def matrix(self, values: Floats) -> Floats:
         """[rows, names]"""
