@@ -61,8 +61,8 @@ class Region:
     def effect_limits(self, target: Target) -> tuple[Floats, SmoothCurves]:
         """For targets [effects, tests]: log doses [2, effects, tests], and their curves."""
         shape = (2, *target.kept.shape)
-        side, _, tests = np.indices(shape).reshape(3, -1)
-        side = 2.0 * side - 1
+        upper, _, tests = np.indices(shape).reshape(3, -1)
+        side = np.where(upper, 1.0, -1.0)
         flat = Target(np.broadcast_to(target.kept, shape).ravel(), target.absolute)
         crossing = self.candidates.curves[:, tests].crossing(self.likelihood.shape, flat)
         reach = np.where(np.isnan(crossing), FAR, np.clip(side * crossing, -FAR, FAR))
