@@ -59,7 +59,9 @@ type Jobs = Annotated[
     Help("The number of processes. Otherwise all cores are used for a long run."),
 ]
 type Seed = Annotated[int, Within(0, 2**63), Help("Fixes anything random.")]
-type Replicates = Annotated[int, Help("The number of simulated data sets for each setting.")]
+type Replicates = Annotated[
+    int, Within(10, 1_000_000), Help("The number of simulated data sets for each setting.")
+]
 type Scheduler = Annotated[
     str | None, Withheld(), Help("The address of a dask scheduler to run on.")
 ]

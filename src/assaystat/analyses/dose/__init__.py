@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, from_source
-from assaystat.analyses.options import By, ColumnName, Count, Seed, Sheet, TableOption, Where
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
@@ -27,13 +27,13 @@ def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
 
 @analysis(Listing(TOXICITY, 5, {"data": ["effluent.csv"]}, _columns))
 def dose(
-    data: TableOption,
+    data: shared.TableOption,
     *,
-    dose: ColumnName = None,
+    dose: shared.ColumnName = None,
     total: Annotated[str | None, Header(or_typed=True)] = None,
-    alive: ColumnName = None,
-    affected: ColumnName = None,
-    response: ColumnName = None,
+    alive: shared.ColumnName = None,
+    affected: shared.ColumnName = None,
+    response: shared.ColumnName = None,
     model: Sequence[DoseModel] = (),
     ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = (5, 10, 20, 50),
     absolute: bool = False,
@@ -48,11 +48,11 @@ def dose(
     endpoint: Literal["count", "measurement"] | None = None,
     cells: Literal["alive", "affected", "response"] | None = None,
     pool: bool = False,
-    count: Count = None,
-    by: By = (),
-    where: Where = (),
-    sheet: Sheet = None,
-    seed: Seed = 0,
+    count: shared.Count = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """At what dose does harm begin?
 
@@ -104,7 +104,7 @@ def dose(
     count = count and layout.source.column(count, "count")
     others = [] if pool else other_columns(layout, [*by, count or ""])
     columns = list(dict.fromkeys([*filter(None, layout.taken.values()), *by, *others]))
-    rows = tally(layout.source, columns, where=tuple(where), count=count, noun="result")
+    rows = tally(layout.source, columns, where=where, count=count, noun="result")
     reading = read_tests(
         rows, layout, by, others, None if endpoint is None else endpoint == "count"
     )

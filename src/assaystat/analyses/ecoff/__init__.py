@@ -6,23 +6,9 @@ lazy from dataclasses import replace
 
 lazy import numpy as np
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.analyses.measured import measured_columns
-from assaystat.analyses.options import (
-    By,
-    ColumnName,
-    Count,
-    DrugName,
-    Log2,
-    Mic,
-    PoolSpecies,
-    Seed,
-    Sheet,
-    Sign,
-    TableOption,
-    Where,
-    Zone,
-)
 from assaystat.core.errors import InputError
 from assaystat.core.options import Within
 lazy from assaystat.analyses.ecoff.charts import charts_of
@@ -46,14 +32,14 @@ _MOST_LABS = 1_000
 
 @analysis(Listing(RESISTANCE, 4, {"data": ["salmonella_ceftiofur.csv"]}, measured_columns))
 def ecoff(
-    data: TableOption,
+    data: shared.TableOption,
     *,
-    mic: Mic = None,
-    zone: Zone = None,
-    sign: Sign = None,
-    drug: DrugName = None,
+    mic: shared.Mic = None,
+    zone: shared.Zone = None,
+    sign: shared.Sign = None,
+    drug: shared.DrugName = None,
     method: Literal["auto", "t-mixture", "iterative"] = "auto",
-    lab: ColumnName = None,
+    lab: shared.ColumnName = None,
     components: Annotated[int | None, Within(1, 10)] = None,
     criterion: Literal["bic", "aic"] = "bic",
     penalty: Literal["density", "r-package"] = "density",
@@ -61,13 +47,13 @@ def ecoff(
     tail: Annotated[float, Within(0.00001, 0.5)] = 0.01,
     point_mass: Sequence[str] = (),
     bootstrap: Annotated[int, Within(0, 10_000)] = 100,
-    log2: Log2 = False,
-    pool_species: PoolSpecies = False,
-    count: Count = None,
-    by: By = (),
-    where: Where = (),
-    sheet: Sheet = None,
-    seed: Seed = 0,
+    log2: shared.Log2 = False,
+    pool_species: shared.PoolSpecies = False,
+    count: shared.Count = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """Where does the wild type end?
 

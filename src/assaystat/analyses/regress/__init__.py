@@ -6,25 +6,9 @@ from typing import Annotated, Literal
 
 lazy import numpy as np
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.analyses.measured import measured_columns
-from assaystat.analyses.options import (
-    By,
-    Cluster,
-    ColumnName,
-    ColumnNames,
-    Count,
-    DrugName,
-    Log2,
-    Mic,
-    PoolSpecies,
-    Seed,
-    Sheet,
-    Sign,
-    TableOption,
-    Where,
-    Zone,
-)
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Pairs, Within, named
 lazy from assaystat.analyses.groups import each_group
@@ -59,32 +43,32 @@ _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluste
 
 @analysis(Listing(RESISTANCE, 2, _EXAMPLE, measured_columns))
 def regress(
-    data: TableOption,
+    data: shared.TableOption,
     *,
     on: Annotated[Sequence[str], Header(or_typed=True), Label("Factors")],
-    mic: Mic = None,
-    zone: Zone = None,
-    value: ColumnName = None,
-    sign: Sign = None,
-    drug: DrugName = None,
+    mic: shared.Mic = None,
+    zone: shared.Zone = None,
+    value: shared.ColumnName = None,
+    sign: shared.Sign = None,
+    drug: shared.DrugName = None,
     reference: Pairs = (),
-    factor: ColumnNames = (),
+    factor: shared.ColumnNames = (),
     errors: Literal["normal", "logistic", "extreme", "t"] = "normal",
     t_df: Annotated[float, Within(1, 1_000), Label("Degrees of freedom")] = 4,
-    cluster: Cluster = None,
-    random: ColumnName = None,
+    cluster: shared.Cluster = None,
+    random: shared.ColumnName = None,
     range: Literal["auto", "tested", "common"] = "auto",
     compare: bool = False,
     predict: Sequence[str] = (),
     cutoff: Annotated[str | None, Label("Cut-off")] = None,
     log: bool = True,
-    log2: Log2 = False,
-    pool_species: PoolSpecies = False,
-    count: Count = None,
-    by: By = (),
-    where: Where = (),
-    sheet: Sheet = None,
-    seed: Seed = 0,
+    log2: shared.Log2 = False,
+    pool_species: shared.PoolSpecies = False,
+    count: shared.Count = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """What drives the MIC?
 

@@ -4,27 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
-from assaystat.analyses.options import (
-    Adjust,
-    By,
-    Cluster,
-    ColumnName,
-    Count,
-    DayFirst,
-    Jobs,
-    Log2,
-    Mic,
-    PeriodOption,
-    Scheduler,
-    Seed,
-    Sheet,
-    Sign,
-    TableOption,
-    Time,
-    Where,
-    Zone,
-)
 from assaystat.core.options import Data, Label, Within
 lazy from assaystat.analyses.groups import joined
 lazy from assaystat.analyses.screen import read
@@ -48,31 +29,31 @@ lazy from assaystat.tables.surveillance.layouts import GivenColumns
     )
 )
 def screen(
-    data: TableOption,
+    data: shared.TableOption,
     *,
     cutoffs: Annotated[Data | None, Label("Cut-offs")] = None,
-    time: Time = None,
-    species: ColumnName = None,
-    adjust: Adjust = (),
-    cluster: Cluster = None,
+    time: shared.Time = None,
+    species: shared.ColumnName = None,
+    adjust: shared.Adjust = (),
+    cluster: shared.Cluster = None,
     drug: Sequence[str] = (),
     first_isolate: bool = False,
-    patient: ColumnName = None,
-    drug_column: ColumnName = None,
-    mic: Mic = None,
-    zone: Zone = None,
-    sign: Sign = None,
+    patient: shared.ColumnName = None,
+    drug_column: shared.ColumnName = None,
+    mic: shared.Mic = None,
+    zone: shared.Zone = None,
+    sign: shared.Sign = None,
     false_discovery_rate: Annotated[float, Within(0.0001, 0.5)] = 0.05,
-    period: PeriodOption = "year",
-    day_first: DayFirst = None,
-    log2: Log2 = False,
-    count: Count = None,
-    by: By = (),
-    where: Where = (),
-    sheet: Sheet = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    seed: Seed = 0,
+    period: shared.PeriodOption = "year",
+    day_first: shared.DayFirst = None,
+    log2: shared.Log2 = False,
+    count: shared.Count = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
+    jobs: shared.Jobs = None,
+    scheduler: shared.Scheduler = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """Where in my surveillance export should I look?
 
@@ -100,7 +81,7 @@ def screen(
         period=period,
         day_first=day_first,
         log2=log2,
-        where=tuple(where),
+        where=where,
         count=count,
         columns=GivenColumns(drug_column, mic, zone, sign),
     )

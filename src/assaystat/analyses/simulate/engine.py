@@ -10,7 +10,6 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from assaystat.analyses.definition import check_range
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
 from assaystat.core.files import expanded, write_all
@@ -20,7 +19,6 @@ from assaystat.numerics.parallel import run_all
 
 type Sums = dict[str, Floats]
 
-MOST_REPLICATES = 1_000_000
 MOST_CELLS = 1_000
 
 
@@ -43,9 +41,6 @@ class Engine:
     jobs: int | None = None
     scheduler: str | None = None
     resume: str | None = None
-
-    def __post_init__(self) -> None:
-        check_range("replicates", self.replicates, 10, MOST_REPLICATES)
 
     def run(self, cells: Sequence[StudyCell]) -> list[Sums]:
         """Each chunk has its own seed and they are added in order, so workers change nothing."""

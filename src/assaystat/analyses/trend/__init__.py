@@ -4,27 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
-from assaystat.analyses.options import (
-    Adjust,
-    By,
-    Cluster,
-    ColumnName,
-    Count,
-    DayFirst,
-    DrugName,
-    Log2,
-    Mic,
-    PeriodOption,
-    PoolSpecies,
-    Seed,
-    Sheet,
-    Sign,
-    TableOption,
-    Time,
-    Where,
-    Zone,
-)
 from assaystat.core.options import Pairs, Within
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.trend import read
@@ -49,32 +30,32 @@ _EXAMPLE = {"data": ["salmonella_ciprofloxacin.csv"], "ecoff": ["0.06"]}
 
 @analysis(Listing(RESISTANCE, 3, _EXAMPLE, lambda *given: read.guessed_columns(*given)))
 def trend(
-    data: TableOption,
+    data: shared.TableOption,
     *,
     ecoff: float | str | None = None,
-    time: Time = None,
-    mic: Mic = None,
-    zone: Zone = None,
-    sign: Sign = None,
-    drug: DrugName = None,
-    lowest: ColumnName = None,
-    highest: ColumnName = None,
-    adjust: Adjust = (),
-    cluster: Cluster = None,
+    time: shared.Time = None,
+    mic: shared.Mic = None,
+    zone: shared.Zone = None,
+    sign: shared.Sign = None,
+    drug: shared.DrugName = None,
+    lowest: shared.ColumnName = None,
+    highest: shared.ColumnName = None,
+    adjust: shared.Adjust = (),
+    cluster: shared.Cluster = None,
     model: Sequence[str] = (),
     criterion: Literal["bic", "aic"] = "bic",
     split: Sequence[str] = (),
     score: Pairs = (),
-    period: PeriodOption = "year",
+    period: shared.PeriodOption = "year",
     cycle: Annotated[float, Within(1e-6, 1e6)] = 1.0,
-    day_first: DayFirst = None,
-    log2: Log2 = False,
-    pool_species: PoolSpecies = False,
-    count: Count = None,
-    by: By = (),
-    where: Where = (),
-    sheet: Sheet = None,
-    seed: Seed = 0,
+    day_first: shared.DayFirst = None,
+    log2: shared.Log2 = False,
+    pool_species: shared.PoolSpecies = False,
+    count: shared.Count = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """Is resistance creeping up, although the test panel changed?
 
@@ -101,7 +82,7 @@ def trend(
     offered = parse_all(model, len(splits) + 2)
     columns = read.find_columns(layout, time, lowest, highest, adjust, cluster)
     by = layout.source.each_column(by, "by")
-    rows = tally(layout.source, [*columns.needed, *by], where=tuple(where), count=layout.count)
+    rows = tally(layout.source, [*columns.needed, *by], where=where, count=layout.count)
 
     def analyse(group: Rows) -> Result:
         reading = read_group(group, columns, period, day_first, log2, pool_species)

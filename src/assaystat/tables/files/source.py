@@ -5,7 +5,7 @@ import difflib
 import hashlib
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -103,7 +103,7 @@ class Source:
             if all(each.passes(row[each.column]) for each in self.filters)
         }
 
-    def conditions(self, where: Sequence[str]) -> list[Filter]:
+    def conditions(self, where: Iterable[str]) -> list[Filter]:
         """The table's own filters, and those written as `COL=VALUE`."""
         wanted: dict[str, tuple[str, ...]] = {}
         for condition in where:

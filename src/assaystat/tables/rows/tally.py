@@ -1,6 +1,6 @@
 """From cells to merged rows: count first, so that later work follows the distinct rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +25,7 @@ def tally(
     source: Source,
     columns: Sequence[str],
     *,
-    where: Sequence[str] = (),
+    where: Iterable[str] = (),
     count: str | None = None,
     noun: str = "isolate",
 ) -> Rows:

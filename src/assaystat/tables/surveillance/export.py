@@ -1,7 +1,7 @@
 """A whole surveillance export, as the results of each drug and species in it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -53,7 +53,7 @@ def read_export(
     period: Period = "year",
     day_first: bool | None = None,
     log2: bool = False,
-    where: Sequence[str] = (),
+    where: Iterable[str] = (),
     count: str | None = None,
     columns: GivenColumns = _PLAIN_HEADERS,
 ) -> Export:

@@ -4,17 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
-from assaystat.analyses.options import (
-    By,
-    ColumnName,
-    ColumnNames,
-    Count,
-    DayFirst,
-    Sheet,
-    TableOption,
-    Where,
-)
 from assaystat.analyses.outbreak.options import ModelFile
 from assaystat.core.options import Header, Pairs
 lazy from assaystat.analyses.groups import each_group
@@ -49,30 +40,30 @@ def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
 
 @analysis(Listing(OUTBREAKS, 1, {"data": ["picnic.csv"]}, _columns))
 def investigate(
-    data: TableOption,
+    data: shared.TableOption,
     *,
-    ill: ColumnName = None,
+    ill: shared.ColumnName = None,
     missing: Pairs = (),
-    stratify: ColumnNames = (),
+    stratify: shared.ColumnNames = (),
     design: Literal["auto", "cohort", "case-control"] = "auto",
     served: str | None = None,
-    meal: ColumnNames = (),
-    onset: ColumnNames = (),
-    incubation: ColumnName = None,
+    meal: shared.ColumnNames = (),
+    onset: shared.ColumnNames = (),
+    incubation: shared.ColumnName = None,
     incubation_unit: Literal["auto", "minutes", "hours", "days"] = "auto",
-    day_first: DayFirst = None,
-    attended: ColumnName = None,
-    case: ColumnNames = (),
+    day_first: shared.DayFirst = None,
+    attended: shared.ColumnName = None,
+    case: shared.ColumnNames = (),
     symptom: Annotated[Pairs, Header(or_typed=True)] = (),
-    food: ColumnNames = (),
-    ignore: ColumnNames = (),
+    food: shared.ColumnNames = (),
+    ignore: shared.ColumnNames = (),
     yes: Pairs = (),
     no: Pairs = (),
     model: ModelFile = None,
-    count: Count = None,
-    by: By = (),
-    where: Where = (),
-    sheet: Sheet = None,
+    count: shared.Count = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
 ) -> Result:
     """Which dish, and which agent?
 
@@ -118,9 +109,7 @@ def investigate(
         food=food,
         ignore=[*ignore, *by, *([count] if count else [])],
     )
-    rows = tally(
-        source, [*layout.columns, *stratify, *by], where=tuple(where), count=count, noun="person"
-    )
+    rows = tally(source, [*layout.columns, *stratify, *by], where=where, count=count, noun="person")
     limits.check_size(source.name, int(rows.count.sum()), _MOST_PEOPLE, "people")
     unit = None if incubation_unit == "auto" else incubation_unit
     labels = rows.text(layout.ill)[0] if layout.ill else []

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
-from assaystat.analyses.options import By, ColumnName, Seed, Sheet, TableOption, Where
 from assaystat.analyses.outbreak.options import ModelFile, TimeUnit
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
@@ -39,7 +39,7 @@ def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
 
 @analysis(Listing(OUTBREAKS, 11, _EXAMPLE, _columns))
 def predict(
-    data: TableOption | None = None,
+    data: shared.TableOption | None = None,
     *,
     incubation: str | None = None,
     diarrhea: float | str | None = None,
@@ -55,11 +55,11 @@ def predict(
     model: ModelFile = None,
     value: Pairs = (),
     unit: TimeUnit = None,
-    outbreak: ColumnName = None,
-    by: By = (),
-    where: Where = (),
-    sheet: Sheet = None,
-    seed: Seed = 0,
+    outbreak: shared.ColumnName = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """Which agent is likely behind an outbreak?
 

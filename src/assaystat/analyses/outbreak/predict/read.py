@@ -85,7 +85,7 @@ def read_outbreaks(
     rows = tally(
         source,
         [*columns.values(), *by] if OUTBREAK in columns else source.columns,
-        where=tuple(where),
+        where=where,
     )
     check_size(source.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
     account = rows.account({})[1]

@@ -3,18 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
-from assaystat.analyses.options import (
-    By,
-    ColumnName,
-    ColumnNames,
-    Count,
-    Seed,
-    Sheet,
-    TableOption,
-    Time,
-    Where,
-)
 from assaystat.analyses.outbreak.options import MOST_RECORDS, ModelFile, TimeUnit
 from assaystat.core.errors import InputError
 from assaystat.core.options import Withheld, Within, named
@@ -47,28 +37,28 @@ def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
 
 @analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}, _columns))
 def train(
-    data: TableOption,
+    data: shared.TableOption,
     *,
-    agent: ColumnName = None,
+    agent: shared.ColumnName = None,
     save: Annotated[ModelFile, Withheld()] = None,
-    predictor: ColumnNames = (),
+    predictor: shared.ColumnNames = (),
     min_outbreaks: Annotated[int, Within(2, MOST_RECORDS)] = 25,
-    incubation: ColumnName = None,
-    diarrhea: ColumnName = None,
-    fever: ColumnName = None,
-    vomiting: ColumnName = None,
-    abdominal_pain: ColumnName = None,
+    incubation: shared.ColumnName = None,
+    diarrhea: shared.ColumnName = None,
+    fever: shared.ColumnName = None,
+    vomiting: shared.ColumnName = None,
+    abdominal_pain: shared.ColumnName = None,
     without: Sequence[StandardPredictor] = (),
     unit: TimeUnit = None,
-    time: Time = None,
+    time: shared.Time = None,
     period_start: Sequence[int] = (),
-    patients: ColumnName = None,
-    outbreak: ColumnName = None,
-    count: Count = None,
-    by: By = (),
-    where: Where = (),
-    sheet: Sheet = None,
-    seed: Seed = 0,
+    patients: shared.ColumnName = None,
+    outbreak: shared.ColumnName = None,
+    count: shared.Count = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """How well do your own outbreaks' symptoms tell their agent?
 
@@ -112,7 +102,7 @@ def train(
     rows = tally(
         source,
         needed if OUTBREAK in layout.columns else source.columns,
-        where=tuple(where),
+        where=where,
         count=count and source.column(count, "count"),
         noun="outbreak",
     )

@@ -5,8 +5,8 @@ from typing import Annotated
 
 lazy import numpy as np
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import PLANNING, Listing, analysis
-from assaystat.analyses.options import Jobs, Replicates, Resume, Scheduler, Seed
 from assaystat.core.errors import InputError
 from assaystat.core.options import Within
 lazy from assaystat.analyses.simulate.censoring.cells import PAIRS, CensoringStudy, Pair, parse_pair
@@ -23,7 +23,7 @@ type _Shares = Annotated[Sequence[float], Within(1e-6, 1e9)]
 @analysis(Listing(PLANNING, 2, {"replicates": ["20"]}))
 def censoring(
     *,
-    replicates: Replicates = 200,
+    replicates: shared.Replicates = 200,
     isolates: Annotated[int, Within(20, 1e9)] = 500,
     pair: Sequence[str] = (),
     sd: Annotated[float, Within(0.1, 10)] = 1.9,
@@ -31,10 +31,10 @@ def censoring(
     age_mix: _Shares = (20, 15, 25, 25, 15),
     bed_mix: _Shares = (25, 35, 25, 15),
     limit_offset: Annotated[float, Within(0, 0.5)] = 0.5,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    resume: Resume = None,
-    seed: Seed = 0,
+    jobs: shared.Jobs = None,
+    scheduler: shared.Scheduler = None,
+    resume: shared.Resume = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """How wrong are the usual shortcuts for censored MICs?
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Annotated, Literal
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import TOXICITY, Listing, analysis, check_range
-from assaystat.analyses.options import Jobs, Replicates, Resume, Scheduler, Seed
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data, Pairs, Within, named
 from assaystat.models.dose.methods import METHODS, DoseSettings
@@ -40,7 +40,7 @@ def threshold(
     ec50: _Positive | None = None,
     threshold: _Positive | None = None,
     slope: Sequence[_Positive] = (),
-    replicates: Replicates = 1_000,
+    replicates: shared.Replicates = 1_000,
     control: Sequence[_Positive] = (),
     truth: Sequence[Literal["nec", "log-logistic"]] = (),
     vessels: int = 3,
@@ -54,10 +54,10 @@ def threshold(
     prior: Pairs = (),
     control_survival: Annotated[float, Within(0, 100)] = 80,
     pilot_option: Pairs = (),
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    resume: Resume = None,
-    seed: Seed = 0,
+    jobs: shared.Jobs = None,
+    scheduler: shared.Scheduler = None,
+    resume: shared.Resume = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """What will my toxicity test be able to show?
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Annotated
 
+from assaystat.analyses import options as shared
 from assaystat.analyses.definition import PLANNING, Listing, analysis
-from assaystat.analyses.options import Jobs, Replicates, Resume, Scheduler, Seed
 from assaystat.core.options import Within
 lazy from assaystat.analyses.simulate.engine import Engine
 lazy from assaystat.analyses.simulate.trend.plan import PlanCell, parse_panels, result_of
@@ -31,11 +31,11 @@ def trend(
     resistant_sd: Annotated[float, Within(0.05, 10)] = 1,
     odds_ratio: Annotated[float, Within(0.01, 100)] = 1,
     tail_drift: Annotated[float, Within(-5, 5)] = 0,
-    replicates: Replicates = 1_000,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    resume: Resume = None,
-    seed: Seed = 0,
+    replicates: shared.Replicates = 1_000,
+    jobs: shared.Jobs = None,
+    scheduler: shared.Scheduler = None,
+    resume: shared.Resume = None,
+    seed: shared.Seed = 0,
 ) -> Result:
     """Will my surveillance plan find a drift?
 
