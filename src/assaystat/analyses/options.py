@@ -1,7 +1,7 @@
 """The options that several analyses share."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from assaystat.core.options import Data, Header, Help, Label, Pairs, Period, Withheld, Within
 
@@ -37,6 +37,10 @@ type Adjust = Annotated[
 ]
 type Cluster = Annotated[
     ColumnName, Help("Column of labs or farms whose isolates are not independent.")
+]
+type Scatter = Annotated[
+    Literal["auto", "none"],
+    Help('Allow for periods that differ by batch or outbreak. "none" assumes that they do not.'),
 ]
 type PeriodOption = Annotated[Period, Help("The period into which dates are grouped.")]
 type DayFirst = Annotated[
