@@ -127,11 +127,15 @@ class Segments(Mark):
 
 @dataclass(frozen=True)
 class Tiles(Mark):
-    """Unit squares, shaded by a share and labelled with its percentage."""
+    """Unit squares, shaded by a share and labelled with its percentage, above its `n`.
+
+    A square whose share is NaN has only its `n`.
+    """
 
     x: Coordinates
     y: Coordinates
     share: Coordinates
+    n: Coordinates
 
 
 @dataclass(frozen=True)

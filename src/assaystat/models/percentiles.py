@@ -1,4 +1,9 @@
-"""Percentiles of censored results, such as the MIC50 and MIC90."""
+"""Percentiles of censored results, such as the MIC50 and MIC90.
+
+The k-th smallest value lies above the k-th smallest lower end, and at or below the k-th smallest
+upper end. That is all the results show: dividing the censored ones as the others suggest would let
+two stray results speak for hundreds.
+"""
 
 from collections.abc import Sequence
 
@@ -6,14 +11,14 @@ import numpy as np
 
 from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
-from assaystat.models.ecoff.histogram import Histogram
 
 
 def percentile_intervals(results: Counts, shares: Sequence[float]) -> tuple[Floats, Floats]:
-    """The first interval (low, high] at which each share is reached. It may lie off the panel."""
-    histogram = Histogram.of(results)
-    running = np.append(histogram.below, histogram.below + histogram.counts[0].cumsum())
-    low = np.concatenate([[-np.inf], histogram.bins - 1, [histogram.highest]])
-    high = np.concatenate([[histogram.lowest], histogram.bins, [np.inf]])
-    places = np.searchsorted(running, np.array(shares) * results.total * (1 - 1e-9))
-    return low[places], high[places]
+    """The narrowest interval (low, high] that must hold each percentile. It may be open."""
+    ranks = np.array(shares) * results.total * (1 - 1e-9)
+
+    def ranked(ends: Floats) -> Floats:
+        order = np.argsort(ends)
+        return ends[order][np.searchsorted(results.count[order].cumsum(), ranks)]
+
+    return ranked(results.low), ranked(results.high)

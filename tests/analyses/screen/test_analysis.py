@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,8 @@ from scipy import stats
 import assaystat
 from assaystat import InputError
 from assaystat.numerics.tails import false_discovery_adjusted
+
+CASES = Path(__file__).parents[2] / "cases/trend"
 
 
 def reported(true, lowest=-8):
@@ -116,3 +119,22 @@ def test_a_region_called_zone_is_no_result(export, report, regions):
     data = export.drop("Disk zone").with_columns(Zone=np.resize(regions, len(export)))
     assert rows(assaystat.screen(data)).keys() >= rows(report).keys() - {"Disk"}
     assert assaystat.trend(data, drug="Rising")["summary"]["n"][0] == len(export)
+
+
+@pytest.mark.parametrize(
+    ("case", "column", "shown"),
+    [("mic90_two_strays", "mic90", ">2"), ("mostly_censored", "mic50", "<=1")],
+)
+def test_a_few_resolved_results_do_not_place_the_censored_ones(case, column, shown):
+    assert assaystat.screen(CASES / f"{case}.csv")["summary"][column].to_list() == [shown]
+
+
+def test_the_heat_map_gives_n_and_no_share_of_a_handful():
+    years = {2019: (163, 37), 2020: (1, 2), 2021: (151, 53)}
+    cells = [(y, mic, n) for y, own in years.items() for mic, n in zip((1, 8), own, strict=True)]
+    data = pl.DataFrame(cells, schema=["year", "mic", "count"], orient="row")
+    cutoffs = pl.DataFrame({"drug": ["A"], "value": [2]})
+    page = assaystat.screen(data.with_columns(drug=pl.lit("A")), cutoffs=cutoffs).to_html()
+    heat_map = page[page.index("<svg") : page.index("</svg>")]
+    assert all(f">{text}<" in heat_map for text in (200, 3, 204, 26))
+    assert ">67<" not in heat_map

@@ -50,7 +50,7 @@ def test_every_mark_tolerates_missing_and_degenerate_values(values, scale, limit
         Points(values, values, shape="up"),
         Bars(values, values, label="d"),
         Segments(values, values, values, values, label="e"),
-        Tiles(values, values, 0.5),
+        Tiles(values, values, 0.5, values),
         *(Rule("y", value) for value in values),
     ]
     axis = Axis(scale=scale, limits=limits)

@@ -10,6 +10,7 @@ from assaystat.core.result import Axis, Chart, Mark, Panel, Segments, Tiles
 
 _ROWS_PER_MAP = 30
 _MOST_MAPS = 4
+_FEWEST_PAINTED = 10  # isolates; with fewer, one of them moves the share by over ten points
 
 
 def heat_maps(entries: Sequence[Entry]) -> Iterator[Chart]:
@@ -20,8 +21,9 @@ def heat_maps(entries: Sequence[Entry]) -> Iterator[Chart]:
             "overview" + (f"_{page}" if start else ""),
             "Percentage of isolates beyond the cut-off" + (", continued" if start else ""),
             partial(_heat_map, timed[start : start + _ROWS_PER_MAP]),
-            "The largest changes are at the top. A blank is a period without results, or whose "
-            "panel hides the cut-off. A drift within the wild type does not show here.",
+            "The small number is that of the isolates. It stands alone where they are fewer than "
+            f"{_FEWEST_PAINTED}, or the panel hides the cut-off. The largest changes are at the "
+            "top. A drift within the wild type does not show here.",
         )
 
 
@@ -36,8 +38,9 @@ def _heat_map(entries: Sequence[Entry]) -> list[Panel]:
     tiles: list[Mark] = []
     changes: list[Mark] = []
     for row, course in enumerate(courses):
-        x, shown = np.searchsorted(times, course.times), np.isfinite(course.share)
-        tiles.append(Tiles(x[shown], -row, course.share[shown]))
+        x = np.searchsorted(times, course.times)
+        share = np.where(course.n >= _FEWEST_PAINTED, course.share, np.nan)
+        tiles.append(Tiles(x, -row, share, course.n))
         if course.new_panels:
             edge = x[course.new_panels] - 0.5
             changes.append(

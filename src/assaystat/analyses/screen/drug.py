@@ -42,6 +42,7 @@ class ShareCourse:
 
     times: Floats
     labels: list[str]
+    n: Floats
     share: Floats  # NaN where too much is undetermined
     new_panels: list[int]
 
@@ -61,7 +62,7 @@ class Finding:
 def analyse(task: DrugTask) -> Finding:
     counts, scale, local = task.counts, task.counts.scale, EcoffStudy(task.counts)
     # As text, since either may lie off the panel. For zones, counted from the largest.
-    mic50, mic90 = map(scale.interval, *percentile_intervals(local.all, (0.5, 0.9)), strict=True)
+    mic50, mic90 = map(scale.interval, *percentile_intervals(counts, (0.5, 0.9)), strict=True)
     row: dict[str, Any] = {"n": int(counts.total), "mic50": mic50, "mic90": mic90}
     try:
         cutoff = task.cutoff or estimated(local)
@@ -154,4 +155,5 @@ def _course(study: TrendStudy) -> ShareCourse:
         shows_cutoff(sample, cutoff), sample.resistant(cutoff) / sample.per_period(), np.nan
     )
     new_panels = [] if study.scale.zones else study.likelihood.new_panels
-    return ShareCourse(timeline.values[timeline.shown], timeline.labels, share, new_panels)
+    times = timeline.values[timeline.shown]
+    return ShareCourse(times, timeline.labels, sample.per_period(), share, new_panels)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from assaystat.core.result import Axis, Panel
+from assaystat.core.result import Axis, Panel, Tiles
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import LINE, Box, Item, Paths, Text
 from assaystat.render.charts.frame import PanelFrame, Span
@@ -28,7 +28,7 @@ class Grid:
         rows = math.ceil(len(panels) / self.columns)
         height = max(
             {1: 240, 2: 160}.get(self.columns, 130 if rows == 1 else 84),
-            *(0.95 * LINE * min(len(panel.y.ticks or ()), 60) for panel in panels if rows == 1),
+            *(_height_for_ticks(panel) for panel in panels if rows == 1),
             0,
         )
         across, upwards = spans(panels)
@@ -115,6 +115,12 @@ class _Side:
         """The space that ticks and label take at the grid's edge, or else between panels."""
         ticks = self.tick_room * (outer or not self.common_ticks)
         return ticks + (LINE + 4) * any(self.labels) * (outer or not self.common_label)
+
+
+def _height_for_ticks(panel: Panel) -> float:
+    """A row of tiles holds two lines of small type."""
+    lines = 1.45 if any(isinstance(mark, Tiles) for mark in panel.marks) else 0.95
+    return lines * LINE * min(len(panel.y.ticks or ()), 60)
 
 
 def _lines(text: str, width: float) -> list[str]:

@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.result import Axis, Band, Bars, Line, Mark, Panel, Points, Rule, Segments, Tiles
-from assaystat.render.charts.drawing import INK, Box, Corners, Dots, Item, Paths, Text
+from assaystat.render.charts.drawing import FONT_SIZE, INK, Box, Corners, Dots, Item, Paths, Text
 from assaystat.render.charts.frame import PanelFrame
+from assaystat.render.charts.ticks import text_width
 
 # The palette of Okabe and Ito, without its faint yellow, then three from Paul Tol's muted one.
 _SERIES = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #222222 #332288 #999933 #882255".split()  # noqa: SIM905
 _ROLES = {"data": "#0072B2", "fit": "#D55E00", "cutoff": "#333333", "muted": "#A9B2BA"}
 _SHADES = np.array([(240, 246, 253), (107, 174, 214), (8, 48, 107)])
+_SMALLEST_TYPE = 3  # points
 _TRIANGLE = np.array([(0, -1), (-1, 1), (1, 1)])
 
 
@@ -112,17 +114,23 @@ def _shown(mark: Points, panel: Panel) -> Floats:
 
 
 def _tiles(mark: Tiles, frame: PanelFrame) -> Iterator[Item]:
-    known = np.column_stack(_numbers(mark.x, mark.y, mark.share))
-    x, y, shares = known[~np.isnan(known).any(axis=1)].T
+    known = np.column_stack(_numbers(mark.x, mark.y, mark.n, mark.share))
+    x, y, counts, shares = known[~np.isnan(known[:, :3]).any(axis=1)].T
     tiles = frame.place_each(_rectangles(x - 0.48, x + 0.48, y - 0.47, y + 0.47))
     # The square root keeps small shares, where resistance begins, apart from none.
-    depth = np.sqrt(shares)
+    depth = np.sqrt(np.nan_to_num(shares))
     shades = np.column_stack([np.interp(depth, (0, 0.5, 1), channel) for channel in _SHADES.T])
-    for tile, share, shade in zip(tiles, shares, shades.astype(np.uint8), strict=True):
-        yield Paths([tile], f"#{shade.tobytes().hex()}", clip=frame.box)
-        across, down = tile.mean(axis=0)
+    for tile, n, share, shade in zip(tiles, counts, shares, shades.astype(np.uint8), strict=True):
+        lines = [(f"{n:.0f}", 4.2, 4.8)]  # each with its drop from the middle, and its size
+        if not np.isnan(share):
+            yield Paths([tile], f"#{shade.tobytes().hex()}", clip=frame.box)
+            lines.append((f"{100 * share:.0f}", -2.8, 7))
+        (across, down), width = tile.mean(axis=0), np.ptp(tile[:, 0])
         ink = "#ffffff" if share > 0.36 else INK
-        yield Text(across, down, f"{100 * share:.0f}", size=6.5, colour=ink)
+        for text, drop, size in lines:
+            fitting = min(size, FONT_SIZE * width / text_width([text]))
+            if fitting >= _SMALLEST_TYPE:
+                yield Text(across, down + drop, text, size=round(fitting, 1), colour=ink)
 
 
 def _within(values: Floats, axis: Axis) -> Flags:
