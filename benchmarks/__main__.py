@@ -17,18 +17,27 @@ def main() -> None:
     known = [f"{kind}.{p.stem}" for kind in PAGES for p in sorted((here / kind).glob("[!_]*.py"))]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"speed, accuracy, or any of: {', '.join(known)}")
-    wanted = parser.parse_args().names or list(PAGES)
+    parser.add_argument(
+        "--runs", type=int, help="try a simulation at this size, and leave the manual as it is"
+    )
+    given = parser.parse_args()
+    if unknown := set(given.names).difference(known, PAGES):
+        parser.error(f"there is no benchmark {', '.join(unknown)}")
+    wanted = given.names or list(PAGES)
     compileall.compile_dir(ROOT / "src", quiet=1)
     for name in known:
         kind = name.split(".")[0]
         if name in wanted or kind in wanted:
             module = import_module(f"benchmarks.{name}")
+            if given.runs:
+                module.RUNS = given.runs
             print(f"\n{name}")
             table = ""
             for row in chain([module.HEADER, ["---"] * len(module.HEADER)], module.run()):
                 print(line := f"| {' | '.join(row)} |", flush=True)
                 table += f"{line}\n"
-            _rewrite(ROOT / "docs" / getattr(module, "PAGE", PAGES[kind]), name, table)
+            if not given.runs:
+                _rewrite(ROOT / "docs" / getattr(module, "PAGE", PAGES[kind]), name, table)
 
 
 def _rewrite(page: Path, name: str, table: str) -> None:

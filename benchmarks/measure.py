@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -65,6 +65,12 @@ def r_seconds(setup: str, work: str, repeats: int = 20) -> float:
     if output.returncode:
         raise SystemExit(output.stderr)
     return float(output.stdout.split()[-1])
+
+
+def rate(hits: Iterable[bool | None]) -> str:
+    """The percentage of hits, leaving out the runs that have None."""
+    known = [hit for hit in hits if hit is not None]
+    return f"{sum(known) / len(known):.1%}" if known else ""
 
 
 def duration(seconds: float) -> str:

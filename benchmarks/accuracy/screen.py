@@ -2,23 +2,51 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 import assaystat
-from benchmarks import measure
+from benchmarks import years
+from benchmarks.measure import rate
 
-HEADER = ("Data", "Figure", "Result")
-RUNS = 200
+HEADER = ("Data", "Years", "Screens", "Any drug flagged", "Cochran-Armitage")
+RUNS = 25
 
 
 def run() -> Iterator[tuple[str, ...]]:
-    path = measure.validation_folder() / "data/mic/narms_now_ecoli_ccby.csv"
-    export, flagged = pl.read_csv(path, infer_schema=False), 0
-    for seed in range(RUNS):
-        shuffled = export.with_columns(pl.col("Data Year").shuffle(seed))
-        flagged += assaystat.screen(shuffled, jobs=1)["summary"]["adjusted_p_value"].min() < 0.05
-    yield (
-        f"The NARMS export with its years shuffled, {RUNS} runs",
-        "Screens that flag any drug",
-        f"{flagged / RUNS:.1%}",
+    pooled: dict[int, list] = {window: [] for window in years.WINDOWS}
+    for file in years.real_files():
+        windows = [w for w in years.WINDOWS if w <= file.results["year"].n_unique()]
+        for window in windows if len(file.drugs) > 1 else []:
+            random = np.random.default_rng(window)
+            drawn = (years.in_random_order(random, file.results, window) for _ in range(RUNS))
+            outcomes = [_outcome(export, file.log2) for export in drawn]
+            pooled[window] += outcomes
+            yield _row(file.name, window, outcomes)
+    for window, outcomes in pooled.items():
+        yield _row("**All real files**", window, outcomes)
+    for window in years.WINDOWS:
+        random = np.random.default_rng(window)
+        outcomes = [_outcome(_with_clones(random, window)) for _ in range(RUNS)]
+        yield _row("Ten drugs, clones in 30% of years", window, outcomes)
+
+
+def _with_clones(random: np.random.Generator, window: int) -> pl.DataFrame:
+    return pl.concat(
+        years.simulated(random, window, clones=0.3).with_columns(drug=pl.lit(f"drug {drug}"))
+        for drug in range(10)
     )
+
+
+def _outcome(export: pl.DataFrame, log2: bool = False) -> tuple[bool, bool]:
+    """Whether the screen flags a drug, and whether Cochran-Armitage with Benjamini-Hochberg does."""
+    report = assaystat.screen(export, log2=log2, jobs=1)
+    armitage = report["share_tests"].filter(test="Cochran-Armitage")["p_value"].drop_nulls().sort()
+    return (
+        (report["summary"]["adjusted_p_value"] < 0.05).any(),
+        any(p < 0.05 * rank / len(armitage) for rank, p in enumerate(armitage, 1)),
+    )
+
+
+def _row(data: str, window: int, outcomes: list[tuple[bool, bool]]) -> tuple[str, ...]:
+    return data, str(window), f"{len(outcomes):,}", *map(rate, zip(*outcomes, strict=True))

@@ -1,0 +1,72 @@
+"""False trends when real years are put in random order, and when simulated years have clones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+import assaystat
+from benchmarks import years
+from benchmarks.measure import rate
+
+HEADER = (
+    "Data", "Years", "Runs", "Change claimed", "Wild type covered", "Share covered",
+    "Tail covered", "A slope significant", "`--scatter none`", "Cochran-Armitage",
+)  # fmt: skip
+RUNS = 200
+PARTS = ("wild type", "resistant share", "resistant tail")
+
+
+def run() -> Iterator[tuple[str, ...]]:
+    pooled: dict[int, list] = {window: [] for window in years.WINDOWS}
+    for file in years.real_files():
+        for window in years.WINDOWS:
+            drugs = [each for each in file.drugs if each[0]["year"].n_unique() >= window]
+            if not drugs:
+                continue
+            random, outcomes = np.random.default_rng(window), []
+            for at in np.resize(random.permutation(len(drugs)), RUNS):
+                results, ecoff = drugs[at]
+                shuffled = years.in_random_order(random, results, window)
+                outcomes += _outcome(shuffled, ecoff=ecoff, log2=file.log2)
+            pooled[window] += outcomes
+            yield _row(file.name, window, outcomes)
+    for window, outcomes in pooled.items():
+        yield _row("**All real files**", window, outcomes)
+    for window in years.WINDOWS:
+        random = np.random.default_rng(window)
+        drawn = (years.simulated(random, window, clones=0.3) for _ in range(RUNS))
+        outcomes = [*_outcome(each, ecoff=years.ECOFF) for each in drawn]
+        yield _row("Clones in 30% of years", window, outcomes)
+
+
+def claims_change(report: assaystat.Report) -> bool:
+    return (report["summary"]["p_value"] < 0.05).any()
+
+
+def _outcome(results: pl.DataFrame, **options: object) -> list[tuple[bool | None, ...]]:
+    """What the reader is told, with None for what is not tested. A refusal gives no outcome."""
+    try:
+        report = assaystat.trend(results, **options)
+    except assaystat.InputError:
+        return []
+    if report["summary"]["p_value"][0] is None:
+        return []
+    published = assaystat.trend(results, **options)
+    limits = report["parts"].select("part", "lower", "upper").drop_nulls().rows()
+    covered = {part: lower <= 0 <= upper for part, lower, upper in limits}
+    slopes = report["estimates"].filter(~pl.col("term").str.starts_with("intercept"))
+    armitage = report["share_tests"].filter(test="Cochran-Armitage")["p_value"][0]
+    return [
+        (
+            claims_change(report),
+            *map(covered.get, PARTS),
+            (slopes["p_value"] < 0.05).any(),
+            (published["summary"]["p_value"] < 0.05).any(),
+            None if armitage is None else armitage < 0.05,
+        )
+    ]
+
+
+def _row(data: str, window: int, outcomes: list[tuple[bool | None, ...]]) -> tuple[str, ...]:
+    return data, str(window), f"{len(outcomes):,}", *map(rate, zip(*outcomes, strict=True))
