@@ -11,7 +11,7 @@ from assaystat.models.distributions import student_t
 from assaystat.numerics.roots import bisect
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class TMixture:
     """With probability `weights[k]`, a value is `locations[k] + scales[k] * t(dfs[k])`.
 
@@ -24,9 +24,10 @@ class TMixture:
     scales: Floats
     dfs: Floats
 
-    def __post_init__(self) -> None:
-        names = [field.name for field in fields(self)]
-        columns = [np.array(getattr(self, name), dtype=float, ndmin=1) for name in names]
+    def __init__(
+        self, weights: ArrayLike, locations: ArrayLike, scales: ArrayLike, dfs: ArrayLike
+    ) -> None:
+        columns = [np.array(each, float, ndmin=1) for each in (weights, locations, scales, dfs)]
         weights, locations, scales, dfs = columns
         if any(column.shape != (len(weights),) for column in columns):
             raise InputError("Give one weight, location, scale and df for each component.")
@@ -38,8 +39,8 @@ class TMixture:
             raise InputError("Scales and degrees of freedom must be above 0.")
         weights /= weights.sum()
         order = locations.argsort(kind="stable")
-        for name, column in zip(names, columns, strict=True):
-            object.__setattr__(self, name, column[order])
+        for field, column in zip(fields(self), columns, strict=True):
+            object.__setattr__(self, field.name, column[order])
 
     def density(self, x: ArrayLike) -> Floats:
         """The probability density at each `x`."""
