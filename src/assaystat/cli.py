@@ -9,7 +9,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from typing import Annotated, Any
 
@@ -109,17 +109,21 @@ def _command(analysis: Callable[..., Report]) -> Callable[..., None]:
     """The analysis with the output flags added, and its options typed for a command line."""
 
     def command(*data: str, out: Sequence[str] = (), json: bool = False, **options: Any) -> None:
-        _execute(analysis, data, options, out, json)
+        inputs = list(possible_inputs([*data, *options.values()]))
+        check_outputs(out, inputs)
+        with progress_bar():
+            result = analysis(*data, **options).result
+            text = to_json(result) if json else to_text(result, brief=bool(out))
+            save(result, out, inputs)
+        _print(text)
+        for output in out:
+            print(f"Wrote {printable(output)}", file=sys.stderr)
 
-    def flag(name: str, hint: Any, default: Any, **settings: Any) -> inspect.Parameter:
-        annotation = Annotated[hint, Parameter(show_default=False, negative=(), **settings)]
-        keyword = inspect.Parameter.KEYWORD_ONLY
-        return inspect.Parameter(name, keyword, default=default, annotation=annotation)
-
+    plain = partial(Parameter, show_default=False, negative=(), group="Output")
     parameters = [
         *map(_option, options_of(analysis).values()),
-        flag("out", Sequence[str], (), help=_OUT_HELP, metavar="FILE", group="Output"),
-        flag("json", bool, False, help=_JSON_HELP, group="Output"),
+        _flag("out", Sequence[str], (), plain(help=_OUT_HELP, metavar="FILE")),
+        _flag("json", bool, False, plain(help=_JSON_HELP)),
     ]
     command.__doc__ = analysis.__doc__
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -143,9 +147,12 @@ def _option(option: Option) -> inspect.Parameter:
         show_default=type(option.default) in (str, int, float)
         or not (option.required or option.default in (None, False, ())),
     )
-    annotation = Annotated[Sequence[hint] if option.repeated else hint, settings]  # type: ignore[valid-type]
+    return _flag(option.name, Sequence[hint] if option.repeated else hint, option.default, settings)  # type: ignore[valid-type]
+
+
+def _flag(name: str, hint: Any, default: Any, settings: Parameter) -> inspect.Parameter:
     keyword = inspect.Parameter.KEYWORD_ONLY
-    return inspect.Parameter(option.name, keyword, default=option.default, annotation=annotation)
+    return inspect.Parameter(name, keyword, default=default, annotation=Annotated[hint, settings])
 
 
 def _unrounded(hint: Any, tokens: Sequence[Token]) -> Any:
@@ -153,24 +160,6 @@ def _unrounded(hint: Any, tokens: Sequence[Token]) -> Any:
     if any((parse_number(token.value) or 0) % 1 for token in tokens):
         raise ValueError("It takes a whole number.")
     return convert(hint, tokens)
-
-
-def _execute(
-    analysis: Callable[..., Report],
-    data: Sequence[str],
-    options: dict[str, Any],
-    out: Sequence[str],
-    json: bool,
-) -> None:
-    inputs = list(possible_inputs([*data, *options.values()]))
-    check_outputs(out, inputs)
-    with progress_bar():
-        result = analysis(*data, **options).result
-        text = to_json(result) if json else to_text(result, brief=bool(out))
-        save(result, out, inputs)
-    _print(text)
-    for output in out:
-        print(f"Wrote {printable(output)}", file=sys.stderr)
 
 
 def _print(text: str) -> None:

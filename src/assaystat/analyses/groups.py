@@ -42,28 +42,22 @@ def each_group(by: Sequence[str], rows: Rows, analyse: Callable[[Rows], Result])
 def joined(
     by: Sequence[str], outcomes: Mapping[Key, Result | InputError], names: Mapping[Key, str]
 ) -> Result:
-    results = [outcome for outcome in outcomes.values() if isinstance(outcome, Result)]
     notes: list[Note] = []
     charts: list[Chart] = []
+    tables: dict[str, Table] = {}
+    results = {key: outcome for key, outcome in outcomes.items() if isinstance(outcome, Result)}
     for key, outcome in outcomes.items():
-        if isinstance(outcome, Result):
-            notes += [replace(note, group=names[key]) for note in outcome.notes]
-            charts += [replace(chart, group=names[key]) for chart in outcome.charts]
-        else:
+        if isinstance(outcome, InputError):
             notes.append(Note("warning", f"Not analysed: {outcome}", names[key]))
-    kinds: dict[str, Table] = {}
-    for result in results:
-        kinds |= {table.name: table for table in result.tables if table.name not in kinds}
-    tables = [replace(t, build=partial(_stacked, t.name, by, outcomes)) for t in kinds.values()]
-    methods = " ".join(dict.fromkeys(s for result in results for s in _sentences(result.methods)))
-    title = results[0].title if results else ""
-    fits = {
-        names[key]: fit
-        for key, outcome in outcomes.items()
-        if isinstance(outcome, Result)
-        for fit in outcome.fits.values()
-    }
-    return Result(title, tuple(notes), tuple(tables), tuple(charts), methods, fits=fits)
+            continue
+        notes += [replace(note, group=names[key]) for note in outcome.notes]
+        charts += [replace(chart, group=names[key]) for chart in outcome.charts]
+        tables |= {table.name: table for table in outcome.tables if table.name not in tables}
+    stacked = (replace(t, build=partial(_stacked, t.name, by, outcomes)) for t in tables.values())
+    methods = " ".join(dict.fromkeys(*_sentences(each.methods) for each in results.values()))
+    title = next((each.title for each in results.values()), "")
+    fits = {names[key]: fit for key, each in results.items() for fit in each.fits.values()}
+    return Result(title, tuple(notes), tuple(stacked), tuple(charts), methods, fits=fits)
 
 
 def _sentences(text: str) -> list[str]:

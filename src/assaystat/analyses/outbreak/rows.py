@@ -9,7 +9,9 @@ from assaystat.analyses.outbreak.wording import label
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS
 from assaystat.tables.columns.roles import Role, containing
+from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.values.durations import header_hours
 
 OUTBREAK = "outbreak"
 
@@ -37,6 +39,11 @@ ROLES = {
 }
 
 
+def columns_to_read(source: Source, columns: Mapping[str, str], more: Iterable[str]) -> list[str]:
+    """Without names, the other columns are all that keeps like outbreaks in their own places."""
+    return [*columns.values(), *more] if OUTBREAK in columns else list(source.columns)
+
+
 def file_order(rows: Rows) -> Integers:
     """Each row as often as it counts, in the order of the file."""
     order = np.argsort(rows.row_number, kind="stable")
@@ -62,6 +69,7 @@ def row_reader(
 ) -> Callable[[int, dict[str, str]], TypedValues]:
     """Reads one row's patients and values of these `names`, with any further texts."""
     texts = {name: cells(rows, columns[name]) for name in (*names, PATIENTS) if name in columns}
+    unit = unit or header_hours(columns.get(INCUBATION, ""))
     percentages = _in_percent(rows, columns)
     return lambda index, further: read_values(
         {name: each[index].lower() for name, each in texts.items()} | further,

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate
+from assaystat.core.arrays import Flags, Floats, Integers
 
 # The paper pursues one agent alone if it leads by this much.
 DECISIVE_LEAD = 0.5
@@ -58,9 +58,8 @@ class Agreement(RankedClasses):
     @property
     def confusion(self) -> Integers:
         """By true class and class ranked first."""
-        size = self.probability.shape[1]
-        ones = np.ones(len(self.actual))
-        return cross_tabulate(self.actual, self.order[:, 0], ones, (size, size)).astype(np.intp)
+        each = np.eye(self.probability.shape[1], dtype=np.intp)
+        return each[self.actual].T @ each[self.order[:, 0]]
 
     @property
     def calibration(self) -> dict[str, Floats | Integers]:

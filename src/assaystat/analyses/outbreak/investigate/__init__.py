@@ -9,14 +9,17 @@ from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, f
 from assaystat.analyses.outbreak.options import ModelFile
 from assaystat.core.options import Header, Pairs
 lazy from assaystat.analyses.groups import each_group
-lazy from assaystat.analyses.outbreak.investigate.charts import exposure_charts
 lazy from assaystat.analyses.outbreak.investigate.columns import find_layout
 lazy from assaystat.analyses.outbreak.investigate.course import course_notes, course_tables
 lazy from assaystat.analyses.outbreak.investigate.epidemic_curve import curve_charts
 lazy from assaystat.analyses.outbreak.investigate.exposures import Exposures, read_strata
+lazy from assaystat.analyses.outbreak.investigate.foods import (
+    exposure_charts,
+    exposure_tables,
+    summary_table,
+)
 lazy from assaystat.analyses.outbreak.investigate.people import read_people
 lazy from assaystat.analyses.outbreak.investigate.prediction import predict_agent
-lazy from assaystat.analyses.outbreak.investigate.tables import exposure_tables, summary_table
 lazy from assaystat.analyses.outbreak.investigate.timing import read_record, time_cases
 lazy from assaystat.analyses.outbreak.investigate.wording import METHODS, exposure_notes
 lazy from assaystat.analyses.outbreak.model_file import load_model

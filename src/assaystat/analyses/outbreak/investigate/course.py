@@ -1,6 +1,7 @@
 """The course of an outbreak: symptoms, incubation times and exposure window."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -27,8 +28,7 @@ def symptom_share(people: People, answers: Floats) -> tuple[int, int, float | No
     return had, answered, 100 * had / answered if answered else None
 
 
-def course_notes(rows: Rows, people: People, timing: Timing) -> list[Note]:
-    notes = []
+def course_notes(rows: Rows, people: People, timing: Timing) -> Iterator[Note]:
     hours, onset = timing.kept_incubation, timing.kept_onset
     if hours.number:
         least, median, most = (in_hours(hours.quantile(share)) for share in (0, 0.5, 1))
@@ -41,36 +41,27 @@ def course_notes(rows: Rows, people: People, timing: Timing) -> list[Note]:
             text += " It is counted in whole days, for want of clock times."
         if timing.doubt:
             text += f" The prediction does not use it, since {timing.doubt}."
-        notes.append(Note("answer", text))
+        yield Note("answer", text)
     else:
-        text = (
-            f"No incubation times: they need {named('onset')} with {named('meal')} or "
-            f"{named('served')}, or {named(INCUBATION)}."
-        )
-        notes.append(Note("info", text))
+        needs = f"{named('onset')} with {named('meal')} or {named('served')}"
+        yield Note("info", f"No incubation times: they need {needs}, or {named(INCUBATION)}.")
     if onset.number:
         first, last = _span(timing, onset, timing.onset_clocks)
         text = f"Onsets ran from {first} to {last}."
         if (meals := timing.meal.without(timing.outliers)).number:
             first, last = _span(timing, meals, timing.meal_clocks)
-            text += (
-                f" The cases ate {f'at {first}' if first == last else f'from {first} to {last}'}."
-            )
-        notes.append(Note("answer", text))
+            when = f"at {first}" if first == last else f"from {first} to {last}"
+            text += f" The cases ate {when}."
+        yield Note("answer", text)
     if timing.outliers.any():
         which = _named(rows, timing.outliers, [in_hours(each) for each in timing.incubation.hours])
-        text = (
-            "Incubation times that are impossible or far from the rest, left out of the "
-            f"mean: {which}."
-        )
-        notes.append(Note("warning", text))
+        text = "Incubation times that are impossible or far from the rest, left out of the mean"
+        yield Note("warning", f"{text}: {which}.")
     if (strays := timing.onset.strays()).any():
-        days = [
-            timing.calendar.label(each, clock=False) for each in np.nan_to_num(timing.onset.hours)
-        ]
+        days = [timing.calendar.label(at, clock=False) for at in np.nan_to_num(timing.onset.hours)]
         which = _named(rows, strays, days)
-        notes.append(Note("warning", f"Onsets far from the rest, left out of the curve: {which}."))
-    return notes + timing.notes
+        yield Note("warning", f"Onsets far from the rest, left out of the curve: {which}.")
+    yield from timing.notes
 
 
 def course_tables(rows: Rows, people: People, timing: Timing, model: AgentModel) -> list[Table]:

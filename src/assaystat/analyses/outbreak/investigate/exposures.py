@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -47,14 +48,18 @@ class Exposures:
         return sorted(found, key=lambda exposure: exposure.rank)
 
     @property
+    def tested(self) -> list[Exposure]:
+        return [each for each in self.ranked if not np.isnan(each.log_p)]
+
+    @property
     def suspects(self) -> list[Exposure]:
         return [each for each in self.ranked if each.harmful and each.p_value < LEVEL]
 
     @cached_property
     def rivals(self) -> list[tuple[StratifiedExposure, StratifiedExposure]]:
         """Each further suspect allowing for the first, and the first allowing for it."""
-        first, *rest = self.suspects or self.ranked[:1]
-        return [(self._given(each, first), self._given(first, each)) for each in rest]
+        pairs = product(self.suspects[:1], self.suspects[1:])
+        return [(self._given(each, first), self._given(first, each)) for first, each in pairs]
 
     @cached_property
     def requested(self) -> list[StratifiedExposure]:

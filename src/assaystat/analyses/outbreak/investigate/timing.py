@@ -99,7 +99,8 @@ def read_record(
         if not (moment := calendar.moment(served)):
             problem = f'takes a date or a time such as "2024-06-15 18:30", not "{served}"'
             raise InputError(f"{named('served')} {problem}.", "served")
-        meal = Moments(_filled(meal.day, moment[0]), _filled(meal.clock, moment[1]))
+        day, clock = moment
+        meal = Moments(np.nan_to_num(meal.day, nan=day), np.nan_to_num(meal.clock, nan=clock))
     stated, notes = np.full(len(rows), np.nan), list[Note]()
     if layout.incubation:
         stated, notes = _stated(rows, layout.incubation, codes, unit)
@@ -110,8 +111,9 @@ def time_cases(record: RecordedTimes, cases: Flags, count: Floats) -> Timing:
     given = record.meal.day, record.meal.clock, record.onset.day, record.onset.clock, record.stated
     meal_day, meal_clock, onset_day, onset_clock, stated = np.where(cases, given, np.nan)
     calendar, notes = record.calendar, list(record.notes)
-    if not calendar.has_year:
-        meal_day, onset_day = _across_new_year(np.array([meal_day, onset_day]))
+    days = np.array([meal_day, onset_day])
+    if not calendar.has_year and _any(days):  # without years, January follows December
+        meal_day, onset_day = np.where(days < np.nanmax(days) - 300, days + 365, days)
     meal, onset = _hours(meal_day, meal_clock), _hours(onset_day, onset_clock)
     clocks = _any(meal_clock), _any(onset_clock)
     whole_days = not all(clocks)
@@ -180,17 +182,6 @@ def _hours(day: Floats, clock: Floats) -> Floats:
     seen = np.unique(clock[~np.isnan(clock)] % 24)
     start = seen[np.diff(seen, prepend=seen[-1] - 24).argmax()]
     return np.asarray(start + (clock - start) % 24)
-
-
-def _across_new_year(days: Floats) -> Floats:
-    """Without years, January follows December."""
-    if not _any(days):
-        return days
-    return np.where(days < np.nanmax(days) - 300, days + 365, days)
-
-
-def _filled(values: Floats, default: float) -> Floats:
-    return np.where(np.isnan(values), default, values)
 
 
 def _any(values: Floats) -> bool:

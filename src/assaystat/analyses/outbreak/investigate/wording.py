@@ -29,8 +29,7 @@ def exposure_notes(exposures: Exposures) -> list[Note]:
         if exposures.case_control
         else f"{cases:,} of {cases + well:,} people were ill ({percent(cases / (cases + well))})."
     )
-    tested = [each for each in exposures.ranked if not math.isnan(each.log_p)]
-    if not tested:
+    if not (tested := exposures.tested):
         lacking = "people who stayed well" if not well else "food that some ate and others did not"
         return [Note("answer", f"No dish can be named: the list has no {lacking}. {size}")]
     notes = [Note("answer", f"{_headline(exposures, tested)} {size}")]

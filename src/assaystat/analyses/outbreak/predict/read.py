@@ -1,13 +1,14 @@
 """The outbreaks to rank, from a table with one in each row."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from assaystat.analyses.outbreak.rows import (
     OUTBREAK,
     ROLES,
     cells,
+    columns_to_read,
     file_order,
     outbreak_names,
     row_reader,
@@ -19,14 +20,13 @@ from assaystat.core.arrays import Flags
 from assaystat.core.options import Pairs
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
-from assaystat.models.outbreak.agent_model import INCUBATION, STANDARD, AgentModel
+from assaystat.models.outbreak.agent_model import INCUBATION, AgentModel
 from assaystat.models.outbreak.comparison import ProfileComparison
 from assaystat.tables.columns.roles import Role, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.limits import check_size
 from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import NO_LABEL, NO_VALUE, words
-from assaystat.tables.values.durations import header_hours
 
 MOST_OUTBREAKS = 100_000
 
@@ -45,29 +45,26 @@ class NewOutbreaks:
     comparison: ProfileComparison
     account: Note
 
+    def each[Found](self, find: Callable[[ProfileComparison, int], Found]) -> list[Found]:
+        return [find(self.comparison, index) for index in range(len(self.keys))]
+
     def named(self, chosen: Sequence[bool] | Flags) -> str:
         return listing((key[-1] for key, flag in zip(self.keys, chosen, strict=True) if flag), 5)
 
 
 def outbreak_columns(model: AgentModel, source: Source, given: Mapping[str, str]) -> dict[str, str]:
-    columns = {}
-    for name in (OUTBREAK, *model.inputs, *model.levels, PATIENTS):
-        if name not in (OUTBREAK, *STANDARD, PATIENTS):
-            matching = [column for column in source.columns if words(column) == words(name)]
-            if matching or name in given:
-                columns[name] = source.column(given.get(name, name), "value")
-        elif found := find_column(
-            source, ROLES[name], given.get(name), required=name == INCUBATION
-        ):
-            columns[name] = found
-    for name in SIGNS.keys() - columns.keys():
-        if fitting := Role(name, "a warning sign", (SIGNS[name].header,)).best(source.columns):
-            columns[name] = fitting[0]
-    return {
-        name: columns[name]
-        for name in (OUTBREAK, *model.inputs, *model.levels, PATIENTS, *SIGNS)
-        if name in columns
-    }
+    used, found = (OUTBREAK, *model.inputs, *model.levels, PATIENTS), {}
+    for name in (*used, *SIGNS):
+        if name in ROLES:
+            found[name] = find_column(
+                source, ROLES[name], given.get(name), required=name == INCUBATION
+            )
+        elif name in used and (name in given or words(name) in map(words, source.columns)):
+            found[name] = source.column(given.get(name, name), "value")
+        elif name in SIGNS:
+            fitting = Role(name, "a warning sign", (SIGNS[name].header,)).best(source.columns)
+            found[name] = fitting[0] if fitting else None
+    return {name: column for name, column in found.items() if column}
 
 
 def read_outbreaks(
@@ -81,18 +78,11 @@ def read_outbreaks(
 ) -> NewOutbreaks:
     """`signs` apply to every outbreak."""
     by = source.each_column(by, "by")
-    # Without names, the other columns are all that keeps like outbreaks in their own places.
-    rows = tally(
-        source,
-        [*columns.values(), *by] if OUTBREAK in columns else source.columns,
-        where=where,
-    )
+    rows = tally(source, columns_to_read(source, columns, by), where=where)
     check_size(source.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
     account = rows.account({})[1]
     rows = rows.take(file_order(rows))
-    read = row_reader(
-        rows, columns, model.inputs, unit or header_hours(columns.get(INCUBATION, ""))
-    )
+    read = row_reader(rows, columns, model.inputs, unit)
     texts = {name: cells(rows, columns.get(name)) for name in (*model.levels, *SIGNS)}
 
     def has(index: int, sign: str) -> bool:

@@ -10,14 +10,10 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import Withheld, Within, named
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.outbreak.model_file import save_model
-lazy from assaystat.analyses.outbreak.rows import OUTBREAK
+lazy from assaystat.analyses.outbreak.rows import columns_to_read
 lazy from assaystat.analyses.outbreak.train.charts import calibration_chart
 lazy from assaystat.analyses.outbreak.train.fit import AgentClasses, TrainedAgents
-lazy from assaystat.analyses.outbreak.train.read import (
-    AgreementPeriods,
-    PastOutbreaks,
-    RecordColumns,
-)
+lazy from assaystat.analyses.outbreak.train.read import PastOutbreaks, RecordColumns, read_periods
 lazy from assaystat.analyses.outbreak.train.tables import tables_of
 lazy from assaystat.analyses.outbreak.train.wording import methods, notes, origin, saved
 lazy from assaystat.analyses.outbreak.wording import label
@@ -97,19 +93,13 @@ def train(
         advice = f"name it with {named('time')}"
         raise InputError(f"{named('period_start')} needs a column of years: {advice}.", "time")
     by = source.each_column(by, "by")
-    # Without names, the other columns are all that keeps like outbreaks in their own places.
-    needed = [*layout.columns.values(), *layout.further, *by]
-    rows = tally(
-        source,
-        needed if OUTBREAK in layout.columns else source.columns,
-        where=where,
-        count=count and source.column(count, "count"),
-        noun="outbreak",
-    )
+    needed = columns_to_read(source, layout.columns, [*layout.further, *by])
+    count = count and source.column(count, "count")
+    rows = tally(source, needed, where=where, count=count, noun="outbreak")
 
     def analyse(group: Rows) -> Result:
         records = PastOutbreaks.read(group, layout)
-        periods = AgreementPeriods.read(records.rows, time, period_start) if time else None
+        periods = read_periods(records.rows, time, period_start) if time else None
         classes = AgentClasses.merging(records, min_outbreaks)
         study = TrainedAgents(records.terms, classes.of, seed, records, classes)
         said = list(notes(study, min_outbreaks))

@@ -29,7 +29,6 @@ from assaystat.tables.rows.rows import MISSING_GROUP, Rows
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.rows.variables import Variable
 from assaystat.tables.spelling import NO_VALUE
-from assaystat.tables.values.durations import header_hours
 
 MOST_COLUMNS = 40
 _MOST_PERIODS = 100
@@ -79,7 +78,7 @@ class RecordColumns:
                 f"{source.describe_columns()}",
                 INCUBATION,
             )
-        return cls(columns, further, unit or header_hours(columns.get(INCUBATION, "")))
+        return cls(columns, further, unit)
 
 
 @dataclass(frozen=True)
@@ -136,27 +135,21 @@ class PastOutbreaks:
         return next((term.values[:, 0] for term in self.terms if term.name == INCUBATION), None)
 
 
-@dataclass(frozen=True)
-class AgreementPeriods:
-    names: list[str]
-    of: Integers
-
-    @classmethod
-    def read(cls, rows: Rows, column: str, starts: Sequence[int]) -> AgreementPeriods:
-        """Years are cut at `starts`, or else in thirds of the outbreaks. Names are kept."""
-        years = read_time(rows, column)
-        if years is None:
-            if starts:
-                raise InputError(f'"{column}" holds no years or dates to divide.', "period_start")
-            keys, codes = rows.group_codes([column])
-            if len(keys) > _MOST_PERIODS:
-                raise InputError(f'"{column}" names more than {_MOST_PERIODS} periods.', "time")
-            return cls([key[0] for key in keys], codes)
-        known = np.sort(years[np.isfinite(years)])
-        thirds = known[[len(known) // 3, 2 * len(known) // 3]] if len(known) else known
-        period = np.where(np.isnan(years), np.inf, np.digitize(years, np.unique(starts or thirds)))
-        present, codes = np.unique(period, return_inverse=True)
-        return cls([_span(years[codes == at].tolist()) for at in range(len(present))], codes)
+def read_periods(rows: Rows, column: str, starts: Sequence[int]) -> tuple[list[str], Integers]:
+    """Years are cut at `starts`, or else in thirds of the outbreaks. Names are kept."""
+    years = read_time(rows, column)
+    if years is None:
+        if starts:
+            raise InputError(f'"{column}" holds no years or dates to divide.', "period_start")
+        keys, codes = rows.group_codes([column])
+        if len(keys) > _MOST_PERIODS:
+            raise InputError(f'"{column}" names more than {_MOST_PERIODS} periods.', "time")
+        return [key[0] for key in keys], codes
+    known = np.sort(years[np.isfinite(years)])
+    thirds = known[[len(known) // 3, 2 * len(known) // 3]] if len(known) else known
+    period = np.where(np.isnan(years), np.inf, np.digitize(years, np.unique(starts or thirds)))
+    present, codes = np.unique(period, return_inverse=True)
+    return [_span(years[codes == at].tolist()) for at in range(len(present))], codes
 
 
 def _span(years: list[float]) -> str:

@@ -9,7 +9,6 @@ import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows
 from assaystat.analyses.outbreak.train.fit import TrainedAgents
-from assaystat.analyses.outbreak.train.read import AgreementPeriods
 from assaystat.analyses.outbreak.train.wording import scheme
 from assaystat.core.arrays import Integers
 from assaystat.core.result import Columns, Table
@@ -22,7 +21,9 @@ _KEY = (
 )
 
 
-def tables_of(study: TrainedAgents, periods: AgreementPeriods | None) -> tuple[Table, ...]:
+def tables_of(
+    study: TrainedAgents, periods: tuple[list[str], Integers] | None
+) -> tuple[Table, ...]:
     agreement, classes = study.agreement, study.classes
     found = [
         Table(
@@ -58,7 +59,7 @@ def tables_of(study: TrainedAgents, periods: AgreementPeriods | None) -> tuple[T
         ),
     ]
     if periods:
-        by_period = partial(_by, study, "period", periods.names, periods.of)
+        by_period = partial(_by, study, "period", *periods)
         found.insert(2, Table("periods", "Agreement by period", by_period, _KEY, main=True))
     return tuple(found)
 

@@ -9,10 +9,8 @@ from assaystat.analyses import options as shared
 from assaystat.analyses.definition import PLANNING, Listing, analysis
 from assaystat.core.errors import InputError
 from assaystat.core.options import Within
-lazy from assaystat.analyses.simulate.censoring.cells import PAIRS, CensoringStudy, Pair, parse_pair
-lazy from assaystat.analyses.simulate.censoring.charts import charts_of
-lazy from assaystat.analyses.simulate.censoring.tables import tables_of
-lazy from assaystat.analyses.simulate.censoring.wording import methods, notes
+lazy from assaystat.analyses.simulate.censoring.cells import PAIRS, Pair, parse_pair
+lazy from assaystat.analyses.simulate.censoring.findings import CensoringStudy, result_of
 lazy from assaystat.analyses.simulate.engine import Engine
 lazy from assaystat.core.result import Result
 
@@ -58,6 +56,4 @@ def censoring(
     settings = (isolates, tuple(effect), sd, tuple((mix / mix.sum()).tolist()), limit_offset)
     pairs = [Pair(low, high, *settings) for low, high in list(map(parse_pair, pair)) or PAIRS]
     found = Engine(replicates, seed, jobs, scheduler, resume).run(pairs)
-    study = CensoringStudy(pairs, found, replicates)
-    title = "Simulation: censored regression and its shortcuts"
-    return Result(title, tuple(notes(study)), tables_of(study), charts_of(study), methods(study))
+    return result_of(CensoringStudy(pairs, found, replicates))

@@ -1,13 +1,11 @@
-"""The pairs of limits that are compared, and what was found under them."""
+"""The pairs of limits that are compared."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from assaystat.analyses.simulate.engine import Sums
-from assaystat.core.arrays import ratio
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.models.regression.censoring_study import censored_totals, draw_wells, fit_each_way
@@ -46,19 +44,6 @@ class Pair:
             "covered": sums.moments(np.where(np.isnan(se), np.nan, np.abs(miss) <= 2 * se)),
             "censored": censored_totals(drawn, self.low, self.high),
         }
-
-
-class CensoringStudy:
-    """The `figures` and the number of `fits` are by pair, method and term."""
-
-    def __init__(self, pairs: Sequence[Pair], found: Sequence[Sums], replicates: int) -> None:
-        total = {name: np.array([each[name] for each in found]) for name in found[0]}
-        self.pairs, self.replicates, self.fits = pairs, replicates, total["miss"][..., 0]
-        keys = {"bias": "miss", "se": "se", "coverage": "covered"}
-        self.figures = {name: sums.mean(total[key]) for name, key in keys.items()}
-        sides = total["censored"] / (replicates * pairs[0].isolates)
-        self.censored = sides.sum(axis=1)
-        self.left_share = ratio(sides[:, 0], self.censored)
 
 
 def parse_pair(text: str) -> tuple[int, int]:

@@ -14,7 +14,7 @@ lazy from assaystat.analyses.simulate.threshold import plans
 lazy from assaystat.analyses.simulate.threshold.cells import SMOOTH, ThresholdCell
 lazy from assaystat.analyses.simulate.threshold.charts import charts_of
 lazy from assaystat.analyses.simulate.threshold.tables import CellOutcome, ThresholdTables
-lazy from assaystat.analyses.simulate.threshold.wording import methods_of, notes_of
+lazy from assaystat.analyses.simulate.threshold.wording import notes_of
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.family import FAMILIES
 lazy from assaystat.models.dose.simulation import PERCENTS, Bioassay
@@ -129,6 +129,8 @@ def threshold(
         tuple(notes_of(found, replicates)),
         found.tables(),
         charts_of(found),
-        methods_of(interval),
+        f"Each simulated test was analysed by the code of the dose analysis, with {interval} "
+        "intervals. RMSE, bias and highest-density intervals leave out fits whose interval was "
+        "wider than the range tested; coverage and the ranking of designs count every test.",
         truths.provenance,
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from assaystat.analyses.simulate.engine import Sums
 from assaystat.analyses.simulate.threshold.cells import ThresholdCell
-from assaystat.core.result import Table
+from assaystat.core.result import Columns, Table
 from assaystat.models.dose.family import FAMILIES
 from assaystat.numerics import sums
 
@@ -136,9 +136,7 @@ def _figures(total: Sums, at: int) -> StudyRow:
     }
 
 
-def _columns(rows: Callable[[], Iterable[StudyRow]]) -> dict[str, list[Any]]:
-    plain = [
-        {k: v.item() if isinstance(v, np.generic | np.ndarray) else v for k, v in row.items()}
-        for row in rows()
-    ]
-    return {name: [row[name] for row in plain] for name in (plain[0] if plain else ["method"])}
+def _columns(rows: Callable[[], Iterable[StudyRow]]) -> Columns:
+    found = list(rows())
+    names = found[0] if found else ["method"]
+    return {name: [np.asarray(row[name]).item() for row in found] for name in names}

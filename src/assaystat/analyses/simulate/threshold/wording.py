@@ -1,4 +1,4 @@
-"""The answer and the methods of a threshold study."""
+"""The answer of a threshold study."""
 
 from collections.abc import Iterator
 
@@ -33,11 +33,3 @@ def notes_of(found: ThresholdTables, replicates: int) -> Iterator[Note]:
         yield Note("answer", f"The {method} method chose a threshold in {listed(rates)}.")
     size = f"Each of the {len(found.outcomes)} cells has {replicates:,} tests."
     yield Note("info", f"{size} A ± is a Monte Carlo error.")
-
-
-def methods_of(interval: str) -> str:
-    return (
-        f"Each simulated test was analysed by the code of the dose analysis, with {interval} "
-        "intervals. RMSE, bias and highest-density intervals leave out fits whose interval was "
-        "wider than the range tested; coverage and the ranking of designs count every test."
-    )

@@ -1,4 +1,4 @@
-"""The tables of the foods, and the summary."""
+"""The foods, as tables and a forest plot, and the summary."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,15 +10,15 @@ from assaystat.analyses.outbreak.investigate.exposures import Exposures, Stratif
 from assaystat.analyses.outbreak.investigate.timing import Timing
 from assaystat.core.arrays import Floats
 from assaystat.core.relation import relations_of
-from assaystat.core.result import Columns, Table
+from assaystat.core.result import Axis, Chart, Columns, Mark, Panel, Points, Rule, Segments, Table
 from assaystat.models.outbreak.attack_rates import Exposure, Pooled, Ratio
+
+_MOST_DRAWN = 30
 
 
 def exposure_tables(exposures: Exposures) -> list[Table]:
-    pairs = [*pair for pair in exposures.rivals] if exposures.ranked else []
-    adjusted = list(
-        {(each.exposure.name, each.by): each for each in [*exposures.requested, *pairs]}.values()
-    )
+    both = [*exposures.requested, *(*pair for pair in exposures.rivals)]
+    adjusted = list({(each.exposure.name, each.by): each for each in both}.values())
     return [
         Table(
             "exposures",
@@ -108,3 +108,27 @@ def summary_table(exposures: Exposures, timing: Timing) -> Table:
         "mean_incubation": np.array([timing.sure_mean], dtype=float),
     }
     return Table("summary", "Summary", lambda: columns)
+
+
+def exposure_charts(exposures: Exposures) -> list[Chart]:
+    shown = exposures.tested[:_MOST_DRAWN]
+    title = f"{exposures.measure.capitalize()}s with 95% limits"
+    caption = "A line that runs to the edge has no limit on that side."
+    chart = Chart("exposures", title, lambda: [_forest(exposures, shown)], caption)
+    return [chart] if shown else []
+
+
+def _forest(exposures: Exposures, shown: list[Exposure]) -> Panel:
+    ratios = np.array([exposures.ratio(each) for each in shown])
+    finite = np.append(ratios[np.isfinite(ratios) & (ratios > 0)], 1)
+    left, right = finite.min() / 1.5, finite.max() * 1.5
+    y = -np.arange(len(shown), dtype=float)
+    lower, upper = np.clip(ratios[:, 1:], left, right).T
+    marks: list[Mark] = [
+        Rule("x", 1, colour="cutoff"),
+        Segments(lower, y, upper, y),
+        Points(ratios[:, 0], y),
+    ]
+    names = {float(at): each.name for at, each in zip(y, shown, strict=True)}
+    x = Axis(exposures.measure.capitalize(), "log", limits=(left, right))
+    return Panel(x, Axis(ticks=names, limits=(y[-1] - 0.7, 0.7)), marks)
