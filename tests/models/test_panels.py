@@ -26,3 +26,18 @@ def test_a_period_without_signs_is_a_change_only_if_its_results_say_so():
     lowest = panels.lowest_tested(low, high, counts)
     assert lowest.eras == [panels.Era(0, 2, 1, True), panels.Era(3, 3, 0, False)]
     assert lowest.shares[:, 0].tolist() == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(("signs", "limits"), [(2, [0]), (30, [0, 2, 0])])
+def test_a_few_results_are_not_another_panel(signs, limits):
+    low, high = np.array([[-INF, 0], [-INF, 2], [0, 1], [2, 3]]).T
+    counts = np.array([[20.0, 1, 20, 60], [0, signs, 0, 60], [20, 0, 20, 60]])
+    lowest = panels.lowest_tested(low, high, counts)
+    assert [era.limit for era in lowest.eras] == limits
+    assert not lowest.mixed.any()
+
+
+def test_two_panels_in_one_period_are_told():
+    low, high = np.array([[-INF, 0], [-INF, 2], [0, 1], [2, 3]]).T
+    counts = np.array([[20.0, 15, 20, 60], [20, 0, 20, 60]])
+    assert panels.lowest_tested(low, high, counts).mixed.tolist() == [True, False]

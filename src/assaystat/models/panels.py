@@ -1,11 +1,15 @@
 """What the signs of censored results reveal about the panels that produced them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers, cross_tabulate, distinct_rows, ratio
+from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 from assaystat.models.categories import position
+
+# A few results at odds with the rest are more often slips or retests than another panel. In a small
+# sample, a tenth of the results is enough.
+_FEWEST_RESULTS, _ENOUGH_SHARE = 5, 0.1
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Limits:
     values: Floats
     shares: Floats  # [periods, values]; a row's shortfall is panels whose end no result reached
     eras: list[Era]
+    mixed: Flags  # the periods in which several panels were in use
 
 
 def lowest_tested(low: Floats, high: Floats, counts: Floats) -> Limits:
@@ -39,13 +44,44 @@ def lowest_tested(low: Floats, high: Floats, counts: Floats) -> Limits:
     hazard = ratio(counts[:, censored], counts @ _at_or_below(low, high, counts, values))
     passed = (1 - hazard[:, None, :] * (values > values[:, None])).prod(axis=2)
     shares = hazard * passed
-    at_most = np.where(counts > 0, np.where(censored, high, low), np.inf).min(axis=1)
-    eras = _eras(values, shares, at_most)
-    for era in eras:
+    reach = np.where(censored, high, low)  # each result's panel went at least this low
+    eras = _firm_eras(values, shares, censored, reach, counts)
+    fewest = _fewest(counts.sum(axis=1, keepdims=True))
+    mixed = (np.minimum(counts[:, censored], counts @ (reach[:, None] < values)) >= fewest).any(1)
+    for era in _eras(values, shares, _lowest_reached(reach, counts)):
         # A period without a sign most likely used the panel of its neighbours.
         run = shares[era.first : era.last + 1]
         run[run.sum(axis=1) == 0] = era.seen & (values == era.limit)
-    return Limits(values, shares, eras)
+    return Limits(values, shares, eras, mixed)
+
+
+def _lowest_reached(reach: Floats, counts: Floats) -> Floats:
+    return np.where(counts > 0, reach, np.inf).min(axis=1)
+
+
+def _fewest(isolates: Floats) -> Floats:
+    return np.clip(_ENOUGH_SHARE * isolates, 1, _FEWEST_RESULTS)
+
+
+def _firm_eras(
+    values: Floats, shares: Floats, censored: Flags, reach: Floats, counts: Floats
+) -> list[Era]:
+    """The eras, after those that rest on a few results have joined their neighbours."""
+    shares, at_most = shares.copy(), _lowest_reached(reach, counts)
+    while len(eras := _eras(values, shares, at_most)) > 1:
+        support = []
+        for at, era in enumerate(eras):
+            own = counts[era.first : era.last + 1].sum(axis=0)
+            # An era shows in the signs at its limit, and in results past a neighbour's limit.
+            beside = [other.limit for other in eras[max(at - 1, 0) : at + 2] if other.seen]
+            telling = (censored & (reach == era.limit)) | (reach < max(beside, default=-np.inf))
+            support.append(own @ telling / _fewest(own.sum()))
+        if min(support) >= 1:
+            break
+        weakest = eras[int(np.argmin(support))]
+        shares[weakest.first : weakest.last + 1] = 0
+        at_most[weakest.first : weakest.last + 1] = np.inf
+    return eras
 
 
 def _at_or_below(low: Floats, high: Floats, counts: Floats, limits: Floats) -> Floats:
@@ -66,7 +102,8 @@ def stated_limits(limit: Floats, period: Integers, count: Floats, periods: int) 
     values, code = np.unique(limit, return_inverse=True)
     tests = cross_tabulate(period, code, count, (periods, len(values)))
     shares = ratio(tests, tests.sum(axis=1, keepdims=True))
-    return Limits(values, shares, _eras(values, shares, np.full(periods, np.inf)))
+    eras = _eras(values, shares, np.full(periods, np.inf))
+    return Limits(values, shares, eras, (tests > 0).sum(axis=1) > 1)
 
 
 @dataclass(frozen=True)
@@ -107,4 +144,4 @@ def _eras(values: Floats, shares: Floats, at_most: Floats) -> list[Era]:
 
 def _mirror(limits: Limits) -> Limits:
     eras = [Era(era.first, era.last, -era.limit, era.seen) for era in limits.eras]
-    return Limits(-limits.values, limits.shares, eras)
+    return replace(limits, values=-limits.values, eras=eras)

@@ -31,7 +31,7 @@ def panel_changes(study: TrendStudy) -> list[str]:
     if study.scale.zones:
         return []
     if study.timeline.kind != "calendar":
-        differ = any(len(limits.values) > 1 for limits in study.likelihood.limits)
+        differ = any(len(end.eras) > 1 or end.mixed.any() for end in study.likelihood.limits)
         return ["The panels differ, and the analysis allows for it."] if differ else []
     ends = zip(study.likelihood.limits, ("lowest", "highest"), ("less", "more"), strict=True)
     changes = [
@@ -39,10 +39,7 @@ def panel_changes(study: TrendStudy) -> list[str]:
         for limits, end, beyond in ends
         if len(limits.eras) > 1
     ]
-    mixed = sum(
-        ((limits.shares > 0) & (limits.shares < 1)).any(axis=1)
-        for limits in study.likelihood.limits
-    )
+    mixed = np.logical_or(*(limits.mixed for limits in study.likelihood.limits))
     if np.any(mixed):
         changes.append(f"several were in use in {study.timeline.describe(np.flatnonzero(mixed))}")
     return (

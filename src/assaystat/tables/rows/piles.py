@@ -33,6 +33,8 @@ _DOUBT = 5.0
 _SIGNED = 0.01
 # Where fewer signs than this are expected, chance alone can leave none (exp(-3) is 5%).
 _FEWEST_EXPECTED = 3
+# Fewer isolates than this in one dilution may be a small resistant peak, or a clone.
+_SMALLEST_PILE = 10
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ def _is_cliff(counts: list[float], place: int, strays: float, known: _Known, dou
     pile, inner, further, *rest = counts[place:]
     if known.steep[place] and pile == max(counts):
         return False
-    if not known.limit[place] and pile == sum(counts):
+    if not known.limit[place] and (pile < _SMALLEST_PILE or pile == sum(counts)):
         return False
     # Each count is moved by its Poisson error, towards expecting fewer.
     pile, inner, further = pile - sqrt(pile), inner + sqrt(inner) + 1, further + any(rest)
