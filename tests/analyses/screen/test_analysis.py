@@ -70,9 +70,9 @@ def test_ranked_by_the_change_of_the_mean(report):
     assert found["Creeping"]["change"] == pytest.approx(0.06 * 7, abs=0.35)
 
 
-def test_a_hidden_wild_type_gets_no_ecoff(report):
+def test_a_hidden_wild_type_is_cut_in_the_gap(report):
     row = rows(report)["Hidden"]
-    assert (row["ecoff"], row["cutoff_source"], row["mic50"]) == (None, "panel", "<=0.25")
+    assert (row["ecoff"], row["cutoff_source"], row["mic50"]) == (0.5, "gap", "<=0.25")
 
 
 def test_each_drug_has_the_result_of_its_own_trend_analysis(export):

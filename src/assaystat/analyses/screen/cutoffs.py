@@ -1,16 +1,11 @@
-"""The user's table of cut-offs, and what stands in where it has none."""
+"""The user's table of cut-offs."""
 
 from dataclasses import dataclass
-from typing import Literal
-
-import numpy as np
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data, named
 from assaystat.core.scale import Scale
-from assaystat.models.ecoff.estimator import FEWEST_ISOLATES
-from assaystat.models.ecoff.study import EcoffStudy
-from assaystat.models.regression.checks import common_limit
+from assaystat.models.ecoff.division import Division
 from assaystat.tables.columns.roles import DRUG, SPECIES, UNIT, Role, containing, find_column
 from assaystat.tables.files.source import open_table
 from assaystat.tables.rows.tally import tally
@@ -19,12 +14,6 @@ from assaystat.tables.values.cutoff import cutoff_bin
 from assaystat.tables.values.species import distinct_species
 
 _VALUE = Role("cutoffs", "the cut-offs", (containing("value|ecoff|ecv|cut ?off|breakpoint"),))
-
-
-@dataclass(frozen=True)
-class ScreenCutoff:
-    bin: int
-    source: Literal["given", "local", "panel"]
 
 
 @dataclass
@@ -41,7 +30,7 @@ class Cutoffs:
     def __init__(self, data: Data | None) -> None:
         self._entries = [] if data is None else _read(data)
 
-    def find(self, drug: str, species: str, scale: Scale, both: bool) -> ScreenCutoff | None:
+    def find(self, drug: str, species: str, scale: Scale, both: bool) -> Division | None:
         """A row for the species wins over one for all. `both` says the drug has MICs and zones."""
         fitting = [
             entry
@@ -65,31 +54,13 @@ class Cutoffs:
             )
         for entry in fitting:
             entry.used = True
-        return ScreenCutoff(bins.pop(), "given") if bins else None
+        return Division(bins.pop()) if bins else None
 
     @property
     def unused(self) -> list[str]:
         return [
             f"{entry.drug} {entry.species}".strip() for entry in self._entries if not entry.used
         ]
-
-
-def estimated(study: EcoffStudy) -> ScreenCutoff:
-    """Where the panel hides the wild type, results can still be divided at the panel's end."""
-    if not study.cutoff.reason:
-        return ScreenCutoff(int(np.ceil(study.cutoff.point)), "local")
-    results = study.all
-    below, above = results[np.isinf(results.low)], results[np.isinf(results.high)]
-    ends = np.append(below.high, above.low)
-    if not len(ends) or study.pooled.n < FEWEST_ISOLATES:
-        raise InputError(
-            f"No cut-off can be estimated: {study.cutoff.reason}. Give one in {named('cutoffs')}.",
-            "cutoffs",
-        )
-    end = ends[np.append(below.count, above.count).argmax()]
-    return ScreenCutoff(
-        int(max(end, common_limit(results.low, results.high, results.count))), "panel"
-    )
 
 
 def _read(data: Data) -> list[_Entry]:

@@ -1,14 +1,14 @@
 """One drug in one species: its distribution, its cut-off and its trend."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from assaystat.analyses.division import division_notes
 from assaystat.analyses.ecoff import histogram as ecoff_histogram
-from assaystat.analyses.screen.cutoffs import ScreenCutoff, estimated
 from assaystat.analyses.trend import TrendReading, result_of
 from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
@@ -16,6 +16,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.result import Note, Result
 from assaystat.core.wording import counted, number, percent
 from assaystat.models.categories import straddles
+from assaystat.models.ecoff.division import Division, divide
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.percentiles import percentile_intervals
 from assaystat.models.trend.parts import Parts, contributions, find_parts, shows_cutoff
@@ -31,7 +32,7 @@ class DrugTask:
     """Results on the working scale, and if they have a time, the reading that a trend needs."""
 
     counts: Counts
-    cutoff: ScreenCutoff | None
+    cutoff: Division | None
     reading: TrendReading | None
     notes: list[Note]
 
@@ -65,7 +66,7 @@ def analyse(task: DrugTask) -> Finding:
     mic50, mic90 = map(scale.interval, *percentile_intervals(counts, (0.5, 0.9)), strict=True)
     row: dict[str, Any] = {"n": int(counts.total), "mic50": mic50, "mic90": mic90}
     try:
-        cutoff = task.cutoff or estimated(local)
+        cutoff = task.cutoff or divide(local, "cutoffs")
         above = counts[counts.low >= cutoff.bin].total
         undetermined = counts[straddles(counts.low, counts.high, cutoff.bin)].total
         row |= {
@@ -78,7 +79,7 @@ def analyse(task: DrugTask) -> Finding:
             "divided_at": scale.cutoff(cutoff.bin),
             "cutoff_source": cutoff.source,
         }
-        notes = list(_cutoff_notes(cutoff, local))
+        notes = list(division_notes(cutoff, scale, "cutoffs"))
         if task.reading is None:
             text = (
                 f"Of {counted(row['n'], 'isolate')}, {percent(row['share_above'])} are "
@@ -103,20 +104,6 @@ def analyse(task: DrugTask) -> Finding:
     }
     result = replace(result, notes=(*result.notes, *notes))
     return Finding(row, result, _moves(study, parts, sizes), _course(study))
-
-
-def _cutoff_notes(cutoff: ScreenCutoff, local: EcoffStudy) -> Iterator[Note]:
-    value = f"{local.scale.label(cutoff.bin)} {local.scale.unit}"
-    if cutoff.source == "local":
-        yield Note(
-            "answer", f"The cut-off of {value} is local: it was estimated from these results."
-        )
-    if cutoff.source == "panel":
-        yield Note(
-            "answer",
-            f"No cut-off can be estimated, as {local.cutoff.reason}. The results are divided at "
-            f'the end of the panel, {value}, so "resistant" only means beyond that.',
-        )
 
 
 def _moves(study: TrendStudy, parts: Parts, sizes: dict[str, float]) -> list[tuple[float, str]]:

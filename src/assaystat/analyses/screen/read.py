@@ -6,12 +6,13 @@ from typing import Any
 
 from assaystat.analyses.definition import Taken
 from assaystat.analyses.groups import Key
-from assaystat.analyses.screen.cutoffs import Cutoffs, ScreenCutoff
+from assaystat.analyses.screen.cutoffs import Cutoffs
 from assaystat.analyses.screen.drug import DrugTask
 from assaystat.analyses.trend import TrendColumns, read_group
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period
+from assaystat.models.ecoff.division import Division
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.files.source import Source
@@ -40,7 +41,7 @@ def tasks_of(
     day_first: bool | None,
     log2: bool,
 ) -> dict[Key, DrugTask | InputError]:
-    def task(layout: ResultLayout, rows: Rows, cutoff: ScreenCutoff | None) -> DrugTask:
+    def task(layout: ResultLayout, rows: Rows, cutoff: Division | None) -> DrugTask:
         if export.time:
             columns = TrendColumns(layout, export.time, None, None, adjust, cluster)
             reading = read_group(rows, columns, period, day_first, log2, pool_species=True)

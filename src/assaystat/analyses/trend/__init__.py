@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.core.options import Pairs, Within
+lazy from assaystat.analyses.division import division_notes
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.trend import read
 lazy from assaystat.analyses.trend.fit import result_of as result_of
@@ -14,7 +15,8 @@ lazy from assaystat.analyses.trend.read import TrendColumns as TrendColumns
 lazy from assaystat.analyses.trend.read import TrendReading as TrendReading
 lazy from assaystat.analyses.trend.read import read_group as read_group
 lazy from assaystat.core.result import Deferred, Result
-lazy from assaystat.models.ecoff.study import local_cutoff
+lazy from assaystat.models.ecoff.division import Division, divide
+lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.models.trend.candidates import parse_all
 lazy from assaystat.models.trend.fit import TrendFit
 lazy from assaystat.models.trend.parts import find_parts
@@ -86,9 +88,9 @@ def trend(
 
     def analyse(group: Rows) -> Result:
         reading = read_group(group, columns, period, day_first, log2, pool_species)
-        own = local_cutoff(reading.sample) if cutoff is None else cutoff
-        study = TrendStudy(reading.sample, own, offered, splits, scores, criterion, cycle)
-        result = result_of(study, find_parts(study), reading, local=cutoff is None)
+        own = divide(EcoffStudy(reading.sample), "ecoff") if cutoff is None else Division(cutoff)
+        study = TrendStudy(reading.sample, own.bin, offered, splits, scores, criterion, cycle)
+        result = result_of(study, find_parts(study), reading, division_notes(own, scale, "ecoff"))
         fit = Deferred(lambda: TrendFit.of(study, reading.adjustments))
         return replace(result, title=result.title + (f": {drug}" if drug else ""), fits={"": fit})
 

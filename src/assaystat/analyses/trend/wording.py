@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from assaystat.analyses.trend.panel_history import panel_changes
-from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, number, p_equals, percent
 from assaystat.models.trend.parts import Change, Parts, ShareChange
@@ -17,17 +16,11 @@ _FEW_CLUSTERS = 10
 _FEW_ISOLATES = 10
 
 
-def notes(study: TrendStudy, parts: Parts, local: bool) -> Iterator[Note]:
+def notes(study: TrendStudy, parts: Parts) -> Iterator[Note]:
     answer = [_verdict(study, parts), *(_share(study, s) for s in (parts.share, *parts.splits))]
     if len(study.timeline.labels) > 1:
         answer += [_shift(study, part) for part in (parts.wild_type, parts.tail) if part.n]
         answer += panel_changes(study)
-    if local:
-        answer.append(
-            f"The cut-off of {study.scale.label(study.cutoff)} {study.scale.unit} "
-            f"is local: it was estimated from these results. Give {named('ecoff')} if an "
-            "official one exists."
-        )
     yield from (Note("answer", text) for text in answer)
     yield from (Note("warning", text) for text in _warnings(study, parts))
     yield from (Note("info", text) for text in _details(study))

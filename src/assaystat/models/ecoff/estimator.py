@@ -13,6 +13,7 @@ from assaystat.core.counts import Counts
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff import iterative, wild_type
 from assaystat.models.ecoff.histogram import Histogram
+from assaystat.models.regression.checks import censored_to
 from assaystat.numerics.criteria import aic, bic
 lazy from assaystat.models.ecoff.t_mixture.distribution import TMixture
 lazy from assaystat.models.ecoff.t_mixture.fit import MixtureFit, Penalty, bootstrap_cutoffs, fit
@@ -22,6 +23,7 @@ type EcoffMethod = Literal["auto", "t-mixture", "iterative"]
 FEWEST_ISOLATES = 30
 FEWEST_WILD_TYPE = 15
 MOST_COMPONENTS = 5
+_OUTNUMBERED = 3  # censored isolates to each resolved one, past which the resolved are a minority
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,19 @@ type ComponentCurve = tuple[bool, Callable[[Floats], Floats]]
 """Whether a component is wild type, and its isolates per bin at points of the working scale."""
 
 
+def as_resolved(results: Counts) -> Counts:
+    """Censored at the highest `<=x` under which only a few isolates are resolved.
+
+    Otherwise those few would give their shape to all the censored ones.
+    """
+    censored = np.isinf(results.low)
+    limits = np.unique(results.high[censored])[:, None]
+    hidden = (censored & (results.high == limits)) @ results.count
+    finer = (results.high <= limits) @ results.count - hidden
+    few = (finer < FEWEST_ISOLATES) & (_OUTNUMBERED * finer < hidden)
+    return censored_to(results, limits[few].max(initial=-np.inf), np.inf)
+
+
 class CutoffEstimator:
     """Results on the working scale, with each method fitted when it is first asked for."""
 
@@ -60,7 +75,7 @@ class CutoffEstimator:
     ) -> None:
         self.results, self.scale, self.settings = results.distinct(), results.scale, settings
         self.n = self.results.total
-        self._fewest = fewest
+        self._fewest, self._resolved = fewest, as_resolved(self.results)
         # A pile without signs may just be a steep flank, so it is less of an obstacle.
         self._slack = float(settings.guessed_ends)
         self._calibration = settings.calibration or wild_type.calibration_for(self.scale)
@@ -128,11 +143,11 @@ class CutoffEstimator:
 
     @cached_property
     def core(self) -> wild_type.PeakCore:
-        return wild_type.fit_core(self.results, self._calibration)
+        return wild_type.fit_core(self._resolved, self._calibration)
 
     @cached_property
     def normal(self) -> iterative.NormalCurve:
-        return iterative.fit(self.results)
+        return iterative.fit(self._resolved)
 
     @cached_property
     def mixtures(self) -> list[MixtureFit]:
@@ -167,7 +182,7 @@ class CutoffEstimator:
 
     @cached_property
     def _histogram(self) -> Histogram:
-        return Histogram.of(self.results)
+        return Histogram.of(self._resolved)
 
     @property
     def _mirrored(self) -> Counts:
@@ -187,7 +202,7 @@ class CutoffEstimator:
         return [(bool(row[1] >= least), curve(*row)) for row in rows]
 
     def _bootstrap(self, method: EcoffMethod, random: np.random.Generator) -> Floats:
-        settings, results, calibration = self.settings, self.results, self._calibration
+        settings, results, calibration = self.settings, self._resolved, self._calibration
         if method == "t-mixture":
             rule = (settings.wild_type_weight, settings.tail, settings.draws)
             return 0.5 - bootstrap_cutoffs(self.mixture, self._mirrored, *rule, random)

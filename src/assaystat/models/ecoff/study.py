@@ -8,8 +8,6 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.core.counts import Counts
-from assaystat.core.errors import InputError
-from assaystat.core.options import named
 from assaystat.core.scale import DISK
 from assaystat.models.categories import position
 from assaystat.models.ecoff.estimator import (
@@ -110,12 +108,3 @@ class EcoffStudy:
             return None
         margin = critical_value(len(points) - 1) * points.std(ddof=1) / math.sqrt(len(points))
         return WildTypeEnd(points.mean(), None, points.mean() - margin, points.mean() + margin)
-
-
-def local_cutoff(results: Counts) -> int:
-    """The default method's cut-off on the working scale, for an analysis that was given none."""
-    cutoff = EcoffStudy(results).cutoff
-    if cutoff.reason:
-        message = f"No cut-off can be estimated: {cutoff.reason}. Give one with {named('ecoff')}."
-        raise InputError(message, "ecoff")
-    return math.ceil(cutoff.point)

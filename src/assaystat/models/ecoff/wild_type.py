@@ -33,6 +33,11 @@ class Calibration:
     smoothing: float  # readers favour even millimetres, which makes zone counts jagged
     weights: Mapping[str, float]
 
+    @property
+    def peak_smoothing(self) -> float:
+        """Wider, so that no jag passes for a peak."""
+        return 2.5 * self.smoothing
+
 
 _MICS = Calibration(
     0.9, 0.0, {"distance": 0.51, "distance squared": -0.64, "width": 18.38, "height beyond": -0.31}
@@ -71,7 +76,7 @@ def fit_core(
     bins = histogram.bins
     known = histogram.counts + histogram.above[:, None] * (bins == histogram.highest + 1)
     recorded = known + histogram.below[:, None] * (bins == histogram.lowest)
-    centre = bins[_first_peak(_smoothed(recorded, 2.5 * calibration.smoothing), usual)]
+    centre = bins[_first_peak(smoothed(recorded, calibration.peak_smoothing), usual)]
     spread = np.full(len(centre), usual)
     for _ in range(_STEPS):
         bell = np.exp(-0.5 * ((bins - centre[:, None]) / spread[:, None]) ** 2) + 1e-150
@@ -92,7 +97,7 @@ def fit_core(
 def evidence(core: PeakCore, calibration: Calibration) -> tuple[Floats, Floats]:
     """What the weights apply to [batch, bins, weights], and the log prior of each cut-off."""
     distance = (core.bins - core.centre[:, None]) / calibration.usual_spread
-    height = _smoothed(core.counts, calibration.smoothing) / core.height[:, None]
+    height = smoothed(core.counts, calibration.smoothing) / core.height[:, None]
     terms = {
         "distance": distance,
         "distance squared": distance**2,
@@ -141,7 +146,7 @@ def _open_end(histogram: Histogram, bell: Floats) -> Floats | float:
     return hidden * (histogram.below / hidden.sum(axis=1))[:, None]
 
 
-def _smoothed(counts: Floats, width: float) -> Floats:
+def smoothed(counts: Floats, width: float) -> Floats:
     if not width:
         return counts
     places = np.arange(counts.shape[1])
