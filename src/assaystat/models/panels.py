@@ -59,8 +59,8 @@ def _lowest_reached(reach: Floats, counts: Floats) -> Floats:
     return np.where(counts > 0, reach, np.inf).min(axis=1)
 
 
-def _fewest(isolates: Floats) -> Floats:
-    return np.clip(_ENOUGH_SHARE * isolates, 1, _FEWEST_RESULTS)
+def _fewest(isolates: Floats | float) -> Floats:
+    return np.clip(_ENOUGH_SHARE * np.asarray(isolates), 1, _FEWEST_RESULTS)
 
 
 def _firm_eras(
