@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -105,7 +105,6 @@ class Estimate:
     covariance: Floats
     flat: Floats
     jackknife: Jackknife | None = None
-    df: float | None = None  # for t limits without clusters
 
     @classmethod
     def at(
@@ -116,6 +115,12 @@ class Estimate:
             return cls(parameters, covariance, flat)
         jackknife = Jackknife.of(clusters, information)
         return cls(parameters, jackknife.covariance, flat, jackknife)
+
+    def no_surer_than(self, other: Estimate) -> Estimate:
+        """With a covariance as large as either's in every direction, and the other's clusters."""
+        excess, axes = np.linalg.eigh(other.covariance - self.covariance)
+        covariance = self.covariance + (axes * np.maximum(excess, 0)) @ axes.T
+        return replace(self, covariance=covariance, jackknife=other.jackknife)
 
     def combine(self, weights: Floats) -> Intervals:
         """Intervals for `weights @ parameters`, one for each row."""
@@ -130,7 +135,7 @@ class Estimate:
         """Intervals for smooth functions of the parameters, given their values and gradients."""
         variance = ((gradients @ self.covariance) * gradients).sum(axis=1)
         known = np.isfinite(values) & (variance > 0)
-        df: Floats | float | None = self.df
+        df: Floats | float | None = None
         if self.jackknife:
             known &= ~leans_on(gradients, self.jackknife.lone)
             df = self.jackknife.df(gradients)

@@ -93,8 +93,8 @@ class BaselineLogit:
         basis = self.basis(np.zeros(0))
         return _fit(basis, self.model.fit(basis[None], start[None, self._free])[0])
 
-    def fit(self, models: Sequence[Floats]) -> list[LogitFit]:
-        """Fit all the models in one batch."""
+    def fit(self, models: Sequence[Floats], to: Multinomial | None = None) -> list[LogitFit]:
+        """Fit all the models in one batch, to the sample or `to` other counts in its strata."""
         bases = [self.basis(slopes) for slopes in models]
         starts = [self._starts(slopes) for slopes in models]
         owner = np.repeat(np.arange(len(models)), [len(start) for start in starts])
@@ -105,7 +105,7 @@ class BaselineLogit:
         for index, basis in enumerate(bases):
             padded[index, :, : basis.shape[1]] = basis
             start[owner == index, self.nuisance : basis.shape[1]] = starts[index]
-        optima = self.model.fit(padded[owner], start)
+        optima = (to or self.model).fit(padded[owner], start)
         # The rounding prefers the start at zero wherever another only matches it.
         ranked = np.lexsort((-optima.loglik.round(6), owner))
         best = ranked[np.searchsorted(owner, np.arange(len(models)))]

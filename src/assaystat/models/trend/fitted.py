@@ -39,7 +39,12 @@ def reported(study: TrendStudy) -> ReportedCounts:
 
 
 def resistant_share(study: TrendStudy) -> tuple[Floats, ...]:
-    """The fitted share in each period and its limits, or NaN if no panel shows the cut-off."""
+    """The fitted share in each period and its limits, or NaN if no panel shows the cut-off.
+
+    It is the share's own fit, and the chosen model's only where the share has none.
+    """
+    if (band := study.parts.share.band) is not None:
+        return tuple(band)
     return shares_at(study, study.likelihood.effects[study.timeline.shown])[1].as_shares()
 
 

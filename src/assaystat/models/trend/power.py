@@ -83,7 +83,7 @@ class SurveillancePlan:
         years = range(len(self.panels))
         timeline = Timeline.of_dates("year", np.array(years, float), list(map(str, years)))
         sample = TrendSample.of(Counts(low, high, counts[counts > 0]), timeline, year)
-        return TrendStudy(sample, self.cutoff).overall
+        return TrendStudy(sample, self.cutoff, scatter=None).overall
 
 
 def _correlated(year: Floats, value: Floats, counts: Floats) -> Floats:

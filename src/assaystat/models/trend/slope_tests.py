@@ -12,7 +12,6 @@ from assaystat.numerics.score_test import score_test
 from assaystat.numerics.tails import chi_squared_tail
 
 _MOST_EVENT_NUMBERS = 2e7  # 160 MB; a larger problem keeps the chi-squared tail
-_LEAST_INFORMATION = 3  # about as many expected events; with fewer, chi-squared does not hold
 
 
 def estimate_of(logit: BaselineLogit, fit: LogitFit) -> Estimate:
@@ -80,26 +79,3 @@ def _clusters(
         sizes,
         lambda own: model_of(cluster == own).derivatives(basis[None], parameters[None])[2][0],
     )
-
-
-def scatter_test(logit: BaselineLogit, fit: LogitFit, score: Floats, curves: Floats) -> Test:
-    """Pearson's test of whether the periods' mean scores stray from a fit.
-
-    What the columns of `curves` [periods, columns] explain does not count as straying.
-    """
-    chances, counts, covers = logit.probabilities(fit), logit.model.counts, logit.model.covers
-    powers = np.array([score, score**2])[:, None]
-    # The score's first two moments: in each stratum, and within each of its results.
-    mean, square = (chances * powers).sum(axis=2, keepdims=True)
-    own_mean, own_square = ratio(chances * powers @ covers.T, chances @ covers.T)
-    terms = [own_mean - mean, square - mean**2 - (own_square - own_mean**2)]
-    by_stratum = (counts * np.array(terms)).sum(axis=2).T
-    excess, information = sum_by(logit.stratum_period, by_stratum, logit.sample.periods).T
-    judged = information >= _LEAST_INFORMATION
-    if (df := int(judged.sum()) - curves.shape[1]) < 1:
-        return Test()
-    spread = np.sqrt(information[judged])
-    residuals, design = excess[judged] / spread, curves[judged] * spread[:, None]
-    residuals -= design @ np.linalg.lstsq(design, residuals)[0]
-    statistic = float(residuals @ residuals)
-    return Test(statistic, df, chi_squared_tail(statistic, df))

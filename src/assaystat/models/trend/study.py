@@ -22,10 +22,16 @@ from assaystat.models.trend.candidates import (
 )
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.slope_tests import estimate_of, slope_test
+from assaystat.models.multinomial import Multinomial
+from assaystat.models.trend.parts import Parts, find_parts
+from assaystat.models.trend.scatter_prior import USUAL_PRIORS, Priors
+from assaystat.models.trend.tempering import contradictions, tempered
+from assaystat.numerics.tails import LEVEL
 from assaystat.numerics.criteria import aic, bic
 from assaystat.numerics.inference import Estimate, Test
 
 MOST_PARAMETERS = 600  # each Newton step costs the cube of this
+_FEWEST_WEIGHTED = 8  # below e^2 isolates, BIC would charge less than AIC
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,10 @@ class FittedCandidate:
     fit: LogitFit
     active: Flags  # False for a non-negative slope that is held at zero
     parameters: int
+
+    @property
+    def active_slopes(self) -> list[Slope]:
+        return list(compress(self.slopes, self.active))
 
     def has_shape_slope(self, side: str) -> bool:
         """Whether a slope moves categories against each other within the named side."""
@@ -78,8 +88,10 @@ class TrendStudy:
     user_scores: Mapping[float, float] = frozendict()
     criterion: Literal["bic", "aic"] = "bic"
     cycle: float = 1.0
+    scatter: Priors | None = USUAL_PRIORS  # None treats isolates as independent
 
     def __post_init__(self) -> None:
+        self._named = bool(self.candidates)
         self.timeline, self.scale, self.n = (
             self.sample.timeline,
             self.sample.scale,
@@ -97,29 +109,73 @@ class TrendStudy:
         self._check_size(max(len(effect.names) for effect in self.effects.values()))
 
     @cached_property
+    def parts(self) -> Parts:
+        return find_parts(self.sample, self.cutoff, self.splits, self.scatter)
+
+    @property
+    def scatters(self) -> bool:
+        """Whether scatter between the periods is allowed for."""
+        return self.scatter is not None and self.timeline.kind == "calendar"
+
+    @property
+    def p_value(self) -> float:
+        """Of the overall test of a lasting change."""
+        return self.parts.p_value if self.scatters else self.overall.p_value
+
+    @cached_property
     def models(self) -> list[FittedCandidate]:
+        """Fitted as in the publication, to independent isolates."""
         return self._fit(list(dict.fromkeys([NO_CHANGE, *self.candidates])))
 
     @cached_property
     def ranked(self) -> list[FittedCandidate]:
+        """Fitted with the allowance for scatter, the best by `choosing_criterion` first."""
+        models = self.models
+        if self._tempered:
+            models = self._fit(list(dict.fromkeys([NO_CHANGE, *self.candidates])), self._tempered)
         # Rounding leaves models that the data cannot tell apart in their listed order.
-        return sorted(
-            self.models,
-            key=lambda m: round(self.criteria(m.fit.loglik, m.parameters)[self.criterion], 4),
-        )
+        return sorted(models, key=lambda model: round(self.choosing_criterion(model), 4))
 
     @cached_property
     def chosen(self) -> FittedCandidate:
+        """With scatter, and unless models were named, it agrees with the parts."""
+        follows_parts = self.scatters and not self._named
+        if follows_parts and not self.p_value < LEVEL:
+            return self._fit([NO_CHANGE], self._tempered)[0]
         offered = [model for model in self.ranked if model.candidate in self.candidates]
-        return next((model for model in offered if model.identified), offered[0])
+        offered = [model for model in offered if model.identified] or offered
+        if not follows_parts:
+            return offered[0]
+        changing = [model for model in offered if model.candidate.terms] or offered
+        return min(changing, key=lambda m: contradictions(self.likelihood, m.fit, self.parts))
 
     @cached_property
     def estimate(self) -> Estimate:
-        return estimate_of(self.likelihood, self.chosen.fit)
+        fit = self.chosen.fit
+        if not self._tempered:
+            return estimate_of(self.likelihood, fit)
+        estimate = Estimate.at(fit.parameters, fit.information)
+        if self.sample.cluster is None:
+            return estimate
+        # The weights hold what clusters cost the slopes, but not what they cost the other terms.
+        (plain,) = self.likelihood.fit([self._design(self.chosen.active_slopes)])
+        return estimate.no_surer_than(estimate_of(self.likelihood, plain))
+
+    def choosing_criterion(self, model: FittedCandidate) -> float:
+        """For one of `ranked`. With scatter, BIC counts the isolates by their weights."""
+        if self.criterion == "aic":
+            return float(aic(model.fit.loglik, model.parameters))
+        n = max(self._tempered.counts.sum(), _FEWEST_WEIGHTED) if self._tempered else self.n
+        return float(bic(model.fit.loglik, model.parameters, n))
+
+    @cached_property
+    def _tempered(self) -> Multinomial | None:
+        fitted = self.scatters and any(part.course for part in self.parts.changes)
+        return tempered(self.likelihood, self.parts) if fitted else None
 
     @cached_property
     def overall(self) -> Test:
-        """One score test of every slope that the candidates use, fixed before any is chosen.
+        """For independent isolates, one score test of every slope that the candidates use.
 
         Free slopes join only when nothing else was asked for: they spend a degree of freedom on
         each sparse category, which costs power.
@@ -148,7 +204,7 @@ class TrendStudy:
         shape = (len(slopes), self.likelihood.effects.shape[1], len(self.categories))
         return np.array([slope.design for slope in slopes]).reshape(shape)
 
-    def _fit(self, candidates: Sequence[Candidate]) -> list[FittedCandidate]:
+    def _fit(self, candidates: Sequence[Candidate], to: Multinomial | None = None) -> list[FittedCandidate]:
         """A non-negative model is the best of its sub-models whose slopes all obey the bound."""
         slopes = [self._slopes_of(candidate) for candidate in candidates]
         self._check_size(max(map(len, slopes)))
@@ -162,7 +218,7 @@ class TrendStudy:
                 choice[active] = design.tobytes()
                 designs[choice[active]] = design
             choices.append(choice)
-        fits = dict(zip(designs, self.likelihood.fit(list(designs.values())), strict=True))
+        fits = dict(zip(designs, self.likelihood.fit(list(designs.values()), to), strict=True))
 
         models = []
         for candidate, own, choice in zip(candidates, slopes, choices, strict=True):
