@@ -19,7 +19,7 @@ lazy from assaystat.models.ecoff.division import Division, divide
 lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.models.trend.candidates import parse_all
 lazy from assaystat.models.trend.fit import TrendFit
-lazy from assaystat.models.trend.parts import find_parts
+lazy from assaystat.models.trend.scatter_prior import USUAL_PRIORS
 lazy from assaystat.models.trend.study import TrendStudy
 lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
@@ -44,6 +44,7 @@ def trend(
     highest: shared.ColumnName = None,
     adjust: shared.Adjust = (),
     cluster: shared.Cluster = None,
+    scatter: shared.Scatter = "auto",
     model: Sequence[str] = (),
     criterion: Literal["bic", "aic"] = "bic",
     split: Sequence[str] = (),
@@ -82,6 +83,7 @@ def trend(
     splits = sorted({cutoff_bin(value, scale, "split") for value in split}.difference([cutoff]))
     scores = dict(read.parse_score(text, scale) for text in score)
     offered = parse_all(model, len(splits) + 2)
+    priors = USUAL_PRIORS if scatter == "auto" else None
     columns = read.find_columns(layout, time, lowest, highest, adjust, cluster)
     by = layout.source.each_column(by, "by")
     rows = tally(layout.source, [*columns.needed, *by], where=where, count=layout.count)
@@ -89,8 +91,10 @@ def trend(
     def analyse(group: Rows) -> Result:
         reading = read_group(group, columns, period, day_first, log2, pool_species)
         own = divide(EcoffStudy(reading.sample), "ecoff") if cutoff is None else Division(cutoff)
-        study = TrendStudy(reading.sample, own.bin, offered, splits, scores, criterion, cycle)
-        result = result_of(study, find_parts(study), reading, division_notes(own, scale, "ecoff"))
+        study = TrendStudy(
+            reading.sample, own.bin, offered, splits, scores, criterion, cycle, priors
+        )
+        result = result_of(study, reading, division_notes(own, scale, "ecoff"))
         fit = Deferred(lambda: TrendFit.of(study, reading.adjustments))
         return replace(result, title=result.title + (f": {drug}" if drug else ""), fits={"": fit})
 

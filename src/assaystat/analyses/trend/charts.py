@@ -4,8 +4,15 @@ from functools import partial
 
 import numpy as np
 
+from assaystat.analyses.trend.course_charts import (
+    fit_mark,
+    result_axis,
+    share_panels,
+    time_axis,
+    wild_type_panels,
+)
 from assaystat.core.arrays import Floats, ratio
-from assaystat.core.result import Axis, Band, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
+from assaystat.core.result import Axis, Bars, Chart, Mark, Panel, Points, Rule, Segments
 from assaystat.models.categories import position
 from assaystat.models.trend import fitted
 from assaystat.models.trend.study import TrendStudy
@@ -14,6 +21,22 @@ _MOST_PANELS = 30
 
 
 def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
+    ahead = " The bar is the 95% range to expect in the next period." * study.scatters
+    courses = [
+        Chart(
+            "share",
+            "Resistant share",
+            partial(share_panels, study),
+            "The area of a bubble follows its number of isolates. The fit is the one that the "
+            f"answer describes, with its 95% limits.{ahead}",
+        )
+    ]
+    if study.parts.wild_type.course:
+        caption = (
+            "The mean of the isolates that are not resistant, allowing for each period's panels, "
+            f"with its fit and 95% limits. A censored end counts as one step.{ahead}"
+        )
+        courses.append(Chart("wild_type", "Wild type", partial(wild_type_panels, study), caption))
     return (
         Chart(
             "panels",
@@ -22,13 +45,7 @@ def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
             "The area of a mark follows its number of isolates. A triangle stands for every result "
             "beyond it, so marks that follow the panel's limit are no trend.",
         ),
-        Chart(
-            "share",
-            "Resistant share",
-            partial(_share, study),
-            "Bubbles are sized by the number of isolates. The line is the chosen model, with its "
-            "95% band.",
-        ),
+        *courses,
         Chart(
             "distributions",
             "Distribution in each period",
@@ -39,34 +56,15 @@ def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
             "categories",
             f"Trend of each {study.scale.name}",
             partial(_categories, study),
-            "Observed shares are shown where the panels single the value out.",
+            "Observed shares are shown where the panels single the value out. The lines are the "
+            "chosen model's, so they smooth over any step or unusual period.",
         ),
     )
 
 
-def _time_axis(study: TrendStudy) -> tuple[Floats, Axis]:
-    timeline = study.timeline
-    x = timeline.values[timeline.shown]
-    named = timeline.kind == "levels" or (timeline.kind == "calendar" and not (x % 1).any())
-    ticks = dict(zip(x.tolist(), timeline.labels, strict=True)) if named else None
-    return x, Axis(timeline.column, ticks=ticks)
-
-
-def _result_axis(study: TrendStudy, places: Floats) -> Axis:
-    span = range(int(places.min()), int(places.max()) + 1)
-    scale = study.scale
-    return Axis(f"{scale.name} ({scale.unit})", ticks={at: scale.label(at) for at in span})
-
-
-def _fit_marks(study: TrendStudy, x: Floats, y: Floats) -> Mark:
-    if study.timeline.kind == "levels" or len(x) == 1:
-        return Segments(x - 0.2, y, x + 0.2, y, label="fitted", colour="fit")
-    return Line(x, y, label="fitted", colour="fit")
-
-
 def _ranges(study: TrendStudy) -> list[Panel]:
     likelihood, cutoff = study.likelihood, study.cutoff
-    x, time_axis = _time_axis(study)
+    x, x_axis = time_axis(study)
     half = np.diff(x).min() / 2 if len(x) > 1 else 0.5
     place = position(likelihood.low, likelihood.high)
     marks: list[Mark] = [Rule("y", cutoff + 0.5, label="cut-off", colour="cutoff")]
@@ -88,25 +86,7 @@ def _ranges(study: TrendStudy) -> list[Panel]:
         Points(*points(1.0 * above), shape="up", label="this or more resistant", colour="fit"),
     ]
     drawn = [mark for mark in marks if np.size(getattr(mark, "x", getattr(mark, "x0", 1)))]
-    return [Panel(time_axis, _result_axis(study, np.concatenate(heights)), drawn)]
-
-
-def _share(study: TrendStudy) -> list[Panel]:
-    x, time_axis = _time_axis(study)
-    n, undetermined = study.sample.per_period(), study.sample.undetermined(study.cutoff)
-    resistant = study.sample.resistant(study.cutoff)
-    least, most = resistant / n, (resistant + undetermined) / n
-    share, lower, upper = fitted.resistant_share(study)
-    marks: list[Mark] = [Points(x, least, n, label="observed")]
-    if np.isfinite(share).any():
-        band: Mark = Band(x, lower, upper, colour="fit")
-        if study.timeline.kind == "levels" or len(x) == 1:
-            band = Segments(x, lower, x, upper, colour="fit")
-        marks += [band, _fit_marks(study, x, share)]
-    if undetermined.any():
-        marks.append(Segments(x, least, x, most, label="undetermined", colour="muted"))
-    label = f"Isolates {study.scale.beyond(study.cutoff)}"
-    return [Panel(time_axis, Axis(label, "percent", limits=(0, None)), marks)]
+    return [Panel(x_axis, result_axis(study, np.concatenate(heights)), drawn)]
 
 
 def _distributions(study: TrendStudy) -> list[Panel]:
@@ -116,7 +96,7 @@ def _distributions(study: TrendStudy) -> list[Panel]:
     places = np.unique(place[shown])
     at_place = place[:, None] == places
     censored = np.isinf(counts.low) | np.isinf(counts.high)
-    axis = _result_axis(study, places)
+    axis = result_axis(study, places)
     periods = len(study.timeline.labels)
     panels = []
     for period in np.linspace(0, periods - 1, min(periods, _MOST_PANELS)).round().astype(int):
@@ -135,7 +115,7 @@ def _distributions(study: TrendStudy) -> list[Panel]:
 
 
 def _categories(study: TrendStudy) -> list[Panel]:
-    x, time_axis = _time_axis(study)
+    x, x_axis = time_axis(study)
     likelihood = study.likelihood
     n = study.sample.per_period()
     expected = likelihood.expected(study.chosen.fit) / n[:, None]
@@ -147,10 +127,10 @@ def _categories(study: TrendStudy) -> list[Panel]:
         seen = visible[:, at] >= 0.5
         marks = [
             Points(x[seen], np.minimum(observed[seen, at], 1), label="observed"),
-            _fit_marks(study, x, expected[:, at]),
+            fit_mark(study, x, expected[:, at]),
         ]
         y_axis = Axis("Isolates", "percent", limits=(0, None))
-        panels.append(Panel(time_axis, y_axis, marks, f"{label} {study.scale.unit}"))
+        panels.append(Panel(x_axis, y_axis, marks, f"{label} {study.scale.unit}"))
     return panels
 
 

@@ -1,27 +1,37 @@
 """From a fitted trend to its result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from assaystat.analyses.trend import caveats
+from assaystat.analyses.trend.answer import answer
 from assaystat.analyses.trend.charts import charts_of
+from assaystat.analyses.trend.events import EventRow
+from assaystat.analyses.trend.methods import methods
 from assaystat.analyses.trend.read import TrendReading
 from assaystat.analyses.trend.tables import tables_of
-from assaystat.analyses.trend.wording import methods, notes
 from assaystat.core.result import Note, Result
-from assaystat.models.trend.parts import Parts
 from assaystat.models.trend.study import TrendStudy
 
 
 def result_of(
-    study: TrendStudy, parts: Parts, reading: TrendReading, division: Iterable[Note] = ()
+    study: TrendStudy,
+    reading: TrendReading,
+    division: Iterable[Note] = (),
+    events: Sequence[EventRow] = (),
 ) -> Result:
-    """`division` says how the cut-off was found, if it was not given.
+    """`division` says how the cut-off was found, and `events` adds rows to that table.
 
     The result has no fit, which a worker of the screen would have to build to send it back.
     """
+    notes = (
+        *(Note("answer", text) for text in answer(study)),
+        *(Note("warning", text) for text in caveats.warnings(study)),
+        *(Note("info", text) for text in caveats.details(study)),
+    )
     return Result(
         f"Trend in {study.scale.name}s",
-        (*notes(study, parts), *division, *reading.notes),
-        tables_of(study, parts, reading.adjustments),
+        (*notes, *division, *reading.notes),
+        tables_of(study, reading.adjustments, events),
         charts_of(study),
         methods(study, reading.columns.adjust, reading.columns.cluster),
     )

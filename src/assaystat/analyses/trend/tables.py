@@ -1,6 +1,6 @@
 """The tables of a trend analysis."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from functools import partial
 from typing import Any
@@ -8,30 +8,33 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows, ratio_columns
+from assaystat.analyses.trend.events import EventRow, events_table, next_period_table
 from assaystat.analyses.trend.panel_history import limit_words
 from assaystat.core.result import Table
 from assaystat.models.trend import coefficients, fitted
+from assaystat.models.trend.finding import finding_of
 from assaystat.models.trend.naive import naive_models
-from assaystat.models.trend.parts import Parts
 from assaystat.models.trend.study import FittedCandidate, TrendStudy
 
 
 def tables_of(
-    study: TrendStudy, parts: Parts, adjustments: Mapping[str, float]
+    study: TrendStudy, adjustments: Mapping[str, float], events: Sequence[EventRow] = ()
 ) -> tuple[Table, ...]:
     return (
         Table(
             "summary",
             "Summary",
             partial(_summary, study),
-            "The p-value is the overall test of any change, not the chosen model's own.",
+            "The p-value is the overall test of a lasting change, not the chosen model's own.",
             main=True,
         ),
         Table(
             "parts",
             "What moved",
-            partial(_parts, study, parts),
-            "Each part is fitted on its own, with 95% limits.",
+            partial(_parts, study),
+            "Each part is fitted on its own, with 95% limits."
+            + " Limits and p-values allow for scatter and for the other parts. A step is spread "
+            "over the part's years." * study.scatters,
             main=True,
         ),
         Table(
@@ -43,10 +46,23 @@ def tables_of(
             main=True,
         ),
         Table(
+            "events",
+            "Events",
+            partial(events_table, study, events),
+            "A step is dated by the first period after it. The p-values allow for the search.",
+        ),
+        Table(
+            "next_period",
+            "What to expect in the next period",
+            partial(next_period_table, study),
+            "The 95% range among n isolates. A part carries on its change only if one was found.",
+        ),
+        Table(
             "models",
             "Models compared",
-            partial(_models, study, parts),
-            "Lower AIC and BIC are better. Naive models ignore the signs and are never chosen.",
+            partial(_models, study),
+            "Lower is better. The last criterion is the one that chose, and it alone allows for "
+            "any scatter. Naive models ignore the signs and are never chosen.",
         ),
         Table(
             "share",
@@ -57,8 +73,9 @@ def tables_of(
         Table(
             "share_tests",
             "Tests of the resistant share alone",
-            partial(_share_tests, study, parts),
-            "These cannot see a drift on either side of the cut-off.",
+            partial(_share_tests, study),
+            "For comparison. These ignore the scatter between periods, and cannot see a drift on "
+            "either side of the cut-off.",
         ),
         Table(
             "odds_ratios",
@@ -84,7 +101,7 @@ def tables_of(
         Table(
             "goodness_of_fit",
             "Goodness of fit",
-            lambda: from_rows("test chi_squared df p_value", [("Pearson", *astuple(parts.fit))]),
+            partial(_goodness_of_fit, study),
             "A small p-value means that the periods differ in ways that the chosen model misses.",
         ),
     )
@@ -95,7 +112,8 @@ def _summary(study: TrendStudy) -> dict[str, Any]:
     return {
         "n": [int(study.n)],
         "model": [study.chosen.candidate.name],
-        "p_value": [study.overall.p_value],
+        "p_value": [study.p_value],
+        "finding": [finding_of(study)],
         "undetermined": [int(sample.undetermined(cutoff).sum())],
         "resistant": [int(sample.resistant(cutoff).sum())],
         "ecoff": [study.scale.cutoff(cutoff)],
@@ -103,13 +121,13 @@ def _summary(study: TrendStudy) -> dict[str, Any]:
     }
 
 
-def _parts(study: TrendStudy, parts: Parts) -> dict[str, Any]:
+def _parts(study: TrendStudy) -> dict[str, Any]:
     step = f" {study.timeline.step}" if study.timeline.ordered and study.timeline.span else ""
     steps = "mm less" if study.scale.zones else "dilutions"
-    units = [steps, "log odds", steps, *["log odds"] * len(parts.splits)]
+    units = [steps, "log odds", steps, *["log odds"] * len(study.parts.splits)]
     rows = [
         (part.name, part.n, part.estimate, part.lower, part.upper, part.p_value, unit + step)
-        for part, unit in zip(parts.changes, units, strict=True)
+        for part, unit in zip(study.parts.changes, units, strict=True)
     ]
     return from_rows("part n change lower upper p_value unit", rows)
 
@@ -124,9 +142,9 @@ def _odds_ratios(study: TrendStudy) -> dict[str, Any]:
     return {**from_rows("kind mic against per", rows), **ratio_columns("odds_ratio", logs)}
 
 
-def _models(study: TrendStudy, parts: Parts) -> dict[str, Any]:
+def _models(study: TrendStudy) -> dict[str, Any]:
     def role(model: FittedCandidate) -> str:
-        if model is study.chosen:
+        if model.candidate == study.chosen.candidate:
             return "chosen"
         if model.candidate not in study.candidates:
             return "reference"
@@ -135,25 +153,35 @@ def _models(study: TrendStudy, parts: Parts) -> dict[str, Any]:
     def caveat(model: FittedCandidate) -> str:
         return "; ".join(
             f"its {side} slope rests on {study.timeline.describe(part.periods)}"
-            for side, part in parts.sides.items()
+            for side, part in study.parts.sides.items()
             if 0 < len(part.periods) < len(study.timeline.labels)
             and model.identified
             and model.has_shape_slope(side)
         )
 
+    plain = {model.candidate: model.fit.loglik for model in study.models}
     rows = [
-        (m.candidate.name, m.fit.loglik, m.parameters, role(m), caveat(m)) for m in study.ranked
+        (
+            m.candidate.name,
+            plain[m.candidate],
+            m.parameters,
+            study.choosing_criterion(m),
+            role(m),
+            caveat(m),
+        )
+        for m in study.ranked
     ]
     if study.timeline.ordered and study.timeline.span:
         naive = naive_models(study.sample, study.effects["t"].columns[:, 0])
-        rows += [(*row, "naive comparison", "") for row in naive]
-    columns = from_rows("model loglik parameters role note", rows)
+        rows += [(*row, np.nan, "naive comparison", "") for row in naive]
+    columns = from_rows("model loglik parameters criterion role note", rows)
     loglik, parameters = np.array(columns["loglik"]), np.array(columns["parameters"])
     return {
         "model": columns["model"],
         "minus2_loglik": -2 * loglik + 0.0,
         "parameters": parameters,
         **study.criteria(loglik, parameters),
+        "criterion": columns["criterion"],
         "role": columns["role"],
         "note": columns["note"],
     }
@@ -173,8 +201,8 @@ def _share(study: TrendStudy) -> dict[str, Any]:
     }
 
 
-def _share_tests(study: TrendStudy, parts: Parts) -> dict[str, Any]:
-    share, test = parts.share.logistic, parts.share.test
+def _share_tests(study: TrendStudy) -> dict[str, Any]:
+    share, test = study.parts.share.independent, study.parts.share.score_test
     with np.errstate(over="ignore"):
         odds = np.exp([share.estimate, share.lower, share.upper]).tolist()
     wald = share.p_value if np.isfinite(share.estimate) else np.nan
@@ -218,3 +246,8 @@ def _counts(study: TrendStudy) -> dict[str, Any]:
         "observed": counts.observed[period, result].astype(int),
         "expected": counts.expected[period, result],
     }
+
+
+def _goodness_of_fit(study: TrendStudy) -> dict[str, Any]:
+    row = ("Pearson", *astuple(fitted.goodness_of_fit(study)))
+    return from_rows("test chi_squared df p_value", [row])

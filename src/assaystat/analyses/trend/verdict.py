@@ -1,0 +1,114 @@
+"""The first sentence of a trend's answer: what happened."""
+
+import math
+
+from assaystat.analyses.trend import quotes
+from assaystat.analyses.trend.events import unusual_periods, unusual_words
+from assaystat.core.arrays import Integers
+from assaystat.core.wording import counted, p_equals
+from assaystat.models.trend.finding import movement_of
+from assaystat.models.trend.fitted import goodness_of_fit
+from assaystat.models.trend.parts import Part
+from assaystat.models.trend.scatter_prior import SHARE
+from assaystat.models.trend.study import TrendStudy
+from assaystat.numerics.tails import LEVEL
+
+_IRREGULAR = 0.001  # a p-value, strict because large samples reject any smooth model
+
+
+def verdict(study: TrendStudy) -> str:
+    timeline, isolates = study.timeline, counted(study.n, "isolate")
+    if len(timeline.labels) == 1:
+        only = timeline.labels[0]
+        return f"No trend can be estimated: {timeline.column} is {only} for all {isolates}."
+    if len(study.categories) == 1:
+        return (
+            f"No change can be seen: each of the {isolates} may be {study.labels[0]} "
+            f"{study.scale.unit}."
+        )
+    if math.isnan(study.p_value):
+        asked = any(candidate.terms for candidate in study.candidates)
+        cause = "the data hold nothing that the models' slopes could be estimated from"
+        return f"No change was tested: {cause if asked else 'the model has no slope'} ({isolates})."
+    evidence = f"({isolates}; overall test, {p_equals(study.p_value)})"
+    if study.p_value < LEVEL:
+        return f"{_what_changed(study)} That is more than {_chance(study)} {evidence}."
+    rest = f"{_over(study)} {evidence}."
+    if leads_with_unusual(study):
+        lead = unusual_words(study, *unusual_periods(study)[0])
+        return f"{lead} There is no clear lasting change {rest}"
+    if _periods_differ(study):
+        return f"{_periods(study)} differ, but with no clear direction {rest}"
+    return f"There is no clear change in the {study.scale.name}s {rest}"
+
+
+def leads_with_unusual(study: TrendStudy) -> bool:
+    return study.p_value >= LEVEL and bool(unusual_periods(study))
+
+
+def claimed(study: TrendStudy, part: Part) -> bool:
+    """Without scatter the parts have plain 5% tests, so the overall test must agree."""
+    return part.moved and study.p_value < LEVEL
+
+
+def _movement(study: TrendStudy, part: Part) -> str:
+    """What a part that moved did: 'rose', 'moved up', 'took one step up between A and B'."""
+    if not study.timeline.ordered:
+        return "differs"
+    change = part.ends[1] - part.ends[0] if math.isnan(part.estimate) else part.estimate
+    if math.isnan(change):
+        return "differs"
+    way = quotes.way(study.scale, part, change)
+    if part.step_at is not None:
+        before, labels = quotes.end_runs(study, part)[0][-1], study.timeline.labels
+        return f"took one step {way} between {labels[before]} and {labels[part.step_at]}"
+    if part.kind == SHARE:
+        return "rose" if change > 0 else "fell"
+    return f"moved {way}"
+
+
+def _what_changed(study: TrendStudy) -> str:
+    """The part that gives the finding its direction comes first."""
+    moved = {part.name: part for part in study.parts.changes if part.moved}
+    if not moved:
+        return (
+            f"The {study.scale.name}s changed {_over(study)}, but no one part moved steadily in "
+            "one direction."
+        )
+    first = [name for name in movement_of(study).parts if name in moved]
+    clauses = [_clause(study, moved[name]) for name in dict.fromkeys([*first, *moved])]
+    *rest, last = clauses
+    return quotes.sentence(", ".join([*rest, "and " * bool(rest) + last]))
+
+
+def _clause(study: TrendStudy, part: Part) -> str:
+    words, timeline = f"{quotes.subject(study, part)} {_movement(study, part)}", study.timeline
+    if part.kind == SHARE and timeline.ordered and (ends := quotes.fitted_ends(study, part)):
+        return words + "," * (part.step_at is not None) + ends
+    if part.step_at is not None:
+        return words
+    return f"{words} {_over(study, part.periods)}"
+
+
+def _over(study: TrendStudy, periods: Integers | None = None) -> str:
+    timeline = study.timeline
+    if timeline.kind != "calendar":
+        return f"with {timeline.column}"
+    first, last = (0, -1) if periods is None else periods[[0, -1]]
+    return f"from {timeline.labels[first]} to {timeline.labels[last]}"
+
+
+def _periods(study: TrendStudy) -> str:
+    if study.timeline.kind != "calendar":
+        return f"The {study.scale.name}s"
+    return "The periods" if (study.timeline.values % 1).any() else "The years"
+
+
+def _chance(study: TrendStudy) -> str:
+    return "chance and the scatter between periods explain" if study.scatters else "chance explains"
+
+
+def _periods_differ(study: TrendStudy) -> bool:
+    if study.scatters:
+        return study.parts.periods_differ
+    return goodness_of_fit(study).p_value < _IRREGULAR
