@@ -86,7 +86,7 @@ def test_fp_tries_each_power(ceftiofur):
 
 def test_own_scores_scale_the_slope(ceftiofur):
     scores = ["0.25=-30", "0.5=-20", "1=-10", "4=1", "8=2", ">8=3"]
-    report = assaystat.trend(ceftiofur, ecoff=2, model="user/0", score=scores)
+    report = assaystat.trend(ceftiofur, ecoff=2, model="user/0", score=scores, scatter="none")
     slope = row(report, "estimates", term="susceptible_slope")["estimate"]
     assert slope == pytest.approx(0.01088, abs=1e-5)
     with pytest.raises(InputError, match=r"score= MIC=SCORE for 0\.25"):
@@ -123,7 +123,7 @@ def test_adjusting_removes_a_trend_made_by_the_mix_of_sources():
         schema=["year", "source", "mic", "count"],
         orient="row",
     )
-    assert assaystat.trend(data, ecoff=2)["summary"]["p_value"][0] < 1e-6
+    assert assaystat.trend(data, ecoff=2)["summary"]["finding"][0] == "rose"
     adjusted = assaystat.trend(data, ecoff=2, adjust="source")
     assert adjusted["summary"].select("model", "p_value").row(0) == ("none", pytest.approx(1))
 
@@ -161,7 +161,7 @@ def test_data_that_cannot_show_a_resistant_trend_say_so(periods, statement):
 
 def test_resistance_that_first_appears_in_the_last_year_has_no_finite_slope():
     data = table({2020: {"<=1": 50}, 2021: {"<=1": 50}, 2022: {"<=1": 40, ">8": 10}})
-    report = assaystat.trend(data, ecoff=2, model="0/sign")
+    report = assaystat.trend(data, ecoff=2, model="0/sign", scatter="none")
     slope = row(report, "estimates", term="resistant_slope")
     assert (slope["relation"], slope["estimate"], slope["upper"]) == ("+inf", None, None)
     assert report["summary"]["p_value"][0] < 0.001
@@ -248,13 +248,13 @@ def test_a_wild_type_is_followed_below_a_panel_that_ends_early():
 def test_a_dip_is_not_called_no_change():
     high, low = {"<=1": 50, ">8": 50}, {"<=1": 95, ">8": 5}
     answer = assaystat.trend(table({2010: high, 2011: low, 2012: low, 2013: high}), ecoff=2).answer
-    assert "vary by more than chance" in answer
-    assert "a low of 5.0% in 2011" in answer
+    assert answer.startswith("The years differ")
 
 
 def test_one_isolate_gives_no_more_evidence_than_one_isolate_can():
     data = {year: {"0.5": 50, "1": 50} for year in range(2010, 2014)} | {2020: {"8": 1}}
-    report = assaystat.trend(table(data), ecoff=2)
+    assert assaystat.trend(table(data), ecoff=2)["summary"]["finding"][0] == "no clear change"
+    report = assaystat.trend(table(data), ecoff=2, scatter="none")
     assert report["summary"]["p_value"][0] == pytest.approx(1 / 401, rel=0.6)
     assert "2020 has 1 isolate" in str(report)
 
@@ -289,18 +289,16 @@ def test_without_a_cutoff_a_local_one_is_estimated(ceftiofur):
     assert "is local" in report.answer
 
 
-def test_years_that_scatter_widen_the_share_as_quasi_likelihood_does():
+def test_years_that_scatter_widen_the_share_but_not_the_textbook_test():
     resistant, t = np.array([90, 150, 80, 170, 110, 190, 120, 170]), np.arange(8)
     data = table({2010 + at: {"1": 1000 - n, "8": n} for at, n in enumerate(resistant.tolist())})
     outcome = np.column_stack([resistant, 1000 - resistant])
-    line, parabola = (
-        sm.GLM(outcome, np.vander(t, size), sm.families.Binomial()).fit() for size in (2, 3)
-    )
-    margin = 2.5706 * line.bse[0] * np.sqrt(parabola.pearson_chi2 / 5)  # t with 5 df
+    line = sm.GLM(outcome, np.vander(t, 2), sm.families.Binomial()).fit()
+    by_year = sm.OLS(np.log(outcome[:, 0] / outcome[:, 1]), np.vander(t, 2)).fit()
     report = assaystat.trend(data, ecoff=2)
     share = row(report, "parts", part="resistant share")
-    assert share["change"] == pytest.approx(line.params[0], rel=1e-4)
-    assert share["upper"] - share["change"] == pytest.approx(margin, rel=0.02)
+    assert share["change"] == pytest.approx(by_year.params[0], rel=0.1)
+    assert [share["lower"], share["upper"]] == pytest.approx(by_year.conf_int()[0], abs=0.02)
     assert "share (above 2 mg/L) rose" not in report.answer
     plain = row(report, "share_tests", test="logistic")["p_value"]
     assert plain == pytest.approx(line.pvalues[0], rel=1e-2)

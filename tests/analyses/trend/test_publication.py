@@ -12,7 +12,8 @@ CUTOFFS = {"salmonella_ciprofloxacin": 0.06, "salmonella_ceftiofur": 2}
 @pytest.fixture(scope="module")
 def reports(examples):
     return {
-        name: assaystat.trend(examples / f"{name}.csv", ecoff=at) for name, at in CUTOFFS.items()
+        name: assaystat.trend(examples / f"{name}.csv", ecoff=at, scatter="none")
+        for name, at in CUTOFFS.items()
     }
 
 
@@ -29,7 +30,9 @@ def test_every_reference_likelihood(reports, reference):
 
 def test_every_reference_slope(examples, reference):
     for data, model, _, slopes in pl.read_csv(reference / "trend_models.csv").drop_nulls().rows():
-        estimates = assaystat.trend(examples / f"{data}.csv", ecoff=CUTOFFS[data], model=model)
+        estimates = assaystat.trend(
+            examples / f"{data}.csv", ecoff=CUTOFFS[data], model=model, scatter="none"
+        )
         ours = estimates["estimates"].filter(~pl.col("term").str.starts_with("intercept"))
         expected = [float(slope) for slope in slopes.split()] * (2 if "shared" in model else 1)
         assert ours["estimate"].to_list() == pytest.approx(expected, abs=1e-3), (data, model)
@@ -90,9 +93,9 @@ def test_the_fitted_share_has_every_category_in_its_denominator(reports):
     resistant = np.exp(
         np.array([-1.247, -0.892, -1.487, -3.788]) + 0.059 * 11 * np.arange(1, 5)
     ).sum()
-    last = reports["salmonella_ciprofloxacin"]["share"].row(-1, named=True)
-    assert last["fitted"] == pytest.approx(resistant / (resistant + susceptible), abs=1e-3)
-    assert last["lower"] < last["fitted"] < last["upper"]
+    last = reports["salmonella_ciprofloxacin"].fit.predict([2013])
+    assert last.resistant[0] == pytest.approx(resistant / (resistant + susceptible), abs=1e-3)
+    assert last.lower < last.resistant < last.upper
 
 
 def test_signs_alone_give_the_same_likelihoods(reports, examples):
@@ -110,13 +113,15 @@ def test_signs_alone_give_the_same_likelihoods(reports, examples):
 def test_the_answer_names_what_moved(reports):
     assert "resistant share (above 0.06 mg/L) rose" in reports["salmonella_ciprofloxacin"].answer
     assert "The wild type moved up by about" in reports["salmonella_ceftiofur"].answer
-    assert "One step at the panel change of 2012" in reports["salmonella_ciprofloxacin"].answer
+    assert "a new panel can simply read differently" in reports["salmonella_ciprofloxacin"].answer
     model_12 = keyed(reports["salmonella_ciprofloxacin"]["models"], "model")["x/x"]
     assert model_12["note"] == "its susceptible slope rests on 2008 to 2013"
 
 
 def test_the_lab_file_behind_the_ceftiofur_table(reports, validation):
-    report = assaystat.trend(validation / "data/mic/isu_vdl_ceftiofur.xlsx", ecoff=2)
+    report = assaystat.trend(
+        validation / "data/mic/isu_vdl_ceftiofur.xlsx", ecoff=2, scatter="none"
+    )
     for name in ("summary", "models", "estimates"):
         assert report[name].equals(reports["salmonella_ceftiofur"][name])
 
