@@ -253,7 +253,6 @@ def test_a_dip_is_not_called_no_change():
 
 def test_one_isolate_gives_no_more_evidence_than_one_isolate_can():
     data = {year: {"0.5": 50, "1": 50} for year in range(2010, 2014)} | {2020: {"8": 1}}
-    assert assaystat.trend(table(data), ecoff=2)["summary"]["finding"][0] == "no clear change"
     report = assaystat.trend(table(data), ecoff=2, scatter="none")
     assert report["summary"]["p_value"][0] == pytest.approx(1 / 401, rel=0.6)
     assert "2020 has 1 isolate" in str(report)

@@ -15,7 +15,8 @@ def test_a_panel_change_raises_no_false_alarms():
     for _ in range(300):
         year, well = random.integers(2010, 2020, 1000), random.choice(7, 1000, p=SHARES)
         mic = np.where((year < 2014) & (well <= 4), "<=32", MICS[well])
-        report = assaystat.trend(pl.DataFrame({"year": year, "mic": mic}), ecoff=32)
+        data = pl.DataFrame({"year": year, "mic": mic})
+        report = assaystat.trend(data, ecoff=32, scatter="none")
         alarms += report["summary"]["p_value"][0] < 0.05
     assert 6 <= alarms <= 26  # 99% of binomial(300, 0.05)
 

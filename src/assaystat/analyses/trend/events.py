@@ -59,7 +59,8 @@ def outlook(study: TrendStudy) -> Iterator[str]:
         return
     text = ""
     if share.latest and all(each.period != last for _, each in unusual_periods(study)):
-        text = f"{study.timeline.labels[last]} does not stand out from the earlier periods. "
+        course = "the share's change so far" if share.moved else "the earlier periods"
+        text = f"{study.timeline.labels[last]} does not stand out from {course}. "
     if ahead.n < quotes.ENOUGH_TO_QUOTE:
         span = f"{ahead.lower * ahead.n:.0f} to {ahead.upper * ahead.n:.0f}"
     else:

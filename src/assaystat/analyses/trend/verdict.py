@@ -5,7 +5,7 @@ import math
 from assaystat.analyses.trend import quotes
 from assaystat.analyses.trend.events import unusual_periods, unusual_words
 from assaystat.core.arrays import Integers
-from assaystat.core.wording import counted, p_equals
+from assaystat.core.wording import counted, listed, p_equals
 from assaystat.models.trend.finding import movement_of
 from assaystat.models.trend.fitted import goodness_of_fit
 from assaystat.models.trend.parts import Part
@@ -53,8 +53,6 @@ def claimed(study: TrendStudy, part: Part) -> bool:
 
 def _movement(study: TrendStudy, part: Part) -> str:
     """What a part that moved did: 'rose', 'moved up', 'took one step up between A and B'."""
-    if not study.timeline.ordered:
-        return "differs"
     change = part.ends[1] - part.ends[0] if math.isnan(part.estimate) else part.estimate
     if math.isnan(change):
         return "differs"
@@ -75,6 +73,9 @@ def _what_changed(study: TrendStudy) -> str:
             f"The {study.scale.name}s changed {_over(study)}, but no one part moved steadily in "
             "one direction."
         )
+    if not study.timeline.ordered:
+        subjects = listed(quotes.subject(study, part) for part in moved.values())
+        return quotes.sentence(f"{subjects} differ{'s' * (len(moved) == 1)} {_over(study)}")
     first = [name for name in movement_of(study).parts if name in moved]
     clauses = [_clause(study, moved[name]) for name in dict.fromkeys([*first, *moved])]
     *rest, last = clauses
@@ -82,8 +83,8 @@ def _what_changed(study: TrendStudy) -> str:
 
 
 def _clause(study: TrendStudy, part: Part) -> str:
-    words, timeline = f"{quotes.subject(study, part)} {_movement(study, part)}", study.timeline
-    if part.kind == SHARE and timeline.ordered and (ends := quotes.fitted_ends(study, part)):
+    words = f"{quotes.subject(study, part)} {_movement(study, part)}"
+    if part.kind == SHARE and (ends := quotes.fitted_ends(study, part)):
         return words + "," * (part.step_at is not None) + ends
     if part.step_at is not None:
         return words
