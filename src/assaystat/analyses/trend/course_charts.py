@@ -74,14 +74,14 @@ def _course(
         marks.append(Points(*odd, label="unusual period", colour=3))
     if np.isfinite(band[0]).any():
         marks += _fit_with_band(study, x, band, part)
-    ticks = axis.ticks and dict(axis.ticks)
+    ticks = axis.ticks
     if (ahead := part.next_period) and part.periods[-1] == len(x) - 1:
         at = float(x[-1] + np.diff(x).min())
         cap = np.ptp(x) / 100
         ends = [ahead.lower, ahead.lower, ahead.upper], [ahead.upper, ahead.lower, ahead.upper]
         left, right = at - cap * np.array([0, 1, 1]), at + cap * np.array([0, 1, 1])
         marks.append(Segments(left, ends[0], right, ends[1], label="next period", colour=2))
-        ticks = ticks and ticks | {at: f"{at:.0f}"}
+        ticks = ticks and {**ticks, at: f"{at:.0f}"}
     return Axis(axis.label, ticks=ticks), marks
 
 

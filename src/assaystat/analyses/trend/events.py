@@ -94,7 +94,7 @@ def next_period_table(study: TrendStudy) -> dict[str, Any]:
     return _typed("part n expected lower upper unit", [str, int, float, float, float, str], rows)
 
 
-def _typed(names: str, types: list[type], rows: list[Any]) -> dict[str, Any]:
+def _typed(names: str, types: list[Any], rows: list[Any]) -> dict[str, Any]:
     """Columns that keep their types when there are no rows."""
     columns = zip(from_rows(names, rows).items(), types, strict=True)
     return {name: pl.Series(name, values, dtype=kind) for (name, values), kind in columns}
