@@ -16,11 +16,11 @@ from assaystat.core.arrays import Floats
 LEVEL = 0.05
 
 
-def critical_value(df: Floats | float | None = None) -> Any:
+def critical_value(df: Floats | float | None = None, level: float = LEVEL) -> Any:
     """The multiple of a standard error that gives a 95% interval: t, or normal without `df`."""
     if df is None:
-        return NormalDist().inv_cdf(1 - LEVEL / 2)
-    return stdtrit(df, 1 - LEVEL / 2)
+        return NormalDist().inv_cdf(1 - level / 2)
+    return stdtrit(df, 1 - level / 2)
 
 
 def two_sided(statistics: Floats, df: Floats | float | None = None) -> Floats:

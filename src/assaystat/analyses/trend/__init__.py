@@ -11,6 +11,9 @@ lazy from assaystat.analyses.division import division_notes
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.trend import read
 lazy from assaystat.analyses.trend.fit import result_of as result_of
+lazy from assaystat.analyses.trend.mix import MixSearch
+lazy from assaystat.analyses.trend.mix import MixStory as MixStory
+lazy from assaystat.analyses.trend.mix import find_mix as find_mix
 lazy from assaystat.analyses.trend.read import TrendColumns as TrendColumns
 lazy from assaystat.analyses.trend.read import TrendReading as TrendReading
 lazy from assaystat.analyses.trend.read import read_group as read_group
@@ -88,13 +91,19 @@ def trend(
     by = layout.source.each_column(by, "by")
     rows = tally(layout.source, [*columns.needed, *by], where=where, count=layout.count)
 
+    def read_rows(group: Rows, wanted: TrendColumns) -> TrendReading:
+        return read_group(group, wanted, period, day_first, log2, pool_species)
+
+    mixes = MixSearch(columns, by, where, read_rows)
+
     def analyse(group: Rows) -> Result:
-        reading = read_group(group, columns, period, day_first, log2, pool_species)
+        reading = read_rows(group, columns)
         own = divide(EcoffStudy(reading.sample), "ecoff") if cutoff is None else Division(cutoff)
         study = TrendStudy(
             reading.sample, own.bin, offered, splits, scores, criterion, cycle, priors
         )
-        result = result_of(study, reading, division_notes(own, scale, "ecoff"))
+        mix = mixes.story(study, group)
+        result = result_of(study, reading, division_notes(own, scale, "ecoff"), mix)
         fit = Deferred(lambda: TrendFit.of(study, reading.adjustments))
         return replace(result, title=result.title + (f": {drug}" if drug else ""), fits={"": fit})
 

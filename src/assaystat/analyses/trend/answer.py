@@ -4,6 +4,7 @@ import math
 
 from assaystat.analyses.trend import quotes
 from assaystat.analyses.trend.events import outlook, unusual_sentences
+from assaystat.analyses.trend.levels import LevelComparison
 from assaystat.analyses.trend.panel_history import panel_changes
 from assaystat.analyses.trend.verdict import claimed, leads_with_unusual, verdict
 from assaystat.core.wording import number, p_equals, percent
@@ -12,13 +13,17 @@ from assaystat.models.trend.parts import Part
 from assaystat.models.trend.study import TrendStudy
 
 
-def answer(study: TrendStudy) -> list[str]:
+def answer(study: TrendStudy, levels: LevelComparison | None) -> list[str]:
     parts = study.parts
     unusual = list(unusual_sentences(study))
     lines = [verdict(study), *(unusual[1:] if leads_with_unusual(study) else unusual)]
-    lines += [_share(study, share) for share in (parts.share, *parts.splits)]
+
+    def which(part: Part) -> str:
+        return levels.words(part) if levels and claimed(study, part) else ""
+
+    lines += [_share(study, share) + which(share) for share in (parts.share, *parts.splits)]
     if len(study.timeline.labels) > 1:
-        lines += [_shift(study, side) for side in parts.sides.values() if side.n]
+        lines += [_shift(study, side) + which(side) for side in parts.sides.values() if side.n]
         lines += [*outlook(study), *panel_changes(study)]
     return lines
 

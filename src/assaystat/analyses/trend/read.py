@@ -22,6 +22,7 @@ from assaystat.models.trend.timeline import Timeline
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.layout import ResultLayout, find_measurements
 from assaystat.tables.files.source import Source
+from assaystat.tables.rows.groupings import Grouping, read_groupings
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.mics import read_dilutions
 from assaystat.tables.rows.rows import Rows
@@ -43,11 +44,12 @@ class TrendColumns:
     highest: str | None
     adjust: list[str]
     cluster: str | None
+    unused: Sequence[str] = ()  # read only to look for a changed mix
 
     @property
     def needed(self) -> list[str]:
         optional = (self.lowest, self.highest, self.cluster)
-        return [self.time, *self.mics.columns, *self.adjust, *filter(None, optional)]
+        return [self.time, *self.mics.columns, *self.adjust, *self.unused, *filter(None, optional)]
 
     @property
     def taken(self) -> dict[str, str | None]:
@@ -100,6 +102,7 @@ class TrendReading:
     adjustments: dict[str, float]  # each column that is held fixed, and what it was divided by
     columns: TrendColumns
     notes: list[Note]
+    groupings: list[Grouping]  # of the sample's rows, by the unused columns
 
 
 def read_group(
@@ -161,7 +164,8 @@ def read_group(
             )
     if clusters:
         sample = replace(sample, cluster=cluster_codes(clusters[0], used))
-    return TrendReading(sample, adjustments, columns, [*mics.notes, account])
+    groupings = list(read_groupings(rows, columns.unused))
+    return TrendReading(sample, adjustments, columns, [*mics.notes, account], groupings)
 
 
 def parse_score(text: str, scale: Scale) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """The tables of a trend analysis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple
 from functools import partial
 from typing import Any
@@ -8,23 +8,24 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows, ratio_columns
-from assaystat.analyses.trend.events import EventRow, events_table, next_period_table
+from assaystat.analyses.trend.events import events_table, next_period_table
+from assaystat.analyses.trend.mix import MixStory
 from assaystat.analyses.trend.panel_history import limit_words
 from assaystat.core.result import Table
 from assaystat.models.trend import coefficients, fitted
-from assaystat.models.trend.finding import finding_of
+from assaystat.models.trend.finding import MIXED, finding_of
 from assaystat.models.trend.naive import naive_models
 from assaystat.models.trend.study import FittedCandidate, TrendStudy
 
 
 def tables_of(
-    study: TrendStudy, adjustments: Mapping[str, float], events: Sequence[EventRow] = ()
+    study: TrendStudy, adjustments: Mapping[str, float], mix: MixStory | None = None
 ) -> tuple[Table, ...]:
     return (
         Table(
             "summary",
             "Summary",
-            partial(_summary, study),
+            partial(_summary, study, mix),
             "The p-value is the overall test of a lasting change, not the chosen model's own.",
             main=True,
         ),
@@ -48,7 +49,7 @@ def tables_of(
         Table(
             "events",
             "Events",
-            partial(events_table, study, events),
+            partial(events_table, study, mix.events if mix else ()),
             "A step is dated by the first period after it. The p-values allow for the search.",
         ),
         Table(
@@ -107,13 +108,13 @@ def tables_of(
     )
 
 
-def _summary(study: TrendStudy) -> dict[str, Any]:
+def _summary(study: TrendStudy, mix: MixStory | None) -> dict[str, Any]:
     sample, cutoff = study.sample, study.cutoff
     return {
         "n": [int(study.n)],
         "model": [study.chosen.candidate.name],
         "p_value": [study.p_value],
-        "finding": [finding_of(study)],
+        "finding": [MIXED if mix and mix.leads else finding_of(study)],
         "undetermined": [int(sample.undetermined(cutoff).sum())],
         "resistant": [int(sample.resistant(cutoff).sum())],
         "ecoff": [study.scale.cutoff(cutoff)],

@@ -12,6 +12,7 @@ from assaystat.numerics.tails import LEVEL
 
 ROSE, FELL, UNCLEAR = "rose", "fell", "changed, but unclear how"
 STEADY, UNTESTED = "no clear change", "cannot be told"
+MIXED = "changed mix"  # in place of the direction, where the mix accounts for it
 
 
 @dataclass(frozen=True)
