@@ -75,10 +75,11 @@ def test_a_hidden_wild_type_is_cut_in_the_gap(report):
     assert (row["ecoff"], row["cutoff_source"], row["mic50"]) == (0.5, "gap", "<=0.25")
 
 
-def test_each_drug_has_the_result_of_its_own_trend_analysis(export):
+def test_without_scatter_each_drug_has_the_result_of_its_own_trend_analysis(export):
     cutoffs = pl.DataFrame({"drug": ["rising", "Absent"], "value": ["0,25", "1"]})
-    screened = assaystat.screen(export, cutoffs=cutoffs)
-    alone = assaystat.trend(export, drug="Rising", ecoff=0.25)["summary"].row(0, named=True)
+    screened = assaystat.screen(export, cutoffs=cutoffs, scatter="none")
+    trend = assaystat.trend(export, drug="Rising", ecoff=0.25, scatter="none")
+    alone = trend["summary"].row(0, named=True)
     assert {name: rows(screened)["Rising"][name] for name in alone} == alone
     assert 'matched no results: "Absent"' in str(screened)
 

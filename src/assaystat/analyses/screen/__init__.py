@@ -11,13 +11,11 @@ lazy from assaystat.analyses.groups import joined
 lazy from assaystat.analyses.screen import read
 lazy from assaystat.analyses.screen.charts import heat_maps
 lazy from assaystat.analyses.screen.cutoffs import Cutoffs
-lazy from assaystat.analyses.screen.drug import Finding, analyse
+lazy from assaystat.analyses.screen.fit import findings_of
 lazy from assaystat.analyses.screen.ranking import ranked
 lazy from assaystat.analyses.screen.tables import tables_of
 lazy from assaystat.analyses.screen.wording import methods, notes, warnings
-lazy from assaystat.core.errors import InputError
 lazy from assaystat.core.result import Result
-lazy from assaystat.numerics.parallel import run_all
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.surveillance.export import read_export
 lazy from assaystat.tables.surveillance.layouts import GivenColumns
@@ -36,6 +34,7 @@ def screen(
     species: shared.ColumnName = None,
     adjust: shared.Adjust = (),
     cluster: shared.Cluster = None,
+    scatter: shared.Scatter = "auto",
     drug: Sequence[str] = (),
     first_isolate: bool = False,
     patient: shared.ColumnName = None,
@@ -84,17 +83,13 @@ def screen(
         where=where,
         count=count,
         columns=GivenColumns(drug_column, mic, zone, sign),
+        read_unused=True,
     )
     adjust, by = ([export.keep[name] for name in names] for names in (adjust, by))
     cluster = export.keep[cluster] if cluster else None
 
     tasks = read.tasks_of(export, given, list(adjust), cluster, by, period, day_first, log2)
-    ready = {key: task for key, task in tasks.items() if not isinstance(task, InputError)}
-    findings = {
-        key: Finding.refused({}, e) for key, e in tasks.items() if isinstance(e, InputError)
-    }
-    done = run_all(analyse, list(ready.values()), "Analysing drugs", jobs, scheduler)
-    entries = ranked(findings | dict(zip(ready, done, strict=True)), false_discovery_rate)
+    entries = ranked(findings_of(tasks, scatter == "auto", jobs, scheduler), false_discovery_rate)
 
     leading, timed = ["drug", "species", "measure", *by], bool(export.time)
     # Sets that were merely too small have their reason in the summary, and need no section.
@@ -107,6 +102,6 @@ def screen(
         (*said, *warnings(export.problems, given.unused), *details.notes),
         (*tables_of(entries, leading, export.problems), *folded),
         (*heat_maps(entries), *details.charts),
-        methods(timed),
+        methods(timed, scatter == "auto"),
     )
     return from_source(result, source, export.taken)

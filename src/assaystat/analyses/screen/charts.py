@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from assaystat.analyses.screen.ranking import FELL, ROSE, Entry
+from assaystat.analyses.screen.ranking import Entry
 from assaystat.core.result import Axis, Chart, Mark, Panel, Segments, Tiles
+from assaystat.models.trend.finding import FELL, ROSE
 
 _ROWS_PER_MAP = 30
 _MOST_MAPS = 4

@@ -1,30 +1,35 @@
-"""One drug in one species: its distribution, its cut-off and its trend."""
+"""One drug in one species: first its cut-off and scatter, and then its trend."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from assaystat.analyses.division import division_notes
 from assaystat.analyses.ecoff import histogram as ecoff_histogram
-from assaystat.analyses.trend import TrendReading, result_of
+from assaystat.analyses.screen.headlines import Headlines, headlines_of
+from assaystat.analyses.trend import TrendReading, find_mix, result_of
 from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note, Result
-from assaystat.core.wording import counted, number, percent
+from assaystat.core.wording import counted, percent
 from assaystat.models.categories import straddles
 from assaystat.models.ecoff.division import Division, divide
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.percentiles import percentile_intervals
-from assaystat.models.trend.parts import Parts, contributions, find_parts, shows_cutoff
+from assaystat.models.trend.finding import UNCLEAR, Movement, movement_of
+from assaystat.models.trend.parts import sd_likelihoods
+from assaystat.models.trend.scatter_prior import Priors
+from assaystat.models.trend.sides import shows_cutoff
 from assaystat.models.trend.study import TrendStudy
+from assaystat.numerics.tails import LEVEL
 
 # Only for ranking zones among MICs: a usual zone spread is this many usual MIC spreads.
 MM_PER_DILUTION = 2.7
-_MINOR = 0.1  # a part that moved less than this, against the largest, is not worth a mention
+_NO_MOVEMENT = Movement(UNCLEAR, math.nan, [])
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,19 @@ class DrugTask:
     cutoff: Division | None
     reading: TrendReading | None
     notes: list[Note]
+    read_unused: Callable[[], TrendReading] | None = None  # to look for a changed mix
+
+
+@dataclass(frozen=True)
+class DividedDrug:
+    """Ready for its trend, once the other drugs have told how much periods scatter."""
+
+    row: dict[str, Any]
+    cutoff: Division
+    reading: TrendReading
+    read_unused: Callable[[], TrendReading] | None
+    sd_likelihoods: dict[str, Floats]
+    scatter: Priors | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +70,8 @@ class ShareCourse:
 class Finding:
     row: dict[str, Any]
     result: Result | InputError
-    moves: Sequence[tuple[float, str]] = ()  # in size and in words
+    movement: Movement = _NO_MOVEMENT
+    headlines: Headlines = field(default_factory=Headlines)
     course: ShareCourse | None = None
 
     @classmethod
@@ -60,80 +79,62 @@ class Finding:
         return cls({**row, "reason": str(error)}, error)
 
 
-def analyse(task: DrugTask) -> Finding:
+def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
+    """A finding already, where there can be no trend."""
     counts, scale, local = task.counts, task.counts.scale, EcoffStudy(task.counts)
     # As text, since either may lie off the panel. For zones, counted from the largest.
     mic50, mic90 = map(scale.interval, *percentile_intervals(counts, (0.5, 0.9)), strict=True)
     row: dict[str, Any] = {"n": int(counts.total), "mic50": mic50, "mic90": mic90}
     try:
         cutoff = task.cutoff or divide(local, "cutoffs")
-        above = counts[counts.low >= cutoff.bin].total
-        undetermined = counts[straddles(counts.low, counts.high, cutoff.bin)].total
-        row |= {
-            "share_below": counts[counts.high <= cutoff.bin].total / counts.total,
-            "share_above": above / counts.total,
-            "share_undetermined": undetermined / counts.total,
-            "undetermined": int(undetermined),
-            "resistant": int(above),
-            "ecoff": math.nan if cutoff.source == "panel" else scale.cutoff(cutoff.bin),
-            "divided_at": scale.cutoff(cutoff.bin),
-            "cutoff_source": cutoff.source,
-        }
-        notes = list(division_notes(cutoff, scale, "cutoffs"))
-        if task.reading is None:
-            text = (
-                f"Of {counted(row['n'], 'isolate')}, {percent(row['share_above'])} are "
-                f"{scale.beyond(cutoff.bin)} and {percent(row['share_undetermined'])} undetermined."
-            )
-            drawn = ecoff_histogram(local, cutoff.bin)
-            return Finding(
-                row, Result("", (Note("answer", text), *notes, *task.notes), (), (drawn,))
-            )
-        study = TrendStudy(task.reading.sample, cutoff.bin)
-        parts = find_parts(study)
-        result = result_of(study, parts, task.reading)
+        row |= _shares(counts, cutoff)
+        if task.reading:
+            sds = sd_likelihoods(task.reading.sample, cutoff.bin) if scatters else {}
+            return DividedDrug(row, cutoff, task.reading, task.read_unused, sds)
     except InputError as error:
         return Finding.refused(row, error)
-    dilution = MM_PER_DILUTION if scale.zones else 1
-    sizes = {name: float(size) / dilution for name, size in contributions(study, parts).items()}
-    row |= {
+    text = (
+        f"Of {counted(row['n'], 'isolate')}, {percent(row['share_above'])} are "
+        f"{scale.beyond(cutoff.bin)} and {percent(row['share_undetermined'])} undetermined."
+    )
+    notes = (Note("answer", text), *division_notes(cutoff, scale, "cutoffs"), *task.notes)
+    return Finding(row, Result("", notes, (), (ecoff_histogram(local, cutoff.bin),)))
+
+
+def analyse(drug: DividedDrug) -> Finding:
+    scale = drug.reading.sample.scale
+    try:
+        study = TrendStudy(drug.reading.sample, drug.cutoff.bin, scatter=drug.scatter)
+        changed = study.p_value < LEVEL
+        mix = find_mix(study, drug.read_unused()) if changed and drug.read_unused else None
+        result = result_of(study, drug.reading, division_notes(drug.cutoff, scale, "cutoffs"), mix)
+    except InputError as error:
+        return Finding.refused(drug.row, error)
+    movement = movement_of(study)
+    row = drug.row | {
         "model": study.chosen.candidate.name,
-        "p_value": study.overall.p_value,
+        "p_value": study.p_value,
         "periods": len(study.timeline.labels),
-        "change": sum(sizes.values()) if sizes else math.nan,
+        "change": movement.size / (MM_PER_DILUTION if scale.zones else 1),
     }
-    result = replace(result, notes=(*result.notes, *notes))
-    return Finding(row, result, _moves(study, parts, sizes), _course(study))
+    headlines = headlines_of(study, movement, mix.brief if mix and mix.leads else "")
+    return Finding(row, result, movement, headlines, _course(study))
 
 
-def _moves(study: TrendStudy, parts: Parts, sizes: dict[str, float]) -> list[tuple[float, str]]:
-    """The parts that moved beyond doubt, the share first."""
-    moves, scale = [], study.scale
-    for part in parts.changes:
-        if not (part.shows and part.name in sizes) or part.doubtful:
-            continue
-        up = sizes[part.name] > 0
-        if part is parts.share.change:
-            first, last = map(percent, parts.share.ends)
-            words = (
-                f"share {scale.beyond(study.cutoff)} {'up' if up else 'down'} from "
-                f"about {first} to {last}"
-            )
-            words += ", unevenly" * parts.share.irregular
-        else:
-            way = (("larger", "smaller") if scale.zones else ("down", "up"))[up]
-            words = (
-                f"{part.name} {way} by {number(abs(part.estimate))} {scale.steps} "
-                f"{study.timeline.step}"
-            )
-        moves.append((sizes[part.name], words))
-    largest = max((abs(size) for size, _ in moves), default=0)
-    moves = [move for move in moves if abs(move[0]) >= _MINOR * largest or "share" in move[1]]
-    moves.sort(key=lambda move: ("share" not in move[1], -abs(move[0])))
-    # "Fell" would mislead while the resistant share may be rising, and the other way round.
-    share = parts.share.change
-    opposed = moves and share.scattered and moves[0][0] * share.estimate < 0
-    return [] if opposed else moves
+def _shares(counts: Counts, cutoff: Division) -> dict[str, Any]:
+    above = counts[counts.low >= cutoff.bin].total
+    undetermined = counts[straddles(counts.low, counts.high, cutoff.bin)].total
+    value = counts.scale.cutoff(cutoff.bin)
+    return {
+        "share_below": counts[counts.high <= cutoff.bin].total / counts.total,
+        "share_above": above / counts.total,
+        "share_undetermined": undetermined / counts.total,
+        "undetermined": int(undetermined),
+        "resistant": int(above),
+        "ecoff": math.nan if cutoff.source == "panel" else value,
+        "divided_at": value,
+        "cutoff_source": cutoff.source,
+    }
 
 
 def _course(study: TrendStudy) -> ShareCourse:

@@ -1,6 +1,5 @@
 """What rose, what fell and what cannot be told, with the largest changes first."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,11 +8,10 @@ import numpy as np
 from assaystat.analyses.groups import Key
 from assaystat.analyses.screen.drug import Finding
 from assaystat.core.errors import InputError
-from assaystat.core.result import Note, Result
+from assaystat.core.result import Note, Result, Table
+from assaystat.core.wording import p_equals
+from assaystat.models.trend.finding import STEADY, UNTESTED
 from assaystat.numerics.tails import LEVEL, false_discovery_adjusted
-
-ROSE, FELL, UNCLEAR = "rose", "fell", "changed, but unclear how"
-STEADY, UNTESTED = "no clear change", "cannot be told"
 
 
 @dataclass(frozen=True)
@@ -23,44 +21,61 @@ class Entry:
     finding: Finding
     adjusted_p_value: float
     verdict: str
+    latest_stands_out: bool
 
     @property
     def flagged(self) -> bool:
-        return self.verdict in (ROSE, FELL, UNCLEAR)
+        return self.verdict not in (STEADY, UNTESTED)
 
     @property
     def detail(self) -> Result | InputError:
-        """Its own analysis, which must not claim a change that the screen puts down to chance."""
+        """Its own analysis, which opens by saying so if the screen judges it otherwise."""
         result = self.finding.result
-        if isinstance(result, InputError) or self.flagged:
+        if isinstance(result, InputError):
             return result
-        caution = "Among this many tests, the change below may well be chance."
-        doubted = [Note("answer", caution)] if self.finding.row.get("p_value", 1) < LEVEL else []
-        return replace(result, notes=(*doubted, *result.notes), charts=result.charts[:2])
+        notes, adjusted = result.notes, f"adjusted {p_equals(self.adjusted_p_value)}"
+        if self.flagged != (self.finding.row.get("p_value", 1) < LEVEL):
+            text = (
+                f"Flagged at this false discovery rate ({adjusted}), though not at the usual level."
+                if self.flagged
+                else f"No clear change: among this many tests, chance can explain it ({adjusted})."
+            )
+            notes = (Note("answer", f"{text} What follows takes this drug by itself."), *notes)
+        if self.flagged:
+            return replace(result, notes=notes)
+        tables = tuple(map(_without_lasting_events, result.tables))
+        return replace(result, notes=notes, tables=tables, charts=result.charts[:2])
 
     @property
     def moves(self) -> str:
-        return "; ".join(words for _, words in self.finding.moves) if self.flagged else ""
+        return self.finding.headlines.moves if self.flagged else ""
+
+    @property
+    def mix(self) -> str:
+        return self.finding.headlines.mix if self.flagged else ""
 
 
 def ranked(findings: Mapping[Key, Finding], rate: float) -> list[Entry]:
     """Discoveries first, and within that by the size of the change."""
     names = _short_names(list(findings))
-    adjusted = false_discovery_adjusted(
-        np.array([f.row.get("p_value", np.nan) for f in findings.values()])
-    )
-    entries = []
-    for (key, finding), p_value in zip(findings.items(), adjusted.tolist(), strict=True):
-        verdict = UNTESTED if math.isnan(p_value) else STEADY
-        if p_value < rate:
-            verdict = UNCLEAR if not finding.moves else ROSE if finding.moves[0][0] > 0 else FELL
-        entries.append(Entry(key, names[key], finding, p_value, verdict))
+    tests = [(f.row.get("p_value", np.nan), f.headlines.latest_p_value) for f in findings.values()]
+    lasting, latest = (false_discovery_adjusted(each).tolist() for each in np.transpose(tests))
+    entries = [
+        Entry(key, names[key], finding, p, finding.movement.finding(p, rate), last < rate)
+        for (key, finding), p, last in zip(findings.items(), lasting, latest, strict=True)
+    ]
 
     def order(entry: Entry) -> tuple[bool, bool, float]:
         size = np.nan_to_num(abs(entry.finding.row.get("change", 0)))
         return not entry.flagged, entry.verdict == UNTESTED, -size
 
     return sorted(entries, key=order)
+
+
+def _without_lasting_events(table: Table) -> Table:
+    if table.name != "events":
+        return table
+    return replace(table, build=lambda: table.frame.filter(kind="unusual period"))
 
 
 def _short_names(keys: Sequence[Key]) -> dict[Key, str]:

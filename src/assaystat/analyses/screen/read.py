@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from assaystat.analyses.definition import Taken
@@ -41,11 +43,20 @@ def tasks_of(
     day_first: bool | None,
     log2: bool,
 ) -> dict[Key, DrugTask | InputError]:
-    def task(layout: ResultLayout, rows: Rows, cutoff: Division | None) -> DrugTask:
+    read = partial(read_group, period=period, day_first=day_first, log2=log2, pool_species=True)
+
+    def task(layout: ResultLayout, rows: Rows, wider: Rows, cutoff: Division | None) -> DrugTask:
         if export.time:
             columns = TrendColumns(layout, export.time, None, None, adjust, cluster)
-            reading = read_group(rows, columns, period, day_first, log2, pool_species=True)
-            return DrugTask(reading.sample, cutoff, reading, reading.notes)
+            reading = read(rows, columns)
+            with_unused = partial(read, wider, replace(columns, unused=export.unused))
+            return DrugTask(
+                reading.sample,
+                cutoff,
+                reading,
+                reading.notes,
+                with_unused if export.unused else None,
+            )
         found = read_measurements(rows, layout, log2, pool_species=True)
         used, account = rows.usable(found.left_out)
         low, high = layout.scale.working(found.low[used], found.high[used])
@@ -57,10 +68,11 @@ def tasks_of(
     for each in export.results:
         scale, drug = each.layout.scale, each.layout.drug or each.drug
         cutoff = given.find(drug, each.species, scale, each.drug in with_mics)
+        wider = dict(each.with_unused.groups(by))
         for group, rows in each.rows.groups(by):
             key = (each.drug, each.species, f"{scale.name} {each.potency}".strip(), *group)
             try:
-                tasks[key] = task(each.layout, rows, cutoff)
+                tasks[key] = task(each.layout, rows, wider[group], cutoff)
             except InputError as error:
                 tasks[key] = error
         if len(tasks) > _MOST_SETS:

@@ -1,13 +1,14 @@
 """The first page of a screen, and its methods paragraph."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from assaystat.analyses.screen.drug import MM_PER_DILUTION
-from assaystat.analyses.screen.ranking import FELL, ROSE, STEADY, UNCLEAR, UNTESTED, Entry
+from assaystat.analyses.screen.ranking import Entry
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listing
+from assaystat.models.trend.finding import FELL, ROSE, STEADY, UNCLEAR, UNTESTED
 from assaystat.tables.surveillance.problems import Problem
 
 _MOST_NAMED = 10
@@ -38,26 +39,37 @@ def notes(entries: Sequence[Entry], rate: float, timed: bool) -> Iterator[Note]:
         f"Of {sets}, one for each drug and species, {flagged or 'none'} changed, with false "
         f"discoveries held to {rate:.0%}.",
     )
-    for verdict in (ROSE, FELL):
+    yield from _each(
+        "A changed mix",
+        {e.name: f"{e.verdict}, but {e.mix}" for e in entries if e.mix},
+    )
+    for verdict in (ROSE, FELL, UNCLEAR):
         own = with_verdict[verdict]
-        for entry in own[:_MOST_NAMED]:
-            yield Note("answer", f"{verdict.capitalize()}: {entry.name}, {entry.moves}.")
-        if own[_MOST_NAMED:]:
-            yield Note("answer", f"Also {verdict}, by less: {_names(own[_MOST_NAMED:])}.")
+        yield from _each(verdict.capitalize(), {e.name: e.moves for e in own if not e.mix})
+    yield from _each(
+        "Unusual latest period",
+        {e.name: e.finding.headlines.latest for e in entries if e.latest_stands_out},
+    )
     for verdict, words in (
-        (UNCLEAR, "Changed, but not steadily or only along with the panel"),
         (STEADY, "No clear change"),
         (UNTESTED, "Cannot be told from these results"),
     ):
         if with_verdict[verdict]:
-            yield Note("answer", f"{words}: {_names(with_verdict[verdict])}.")
+            yield Note("answer", f"{words}: {_names([e.name for e in with_verdict[verdict]])}.")
 
 
-def _names(entries: Sequence[Entry]) -> str:
-    rest = len(entries) - 3 * _MOST_NAMED
-    return ", ".join(entry.name for entry in entries[: 3 * _MOST_NAMED]) + (
-        f" and {rest} more" if rest > 0 else ""
-    )
+def _each(heading: str, details: Mapping[str, str]) -> Iterator[Note]:
+    """A line for each of the first drugs, and one for the rest."""
+    names = list(details)
+    for name in names[:_MOST_NAMED]:
+        yield Note("answer", f"{heading}: {', '.join(filter(None, (name, details[name])))}.")
+    if names[_MOST_NAMED:]:
+        yield Note("answer", f"{heading}, also: {_names(names[_MOST_NAMED:])}.")
+
+
+def _names(names: Sequence[str]) -> str:
+    rest = len(names) - 3 * _MOST_NAMED
+    return ", ".join(names[: 3 * _MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def warnings(problems: Sequence[Problem], unused: Sequence[str]) -> Iterator[Note]:
@@ -69,13 +81,22 @@ def warnings(problems: Sequence[Problem], unused: Sequence[str]) -> Iterator[Not
         yield Note("warning", f"{cutoffs} matched no results: {listing(unused)}.")
 
 
-def methods(timed: bool) -> str:
+def methods(timed: bool, scatters: bool) -> str:
+    text = "Each drug, species and kind of measurement was analysed apart."
+    if not timed:
+        return text
+    scatter = (
+        "Each part of a distribution had a random effect for each period, and the prior of its "
+        "standard deviation was learned from the other drugs."
+        if scatters
+        else "Isolates were taken as independent, with no scatter between the periods."
+    )
     return (
-        "Each drug, species and kind of measurement was analysed apart. The overall tests were "
-        "adjusted by Benjamini and Hochberg's method. A change's size adds those of the wild type, "
-        f"the resistant share and the resistant tail, with {MM_PER_DILUTION} mm of zone counted as "
-        "one dilution.\n\n"
-    ) + timed * (
+        f"{text} The overall tests were adjusted by Benjamini and Hochberg's method. A change's "
+        "size adds those of the parts that moved in its direction (the wild type, the resistant "
+        f"share and the resistant tail), with {MM_PER_DILUTION} mm of zone counted as one "
+        "dilution.\n\n"
         "Trends were modelled by the baseline-category logit of Aerts and colleagues (2022, PLOS "
-        "ONE 17: e0277866), which counts a censored result for all the dilutions that it covers."
+        "ONE 17: e0277866), which counts a censored result for all the dilutions that it covers. "
+        f"{scatter}"
     )

@@ -10,10 +10,13 @@ from assaystat.core.options import Pairs, Within
 lazy from assaystat.analyses.division import division_notes
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.trend import read
+lazy from assaystat.analyses.trend.events import unusual_words as unusual_words
 lazy from assaystat.analyses.trend.fit import result_of as result_of
 lazy from assaystat.analyses.trend.mix import MixSearch
 lazy from assaystat.analyses.trend.mix import MixStory as MixStory
 lazy from assaystat.analyses.trend.mix import find_mix as find_mix
+lazy from assaystat.analyses.trend.quotes import end_runs as end_runs
+lazy from assaystat.analyses.trend.quotes import fitted_ends as fitted_ends
 lazy from assaystat.analyses.trend.read import TrendColumns as TrendColumns
 lazy from assaystat.analyses.trend.read import TrendReading as TrendReading
 lazy from assaystat.analyses.trend.read import read_group as read_group

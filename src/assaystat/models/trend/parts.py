@@ -137,12 +137,6 @@ class Parts:
     def periods_differ(self) -> bool:
         return self.variation_p_value < LEVEL
 
-    @property
-    def sd_likelihoods(self) -> dict[str, Floats]:
-        """What this sample says of the scatter, for `learned_priors`."""
-        main = (self.wild_type, self.share, self.tail)
-        return {part.kind: part.course.series.line.sd_likelihood for part in main if part.course}
-
 
 def find_parts(
     sample: TrendSample,
@@ -158,6 +152,14 @@ def find_parts(
     else:
         parts = list(map(_scattered, parts, _courses(results, scatter), strict=True))
     return Parts(parts[0], parts[1], parts[2], parts[3:])
+
+
+def sd_likelihoods(sample: TrendSample, cutoff: int) -> dict[str, Floats]:
+    """What this sample says of the scatter, for `learned_priors`."""
+    if sample.timeline.kind != "calendar":
+        return {}
+    courses = _courses(part_results(sample, cutoff, ()), USUAL_PRIORS)
+    return {course.kind: course.series.line.sd_likelihood for course in courses if course}
 
 
 def _courses(results: Sequence[PartResults], priors: Priors) -> list[PartCourse | None]:

@@ -25,6 +25,9 @@ _ERRATIC, _ERRATIC_MEDIAN, _ERRATIC_SIGMA = 0.15, 0.8, 0.6  # as when labs or me
 # erratic drug, so the multiples reach further up than down.
 _MULTIPLES = np.geomspace(0.7, 4, 11)
 _MULTIPLE_SIGMA = 0.5
+# Drugs tested on the same isolates share their outbreaks. At this cautious guess, any number of
+# them counts for about three separate studies.
+_CORRELATION = 0.3
 
 
 def _log_normal(median: Floats | float, sigma: float) -> Floats:
@@ -41,13 +44,21 @@ USUAL_PRIORS: Priors = frozendict({kind: _prior(median) for kind, median in _MED
 
 
 def learned_priors(likelihoods: Sequence[Mapping[str, Floats]]) -> list[Priors]:
-    """For each drug, the priors that the other drugs' likelihoods of the sd lead to."""
-    learned: list[dict[str, Floats]] = [{} for _ in likelihoods]
+    """For each drug, the priors that the other drugs' likelihoods of the sd lead to.
+
+    Their evidence is divided by the design effect 1 + (drugs - 1) x correlation. Otherwise a few
+    years that happen to lie on a line for every drug would prove that nothing scatters.
+    """
+    learned = [dict(USUAL_PRIORS) for _ in likelihoods]
     for kind, median in _MEDIANS.items():
+        telling = [at for at, each in enumerate(likelihoods) if kind in each]
+        if len(telling) < 2:
+            continue
         priors = _prior(median * _MULTIPLES)
-        own = np.log([priors @ each.get(kind, np.ones(len(SDS))) for each in likelihoods])
-        together = own.sum(axis=0) - (np.log(_MULTIPLES) / _MULTIPLE_SIGMA) ** 2 / 2
-        for drug, others in zip(learned, together - own, strict=True):
-            weights = np.exp(others - others.max())
-            drug[kind] = weights @ priors / weights.sum()
+        own = np.log([priors @ likelihoods[at][kind] for at in telling])
+        others = (own.sum(axis=0) - own) / (1 + (len(telling) - 2) * _CORRELATION)
+        log_weights = others - (np.log(_MULTIPLES) / _MULTIPLE_SIGMA) ** 2 / 2
+        weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
+        for at, prior in zip(telling, weights @ priors, strict=True):
+            learned[at][kind] = prior / prior.sum()
     return [*learned]

@@ -16,6 +16,7 @@ from assaystat.tables.columns.content import Content
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import ISOLATE, PATIENT, find_column
 from assaystat.tables.files.source import Filter, Source
+from assaystat.tables.rows.groupings import grouping_columns
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import select
 from assaystat.tables.rows.time import Times
@@ -39,6 +40,7 @@ class Export:
     time: str | None
     taken: dict[str, str | None]
     keep: dict[str, str]
+    unused: list[str]  # columns that group the isolates, if they were asked for
 
 
 def read_export(
@@ -56,6 +58,7 @@ def read_export(
     where: Iterable[str] = (),
     count: str | None = None,
     columns: GivenColumns = _PLAIN_HEADERS,
+    read_unused: bool = False,
 ) -> Export:
     """`keep` lists, under the option that named them, the columns that the results carry along.
 
@@ -78,7 +81,10 @@ def read_export(
         filters.append(Filter(first.drugs, tuple(drugs), "drug"))
     needed = [column, *naming, patient, isolate, first.count, *kept.values()]
     needed += [*layout.columns for layout in layouts]
-    rows = found.store.rows([*needed, *(each.column for each in filters)])
+    # The column of species may hold serovars too.
+    used = [each for each in needed if each not in naming[-1:]]
+    unused = grouping_columns(source, used) if read_unused and column else []
+    rows = found.store.rows([*needed, *unused, *(each.column for each in filters)])
     rows = select(rows, filters, first.count, source.cells.copies)
     if not log2:
         _refuse_logarithms(rows, layouts)
@@ -120,7 +126,7 @@ def read_export(
         isolates.list_duplicates(rows, isolate, labels.codes, "", problems)
 
     carried = [*([column] if column else []), *kept.values()]
-    splitter = Splitter(rows, labels, periods, carried, isolate, log2, problems)
+    splitter = Splitter(rows, labels, periods, carried, isolate, log2, problems, unused)
     results = [*splitter.results(layout) for layout in layouts]
     if not results:
         values = listing(layout.value for layout in layouts)
@@ -141,7 +147,7 @@ def read_export(
         "patient": patient if first_isolate else None,
     }
     notes = [account, *found.notes, *notes, *splitter.notes, *problems.notes]
-    return Export(_told_apart(results), problems.listed, notes, source, column, taken, kept)
+    return Export(_told_apart(results), problems.listed, notes, source, column, taken, kept, unused)
 
 
 def _periods(rows: Rows, column: str | None, times: Times | None) -> Integers:

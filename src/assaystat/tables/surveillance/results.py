@@ -42,6 +42,7 @@ class DrugResults:
     potency: str
     layout: ResultLayout
     rows: Rows
+    with_unused: Rows  # the same isolates, also told apart by the export's unused columns
 
 
 @dataclass
@@ -55,6 +56,7 @@ class Splitter:
     isolate: str | None
     log2: bool
     problems: Problems
+    unused: Sequence[str] = ()
     notes: list[Note] = field(default_factory=list)
     words: Counter[str] = field(default_factory=Counter)
 
@@ -139,7 +141,11 @@ class Splitter:
         rows = self.rows.narrowed([*layout.columns, *self.carried]).take(places)
         period = self.period[places]
         distinct, first, merged = rows.merged(period, *rows.codes.values())
-        results = DrugResults(drug, species, potency, layout, distinct)
+        with_unused = distinct
+        if self.unused:
+            wider = self.rows.narrowed([*rows.codes, *self.unused]).take(places)
+            with_unused = wider.merged(period, *wider.codes.values())[0]
+        results = DrugResults(drug, species, potency, layout, distinct, with_unused)
         if not layout.zones:
             with suppress(InputError):  # the analysis gives this as the drug's reason
                 self._check_panels(results, period[first], rows, merged)
