@@ -39,7 +39,7 @@ def _with_clones(random: np.random.Generator, window: int) -> pl.DataFrame:
 
 
 def _outcome(export: pl.DataFrame, log2: bool = False) -> tuple[bool, bool]:
-    """Whether the screen flags a drug, and whether Cochran-Armitage with Benjamini-Hochberg does."""
+    """Whether a drug is flagged by the screen, and by Cochran-Armitage with Benjamini-Hochberg."""
     report = assaystat.screen(export, log2=log2, jobs=1)
     armitage = report["share_tests"].filter(test="Cochran-Armitage")["p_value"].drop_nulls().sort()
     return (

@@ -15,6 +15,8 @@ import numpy as np
 import polars as pl
 
 import assaystat
+from assaystat.analyses.definition import LISTINGS
+from assaystat.commands import command_names, load
 from assaystat.web import catalogue
 from assaystat.web.pages import address
 from benchmarks import measure, mics, outbreaks, survival
@@ -28,10 +30,10 @@ def run() -> Iterator[tuple[str, ...]]:
     with tempfile.TemporaryDirectory() as name, _server() as host:
         folder = Path(name)
         large = {command: rest for command, *rest in _large_inputs()}
-        for command in catalogue.ORDER:
-            listing = catalogue.listing(command)
-            path = listing.example_file and measure.EXAMPLES / listing.example_file
-            yield f"`{command}`", "Example", *_times(command, path, listing.example, folder, host)
+        for command in filter(lambda name: load(name) in LISTINGS, command_names()):
+            example = dict(catalogue.listing(command).example)
+            path = measure.EXAMPLES / example.pop("data")[0] if "data" in example else None
+            yield f"`{command}`", "Example", *_times(command, path, example, folder, host)
             if command in large:
                 size, table, entries = large[command]
                 table.write_csv(path := folder / "large.csv")
