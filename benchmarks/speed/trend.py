@@ -1,7 +1,8 @@
-"""The trend analysis against VGAM, and on a million rows."""
+"""The trend analysis against mixed models and VGAM, and on a million rows."""
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,21 @@ VGAM_SETUP = """
 """
 VGAM_FIT = "confintvglm(vglm(y ~ t, multinomial(refLevel = 4), constraints = scores))"
 
+# The same three parts, each with a random year, from counts and with Wald intervals.
+MIXED_SETUP = """
+    library(glmmTMB); library(ordinal)
+    d <- subset(read.csv("{path}"), count > 0)
+    d$t <- d$year - min(d$year); d$year <- factor(d$year)
+    d$mic <- factor(d$mic, c("<=0.25", "0.5", "1", "2", "4", "8", ">8"), ordered = TRUE)
+    sides <- lapply(split(d, d$mic > "2"), droplevels)
+    d$yes <- d$count * (d$mic > "2"); d$no <- d$count - d$yes
+    share <- aggregate(cbind(yes, no) ~ year + t, d, sum)
+"""
+MIXED_FIT = """
+    confint(glmmTMB(cbind(yes, no) ~ t + (1 | year), share, binomial))
+    for (side in sides) confint(clmm(mic ~ t + (1 | year), side, weights = count))
+"""
+
 
 def run() -> Iterator[tuple[str, ...]]:
     path = measure.EXAMPLES / "salmonella_ceftiofur.csv"
@@ -32,10 +48,15 @@ def run() -> Iterator[tuple[str, ...]]:
         report = assaystat.trend(table, ecoff=2, **options)
         return [report[name] for name in tables]
 
-    models = len(analyse("models")[0])
-    ours = measure.cpu_seconds(lambda: analyse("summary", "models", "estimates")) / models
-    yield measure.faster(f"Per model, in a default run of {models}", ours, "`vglm`", vgam, 20)
-    ours = measure.cpu_seconds(lambda: analyse("estimates", model="x/0"))
+    mixed = measure.r_seconds(MIXED_SETUP.format(path=path), MIXED_FIT, 5)
+    ours = measure.cpu_seconds(lambda: analyse("summary", "parts", "share", "events", "estimates"))
+    yield measure.faster("A default analysis", ours, "`glmmTMB` and two `clmm`", mixed, 5)
+
+    published = partial(analyse, scatter="none")
+    models = len(published("models")[0])
+    ours = measure.cpu_seconds(lambda: published("summary", "models", "estimates")) / models
+    yield measure.faster(f"Per model of {models}, with `--scatter none`", ours, "`vglm`", vgam, 20)
+    ours = measure.cpu_seconds(lambda: published("estimates", model="x/0"))
     yield measure.faster(
         "One named model, with the overall test and parts", ours, "`vglm`", vgam, 20
     )

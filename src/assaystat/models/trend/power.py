@@ -1,19 +1,24 @@
-"""The power of the overall trend test under a surveillance plan, beside two usual tests."""
+"""The power of the trend analysis under a surveillance plan, beside two usual tests.
+
+In year t, a log2 MIC is resistant with probability expit(logit(resistant) + t log(odds_ratio) + v)
+and then normal about resistant_mic + t tail_drift. Otherwise it is normal about
+wild_type + t drift + u. Each year draws its own u ~ N(0, scatter) and v ~ N(0, share_scatter).
+"""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-lazy from scipy.special import chdtri, chndtrinc, expit, logit, ndtr
+lazy from scipy.special import expit, logit, ndtr
 
 from assaystat.core.arrays import Floats, ratio
 from assaystat.core.counts import Counts
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.study import TrendStudy
 from assaystat.models.trend.timeline import Timeline
-from assaystat.numerics.inference import Test
 from assaystat.numerics.tails import LEVEL, critical_value
 
 POWER = 0.8  # the usual aim
@@ -21,7 +26,7 @@ POWER = 0.8  # the usual aim
 
 @dataclass(frozen=True)
 class Population:
-    """Two bell curves in log2 mg/L, and what changes each year."""
+    """Two bell curves in log2 mg/L, what changes each year, and how the years scatter."""
 
     wild_type: float
     sd: float
@@ -31,12 +36,18 @@ class Population:
     drift: float
     tail_drift: float
     odds_ratio: float
+    scatter: float
+    share_scatter: float
 
-    def below(self, year: int, edges: Floats) -> Floats:
-        share = expit(logit(self.resistant) + year * math.log(self.odds_ratio))
-        wild = ndtr((edges - self.wild_type - year * self.drift) / self.sd)
+    def chances(self, random: np.random.Generator, year: int, edges: Floats, runs: int) -> Floats:
+        """The chance of a result between each two edges [runs, results]."""
+        shift, odds = random.standard_normal((2, runs, 1))
+        log_odds = logit(self.resistant) + year * math.log(self.odds_ratio)
+        share = expit(log_odds + self.share_scatter * odds)
+        wild = ndtr((edges - self.wild_type - year * self.drift - self.scatter * shift) / self.sd)
         tail = ndtr((edges - self.resistant_mic - year * self.tail_drift) / self.resistant_sd)
-        return (1 - share) * wild + share * tail
+        chance = np.maximum(np.diff((1 - share) * wild + share * tail), 0)
+        return chance / chance.sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -46,44 +57,55 @@ class SurveillancePlan:
     cutoff: int
     isolates: int
 
-    def simulate(self, random: np.random.Generator, size: int) -> tuple[Floats, int]:
-        """Which of three tests find a change [runs, tests], and the overall tests' summed df."""
-        year, low, high, chance = self._results
-        years = range(len(self.panels))
-        counts = 1.0 * np.hstack(
-            [random.multinomial(self.isolates, chance[year == at], size) for at in years]
-        )
-        tests = list(map(self._overall, counts))
+    def simulate(self, random: np.random.Generator, size: int) -> Floats:
+        """Which of three tests find a change [runs, tests]."""
+        year, low, high = self._results
+        chances = [
+            self.population.chances(random, at, edges, size) for at, edges in enumerate(self._edges)
+        ]
+        counts = 1.0 * np.hstack([random.multinomial(self.isolates, each) for each in chances])
         found = [
-            np.array([test.p_value for test in tests]) < LEVEL,
+            np.array(list(map(self._p_value, counts))) < LEVEL,
             _correlated(year, 1.0 * (low >= self.cutoff), counts),
             _correlated(year, np.where(np.isinf(high), low, high), counts),
         ]
-        return np.column_stack(found) * 1.0, sum(test.df for test in tests)
+        return np.column_stack(found) * 1.0
 
-    def isolates_for_power(self, df: float) -> float:
-        """The test's noncentrality is its statistic on the expected counts, and grows with them."""
-        chance = self._results[3]
-        statistic = self._overall(np.where(chance > 1e-6, chance, 0) * 1e4).statistic
-        needed = chndtrinc(chdtri(df, LEVEL), df, 1 - POWER)
-        return math.ceil(1e4 * needed / statistic) if statistic > 1e-6 and df else math.inf
+    @cached_property
+    def _edges(self) -> list[Floats]:
+        return [np.array([-np.inf, *range(low, high + 1), np.inf]) for low, high in self.panels]
 
     @cached_property
     def _results(self) -> tuple[Any, ...]:
-        """The year, interval and chance of every result that the panels can give."""
-        parts = []
-        for year, (lowest, highest) in enumerate(self.panels):
-            edges = np.array([-np.inf, *range(lowest, highest + 1), np.inf])
-            chance = np.maximum(np.diff(self.population.below(year, edges)), 0)
-            parts.append((np.full(len(chance), year), edges[:-1], edges[1:], chance / chance.sum()))
+        """The year and interval of every result that the panels can give."""
+        parts = [(np.full(len(e) - 1, year), e[:-1], e[1:]) for year, e in enumerate(self._edges)]
         return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
-    def _overall(self, counts: Floats) -> Test:
-        year, low, high, _ = (each[counts > 0] for each in self._results)
+    def _p_value(self, counts: Floats) -> float:
+        year, low, high = (each[counts > 0] for each in self._results)
         years = range(len(self.panels))
         timeline = Timeline.of_dates("year", np.array(years, float), list(map(str, years)))
         sample = TrendSample.of(Counts(low, high, counts[counts > 0]), timeline, year)
-        return TrendStudy(sample, self.cutoff, scatter=None).overall
+        return TrendStudy(sample, self.cutoff).overall.p_value
+
+
+def isolates_for_power(power_at: Callable[[int], float], start: int, most: int) -> int | None:
+    """The size at which the power reaches its aim, or None if even `most` falls short.
+
+    Scatter between years puts a ceiling on the power, so no formula in the size holds. The size is
+    doubled or halved until two sizes bracket the aim, and then interpolated in its logarithm.
+    """
+    low = high = start
+    if power_at(start) < POWER and power_at(most) < POWER:
+        return None
+    while power_at(high) < POWER:
+        low, high = high, min(2 * high, most)
+    while power_at(low) >= POWER:
+        if low == 1:
+            return 1
+        low, high = low // 2, low
+    fraction = (POWER - power_at(low)) / (power_at(high) - power_at(low))
+    return math.ceil(low * (high / low) ** fraction)
 
 
 def _correlated(year: Floats, value: Floats, counts: Floats) -> Floats:

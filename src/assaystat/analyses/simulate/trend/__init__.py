@@ -31,6 +31,9 @@ def trend(
     resistant_sd: Annotated[float, Within(0.05, 10)] = 1,
     odds_ratio: Annotated[float, Within(0.01, 100)] = 1,
     tail_drift: Annotated[float, Within(-5, 5)] = 0,
+    # The medians of real surveillance data, from the table in docs/simulate.md.
+    scatter: Annotated[float, Within(0, 5)] = 0.13,
+    share_scatter: Annotated[float, Within(0, 5)] = 0.22,
     replicates: shared.Replicates = 1_000,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
@@ -55,9 +58,11 @@ def trend(
         resistant_sd: Their standard deviation, in dilutions.
         odds_ratio: The factor by which their odds change each year.
         tail_drift: How far their MICs move each year, in dilutions.
+        scatter: How far the wild type strays from its trend in a year: an sd, in dilutions.
+        share_scatter: The same for the resistant share, in log odds.
     """
     start = (math.log2(wild_type), sd, resistant / 100, math.log2(resistant_mic), resistant_sd)
-    changing = Population(*start, drift, tail_drift, odds_ratio)
+    changing = Population(*start, drift, tail_drift, odds_ratio, scatter, share_scatter)
     planned = PlanCell(
         changing, parse_panels(panel, years), parse_cutoff(ecoff, "ecoff"), isolates, 1
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,12 +13,13 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Axis, Bars, Chart, Note, Panel, Result, Rule, Segments, Table
 from assaystat.core.wording import percent
-from assaystat.models.trend.power import POWER, SurveillancePlan
+from assaystat.models.trend.power import POWER, SurveillancePlan, isolates_for_power
 from assaystat.numerics import sums
 from assaystat.numerics.tails import LEVEL
 from assaystat.tables.values.mic import parse_cutoff
 
 METHODS = ("trend analysis", "resistant share", "mean of log2 MICs")
+_MOST_SEARCH_RUNS = 500  # at each size tried; the size found is then checked with all the runs
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,7 @@ class PlanCell(SurveillancePlan):
     chunk: ClassVar[int] = 100
 
     def run(self, random: np.random.Generator, size: int) -> Sums:
-        found, df = self.simulate(random, size)
-        return {"found": sums.moments(found), "df": np.array(df, float)}
+        return {"found": sums.moments(self.simulate(random, size))}
 
 
 def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
@@ -46,21 +47,7 @@ def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
             for at in (1, 2)
         ),
     ]
-    needed = planned.isolates_for_power(float(found["df"]) / replicates)
-    sizes: dict[str, list[Any]] = {"isolates_a_year": [], "power": [], "power_mc_error": []}
-    if needed <= most_isolates:
-        checked = sums.mean(
-            engine.run([replace(planned, isolates=int(needed), stream=2)])[0]["found"]
-        )
-        sizes = dict(zip(sizes, ([needed], [checked.value[0]], [checked.error[0]]), strict=True))
-        answer.append(
-            f"For {percent(POWER)} power, test about {needed:,} isolates a year; simulated at "
-            f"that size, the power was {_rate(checked, 0)}."
-        )
-    else:
-        answer.append(
-            f"No sample size gives {percent(POWER)} power: these panels show no such change."
-        )
+    sizes, advice = _sample_size(engine, planned, power, most_isolates)
     summary: dict[str, Any] = {
         "method": METHODS,
         **power.columns("power"),
@@ -68,7 +55,7 @@ def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
     }
     return Result(
         "Simulation: a surveillance plan",
-        tuple(Note("answer", text) for text in answer),
+        tuple(Note("answer", text) for text in (*answer, advice)),
         (
             Table("summary", "Power and false alarms at the 5% level", lambda: summary, main=True),
             Table("sample_size", "For 80% power", lambda: sizes),
@@ -82,9 +69,40 @@ def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
             ),
         ),
         "MICs were drawn from a wild type and a resistant group, each normal in log2, and read on "
-        "each year's panel. The overall test is that of the trend analysis. The other two count "
+        "each year's panel. Each year had its own normal shift of the wild type and of the log "
+        "odds of resistance. The overall test is the trend analysis's default. The other two count "
         "undetermined results as susceptible and ignore the signs, as is usual. A figure's ± is "
         "its Monte Carlo error.",
+    )
+
+
+def _sample_size(
+    engine: Engine, planned: PlanCell, power: sums.MonteCarlo, most: int
+) -> tuple[dict[str, list[Any]], str]:
+    """The table for the isolates that give the power aimed at, and its sentence."""
+    search = replace(engine, replicates=min(engine.replicates, _MOST_SEARCH_RUNS))
+
+    def simulated(engine: Engine, isolates: int, stream: int) -> sums.MonteCarlo:
+        cell = replace(planned, isolates=isolates, stream=stream)
+        return sums.mean(engine.run([cell])[0]["found"])
+
+    @cache
+    def power_at(isolates: int) -> float:
+        found = power if isolates == planned.isolates else simulated(search, isolates, 1)
+        return float(found.value[0])
+
+    names = ("isolates_a_year", "power", "power_mc_error")
+    needed = isolates_for_power(power_at, planned.isolates, most)
+    if needed is None:
+        return {name: [] for name in names}, (
+            f"No sample size gives {percent(POWER)} power: {most:,} isolates a year gave "
+            f"{percent(power_at(most))}. Either the change is small beside the scatter between "
+            "years, and only more years can show it, or these panels hide it."
+        )
+    checked = simulated(engine, needed, 2)
+    return dict(zip(names, ([needed], [checked.value[0]], [checked.error[0]]), strict=True)), (
+        f"For {percent(POWER)} power, test about {needed:,} isolates a year; simulated at "
+        f"that size, the power was {_rate(checked, 0)}."
     )
 
 
