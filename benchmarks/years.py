@@ -14,6 +14,7 @@ from benchmarks import measure, mics
 
 WINDOWS = (3, 4, 5, 8, 12)
 FEWEST_ISOLATES = 300  # of a drug, over all its years
+MOST_BELOW_PANEL = 0.2  # of a wild type whose mean can still be read from its results
 ECOFF = 0.125  # of the simulated years, three dilutions above the wild type's median
 
 
@@ -72,6 +73,19 @@ def _counted(results: pl.DataFrame) -> pl.DataFrame:
         .len("count")
         .filter(pl.col("count").sum().over("drug") >= FEWEST_ISOLATES)
         .sort("drug", "year", "mic")
+    )
+
+
+def isolates(results: pl.DataFrame, ecoff: float, log2: bool = False) -> pl.DataFrame:
+    """A row for each isolate, read without the package, for figures to hold against its own."""
+    number = pl.col("mic").str.extract(r"(-?[\d.]+)").cast(float)
+    dilution = number if log2 else number.log(2).round()
+    below, above = pl.col("mic").str.contains("<"), pl.col("mic").str.contains(">")
+    resistant = dilution + above > round(np.log2(ecoff))
+    undetermined = pl.when(resistant).then(below).otherwise(above)
+    each = results[np.repeat(np.arange(len(results)), results["count"])]
+    return each.select(
+        "year", log2=dilution, below=below, resistant=resistant, undetermined=undetermined
     )
 
 

@@ -1,4 +1,4 @@
-"""False alarms, power and coverage of the trend analysis."""
+"""The trend analysis under panel changes, small samples, scatter and labs that differ."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,8 +9,8 @@ import polars as pl
 import assaystat
 from benchmarks import measure, mics
 
-HEADER = ("Data, 1,000 runs each", "Figure", "Result")
-RUNS = 1000
+RUNS = 300
+HEADER = (f"Data, {RUNS} runs each", "Figure", "Result")
 YEARS = np.repeat(np.arange(2010, 2020), 100)
 
 
@@ -18,24 +18,14 @@ def run() -> Iterator[tuple[str, ...]]:
     streptomycin = streptomycin_without_trend()
     reports = _reports(streptomycin, ecoff=32)
     yield "Real streptomycin MICs on random years, 2010-13 censored at 32", *_alarms(reports)
-    fits = [report["goodness_of_fit"]["p_value"][0] for report in reports]
-    yield "", "Goodness of fit rejected", _rate([p < 0.05 for p in fits if p is not None])
 
-    reports = _reports(lambda random: _drifting(random, 0.04), ecoff=0.06)
-    yield "Wild type drifting 0.04 log2 a year", "Power", _alarms(reports)[1]
-    share = [report["share_tests"]["p_value"][1] < 0.05 for report in reports]
-    yield "", "Power of the test on the resistant share", _rate(share)
-    drifts = [report["parts"].row(0, named=True) for report in reports]
-    yield "", "Coverage of the drift", _rate([d["lower"] < 0.04 < d["upper"] for d in drifts])
-
-    reports = _reports(lambda random: _drifting(random, 0, YEARS[::7]), ecoff=0.06)
+    reports = _reports(lambda random: _steady(random, YEARS[::7]), ecoff=0.06)
     yield "No drift, 14 isolates a year", *_alarms(reports)
 
     for spread in (0.03, 0.25):
         reports = _reports(partial(_uneven_years, spread=spread), ecoff=0.06)
-        alarms = np.array([report["parts"]["p_value"][:2] < 0.05 for report in reports])
         data = f"No drift, years that scatter by {spread} log2 and {3 * spread:g} in log odds"
-        yield data, "False trends in the wild type and the share", ", ".join(map(_rate, alarms.T))
+        yield data, *_alarms(reports)
 
     reports = _reports(_from_the_model, ecoff=0.06, model="0/x")
     yield "Model `0/x` with a panel change", "Coverage of the slope", _covered(reports, 0.06)
@@ -45,7 +35,11 @@ def run() -> Iterator[tuple[str, ...]]:
         reports = _reports(simulate, ecoff=0.06, cluster="lab")
         yield f"No drift, {labs} unequal labs that differ, with `--cluster`", *_alarms(reports)
         drifts = [report["parts"].row(0, named=True) for report in reports]
-        yield "", "Coverage of the drift", _rate([d["lower"] < 0 < d["upper"] for d in drifts])
+        yield (
+            "",
+            "Coverage of the drift",
+            measure.rate([d["lower"] < 0 < d["upper"] for d in drifts]),
+        )
         yield "", "False alarms without `--cluster`", _alarms(_reports(simulate, ecoff=0.06))[1]
 
 
@@ -65,8 +59,8 @@ def streptomycin_without_trend() -> Callable[[np.random.Generator], pl.DataFrame
     return simulate
 
 
-def _drifting(random: np.random.Generator, drift: float, year: np.ndarray = YEARS) -> pl.DataFrame:
-    true = mics.surveillance(random, year, drift * (year - 2010))
+def _steady(random: np.random.Generator, year: np.ndarray) -> pl.DataFrame:
+    true = mics.surveillance(random, year)
     return pl.DataFrame({"year": year, "mic": mics.reported(true, -9, 3)})
 
 
@@ -104,13 +98,9 @@ def _reports(simulate: Callable[[np.random.Generator], pl.DataFrame], **options:
 
 
 def _alarms(reports: list) -> tuple[str, str]:
-    return "False alarms at 5%", _rate([r["summary"]["p_value"][0] < 0.05 for r in reports])
+    return "False alarms at 5%", measure.rate([r["summary"]["p_value"][0] < 0.05 for r in reports])
 
 
 def _covered(reports: list, truth: float) -> str:
     slopes = [report["estimates"].row(0, named=True) for report in reports]
-    return _rate([slope["lower"] < truth < slope["upper"] for slope in slopes])
-
-
-def _rate(hits: list[bool]) -> str:
-    return f"{np.mean(hits):.1%}"
+    return measure.rate([slope["lower"] < truth < slope["upper"] for slope in slopes])

@@ -17,33 +17,27 @@ def run() -> Iterator[tuple[str, ...]]:
     for file in years.real_files():
         # Without signs, a result at the end of the panel cannot be told from an exact one.
         for results, ecoff in [] if file.log2 else file.drugs:
-            table = results.with_columns(
-                log2=pl.col("mic").str.extract(r"([\d.]+)").cast(float).log(2).round(),
-                below=pl.col("mic").str.contains("<"),
-                above=pl.col("mic").str.contains(">"),
-            )
-            table = table.select(pl.exclude("count").repeat_by("count").explode())
-            cutoff = round(np.log2(ecoff))
-            wild_types += _wild_type(table.filter(pl.col("log2") <= cutoff, ~pl.col("above")))
-            shares += _share(table, cutoff)
+            isolates = years.isolates(results, ecoff)
+            wild_types += _wild_type(isolates.filter(~pl.col("resistant"), ~pl.col("undetermined")))
+            shares += _share(isolates)
     for name, found in ("Wild type, in dilutions", wild_types), ("Share, in log odds", shares):
         yield name, str(len(found)), *(f"{q:.2f}" for q in np.quantile(found, [0.25, 0.5, 0.75]))
 
 
 def _wild_type(isolates: pl.DataFrame) -> list[float]:
-    """From the years in which at most a fifth of the wild type is below the panel."""
+    """From the years with 20 isolates or more, most of them on the panel."""
     log2 = pl.col("log2")
     each = isolates.group_by("year").agg(
         mean=log2.mean(), variance=log2.var() / pl.len(), n=pl.len(), below=pl.col("below").mean()
     )
-    each = each.filter(pl.col("n") >= 20, pl.col("below") <= 0.2, pl.col("variance") > 0)
+    on_panel = pl.col("below") <= years.MOST_BELOW_PANEL
+    each = each.filter(pl.col("n") >= 20, on_panel, pl.col("variance") > 0)
     return _scatter(*each["year", "mean", "variance"].to_numpy().T)
 
 
-def _share(isolates: pl.DataFrame, cutoff: int) -> list[float]:
+def _share(isolates: pl.DataFrame) -> list[float]:
     """From the years that show the cut-off, if they average five isolates on each side."""
-    high = pl.col("log2") + pl.col("above") > cutoff
-    hidden = pl.when(high).then("below").otherwise("above").any()
+    high, hidden = pl.col("resistant"), pl.col("undetermined").any()
     each = isolates.group_by("year").agg(high=high.sum(), low=(~high).sum(), hidden=hidden)
     year, high, low = each.filter(~pl.col("hidden"))["year", "high", "low"].to_numpy().T + 0.5
     if min(high.sum(), low.sum()) < 5 * len(year):

@@ -40,8 +40,10 @@ def run() -> Iterator[tuple[str, ...]]:
         yield _row("Clones in 30% of years", window, outcomes)
 
 
-def claims_change(report: assaystat.Report) -> bool:
-    return (report["summary"]["p_value"] < 0.05).any()
+def _claims_change(report: assaystat.Report) -> bool:
+    """By the overall test, the finding or a step, whichever the reader looks at."""
+    p_value, finding = report["summary"]["p_value", "finding"].row(0)
+    return p_value < 0.05 or finding in ("rose", "fell") or "step" in report["events"]["kind"]
 
 
 def _outcome(results: pl.DataFrame, **options: object) -> list[tuple[bool | None, ...]]:
@@ -52,14 +54,14 @@ def _outcome(results: pl.DataFrame, **options: object) -> list[tuple[bool | None
         return []
     if report["summary"]["p_value"][0] is None:
         return []
-    published = assaystat.trend(results, **options)
+    published = assaystat.trend(results, scatter="none", **options)
     limits = report["parts"].select("part", "lower", "upper").drop_nulls().rows()
     covered = {part: lower <= 0 <= upper for part, lower, upper in limits}
     slopes = report["estimates"].filter(~pl.col("term").str.starts_with("intercept"))
     armitage = report["share_tests"].filter(test="Cochran-Armitage")["p_value"][0]
     return [
         (
-            claims_change(report),
+            _claims_change(report),
             *map(covered.get, PARTS),
             (slopes["p_value"] < 0.05).any(),
             (published["summary"]["p_value"] < 0.05).any(),
