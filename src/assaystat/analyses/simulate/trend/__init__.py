@@ -33,7 +33,7 @@ def trend(
     tail_drift: Annotated[float, Within(-5, 5)] = 0,
     # The medians of real surveillance data, from the table in docs/simulate.md.
     scatter: Annotated[float, Within(0, 5)] = 0.13,
-    share_scatter: Annotated[float, Within(0, 5)] = 0.22,
+    share_scatter: Annotated[float, Within(0, 5)] = 0.14,
     replicates: shared.Replicates = 1_000,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
