@@ -86,7 +86,7 @@ class SurveillancePlan:
         years = range(len(self.panels))
         timeline = Timeline.of_dates("year", np.array(years, float), list(map(str, years)))
         sample = TrendSample.of(Counts(low, high, counts[counts > 0]), timeline, year)
-        return TrendStudy(sample, self.cutoff).overall.p_value
+        return TrendStudy(sample, self.cutoff).p_value
 
 
 def isolates_for_power(power_at: Callable[[int], float], start: int, most: int) -> int | None:
