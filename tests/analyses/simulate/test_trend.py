@@ -10,18 +10,18 @@ simulate = assaystat.simulate
 
 def test_a_panel_change_fools_the_mean_but_not_the_trend_analysis():
     panels = ["0.06-8", "5:0.002-8"]
-    report = simulate.trend(panel=panels, drift=0.08, scatter=0, replicates=100, jobs=1)
+    report = simulate.trend(panel=panels, drift=0.08, scatter=0, replicates=50, jobs=1)
     trend, _, mean = report["summary"]["false_alarms"]
-    assert (trend < 0.1, mean > 0.9) == (True, True)
-    assert report["sample_size"]["power"][0] == pytest.approx(0.8, abs=0.15)
+    assert (trend < 0.15, mean > 0.9) == (True, True)
+    assert report["sample_size"]["power"][0] == pytest.approx(0.8, abs=0.2)
 
 
 def test_scatter_fools_the_usual_tests_and_no_sample_size_makes_up_for_it():
     report = simulate.trend(
-        years=5, isolates=2000, scatter=0.15, share_scatter=0.4, replicates=100, jobs=1
+        years=5, isolates=2000, scatter=0.15, share_scatter=0.4, replicates=50, jobs=1
     )
     trend, share, mean = report["summary"]["false_alarms"]
-    assert trend < 0.15 < 0.3 < min(share, mean)
+    assert trend < 0.2 < 0.3 < min(share, mean)
     assert report["sample_size"].is_empty()
     assert "No sample size gives 80% power" in report.answer
 

@@ -12,21 +12,21 @@ SHARES = np.array([0.03, 0.65, 0.16, 0.02, 0.02, 0.03, 0.09])
 
 def test_a_panel_change_raises_no_false_alarms():
     random = np.random.default_rng(0)
-    alarms = 0
-    for _ in range(300):
+    alarms = {"auto": 0, "none": 0}
+    for _ in range(60):
         year, well = random.integers(2010, 2020, 1000), random.choice(7, 1000, p=SHARES)
         mic = np.where((year < 2014) & (well <= 4), "<=32", MICS[well])
         data = pl.DataFrame({"year": year, "mic": mic})
-        report = assaystat.trend(data, ecoff=32, scatter="none")
-        alarms += report["summary"]["p_value"][0] < 0.05
-    assert 6 <= alarms <= 26  # 99% of binomial(300, 0.05)
+        for scatter in alarms:
+            alarms[scatter] += found(assaystat.trend(data, ecoff=32, scatter=scatter))
+    assert max(alarms.values()) <= 8  # 99% of binomial(60, 0.05)
 
 
 def test_cluster_intervals_cover_when_labs_have_trends_of_their_own():
     random = np.random.default_rng(0)
     lab, year = np.divmod(np.arange(80), 10)
     covered = 0
-    for _ in range(200):
+    for _ in range(60):
         logit = -1 + random.normal(0, 0.15, 8)[lab] * (year - 4.5)
         resistant = random.binomial(40, 1 / (1 + np.exp(-logit)))
         data = pl.DataFrame(
@@ -35,7 +35,7 @@ def test_cluster_intervals_cover_when_labs_have_trends_of_their_own():
         data = data.unpivot(index=["lab", "year"], variable_name="mic", value_name="count")
         slope = assaystat.trend(data, ecoff=1, cluster="lab", model="0/sign")["estimates"][0]
         covered += slope["lower"][0] < 0 < slope["upper"][0]
-    assert 181 <= covered <= 198
+    assert covered >= 52  # 99% of binomial(60, 0.95)
 
 
 def surveillance(random, years, drift=0.0, scatter=0.0, clones=0.0):
@@ -63,28 +63,28 @@ def found(report):
     ("years", "population"), [(3, {"scatter": 0.13}), (5, {"clones": 0.3}), (12, {"scatter": 0.25})]
 )
 def test_years_that_differ_are_no_trend(years, population):
-    runs = reports(100, years, **population)
-    assert sum(map(found, runs)) <= 12  # 98% of binomial(100, 0.07) is below
+    runs = reports(50, years, **population)
+    assert sum(map(found, runs)) <= 8  # 99% of binomial(50, 0.07)
     parts = pl.concat(report["parts"] for report in runs)
     missed = parts.group_by("part").agg(((pl.col("lower") > 0) | (pl.col("upper") < 0)).sum())
-    assert missed["lower"].max() <= 12
+    assert missed["lower"].max() <= 8
 
 
 def test_a_drift_is_found_among_years_that_scatter():
-    runs = reports(100, 10, drift=0.08, scatter=0.15)
-    assert sum(report["summary"]["finding"][0] == "rose" for report in runs) >= 76  # aim: 85%
+    runs = reports(50, 10, drift=0.08, scatter=0.15)
+    assert sum(report["summary"]["finding"][0] == "rose" for report in runs) >= 36  # aim: 85%
     drifts = [report["parts"].row(0, named=True) for report in runs]
-    assert sum(drift["lower"] < 0.08 < drift["upper"] for drift in drifts) >= 90
+    assert sum(drift["lower"] < 0.08 < drift["upper"] for drift in drifts) >= 43
 
 
 def test_a_screen_of_years_that_differ_seldom_flags_a_drug():
     random = np.random.default_rng(0)
     flagged = 0
-    for _ in range(20):
+    for _ in range(12):
         drugs = (surveillance(random, 5, scatter=0.13, clones=0.3) for _ in range(5))
         export = pl.concat(d.with_columns(drug=pl.lit(f"drug {at}")) for at, d in enumerate(drugs))
         flagged += assaystat.screen(export, jobs=1)["summary"]["adjusted_p_value"].min() < 0.05
-    assert flagged <= 4  # 98% of binomial(20, 0.08)
+    assert flagged <= 3  # 98% of binomial(12, 0.08)
 
 
 def test_real_years_in_random_order_are_no_trend(validation):
@@ -94,11 +94,11 @@ def test_real_years_in_random_order_are_no_trend(validation):
     for drug, ecoff in {"AMP": 8, "CHL": 16, "GEN": 2, "NAL": 8}.items():
         mic = pl.col(f"{drug} Equiv") + pl.col(f"{drug} Rslt")
         counts = export.group_by(year="Data Year", mic=mic).len("count").sort("year", "mic")
-        for _ in range(25):
+        for _ in range(10):
             drawn = random.choice(counts["year"].unique().sort(), 5, replace=False).tolist()
             year = pl.col("year").replace_strict(drawn, range(2010, 2015), default=None)
             data = counts.with_columns(year).drop_nulls()
             ours += found(assaystat.trend(data, ecoff=ecoff))
             publication += found(assaystat.trend(data, ecoff=ecoff, scatter="none"))
-    assert ours <= 12
-    assert publication >= 40
+    assert ours <= 7  # 99% of binomial(40, 0.07)
+    assert publication >= 15

@@ -130,7 +130,9 @@ class PartCourse:
         variances = np.full(len(edges), self.tilts.clustering / (4 * n))
         limits = NormalMixture(chances, angles, variances).limits(LEVEL)[1:]
         fewest, most = n * np.sin(np.clip(limits, 0, np.pi / 2)) ** 2
-        return NextPeriod(float(self._shown(middle)), math.floor(fewest) / n, math.ceil(most) / n, n)
+        return NextPeriod(
+            float(self._shown(middle)), math.floor(fewest) / n, math.ceil(most) / n, n
+        )
 
     @cached_property
     def tempering(self) -> Floats:
@@ -229,5 +231,7 @@ class PartCourse:
         # Between the information at the course and at the period's own value, a period's score is
         # nearly its distance from the course, on either side.
         on_course, own = self.tilts.derivatives(self._course(fit))[2], self.tilts.approximation[1]
-        variances = self.series.variances * np.sqrt(own / np.maximum(on_course, 1e-12))[self.periods]
+        variances = (
+            self.series.variances * np.sqrt(own / np.maximum(on_course, 1e-12))[self.periods]
+        )
         return variances / (variances + fit.scatter_variances)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Floats, cross_tabulate, ratio, sum_by
+from assaystat.core.arrays import Flags, Floats, cross_tabulate, sum_by
 from assaystat.models.multinomial import Multinomial
 from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
 from assaystat.numerics.inference import Clusters, Estimate, Test
 from assaystat.numerics.score_test import score_test
-from assaystat.numerics.tails import chi_squared_tail
 
 _MOST_EVENT_NUMBERS = 2e7  # 160 MB; a larger problem keeps the chi-squared tail
 

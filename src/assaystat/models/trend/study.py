@@ -12,6 +12,7 @@ from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.scale import Scale
+from assaystat.models.multinomial import Multinomial
 from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
 from assaystat.models.trend.candidates import (
     NO_CHANGE,
@@ -20,15 +21,14 @@ from assaystat.models.trend.candidates import (
     defaults,
     score_values,
 )
-from assaystat.models.trend.sample import TrendSample
-from assaystat.models.trend.slope_tests import estimate_of, slope_test
-from assaystat.models.multinomial import Multinomial
 from assaystat.models.trend.parts import Parts, find_parts
+from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.scatter_prior import USUAL_PRIORS, Priors
+from assaystat.models.trend.slope_tests import estimate_of, slope_test
 from assaystat.models.trend.tempering import contradictions, tempered
-from assaystat.numerics.tails import LEVEL
 from assaystat.numerics.criteria import aic, bic
 from assaystat.numerics.inference import Estimate, Test
+from assaystat.numerics.tails import LEVEL
 
 MOST_PARAMETERS = 600  # each Newton step costs the cube of this
 _FEWEST_WEIGHTED = 8  # below e^2 isolates, BIC would charge less than AIC
@@ -204,7 +204,9 @@ class TrendStudy:
         shape = (len(slopes), self.likelihood.effects.shape[1], len(self.categories))
         return np.array([slope.design for slope in slopes]).reshape(shape)
 
-    def _fit(self, candidates: Sequence[Candidate], to: Multinomial | None = None) -> list[FittedCandidate]:
+    def _fit(
+        self, candidates: Sequence[Candidate], to: Multinomial | None = None
+    ) -> list[FittedCandidate]:
         """A non-negative model is the best of its sub-models whose slopes all obey the bound."""
         slopes = [self._slopes_of(candidate) for candidate in candidates]
         self._check_size(max(map(len, slopes)))
