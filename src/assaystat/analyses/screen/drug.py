@@ -22,7 +22,7 @@ from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.percentiles import percentile_intervals
 from assaystat.models.trend.finding import UNCLEAR, Movement, movement_of
 from assaystat.models.trend.parts import sd_likelihoods
-from assaystat.models.trend.scatter_prior import Priors
+from assaystat.models.trend.scatter_prior import ScatterPriors
 from assaystat.models.trend.sides import shows_cutoff
 from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.tails import LEVEL
@@ -52,7 +52,7 @@ class DividedDrug:
     reading: TrendReading
     read_unused: Callable[[], TrendReading] | None
     sd_likelihoods: dict[str, Floats]
-    scatter: Priors | None = None
+    scatter: ScatterPriors | None = None
 
 
 @dataclass(frozen=True)

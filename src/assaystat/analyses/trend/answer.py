@@ -30,12 +30,13 @@ def answer(study: TrendStudy, levels: LevelComparison | None) -> list[str]:
 
 def _share(study: TrendStudy, share: Part) -> str:
     subject, above = quotes.subject(study, share), study.scale.beyond(share.cutoff)
-    resistant = study.sample.resistant(share.cutoff).sum()
-    undetermined = study.sample.undetermined(share.cutoff).sum()
-    overall = percent(resistant / study.n)
+    sample = quotes.among(study, share)
+    resistant = sample.resistant(share.cutoff).sum()
+    undetermined = sample.undetermined(share.cutoff).sum()
+    overall = percent(resistant / sample.total)
     if undetermined:
-        overall = f"between {overall} and {percent((resistant + undetermined) / study.n)}"
-    elif resistant in (0, study.n):
+        overall = f"between {overall} and {percent((resistant + undetermined) / sample.total)}"
+    elif resistant in (0, sample.total):
         state = f"resistant ({above})" if share.cutoff == study.cutoff else above
         return f"{'Every' if resistant else 'No'} isolate was {state}."
     if math.isnan(share.p_value):

@@ -29,11 +29,13 @@ def unusual_periods(study: TrendStudy) -> list[tuple[Part, UnusualPeriod]]:
 def unusual_words(study: TrendStudy, part: Part, unusual: UnusualPeriod) -> str:
     scale, at = study.scale, unusual.period
     if part.kind == SHARE:
-        n, resistant = study.sample.per_period()[at], study.sample.resistant(part.cutoff)[at]
+        sample = quotes.among(study, part)
+        n, resistant = sample.per_period()[at], sample.resistant(part.cutoff)[at]
+        under = " under the cut-off" * (part is study.parts.second_peak)
         amount = percent(resistant / n) if n >= quotes.ENOUGH_TO_QUOTE else f"{resistant:.0f}"
         seen = (
-            f"{amount} of its {counted(n, 'isolate')} were {scale.beyond(part.cutoff)}, where the "
-            f"other periods suggest about {percent(unusual.expected)}"
+            f"{amount} of its {counted(n, 'isolate')}{under} were {scale.beyond(part.cutoff)}, "
+            f"where the other periods suggest about {percent(unusual.expected)}"
         )
     else:
         shift = unusual.observed - unusual.expected
@@ -84,7 +86,7 @@ def events_table(study: TrendStudy, others: Iterable[EventRow]) -> dict[str, Any
 def next_period_table(study: TrendStudy) -> dict[str, Any]:
     """The tail is left out: so much of it is censored that its mean is no MIC."""
     scale, parts, rows = study.scale, study.parts, []
-    for part in (parts.share, *parts.splits, parts.wild_type):
+    for part in (*parts.shares, parts.wild_type):
         if ahead := part.next_period:
             values, unit = [ahead.expected, ahead.lower, ahead.upper], "share"
             if part.kind != SHARE:

@@ -13,7 +13,7 @@ from assaystat.analyses.trend.read import TrendColumns, TrendReading
 from assaystat.core.options import named
 from assaystat.core.wording import listed, percent
 from assaystat.models.trend.finding import MIXED, movement_of
-from assaystat.models.trend.mix import ChangedMix, Division, MixEffect, changed_mix, moved_parts
+from assaystat.models.trend.mix import ChangedMix, MixColumn, MixEffect, changed_mix, moved_parts
 from assaystat.models.trend.study import MOST_PARAMETERS, TrendStudy
 from assaystat.tables.rows.groupings import grouping_columns
 from assaystat.tables.rows.rows import Rows
@@ -65,7 +65,7 @@ class MixSearch:
 def find_mix(study: TrendStudy, reading: TrendReading) -> MixStory | None:
     """`reading` is of the study's isolates again, with the unused columns."""
     groupings = reading.groupings
-    divisions = [Division(each.codes, each.origin) for each in groupings]
+    divisions = [MixColumn(each.codes, each.origin) for each in groupings]
     mix = changed_mix(study, reading.sample, divisions)
     if mix is None:
         return None

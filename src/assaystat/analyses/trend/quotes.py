@@ -8,13 +8,21 @@ from assaystat.core.arrays import Integers
 from assaystat.core.scale import Scale
 from assaystat.core.wording import number, percent
 from assaystat.models.trend.parts import Part
+from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.scatter_prior import SHARE
 from assaystat.models.trend.study import TrendStudy
 
 ENOUGH_TO_QUOTE = 20  # with fewer isolates, one of them moves a share by over five points
 
 
+def among(study: TrendStudy, part: Part) -> TrendSample:
+    """The isolates that a part is a share of."""
+    return study.sample[study.sample.high <= study.parts.ceiling(part)]
+
+
 def subject(study: TrendStudy, part: Part) -> str:
+    if part is study.parts.second_peak:
+        return "the share in a second peak under the cut-off"
     cutoff = f" ({study.scale.beyond(part.cutoff)})" * (part.name == SHARE)
     return f"the {part.name}{cutoff}"
 
@@ -49,7 +57,8 @@ def when(study: TrendStudy, run: Integers) -> str:
 
 
 def observed_share(study: TrendStudy, part: Part, run: Integers) -> str:
-    n, resistant = isolates_in(study, run), study.sample.resistant(part.cutoff)[run].sum()
+    sample = among(study, part)
+    n, resistant = sample.per_period()[run].sum(), sample.resistant(part.cutoff)[run].sum()
     if n < ENOUGH_TO_QUOTE:
         return f"{resistant:,.0f} of {n:,.0f} {when(study, run)}"
     return f"{percent(resistant / n)} {when(study, run)} (n = {n:,.0f})"

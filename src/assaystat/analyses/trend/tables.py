@@ -125,7 +125,7 @@ def _summary(study: TrendStudy, mix: MixStory | None) -> dict[str, Any]:
 def _parts(study: TrendStudy) -> dict[str, Any]:
     step = f" {study.timeline.step}" if study.timeline.ordered and study.timeline.span else ""
     steps = "mm less" if study.scale.zones else "dilutions"
-    units = [steps, "log odds", steps, *["log odds"] * len(study.parts.splits)]
+    units = [steps, "log odds", steps, *["log odds"] * len(study.parts.shares[1:])]
     rows = [
         (part.name, part.n, part.estimate, part.lower, part.upper, part.p_value, unit + step)
         for part, unit in zip(study.parts.changes, units, strict=True)

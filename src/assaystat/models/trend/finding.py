@@ -71,11 +71,15 @@ def contributions(study: TrendStudy) -> dict[str, float]:
     resistant = position > likelihood.baseline
     sizes = {
         part.name: shares[side].sum() * part.estimate * part.span
-        for part, side in ((parts.wild_type, ~resistant), (parts.tail, resistant))
+        for part, side in (
+            (parts.wild_type, position <= study.categories.baseline(parts.wild_type.cutoff)),
+            (parts.tail, resistant),
+        )
     }
-    for part in (parts.share, *parts.splits):
+    for part in parts.shares:
         if part.tilts and study.timeline.ordered:
             above, (first, last) = position > part.cutoff, part.ends
-            upper, lower = (np.average(position[s], weights=shares[s]) for s in (above, ~above))
-            sizes[part.name] = (last - first) * (upper - lower)
+            among = shares * (position <= parts.ceiling(part))
+            upper, lower = (np.average(position[s], weights=among[s]) for s in (above, ~above))
+            sizes[part.name] = among.sum() * (last - first) * (upper - lower)
     return {name: float(size) for name, size in sizes.items() if np.isfinite(size)}

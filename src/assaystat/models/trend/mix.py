@@ -32,7 +32,7 @@ _ALL_RESISTANT = 0.97  # as the carriers of a gene are, but for errors of testin
 
 
 @dataclass(frozen=True)
-class Division:
+class MixColumn:
     """Each row's group, -1 for none. `origin` says that the groups are known to be no outcome."""
 
     codes: Integers
@@ -65,7 +65,7 @@ def moved_parts(study: TrendStudy) -> list[Part]:
 
 
 def changed_mix(
-    study: TrendStudy, sample: TrendSample, divisions: Sequence[Division]
+    study: TrendStudy, sample: TrendSample, divisions: Sequence[MixColumn]
 ) -> ChangedMix | None:
     """The division that explains most. `sample` is the study's, in the rows of the divisions."""
     found = [
@@ -82,7 +82,7 @@ def changed_mix(
     return max(found, key=merit, default=None)
 
 
-def _is_a_mix(sample: TrendSample, division: Division, cutoff: float) -> bool:
+def _is_a_mix(sample: TrendSample, division: MixColumn, cutoff: float) -> bool:
     """Not a column of later years only, nor one that restates the time, the result or the panel."""
     group, filled = division.codes, division.codes >= 0
     n = sample.per_period()

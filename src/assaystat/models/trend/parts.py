@@ -13,15 +13,15 @@ import numpy as np
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.trend.course import NextPeriod, PartCourse, UnusualPeriod, series_of
 from assaystat.models.trend.sample import TrendSample
-from assaystat.models.trend.scatter_prior import SHARE, USUAL_PRIORS, WILD_TYPE, Priors
-from assaystat.models.trend.sides import PartResults, part_results
+from assaystat.models.trend.scatter_prior import SHARE, USUAL_PRIORS, WILD_TYPE, ScatterPriors
+from assaystat.models.trend.sides import SECOND_PEAK, PartResults, part_results
 from assaystat.models.trend.slope_tests import estimate_of, slope_test
 from assaystat.models.trend.tilts import Tilts
 from assaystat.numerics.inference import Test, log_odds
 from assaystat.numerics.tails import LEVEL
 
 # The level is shared by Bonferroni's rule. The tail and the splits are seldom the question.
-_WEIGHTS = frozendict({WILD_TYPE: 0.45, SHARE: 0.45})
+_WEIGHTS = frozendict({WILD_TYPE: 0.45, SHARE: 0.45, SECOND_PEAK: 0.45})
 _MINOR_WEIGHT = 0.1
 
 
@@ -109,10 +109,19 @@ class Parts:
     share: Part
     tail: Part
     splits: list[Part]
+    second_peak: Part | None = None  # its share of the isolates under the cut-off
 
     @property
     def changes(self) -> list[Part]:
-        return [self.wild_type, self.share, self.tail, *self.splits]
+        return [self.wild_type, self.share, self.tail, *self.shares[1:]]
+
+    @property
+    def shares(self) -> list[Part]:
+        return [self.share, *self.splits, *filter(None, [self.second_peak])]
+
+    def ceiling(self, part: Part) -> float:
+        """A part is judged among the results up to this."""
+        return self.share.cutoff if part is self.second_peak else np.inf
 
     @property
     def sides(self) -> dict[str, Part]:
@@ -142,7 +151,7 @@ def find_parts(
     sample: TrendSample,
     cutoff: int,
     splits: Sequence[int] = (),
-    scatter: Priors | None = USUAL_PRIORS,
+    scatter: ScatterPriors | None = USUAL_PRIORS,
 ) -> Parts:
     """Only calendar periods scatter: levels and other numbers are not batches of isolates."""
     results = part_results(sample, cutoff, splits)
@@ -151,7 +160,8 @@ def find_parts(
         parts = list(map(_independent, parts))
     else:
         parts = list(map(_scattered, parts, _courses(results, scatter), strict=True))
-    return Parts(parts[0], parts[1], parts[2], parts[3:])
+    second_peak = parts.pop() if parts[-1].name == SECOND_PEAK else None
+    return Parts(parts[0], parts[1], parts[2], parts[3:], second_peak)
 
 
 def sd_likelihoods(sample: TrendSample, cutoff: int) -> dict[str, Floats]:
@@ -162,7 +172,7 @@ def sd_likelihoods(sample: TrendSample, cutoff: int) -> dict[str, Floats]:
     return {course.kind: course.series.line.sd_likelihood for course in courses if course}
 
 
-def _courses(results: Sequence[PartResults], priors: Priors) -> list[PartCourse | None]:
+def _courses(results: Sequence[PartResults], priors: ScatterPriors) -> list[PartCourse | None]:
     found = [each.tilts and series_of(each.tilts, each.kind, priors[each.kind]) for each in results]
     weights = [_WEIGHTS.get(each.name, _MINOR_WEIGHT) for each in results]
     total = sum(weight for weight, series in zip(weights, found, strict=True) if series)

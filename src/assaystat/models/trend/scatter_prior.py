@@ -14,7 +14,7 @@ from assaystat.core.arrays import Floats
 
 WILD_TYPE, SHARE, TAIL = "wild type", "resistant share", "resistant tail"
 
-type Priors = Mapping[str, Floats]
+type ScatterPriors = Mapping[str, Floats]
 """For each kind of part, the probability of each of SDS."""
 
 SDS = np.geomspace(0.015, 6, 32)  # log odds
@@ -40,10 +40,12 @@ def _prior(median: Floats | float) -> Floats:
     return (1 - _ERRATIC) * _log_normal(median, _SIGMA) + _ERRATIC * erratic
 
 
-USUAL_PRIORS: Priors = frozendict({kind: _prior(median) for kind, median in _MEDIANS.items()})
+USUAL_PRIORS: ScatterPriors = frozendict(
+    {kind: _prior(median) for kind, median in _MEDIANS.items()}
+)
 
 
-def learned_priors(likelihoods: Sequence[Mapping[str, Floats]]) -> list[Priors]:
+def learned_priors(likelihoods: Sequence[Mapping[str, Floats]]) -> list[ScatterPriors]:
     """For each drug, the priors that the other drugs' likelihoods of the sd lead to.
 
     Their evidence is divided by the design effect 1 + (drugs - 1) x correlation. Otherwise a few

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.models.ecoff.division import wild_type_end
 from assaystat.models.trend.baseline_logit import BaselineLogit
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.scatter_prior import SHARE, TAIL, WILD_TYPE
@@ -17,6 +18,8 @@ _MOST_TRUNCATED = 0.02
 # The fit can divide a few undetermined results. With more, a drift within a side would pass for a
 # change in the share.
 _MOST_UNDETERMINED = 0.1
+
+SECOND_PEAK = "second peak"
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,19 @@ class PartResults:
 
 
 def part_results(sample: TrendSample, cutoff: int, splits: Sequence[int]) -> list[PartResults]:
-    """The wild type, the share, the tail, and the share above each split."""
+    """The wild type, the share, the tail, the share above each split, and any second peak.
+
+    A second peak is measured among the results under the cut-off, so that the share cannot move it.
+    """
+    end = wild_type_end(sample, sample.period, cutoff)
+    under = _whole_side(sample, sample.low, sample.high, cutoff)
+    second = [_share(SECOND_PEAK, sample[under], end)] if end < cutoff else []
     return [
-        _side(WILD_TYPE, sample, cutoff, _whole_side(sample, sample.low, sample.high, cutoff)),
+        _side(WILD_TYPE, sample, end, _whole_side(sample, sample.low, sample.high, end)),
         _share(SHARE, sample, cutoff),
         _side(TAIL, sample, cutoff, _whole_side(sample, -sample.high, -sample.low, -cutoff)),
         *(_share(f"share {sample.scale.beyond(at)}", sample, at) for at in splits),
+        *second,
     ]
 
 
@@ -46,7 +56,7 @@ def shows_cutoff(sample: TrendSample, cutoff: int) -> Flags:
 
 
 def _share(name: str, sample: TrendSample, cutoff: int) -> PartResults:
-    shown = shows_cutoff(sample, cutoff)
+    shown = shows_cutoff(sample, cutoff) & (sample.per_period() > 0)
     found = name, SHARE, cutoff, int(sample.per_period()[shown].sum()), np.flatnonzero(shown)
     if shown.sum() < 2:
         return PartResults(*found)

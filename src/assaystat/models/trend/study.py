@@ -23,7 +23,7 @@ from assaystat.models.trend.candidates import (
 )
 from assaystat.models.trend.parts import Parts, find_parts
 from assaystat.models.trend.sample import TrendSample
-from assaystat.models.trend.scatter_prior import USUAL_PRIORS, Priors
+from assaystat.models.trend.scatter_prior import USUAL_PRIORS, ScatterPriors
 from assaystat.models.trend.slope_tests import estimate_of, slope_test
 from assaystat.models.trend.tempering import contradictions, tempered
 from assaystat.numerics.criteria import aic, bic
@@ -88,7 +88,7 @@ class TrendStudy:
     user_scores: Mapping[float, float] = frozendict()
     criterion: Literal["bic", "aic"] = "bic"
     cycle: float = 1.0
-    scatter: Priors | None = USUAL_PRIORS  # None treats isolates as independent
+    scatter: ScatterPriors | None = USUAL_PRIORS  # None treats isolates as independent
 
     def __post_init__(self) -> None:
         self._named = bool(self.candidates)

@@ -11,37 +11,43 @@ import numpy as np
 from assaystat.core.arrays import Floats
 from assaystat.models.multinomial import Multinomial
 from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
-from assaystat.models.trend.parts import Parts
+from assaystat.models.trend.parts import Part, Parts
 from assaystat.models.trend.scatter_prior import SHARE, WILD_TYPE
 
 
 def tempered(logit: BaselineLogit, parts: Parts) -> Multinomial:
-    model, main = logit.model, (parts.share, parts.wild_type, parts.tail)
+    model, position = logit.model, logit.categories.position
     # A part that could not be fitted has no claim to more weight than the others.
     least = np.min([part.course.tempering for part in parts.changes if part.course], axis=0)
-    share, *within = (
-        (part.course.tempering if part.course else least)[logit.stratum_period, None]
-        for part in main
-    )
-    above = logit.categories.position > logit.baseline
-    sides = np.array([~above, above], dtype=float)
-    counts, of_sides = share * model.counts, []
-    for side, weight in zip(sides, within, strict=True):
+
+    def weight(part: Part) -> Floats:
+        return (part.course.tempering if part.course else least)[logit.stratum_period, None]
+
+    # Each set of categories, the part that divides it, and the part that divides it from the rest.
+    above, second = position > logit.baseline, parts.second_peak
+    nested = [(~above, second or parts.wild_type, parts.share), (above, parts.tail, parts.share)]
+    if second:
+        nested.append((position <= second.cutoff, parts.wild_type, second))
+    sides = np.array([side for side, _, _ in nested], dtype=float)
+    counts, of_sides = weight(parts.share) * model.counts, []
+    for side, (_, inner, outer) in zip(sides, nested, strict=True):
         own = model.covers @ (1 - side) == 0
-        counts[:, own] = weight * model.counts[:, own]
-        of_sides.append((share - weight) * model.counts[:, own].sum(axis=1, keepdims=True))
+        counts[:, own] = weight(inner) * model.counts[:, own]
+        isolates = model.counts[:, own].sum(axis=1, keepdims=True)
+        of_sides.append((weight(outer) - weight(inner)) * isolates)
     return Multinomial(
         model.features, np.vstack([model.covers, sides]), np.hstack([counts, *of_sides])
     )
 
 
 def contradictions(logit: BaselineLogit, fit: LogitFit, parts: Parts) -> tuple[int, int]:
-    """How many parts a model gives the wrong direction, and how many a change outside their limits."""
+    """How many parts a model gives the wrong direction, and how many a change past their limits."""
     position, wrong, outside = logit.categories.position, 0, 0
     for part in parts.changes:
         if not part.course:
             continue
         shares = logit.standardised(fit, logit.effects[part.periods[[0, -1]]])[0] + 1e-300
+        shares = shares * (position <= parts.ceiling(part))
         above = position > part.cutoff
         if part.kind == SHARE:
             ends: Floats = np.log(shares @ above) - np.log(shares @ ~above)

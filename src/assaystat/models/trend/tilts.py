@@ -79,7 +79,7 @@ class Tilts:
 
     @cached_property
     def confounding(self) -> float:
-        """The factor by which adjusting columns and hidden categories raise the slope's variance."""
+        """How many times adjusting columns and hidden categories raise the slope's variance."""
         information = self.derivatives(self._base.parameters[-1] * self._time)[2]
         return float(np.maximum(self._plain_se**2 * self.slope_information(information), 1))
 
