@@ -21,7 +21,12 @@ def answer(study: TrendStudy, levels: LevelComparison | None) -> list[str]:
     def which(part: Part) -> str:
         return levels.words(part) if levels and claimed(study, part) else ""
 
-    lines += [_share(study, share) + which(share) for share in (parts.share, *parts.splits)]
+    lines += [_share(study, share) + which(share) for share in parts.shares]
+    if parts.second_peak:
+        lines.append(
+            f"The second peak is {study.scale.beyond(parts.second_peak.cutoff)}, and its share is "
+            "of the isolates that are not resistant. The wild type is the first peak alone."
+        )
     if len(study.timeline.labels) > 1:
         lines += [_shift(study, side) + which(side) for side in parts.sides.values() if side.n]
         lines += [*outlook(study), *panel_changes(study)]
