@@ -18,7 +18,8 @@ from assaystat.tables.surveillance.problems import DUPLICATE, UNREADABLE, Proble
 from assaystat.tables.surveillance.store import compact
 from assaystat.tables.values.column import Column, encode
 from assaystat.tables.values.dates import period_label
-from assaystat.tables.values.species import is_host, is_microbe, species_names
+from assaystat.tables.values.organisms import is_microbe
+from assaystat.tables.values.species import is_host, species_names
 
 _FIRST_ROWS = 200
 # Past this share of the rows, an option is more likely to be wrong than the cells are.

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from assaystat.tables.values.organisms import is_microbe
+
 # In veterinary files "Species" is the animal's.
 _HOSTS = re.compile(
     r"(?:porcine|bovine|ovine|caprine|equine|canine|feline|avian|swine|pig|cattle|cow|sheep|goat"
@@ -15,11 +17,6 @@ _SALMONELLA = re.compile(
 )
 # A serovar is written with a capital, and a species without.
 _SEROVAR = re.compile(r"S\W+[A-Z][a-z]")
-_MICROBE = re.compile(
-    r"(?:\w+(?:coccus|bacter|bacterium|bacillus|monas|ella)|escherichia|proteus|serratia|neisseria"
-    r"|haemophilus|listeria|yersinia|vibrio|mannheimia|candida|aspergillus)(?: .*)?"
-    r"|[a-z]\. ?(?:coli|aureus|pneumoniae|aeruginosa|faecalis|faecium|jejuni|baumannii)"
-)
 # Exports cut names to a fixed width, which is at least this.
 _CUT_AT = 20
 
@@ -64,10 +61,6 @@ def species_names(labels: Sequence[str]) -> list[str]:
 
 def is_host(label: str) -> bool:
     return bool(_HOSTS.fullmatch(label.lower()))
-
-
-def is_microbe(label: str) -> bool:
-    return bool(_MICROBE.fullmatch(label.lower()))
 
 
 def _parse(label: str) -> _Name:

@@ -1,0 +1,46 @@
+"""Whether a name or a code stands for a microbe, going by organisms.txt."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from assaystat.tables.spelling import fold
+
+# A genus that is not listed still shows itself by its ending.
+_GENUS = re.compile(r"\w+(?:coccus|bacter|bacterium|bacillus|monas|myces|plasma|ella)")
+
+
+def is_microbe(label: str) -> bool:
+    """Whether the label is a microbe's name, such as `Klebsiella sp.` or `K. oxytoca`."""
+    genus, epithet, *_ = *re.findall(r"[^\W_]+", fold(label)), "", ""
+    genera = _vocabulary()[0]
+    return (
+        genus in genera
+        or bool(_GENUS.fullmatch(genus))
+        or any(epithet in species and full.startswith(genus) for full, species in genera.items())
+    )
+
+
+def coded_organism(label: str) -> str | None:
+    """The name that a WHONET code stands for."""
+    return _vocabulary()[1].get(fold(label))
+
+
+def are_organisms(labels: Iterable[str]) -> bool:
+    """Whether most of a column's distinct labels are microbes, by name or by code."""
+    distinct = set(map(fold, labels))
+    known = sum(is_microbe(label) or bool(coded_organism(label)) for label in distinct)
+    return 2 * known > len(distinct)
+
+
+@cache
+def _vocabulary() -> tuple[dict[str, set[str]], dict[str, str]]:
+    """The species of each genus, and the name of each code."""
+    genera, codes = {}, {}
+    for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            (genus, _, own), *species = (word.partition("=") for word in line.split())
+            genera[genus.lower()] = {epithet for epithet, _, _ in species}
+            codes |= {own: genus} | {code: f"{genus} {epithet}" for epithet, _, code in species}
+    return genera, {code: name for code, name in codes.items() if code}
