@@ -70,7 +70,10 @@ def wild_type_end(results: Counts, period: Integers, cutoff: int) -> int:
     distinct = results[first]
     table = cross_tabulate(period, result, results.count, (int(period.max()) + 1, len(first)))
     hidden = table @ straddles(distinct.low, distinct.high, end)
-    bins, counts = heights(distinct, table[hidden <= _MOST_UNDETERMINED * table.sum(axis=1)])
+    showing = table[hidden <= _MOST_UNDETERMINED * table.sum(axis=1)]
+    if not showing.any():
+        return cutoff
+    bins, counts = heights(distinct, showing)
     left, trough, right = (counts @ (bins == at) for at in (gap.left, gap.trough, gap.right))
     return end if is_gap(trough.sum(), np.minimum(left, right).sum()) else cutoff
 
