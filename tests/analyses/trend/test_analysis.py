@@ -123,7 +123,7 @@ def test_adjusting_removes_a_trend_made_by_the_mix_of_sources():
         schema=["year", "source", "mic", "count"],
         orient="row",
     )
-    assert assaystat.trend(data, ecoff=2)["summary"]["finding"][0] == "rose"
+    assert assaystat.trend(data.drop("source"), ecoff=2)["summary"]["finding"][0] == "rose"
     adjusted = assaystat.trend(data, ecoff=2, adjust="source")
     assert adjusted["summary"].select("model", "p_value").row(0) == ("none", pytest.approx(1))
 

@@ -16,7 +16,7 @@ from assaystat.models.trend.timeline import Timeline
 
 @pytest.fixture(scope="module")
 def report(examples):
-    return assaystat.trend(examples / "salmonella_ciprofloxacin.csv", ecoff=0.06)
+    return assaystat.trend(examples / "salmonella_ciprofloxacin.csv", ecoff=0.06, scatter="none")
 
 
 def two_by_two(counts, model="0/sign", timeline=None):
@@ -52,11 +52,22 @@ def test_predictions_follow_from_the_published_estimates(report, year):
 
 
 @pytest.mark.parametrize("model", ["(x t, sign t2)/0", "x log t/x t^-0.5", "0/x period"])
-def test_predictions_at_the_periods_are_the_share_table(examples, model):
-    report = assaystat.trend(examples / "salmonella_ceftiofur.csv", ecoff=2, model=[model])
+def test_predictions_at_the_periods_give_the_models_likelihood(examples, model):
+    table = pl.read_csv(examples / "salmonella_ceftiofur.csv").filter(pl.col("count") > 0)
+    fit = assaystat.trend(table, ecoff=2, model=[model], scatter="none").fit
+    shares = fit.predict(table["year"].to_numpy() * 1.0).shares
+    chances = [shares[mic][row] for row, mic in enumerate(table["mic"])]
+    assert table["count"].to_numpy() @ np.log(chances) == pytest.approx(fit.loglik)
+
+
+@pytest.mark.parametrize(("scatter", "within"), [("none", 1e-5), ("auto", 0.05)])
+def test_a_model_of_the_share_alone_predicts_the_share_table(examples, scatter, within):
+    path = examples / "salmonella_ceftiofur.csv"
+    report = assaystat.trend(path, ecoff=2, model="0/sign", scatter=scatter)
     predicted = report.fit.predict(report["share"]["period"].cast(int).to_numpy() * 1.0)
     ours = np.column_stack([predicted.resistant, predicted.lower, predicted.upper])
-    assert ours == pytest.approx(report["share"].select("fitted", "lower", "upper").to_numpy())
+    shown = report["share"].select("fitted", "lower", "upper").to_numpy()
+    assert ours == pytest.approx(shown, abs=within)
 
 
 def test_counts_alone_give_woolfs_odds_ratio_and_covariance():
@@ -88,6 +99,6 @@ def test_each_group_has_its_own_fit(examples, report):
     table = pl.read_csv(examples / "salmonella_ciprofloxacin.csv")
     doubled = table.with_columns(pl.col("count") * 2)
     both = pl.concat([table.with_columns(lab=pl.lit("A")), doubled.with_columns(lab=pl.lit("B"))])
-    fits = assaystat.trend(both, ecoff=0.06, model=["0/x"], by=["lab"]).fits
+    fits = assaystat.trend(both, ecoff=0.06, model=["0/x"], by=["lab"], scatter="none").fits
     assert fits["lab A"].loglik == pytest.approx(report.fit.loglik)
     assert fits["lab B"].loglik == pytest.approx(2 * report.fit.loglik)

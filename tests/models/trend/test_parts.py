@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from scipy import optimize, special, stats
+from scipy import stats
 
 from assaystat.core.counts import Counts
 from assaystat.models.trend.candidates import parse_all
 from assaystat.models.trend.coefficients import log_odds_ratios
+from assaystat.models.trend.finding import contributions
 from assaystat.models.trend.fitted import goodness_of_fit, resistant_share
-from assaystat.models.trend.parts import contributions, find_parts
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.study import TrendStudy
 from assaystat.models.trend.timeline import Timeline
@@ -21,7 +21,9 @@ def study(table, results, model, step=1.0):
     years = step * np.arange(len(table))
     timeline = Timeline.of_dates("year", years, list(map(str, years)))
     counts = Counts(*np.array(results, float)[result].T, table[time, result])
-    return TrendStudy(TrendSample.of(counts, timeline, time), 0, parse_all([model], 2))
+    return TrendStudy(
+        TrendSample.of(counts, timeline, time), 0, parse_all([model], 2), scatter=None
+    )
 
 
 def test_the_fit_of_no_change_is_pearsons_test_of_independence():
@@ -33,7 +35,7 @@ def test_the_fit_of_no_change_is_pearsons_test_of_independence():
 
 def test_a_change_in_the_share_moves_the_mean_by_the_gap_between_the_sides():
     fitted = study([[80, 20], [50, 50]], [(-2, -1), (1, 2)], "0/sign")
-    assert contributions(fitted, find_parts(fitted)) == pytest.approx({"resistant share": 0.3 * 3})
+    assert contributions(fitted) == pytest.approx({"resistant share": 0.3 * 3})
 
 
 def test_the_odds_ratio_of_resistance_is_for_one_year():
@@ -46,22 +48,3 @@ def test_the_odds_ratio_of_resistance_is_for_one_year():
 def test_a_cutoff_that_no_panel_shows_has_no_fitted_share():
     fitted = study([[50, 5], [45, 9]], [(-np.inf, 2), (2, 3)], "none")
     assert np.isnan(resistant_share(fitted)).all()
-
-
-@pytest.mark.parametrize(("drift", "step_at"), [(0.05, 3), (0.08, None)])
-def test_a_step_explains_a_shift_until_the_likelihood_ratio_finds_a_drift(drift, step_at):
-    year = np.arange(6)
-    new = year >= 3
-    upper = 1000 * special.expit(new - 0.5 + drift * (year - 2.5))
-
-    def deviance(design):
-        def minus_loglik(at):
-            return 1000 * np.logaddexp(0, design @ at).sum() - upper @ design @ at
-
-        return 2 * optimize.minimize(minus_loglik, np.zeros(design.shape[1])).fun
-
-    both = np.column_stack([np.ones(6), new, year])
-    assert (deviance(both[:, :2]) - deviance(both) > 3.84) == (step_at is None)
-    table = np.column_stack([1000 - upper, upper, 50 * ~new, 50 * new])
-    fitted = study(table, [(-2, -1), (-1, 0), (2, np.inf), (4, np.inf)], "x/0")
-    assert find_parts(fitted).wild_type.step_at == step_at

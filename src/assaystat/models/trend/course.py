@@ -122,8 +122,8 @@ class PartCourse:
             expected, lower, upper = self._shown(fit.new_period(shape, variance).limits(LEVEL))
             return NextPeriod(expected, lower, upper, n)
         true = fit.new_period(shape)
-        middle, *ends = true.limits(LEVEL / 50)
-        edges = np.linspace(*ends, 100)
+        middle, lowest, highest = true.limits(LEVEL / 50)
+        edges = np.linspace(lowest, highest, 100)
         chances = np.diff(true.below((edges[1:] + edges[:-1]) / 2), prepend=0, append=1)
         # On the arcsine scale a count's variance does not depend on the share.
         angles = np.arcsin(np.sqrt(np.clip(self._shown(edges), 0, 1)))

@@ -36,7 +36,11 @@ class TrendFit(Fit):
         return cls(study.chosen.candidate.name, coefficients, vcov, study.chosen.fit.loglik, study)
 
     def predict(self, times: ArrayLike | Sequence[str], /) -> TrendPrediction:
-        """At years, numbers or levels, for the whole sample's mix of the adjusting columns."""
+        """At years, numbers or levels, for the whole sample's mix of the adjusting columns.
+
+        This is the chosen model of the whole distribution. The report's `share` table is fitted to
+        the share alone, so it can show a step, or a slope where the chosen model has none.
+        """
         study, at = self._study, self._on_timeline(times)
         used = {term.effect for term in study.chosen.candidate.terms}
         blocks = [

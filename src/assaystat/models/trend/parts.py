@@ -173,7 +173,10 @@ def sd_likelihoods(sample: TrendSample, cutoff: int) -> dict[str, Floats]:
 
 
 def _courses(results: Sequence[PartResults], priors: ScatterPriors) -> list[PartCourse | None]:
-    found = [each.tilts and series_of(each.tilts, each.kind, priors[each.kind]) for each in results]
+    found = [
+        series_of(each.tilts, each.kind, priors[each.kind]) if each.tilts else None
+        for each in results
+    ]
     weights = [_WEIGHTS.get(each.name, _MINOR_WEIGHT) for each in results]
     total = sum(weight for weight, series in zip(weights, found, strict=True) if series)
     return [

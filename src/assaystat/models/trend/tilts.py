@@ -65,7 +65,7 @@ class Tilts:
         """Each period's working response and information."""
         slope, se = self._base.parameters[-1], self._plain_se
         information = self.derivatives(slope * self._time)[2]
-        pivot = ratio(information @ self._time, information.sum())
+        pivot = self._pivot(information)
         # A steep line that rests on one period would put the others where they say nothing.
         centre = slope * (pivot + (self._time - pivot) / (1 + np.nan_to_num(se) ** 2))
         tilt = self._maximum(centre, max(1, self.score_variance))
@@ -93,8 +93,7 @@ class Tilts:
         return float(np.maximum((se / self._plain_se) ** 2, 1))
 
     def slope_information(self, information: Floats) -> float:
-        pivot = ratio(information @ self._time, information.sum())
-        return float(information @ (self._time - pivot) ** 2)
+        return float(information @ (self._time - self._pivot(information)) ** 2)
 
     def variation(self) -> Test:
         """Pearson's test of whether the periods differ at all."""
@@ -127,6 +126,10 @@ class Tilts:
         totals = sum_by(logit.stratum_period, by_stratum, logit.sample.periods).T
         totals[2] = np.maximum(totals[2], 0)
         return totals
+
+    def _pivot(self, information: Floats) -> float:
+        """The time about which a line turns."""
+        return float(ratio(information, information.sum(keepdims=True)) @ self._time)
 
     def _maximum(self, centre: Floats, penalty: float) -> Floats:
         tilt = centre.copy()
