@@ -56,6 +56,10 @@ type Where = Annotated[
     Pairs, Label("Filter"), Help("Keep only rows with COLUMN=VALUE. May be repeated.")
 ]
 type Sheet = Annotated[str | None, Help("The sheet to read from a workbook.")]
+type Encoding = Annotated[
+    str | None,
+    Help("The encoding of a text file, such as utf-8 or cp1252, if its signs come out garbled."),
+]
 type Jobs = Annotated[
     int | None,
     Within(1, 1_024),

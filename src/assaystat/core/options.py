@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from types import NoneType
 from typing import Annotated, Any, Literal, Protocol, TypeAliasType, Union, get_args, get_origin
 
+from assaystat.core.errors import InputError
+
 
 class Frame(Protocol):
     """A pandas or polars frame, described without importing either."""
@@ -147,3 +149,24 @@ def spelled_by(spelling: Spelling) -> Iterator[None]:
     """Have messages, notes and captions made in this block name options by `spelling`."""
     with _spelling.set(spelling):
         yield
+
+
+@contextmanager
+def renamed(options: Mapping[str, str], *, as_pairs: bool = False) -> Iterator[None]:
+    """While a second file is read, messages name the options that are that file's own.
+
+    `as_pairs` is for an option that takes the others as NAME=VALUE.
+    """
+    outer = current_spelling()
+
+    def spelling(option: str, value: Any) -> str:
+        if as_pairs and option in options:
+            value = f"{option}={'...' if value is None else value}"
+        return outer(options.get(option, option), value)
+
+    try:
+        with spelled_by(spelling):
+            yield
+    except InputError as error:
+        error.option = error.option and options.get(error.option, error.option)
+        raise

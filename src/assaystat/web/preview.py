@@ -33,7 +33,7 @@ def preview(command: str, path: Path, entries: Entries) -> Preview:
     options = form.options_for_preview(entries)
     try:
         with spelled_by(form.as_label):
-            source = open_table(path, options.get("sheet"))
+            source = open_table(path, options.get("sheet"), options.get("encoding"))
             shown = source.columns[:_SHOWN_COLUMNS]
             with reading(source.name):
                 cells = source.cells.collect(shown, _ROWS)

@@ -52,6 +52,7 @@ def dose(
     by: shared.By = (),
     where: shared.Where = (),
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
     seed: shared.Seed = 0,
 ) -> Result:
     """At what dose does harm begin?
@@ -86,7 +87,7 @@ def dose(
         )
     priors_for(prior, "nec", 1)  # a mistyped one is refused whether or not it is used
 
-    source = open_table(data, sheet)
+    source = open_table(data, sheet, encoding)
     outcomes: dict[Outcome, str | None] = {
         "alive": alive,
         "affected": affected,

@@ -53,6 +53,7 @@ def ecoff(
     by: shared.By = (),
     where: shared.Where = (),
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
     seed: shared.Seed = 0,
 ) -> Result:
     """Where does the wild type end?
@@ -76,7 +77,7 @@ def ecoff(
         method, components, criterion, penalty, wild_type_weight, tail, bootstrap, seed
     )
 
-    source = open_table(data, sheet)
+    source = open_table(data, sheet, encoding)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
     given = [each for each in point_mass if fold(each) != "none"]
     masses = (

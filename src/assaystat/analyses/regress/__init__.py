@@ -68,6 +68,7 @@ def regress(
     by: shared.By = (),
     where: shared.Where = (),
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
     seed: shared.Seed = 0,
 ) -> Result:
     """What drives the MIC?
@@ -94,7 +95,7 @@ def regress(
     if value and (mic or zone):
         one_of = f"{named('mic')}, {named('zone')} and {named('value')}"
         raise InputError(f"Give only one of {one_of}.", "value")
-    source = open_table(data, sheet)
+    source = open_table(data, sheet, encoding)
     if value:
         layout = layout_around(source, source.column(value, "value"), sign, drug, count)
     else:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
-from assaystat.core.options import Data, Label, Within
+from assaystat.core.options import Data, Label, Within, renamed
 lazy from assaystat.analyses.groups import joined
 lazy from assaystat.analyses.screen import read
 lazy from assaystat.analyses.screen.charts import heat_maps
@@ -50,6 +50,9 @@ def screen(
     by: shared.By = (),
     where: shared.Where = (),
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    cutoffs_sheet: Annotated[str | None, Label("Sheet of the cut-offs")] = None,
+    cutoffs_encoding: Annotated[str | None, Label("Encoding of the cut-offs")] = None,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
     seed: shared.Seed = 0,
@@ -60,6 +63,8 @@ def screen(
 
     Args:
         cutoffs: A table of cut-offs: drug, value, and optionally species and unit. Else estimated.
+        cutoffs_sheet: The sheet that holds the cut-offs, in a workbook with several.
+        cutoffs_encoding: The encoding of a text file of cut-offs, if its signs come out garbled.
         species: Column of species, if its header does not make it plain.
         drug: Screen only this drug. May be repeated.
         drug_column: Column that names the drug in a long table, if its header does not.
@@ -67,8 +72,10 @@ def screen(
         patient: Column that names the patient, if its header does not make it plain.
         false_discovery_rate: The share of the flagged changes that may be expected to be chance.
     """
-    given = Cutoffs(cutoffs)
-    source = open_table(data, sheet)
+    with renamed({"sheet": "cutoffs_sheet", "encoding": "cutoffs_encoding"}):
+        table = None if cutoffs is None else open_table(cutoffs, cutoffs_sheet, cutoffs_encoding)
+    given = Cutoffs(table)
+    source = open_table(data, sheet, encoding)
     export = read_export(
         source,
         time=time,

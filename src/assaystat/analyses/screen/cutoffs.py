@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data, named
+from assaystat.core.options import named
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff.division import Division
 from assaystat.tables.columns.roles import DRUG, SPECIES, UNIT, Role, containing, find_column
-from assaystat.tables.files.source import open_table
+from assaystat.tables.files.source import Source
 from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import fold, words
 from assaystat.tables.values.cutoff import cutoff_bin
@@ -27,8 +27,8 @@ class _Entry:
 
 
 class Cutoffs:
-    def __init__(self, data: Data | None) -> None:
-        self._entries = [] if data is None else _read(data)
+    def __init__(self, source: Source | None) -> None:
+        self._entries = [] if source is None else _read(source)
 
     def find(self, drug: str, species: str, scale: Scale, both: bool) -> Division | None:
         """A row for the species wins over one for all. `both` says the drug has MICs and zones."""
@@ -63,8 +63,7 @@ class Cutoffs:
         ]
 
 
-def _read(data: Data) -> list[_Entry]:
-    source = open_table(data)
+def _read(source: Source) -> list[_Entry]:
     drug, value = DRUG.best(source.columns), _VALUE.best(source.columns)
     if len(drug) != 1 or len(value) != 1:
         raise InputError(

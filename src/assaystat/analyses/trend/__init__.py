@@ -64,6 +64,7 @@ def trend(
     by: shared.By = (),
     where: shared.Where = (),
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
     seed: shared.Seed = 0,
 ) -> Result:
     """Is resistance creeping up, although the test panel changed?
@@ -82,7 +83,7 @@ def trend(
         score: MIC=SCORE, your own score for a dilution in "user" models. Repeat for each.
         cycle: The length of the "season" effect's cycle, in years or the time column's unit.
     """
-    source = open_table(data, sheet)
+    source = open_table(data, sheet, encoding)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
     scale = layout.scale
     cutoff = None if ecoff is None else cutoff_bin(ecoff, scale, "ecoff")

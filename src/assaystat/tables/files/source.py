@@ -20,7 +20,7 @@ from assaystat.tables import limits
 from assaystat.tables.files.cells import Cells, SeriesByName
 from assaystat.tables.files.frames import read_foreign, read_polars
 from assaystat.tables.files.header import SAMPLE_ROWS
-from assaystat.tables.files.text_file import read_text
+from assaystat.tables.files.text_file import encoding_hint, read_text
 from assaystat.tables.files.triplets import spread_triplets
 from assaystat.tables.spelling import NO_VALUE, fold, level_key, words
 lazy from assaystat.tables.files.workbook import read_workbook
@@ -75,7 +75,7 @@ class Source:
         return list(dict.fromkeys(self.column(name, option) for name in names))
 
     def describe_columns(self) -> str:
-        return f"Its columns are {listing(self.columns, 30)}."
+        return f"Its columns are {listing(self.columns, 30)}.{encoding_hint(*self.columns[:30])}"
 
     def collect(self, columns: Sequence[str], rows: int | None = None) -> SeriesByName:
         """The first `rows` of some columns, or all of them, whatever the filters."""
@@ -116,12 +116,12 @@ class Source:
         return [*self.filters, *(Filter(*each, "where") for each in wanted.items())]
 
 
-def open_table(data: Data, sheet: str | None = None) -> Source:
-    """Find the header of a file or frame. `sheet` matters only to a workbook."""
+def open_table(data: Data, sheet: str | None = None, encoding: str | None = None) -> Source:
+    """Find the header of a file or frame. `sheet` is a workbook's, `encoding` a text file's."""
     if isinstance(data, str | os.PathLike):
         path = Path(data).expanduser()
         with reading(str(path)):
-            source = Source(path.name, spread_triplets(_read_file(path, sheet)), path)
+            source = Source(path.name, spread_triplets(_read_file(path, sheet, encoding)), path)
     elif isinstance(data, pl.DataFrame | pl.LazyFrame):
         source = Source(FRAME_NAME, read_polars(data))
     else:
@@ -142,7 +142,7 @@ def reading(name: str) -> Iterator[None]:
         raise InputError(f"Cannot read {name}: {cause.rstrip('.')}.{hint}") from error
 
 
-def _read_file(path: Path, sheet: str | None) -> Cells:
+def _read_file(path: Path, sheet: str | None, encoding: str | None) -> Cells:
     """The first bytes tell the format, since extensions are often wrong."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a file.")
@@ -152,4 +152,4 @@ def _read_file(path: Path, sheet: str | None) -> Cells:
         return read_workbook(path, sheet)
     if start == b"PAR1":
         return read_polars(pl.scan_parquet(path, glob=False))
-    return read_text(path, zipped=start.startswith(b"\x1f\x8b"))
+    return read_text(path, encoding, zipped=start.startswith(b"\x1f\x8b"))

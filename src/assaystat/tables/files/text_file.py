@@ -17,6 +17,7 @@ lazy from chardet import detect
 
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.tables import limits
 from assaystat.tables.files.cells import OVERFLOW, Cells, count_rows
 from assaystat.tables.files.grid import CellGrid, read_grid, tidied
@@ -27,7 +28,7 @@ from assaystat.tables.files.header import (
     count_footnotes,
     find_header,
 )
-from assaystat.tables.spelling import NUMBER
+from assaystat.tables.spelling import NUMBER, tidy
 
 SMALL_BYTES = 200_000
 _CHUNK_BYTES = 1 << 18
@@ -41,14 +42,14 @@ _NO_EVIDENCE = re.compile(rf'"[^"\n]*"|; [SIR]\b|^[<>=≤≥ ]*{NUMBER}\s*$')
 type PathOrBytes = Path | bytes
 
 
-def read_text(path: Path, *, zipped: bool) -> Cells:
+def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
     name = path.name
-    content = _as_utf8(name, _unzip(path) if zipped else path)
+    content = _as_utf8(name, _unzip(path) if zipped else path, encoding)
     with _open(content) as stream:
         size = stream.seek(0, io.SEEK_END)
         stream.seek(max(size - _CHUNK_BYTES, 0))
         last_lines = stream.read().decode(errors="ignore").splitlines()[1:][-SAMPLE_ROWS:]
-    with io.TextIOWrapper(_open(content), encoding="utf-8-sig") as text:
+    with io.TextIOWrapper(_open(content), encoding="utf-8-sig", errors="replace") as text:
         lines = list(islice(text, SAMPLE_ROWS))
         _check_width(name, lines[:: SAMPLE_ROWS // 10])
         separator = _separator(lines)
@@ -82,6 +83,13 @@ def read_text(path: Path, *, zipped: bool) -> Cells:
     )
 
 
+def encoding_hint(*quoted: str) -> str:
+    """Ends a message that quotes a user's text, which a wrong encoding may have spoilt."""
+    if all(tidy(text).replace("\N{MICRO SIGN}", "").isascii() for text in quoted):
+        return ""
+    return f" If signs look garbled, say how the text file was saved with {named('encoding')}."
+
+
 def _rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> Integers:
     """The positions of blank rows, subtotals and repeats of the header."""
     table = table.head(limits.ROWS + 1)
@@ -111,22 +119,34 @@ def _unzip(path: Path) -> bytes:
         return stream.read(size)
 
 
-def _as_utf8(name: str, content: PathOrBytes) -> PathOrBytes:
+def _as_utf8(name: str, content: PathOrBytes, encoding: str | None) -> PathOrBytes:
     """UTF-8 whose lines end in a line feed, as polars needs. What is so already stays on disk."""
     with _open(content) as stream:
-        # A large file's first µ or ≤ may come late, and nothing before it shows the encoding.
         head = stream.read(_CHUNK_BYTES)
-        chunks = chain([head], iter(partial(stream.read, _CHUNK_BYTES), b""))
-        sample = next((chunk for chunk in chunks if not chunk.isascii()), head)
-    encoding = detect(sample, max_bytes=_CHUNK_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise InputError(f"{name} is not a text table, a workbook or a Parquet file.")
+        if not encoding:
+            # A large file's first µ or ≤ may come late, and nothing before it shows the encoding.
+            chunks = chain([head], iter(partial(stream.read, _CHUNK_BYTES), b""))
+            sample = next((chunk for chunk in chunks if not chunk.isascii()), head)
+            guess = detect(sample, max_bytes=_CHUNK_BYTES, include_encodings=_ENCODINGS)
+            encoding = guess["encoding"]
+    if not encoding:
+        raise InputError(
+            f"{name} is not a text table, a workbook or a Parquet file. "
+            f"If it is text, say how it was saved with {named('encoding')}."
+        )
     if encoding.lower() in _UTF8 and not re.search(rb"\r[^\n]", head):
         return content
     converted = io.BytesIO()
-    with io.TextIOWrapper(_open(content), encoding=encoding, errors="replace") as text:
-        while piece := text.read(_CHUNK_BYTES):
-            converted.write(piece.encode())
+    try:
+        with _open(content) as stream, io.TextIOWrapper(stream, encoding, "replace") as text:
+            while piece := text.read(_CHUNK_BYTES):
+                converted.write(piece.encode())
+    except (LookupError, ValueError) as error:
+        raise InputError(
+            f"{name} cannot be read with {named('encoding', encoding)}. "
+            "Common encodings are utf-8, utf-16, cp1252, mac-roman and cp932.",
+            "encoding",
+        ) from error
     return converted.getvalue()
 
 

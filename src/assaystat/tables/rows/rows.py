@@ -9,6 +9,7 @@ from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
 from assaystat.core.wording import counted
+from assaystat.tables.files.text_file import encoding_hint
 from assaystat.tables.spelling import parse_number, tidy
 from assaystat.tables.values.column import Column
 
@@ -126,7 +127,8 @@ class Rows:
         """`problem` continues a sentence that begins with the value: "is not a number"."""
         place = f'{self.name}, row {self.row_number[index]}, column "{column}"'
         value = self.cell(index, column)[:80]
-        return InputError(f'{place}: "{value}" {problem.rstrip(".")}.', option)
+        hint = encoding_hint(value)
+        return InputError(f'{place}: "{value}" {problem.rstrip(".")}.{hint}', option)
 
     def refuse(self, wrong: Flags, column: str, problem: str, option: str | None = None) -> None:
         """Raises the `error` of the first row that is wrong, if any is."""

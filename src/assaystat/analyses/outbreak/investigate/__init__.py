@@ -67,6 +67,7 @@ def investigate(
     by: shared.By = (),
     where: shared.Where = (),
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
 ) -> Result:
     """Which dish, and which agent?
 
@@ -96,7 +97,7 @@ def investigate(
         count: Column of frequencies, if a row stands for several people.
     """
     agents = load_model(model or None)
-    source = open_table(data, sheet)
+    source = open_table(data, sheet, encoding)
     codes = Codes.declared(source, tuple(yes), tuple(no), tuple(missing))
     by, stratify = source.each_column(by, "by"), source.each_column(stratify, "stratify")
     count = find_column(source, replace(COUNT, patterns=COUNT.patterns[:1]), count, required=False)

@@ -59,6 +59,7 @@ def predict(
     by: shared.By = (),
     where: shared.Where = (),
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
     seed: shared.Seed = 0,
 ) -> Result:
     """Which agent is likely behind an outbreak?
@@ -102,13 +103,20 @@ def predict(
     signs = [name for name, present in findings.items() if present]
     hours = unit_hours(unit) if unit else None
     if data is not None:
-        source = open_table(data, sheet)
+        source = open_table(data, sheet, encoding)
         columns = outbreak_columns(chosen, source, given)
         result = assess_many(
             chosen, read_outbreaks(chosen, source, columns, signs, hours, by, where)
         )
         return from_source(result, source, {label(name): each for name, each in columns.items()})
-    for name, option in {"outbreak": outbreak, "by": by, "where": where, "sheet": sheet}.items():
+    for_file = {
+        "outbreak": outbreak,
+        "by": by,
+        "where": where,
+        "sheet": sheet,
+        "encoding": encoding,
+    }
+    for name, option in for_file.items():
         if option:
             raise InputError(f"{named(name)} applies only to a file of outbreaks.", name)
     return assess_one(chosen, given, signs, hours)

@@ -54,6 +54,7 @@ def train(
     by: shared.By = (),
     where: shared.Where = (),
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
     seed: shared.Seed = 0,
 ) -> Result:
     """How well do your own outbreaks' symptoms tell their agent?
@@ -81,7 +82,7 @@ def train(
     if save is not None and by:
         advice = f"Pick a group with {named('where')}, not {named('by')}."
         raise InputError(f"{named('save')} writes one model. {advice}", "save")
-    source = open_table(data, sheet)
+    source = open_table(data, sheet, encoding)
     given = dict(
         zip(STANDARD, (incubation, diarrhea, fever, vomiting, abdominal_pain), strict=True)
     )

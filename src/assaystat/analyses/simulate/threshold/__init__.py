@@ -83,7 +83,7 @@ def threshold(
         interval: The kind of interval for the maximum-likelihood curves.
         prior: As for the dose analysis; "publication" gives the published priors.
         control_survival: The percentage under which a test is rejected and drawn again.
-        pilot_option: An option for reading the pilot, such as "affected=dead". May be repeated.
+        pilot_option: How to read the pilot: "affected=dead", "sheet=Day 2". May be repeated.
     """
     if endpoint == "survival" and control:
         check_range("control", max(control), 1e-15, 1)

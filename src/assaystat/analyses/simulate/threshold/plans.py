@@ -11,7 +11,7 @@ import numpy as np
 
 from assaystat.analyses.dose import dose
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data, named
+from assaystat.core.options import Data, named, renamed
 from assaystat.models.dose.series import MOST_DOSES
 from assaystat.models.dose.simulation import TrueCurve, TrueShape, residual_sd
 from assaystat.tables.spelling import parse_number
@@ -22,7 +22,17 @@ PUBLISHED_DESIGNS = {
     "continuous": np.append(np.zeros(3), 2 ** (np.arange(-14, 1) / 3)),
 }
 _MOST_VESSELS = 2_000
-_PILOT_OPTIONS = ("dose", "total", "alive", "affected", "response", "cells", "where", "sheet")
+_PILOT_OPTIONS = (
+    "dose",
+    "total",
+    "alive",
+    "affected",
+    "response",
+    "cells",
+    "where",
+    "sheet",
+    "encoding",
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +99,8 @@ def fit_pilot(data: Data, options: Iterable[str], shapes: Sequence[TrueShape]) -
     if not given.keys() <= {*_PILOT_OPTIONS}:
         takes = f"takes NAME=VALUE for {', '.join(_PILOT_OPTIONS)}"
         raise InputError(f"{named('pilot_option')} {takes}.", "pilot_option")
-    report = dose(data, model=list(shapes) or ["log-logistic", "nec"], **given).as_polars()
+    with renamed(dict.fromkeys(_PILOT_OPTIONS, "pilot_option"), as_pairs=True):
+        report = dose(data, model=list(shapes) or ["log-logistic", "nec"], **given).as_polars()
     best = report["models"].sort("weight").row(-1, named=True)
     curves = []
     for shape in shapes or [best["model"]]:
