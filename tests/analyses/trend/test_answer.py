@@ -108,3 +108,37 @@ def test_narms_ampicillin_tells_one_story(validation):
     assert line.y == pytest.approx(table["fitted"].to_numpy())
     assert band.upper == pytest.approx(table["upper"].to_numpy())
     assert report.fit.predict([1996, 2023]).resistant == pytest.approx([first, last], abs=0.005)
+
+
+def test_a_share_with_no_trend_is_quoted_with_its_years_and_its_range():
+    answer = shares([40, 90, 20, 70]).answer
+    assert "In only 4 years, a change must be large to show." in answer
+    assert "14% of 1,600 isolates in 2010\N{EN DASH}2013" in answer
+    assert "ranged from 5.0% in 2012 (n = 400) to 22% in 2011 (n = 400)" in answer
+    assert "In 2014, expect" in answer
+    assert "ranged" not in shares([40, 43, 38, 41, 39]).answer
+
+
+def test_the_range_after_an_unusual_last_year_says_what_it_assumes():
+    assert "whether 2023 was a one-off. If so, in 2024," in case("outbreak_in_last_year").answer
+
+
+def test_the_part_that_moved_comes_first_with_limits_in_its_own_direction():
+    data = pl.read_csv(CASES / "step.csv", infer_schema=False)
+    backwards = data.with_columns(year=4037 - pl.col("year").cast(int))
+    answer = assaystat.trend(backwards, ecoff=0.12).answer
+    assert answer.index("The wild type moved down by") < answer.index("The resistant share")
+    assert "at the step (95% interval 0." in answer
+
+
+def test_a_second_peak_has_its_own_chart():
+    second = [10, 30, 50, 80, 120, 160]
+    rows = [
+        (2010 + at, mic, count)
+        for at, n in enumerate(second)
+        for mic, count in {"0.008": 60, "0.016": 280 - n, "0.03": 60, "0.25": n, "4": 20}.items()
+    ]
+    data = pl.DataFrame(rows, schema=["year", "mic", "count"], orient="row")
+    drawn = marks(assaystat.trend(data, ecoff=1), "second_peak")
+    observed = next(mark for mark in drawn if mark.label == "observed")
+    assert observed.y == pytest.approx(np.array(second) / 400)

@@ -134,5 +134,5 @@ def test_the_panel_changes_of_a_surveillance_export(validation):
         sign="STR Equiv",
         ecoff=32,
     )
-    assert "32 (1996 to 2013) and 2 (2014 to 2019)" in report.answer
+    assert "32 (1996 to 2013), then 2 (2014 to 2019)" in report.answer
     assert "256 (1996 to 2000) and 64 (2001 to 2019)" in report.answer

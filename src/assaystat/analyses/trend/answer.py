@@ -2,35 +2,38 @@
 
 import math
 
+import numpy as np
+
 from assaystat.analyses.trend import quotes
 from assaystat.analyses.trend.events import outlook, unusual_sentences
 from assaystat.analyses.trend.levels import LevelComparison
 from assaystat.analyses.trend.panel_history import panel_changes
 from assaystat.analyses.trend.verdict import claimed, leads_with_unusual, verdict
-from assaystat.core.wording import number, p_equals, percent
+from assaystat.core.wording import counted, number, p_equals, percent
 from assaystat.models.trend.finding import at_new_panel
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.study import TrendStudy
+from assaystat.numerics.tails import LEVEL
+
+_NEW_METHOD = " A new method or lab looks like this."
 
 
 def answer(study: TrendStudy, levels: LevelComparison | None) -> list[str]:
-    parts = study.parts
+    parts, several = study.parts, len(study.timeline.labels) > 1
     unusual = list(unusual_sentences(study))
     lines = [verdict(study), *(unusual[1:] if leads_with_unusual(study) else unusual)]
-
-    def which(part: Part) -> str:
-        return levels.words(part) if levels and claimed(study, part) else ""
-
-    lines += [_share(study, share) + which(share) for share in parts.shares]
-    if parts.second_peak:
-        lines.append(
-            f"The second peak is {study.scale.beyond(parts.second_peak.cutoff)}, and its share is "
-            "of the isolates that are not resistant. The wild type is the first peak alone."
-        )
-    if len(study.timeline.labels) > 1:
-        lines += [_shift(study, side) + which(side) for side in parts.sides.values() if side.n]
-        lines += [*outlook(study), *panel_changes(study)]
-    return lines
+    sides = [side for side in parts.sides.values() if side.n and several]
+    for part in sorted([*parts.shares, *sides], key=lambda part: not claimed(study, part)):
+        text = _shift(study, part) if part in sides else _share(study, part)
+        if levels and claimed(study, part):
+            text += levels.words(part)
+        if part is parts.second_peak:
+            text += (
+                f" That peak lies {study.scale.beyond(part.cutoff)}. Its share is among the "
+                "isolates that are not resistant, and it does not count as wild type."
+            )
+        lines.append(text)
+    return [*lines, *outlook(study), *panel_changes(study)] if several else lines
 
 
 def _share(study: TrendStudy, share: Part) -> str:
@@ -44,22 +47,34 @@ def _share(study: TrendStudy, share: Part) -> str:
     elif resistant in (0, sample.total):
         state = f"resistant ({above})" if share.cutoff == study.cutoff else above
         return f"{'Every' if resistant else 'No'} isolate was {state}."
+    overall += f" of {counted(sample.total, 'isolate')}"
+    if study.timeline.kind == "calendar":
+        overall += f" {quotes.when(study, np.arange(sample.periods))}"
     if math.isnan(share.p_value):
         hidden = " The panels cannot show whether it changed." if undetermined else ""
         return quotes.sentence(f"{subject} was {overall}") + hidden
 
-    evidence = f"{_odds(study, share)}{_p_value(study, share)}"
+    evidence = _evidence(study, share, _odds(study, share))
     if not claimed(study, share):
         noun = "difference" if study.timeline.kind == "levels" else "trend"
-        text = f"{subject} was {overall} overall, with no clear {noun} ({evidence})"
+        text = f"{subject} was {overall}, with no clear {noun} ({evidence}){_range(study, share)}"
     elif study.timeline.ordered:
         first, last = (
             quotes.observed_share(study, share, r) for r in quotes.end_runs(study, share)
         )
-        text = f"as observed, {subject} was {first} and {last}. Its fit gives {evidence}"
+        text = f"as observed, {subject} was {first} and {last}. The fit gives {evidence}"
     else:
         text = f"{subject} differs ({evidence})"
-    return quotes.sentence(text) + _resting_on(study, share)
+    stepped = share.step_at is not None
+    return quotes.sentence(text) + _NEW_METHOD * stepped + _resting_on(study, share)
+
+
+def _range(study: TrendStudy, share: Part) -> str:
+    """How far a share with no trend varied, if that is more than sampling explains."""
+    if not (share.course and share.course.tilts.variation().p_value < LEVEL) or share.unusual:
+        return ""
+    ends = quotes.extreme_shares(study, share)
+    return f". It ranged from {' to '.join(ends)}" if ends else ""
 
 
 def _odds(study: TrendStudy, share: Part) -> str:
@@ -67,7 +82,7 @@ def _odds(study: TrendStudy, share: Part) -> str:
         return ""
     change, per = _size(study, share)
     ratio, lower, upper = quotes.odds_ratios(*change)
-    return f"odds \N{MULTIPLICATION SIGN}{ratio} {per}, 95% interval {lower} to {upper}; "
+    return f"odds \N{MULTIPLICATION SIGN}{ratio} {per}, 95% interval {lower} to {upper}"
 
 
 def _shift(study: TrendStudy, side: Part) -> str:
@@ -81,20 +96,23 @@ def _shift(study: TrendStudy, side: Part) -> str:
         return f"{subject} is not resolved by these results: no shift can be told."
     (size, lower, upper), per = _size(study, side)
     unit, interval = f"{study.scale.steps} {per}", ""
-    if math.isfinite(lower):
-        lower, upper = (-upper, -lower) if study.scale.zones else (lower, upper)
-        interval = f"95% interval {quotes.signed(lower)} to {quotes.signed(upper)}"
-    if not claimed(study, side):
-        text, interval = "shows no clear shift", interval and f"{interval} {unit}"
-    elif math.isfinite(size):
+    if claimed(study, side) and math.isfinite(size):
         text = f"moved {quotes.way(study.scale, side, size)} by about {number(abs(size))} {unit}"
-    else:
+        if math.isfinite(lower):
+            least, most = (lower, upper) if size > 0 else (-upper, -lower)
+            interval = f"95% interval {number(least)} to {number(most)}"
+    elif claimed(study, side):
         text = "differs"
-    text = f"{subject} {text} ({interval and interval + '; '}{_p_value(study, side)})."
+    else:
+        text = f"shows no clear {'difference' if timeline.kind == 'levels' else 'shift'}"
+        if math.isfinite(lower):
+            lower, upper = (-upper, -lower) if study.scale.zones else (lower, upper)
+            interval = f"95% interval {quotes.signed(lower)} to {quotes.signed(upper)} {unit}"
+    text = f"{subject} {text} ({_evidence(study, side, interval)})."
     if at_new_panel(study, side):
         text += " The panel changed at that step, and a new panel can simply read differently."
     elif side.step_at is not None:
-        text += " A new method or lab looks like this."
+        text += _NEW_METHOD
     elif claimed(study, side) and not study.scatters and _spans_a_new_panel(study, side):
         text += " The panel changed meanwhile, and a new panel can simply read differently."
     return text + _resting_on(study, side)
@@ -112,13 +130,17 @@ def _size(study: TrendStudy, part: Part) -> tuple[list[float], str]:
     return [length * value for value in (part.estimate, part.lower, part.upper)], per
 
 
-def _p_value(study: TrendStudy, part: Part) -> str:
+def _evidence(study: TrendStudy, part: Part, interval: str) -> str:
+    """Where nothing moved, the interval says all that the p-value would."""
+    if interval and not part.moved:
+        return interval
+    text = f"{interval and interval + '; '}{p_equals(part.p_value)}"
     if part.moved and not claimed(study, part):
-        return f"{p_equals(part.p_value)}, which the overall test does not bear out"
-    return p_equals(part.p_value)
+        text += ", which the overall test does not bear out"
+    return text
 
 
 def _resting_on(study: TrendStudy, part: Part) -> str:
     if len(part.periods) == len(study.timeline.labels) or study.timeline.kind == "number":
         return ""
-    return f" This rests on {study.timeline.describe(part.periods)}, where results can show it."
+    return f" Only the results of {study.timeline.describe(part.periods)} can show this."

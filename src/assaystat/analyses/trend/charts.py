@@ -7,6 +7,7 @@ import numpy as np
 from assaystat.analyses.trend.course_charts import (
     fit_mark,
     result_axis,
+    second_peak_panels,
     share_panels,
     time_axis,
     wild_type_panels,
@@ -31,9 +32,14 @@ def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
             f"answer describes, with its 95% limits.{ahead}",
         )
     ]
+    if (peak := study.parts.second_peak) and peak.band is not None:
+        caption = f"Its share of the isolates that are not resistant, with 95% limits.{ahead}"
+        panels = partial(second_peak_panels, study, peak)
+        courses.append(Chart("second_peak", "Second peak under the cut-off", panels, caption))
     if study.parts.wild_type.course:
+        isolates = "first peak" if peak else "isolates that are not resistant"
         caption = (
-            "The mean of the isolates that are not resistant, allowing for each period's panels, "
+            f"The mean of the {isolates}, allowing for each period's panels, "
             f"with its fit and 95% limits. A censored end counts as one step.{ahead}"
         )
         courses.append(Chart("wild_type", "Wild type", partial(wild_type_panels, study), caption))

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from assaystat.analyses.trend import quotes
+from assaystat.analyses.trend.events import next_time
 from assaystat.analyses.trend.verdict import claimed
-from assaystat.core.arrays import Floats
+from assaystat.core.arrays import Floats, ratio
 from assaystat.core.result import Axis, Band, Line, Mark, Panel, Points, Segments
 from assaystat.models.trend import fitted
 from assaystat.models.trend.parts import Part
@@ -15,7 +17,7 @@ from assaystat.models.trend.study import TrendStudy
 def time_axis(study: TrendStudy) -> tuple[Floats, Axis]:
     timeline = study.timeline
     x = timeline.values[timeline.shown]
-    named = timeline.kind == "levels" or (timeline.kind == "calendar" and not (x % 1).any())
+    named = timeline.kind == "levels" or quotes.period_noun(study) == "year"
     ticks = dict(zip(x.tolist(), timeline.labels, strict=True)) if named else None
     return x, Axis(timeline.column, ticks=ticks)
 
@@ -42,6 +44,17 @@ def share_panels(study: TrendStudy) -> list[Panel]:
         most = least + undetermined / n
         marks.append(Segments(x, least, x, most, label="undetermined", colour="muted"))
     label = f"Isolates {study.scale.beyond(study.cutoff)}"
+    return [Panel(axis, Axis(label, "percent", limits=(0, None)), marks)]
+
+
+def second_peak_panels(study: TrendStudy, peak: Part) -> list[Panel]:
+    assert peak.band is not None
+    sample = quotes.among(study, peak)
+    n = sample.per_period()
+    shown = np.isin(np.arange(len(n)), peak.periods)
+    observed = np.where(shown, ratio(sample.resistant(peak.cutoff), n), np.nan)
+    axis, marks = _course(study, peak, observed, n, peak.band)
+    label = f"Isolates {study.scale.beyond(peak.cutoff)}"
     return [Panel(axis, Axis(label, "percent", limits=(0, None)), marks)]
 
 
@@ -76,7 +89,7 @@ def _course(
         marks += _fit_with_band(study, x, band, part)
     ticks = axis.ticks
     if (ahead := part.next_period) and part.periods[-1] == len(x) - 1:
-        at = float(x[-1] + np.diff(x).min())
+        at = next_time(study)
         cap = np.ptp(x) / 100
         ends = [ahead.lower, ahead.lower, ahead.upper], [ahead.upper, ahead.lower, ahead.upper]
         left, right = at - cap * np.array([0, 1, 1]), at + cap * np.array([0, 1, 1])

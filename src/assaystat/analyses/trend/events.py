@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from assaystat.analyses.columns import from_rows
@@ -12,6 +13,7 @@ from assaystat.models.trend.course import UnusualPeriod
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.scatter_prior import SHARE
 from assaystat.models.trend.study import TrendStudy
+from assaystat.numerics.tails import LEVEL
 
 type EventRow = tuple[str, str, str | None, float]
 """A row of the `events` table: kind, part, period and p-value."""
@@ -28,6 +30,7 @@ def unusual_periods(study: TrendStudy) -> list[tuple[Part, UnusualPeriod]]:
 
 def unusual_words(study: TrendStudy, part: Part, unusual: UnusualPeriod) -> str:
     scale, at = study.scale, unusual.period
+    others = f"the other {quotes.period_noun(study)}s"
     if part.kind == SHARE:
         sample = quotes.among(study, part)
         n, resistant = sample.per_period()[at], sample.resistant(part.cutoff)[at]
@@ -35,13 +38,13 @@ def unusual_words(study: TrendStudy, part: Part, unusual: UnusualPeriod) -> str:
         amount = percent(resistant / n) if n >= quotes.ENOUGH_TO_QUOTE else f"{resistant:.0f}"
         seen = (
             f"{amount} of its {counted(n, 'isolate')}{under} were {scale.beyond(part.cutoff)}, "
-            f"where the other periods suggest about {percent(unusual.expected)}"
+            f"where {others} suggest about {percent(unusual.expected)}"
         )
     else:
         shift = unusual.observed - unusual.expected
         seen = (
             f"its {part.name} is shifted {quotes.way(scale, part, shift)} by about "
-            f"{number(abs(shift))} {scale.steps} from what the other periods suggest"
+            f"{number(abs(shift))} {scale.steps} from what {others} suggest"
         )
     return f"{study.timeline.labels[at]} stands out: {seen} ({p_equals(unusual.p_value)})."
 
@@ -54,21 +57,30 @@ def unusual_sentences(study: TrendStudy) -> Iterator[str]:
         yield f"Also unusual: {listed(named)}."
 
 
+def next_time(study: TrendStudy) -> float:
+    times = study.timeline.values
+    return float(times[-1] + np.diff(times).min())
+
+
 def outlook(study: TrendStudy) -> Iterator[str]:
-    """Whether the latest share is in line with the earlier ones, and what to expect next."""
+    """Whether the latest period is in line with the earlier ones, and what to expect next."""
     share, last = study.parts.share, len(study.timeline.labels) - 1
     if not (ahead := share.next_period) or share.periods[-1] != last:
         return
-    text = ""
-    if share.latest and all(each.period != last for _, each in unusual_periods(study)):
-        course = "the share's change so far" if share.moved else "the earlier periods"
-        text = f"{study.timeline.labels[last]} does not stand out from {course}. "
+    latest, noun = study.timeline.labels[last], quotes.period_noun(study)
+    coming = f"{next_time(study):.0f}" if noun == "year" else "the next period"
+    text = f"In {coming}, expect"
+    if any(each.period == last for _, each in unusual_periods(study)):
+        text = f"Only later {noun}s can show whether {latest} was a one-off. If so, {text.lower()}"
+    elif share.latest:
+        course = "the change so far" if study.p_value < LEVEL else f"the earlier {noun}s"
+        text = f"{latest} does not stand out from {course}. {text}"
     if ahead.n < quotes.ENOUGH_TO_QUOTE:
         span = f"{ahead.lower * ahead.n:.0f} to {ahead.upper * ahead.n:.0f}"
     else:
         span = f"{percent(ahead.lower)} to {percent(ahead.upper)}"
     yield (
-        f"{text}In the next period, expect {span} of {counted(ahead.n, 'isolate')} to be "
+        f"{text} {span} of {counted(ahead.n, 'isolate')} to be "
         f"{study.scale.beyond(share.cutoff)} (95% range)."
     )
 

@@ -42,7 +42,7 @@ class LevelComparison:
         shares = ratio(self.study.sample.resistant(self.study.cutoff), n)
         facts = [f"{percent(share)} of {size:,.0f}" for share, size in zip(shares, n, strict=True)]
         sizes = [
-            f"; odds ratio {number(odds[0])}, {number(odds[1])} to {number(odds[2])}"
+            f"; odds ratio {number(odds[0])}, 95% interval {number(odds[1])} to {number(odds[2])}"
             if np.isfinite(odds).all()
             else ""
             for odds in np.exp(_limits(self.share))
@@ -54,7 +54,7 @@ class LevelComparison:
             return ""
         scale = self.study.scale
         sizes = [
-            f"; by {number(shift[0])} {scale.steps}, {number(min(shift[1:]))} to "
+            f"; by {number(shift[0])} {scale.steps}, 95% interval {number(min(shift[1:]))} to "
             f"{number(max(shift[1:]))}"
             for shift in np.abs(_limits(self.wild_type))
         ]
@@ -87,7 +87,7 @@ class LevelComparison:
             text += f" The levels table has {len(clear) - len(named)} more that differ."
         elif len(clear) < len(found.levels):
             text += " No other level differs clearly."
-        return f"{text} These 95% limits allow for {len(found.levels)} comparisons."
+        return text
 
     @property
     def table(self) -> Table:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from assaystat.core.scale import Scale
-from assaystat.core.wording import listed, percent
+from assaystat.core.wording import percent
 from assaystat.models.panels import Era, Limits
 from assaystat.models.trend.study import TrendStudy
 
@@ -35,7 +35,7 @@ def panel_changes(study: TrendStudy) -> list[str]:
         return ["The panels differ, and the analysis allows for it."] if differ else []
     ends = zip(study.likelihood.limits, ("lowest", "highest"), ("less", "more"), strict=True)
     changes = [
-        f"the {end} dilution tested changed {_history(limits, beyond, study)}"
+        f"the {end} dilution tested {_history(limits, beyond, study)}"
         for limits, end, beyond in ends
         if len(limits.eras) > 1
     ]
@@ -50,10 +50,10 @@ def panel_changes(study: TrendStudy) -> list[str]:
 
 
 def _history(limits: Limits, beyond: str, study: TrendStudy) -> str:
-    """The main limit of each era: '0.06 (2002 to 2007) and 0.016 (2008 to 2013)'."""
+    """The main limit of each era: 'was 0.06 (2002 to 2007), then 0.016 (2008 to 2013)'."""
     if len(limits.eras) > 5:
-        return f"{len(limits.eras) - 1} times"
-    return "between " + listed(
+        return f"changed {len(limits.eras) - 1} times"
+    return "was " + ", then ".join(
         f"{_era_limit(era, beyond, study.scale)} "
         f"({study.timeline.describe(np.arange(era.first, era.last + 1))})"
         for era in limits.eras

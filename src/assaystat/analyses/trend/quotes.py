@@ -27,6 +27,11 @@ def subject(study: TrendStudy, part: Part) -> str:
     return f"the {part.name}{cutoff}"
 
 
+def period_noun(study: TrendStudy) -> str:
+    timeline = study.timeline
+    return "year" if timeline.kind == "calendar" and not (timeline.values % 1).any() else "period"
+
+
 def sentence(words: str) -> str:
     return f"{words[0].upper()}{words[1:]}."
 
@@ -62,6 +67,15 @@ def observed_share(study: TrendStudy, part: Part, run: Integers) -> str:
     if n < ENOUGH_TO_QUOTE:
         return f"{resistant:,.0f} of {n:,.0f} {when(study, run)}"
     return f"{percent(resistant / n)} {when(study, run)} (n = {n:,.0f})"
+
+
+def extreme_shares(study: TrendStudy, part: Part) -> list[str]:
+    """The lowest and highest observed share, if two periods are large enough to quote."""
+    sample = among(study, part)
+    n = sample.per_period()
+    large = part.periods[n[part.periods] >= ENOUGH_TO_QUOTE]
+    ranked = large[np.argsort(sample.resistant(part.cutoff)[large] / n[large])]
+    return [observed_share(study, part, ranked[[at]]) for at in (0, -1) if len(large) > 1]
 
 
 def fitted_ends(study: TrendStudy, part: Part) -> str:

@@ -42,8 +42,8 @@ def tables_of(
             "estimates",
             "Estimates of the chosen model",
             partial(_estimates, study, adjustments),
-            "Log odds against the baseline category, with 95% limits and two-sided p-values that "
-            "do not allow for the choice of model.",
+            "Log odds against the cut-off's dilution, so a slope is not the change in a part. The "
+            "95% limits and two-sided p-values do not allow for the choice of model.",
             main=True,
         ),
         Table(

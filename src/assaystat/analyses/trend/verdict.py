@@ -14,6 +14,7 @@ from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.tails import LEVEL
 
 _IRREGULAR = 0.001  # a p-value, strict because large samples reject any smooth model
+_FEW_PERIODS = 4  # fewer than the usual reporting window of five years
 
 
 def verdict(study: TrendStudy) -> str:
@@ -32,8 +33,11 @@ def verdict(study: TrendStudy) -> str:
         return f"No change was tested: {cause if asked else 'the model has no slope'} ({isolates})."
     evidence = f"({isolates}; overall test, {p_equals(study.p_value)})"
     if study.p_value < LEVEL:
-        return f"{_what_changed(study)} That is more than {_chance(study)} {evidence}."
+        return f"{_what_changed(study)} That is too much to be {_chance(study)} {evidence}."
     rest = f"{_over(study)} {evidence}."
+    if study.scatters and len(timeline.labels) <= _FEW_PERIODS:
+        periods = counted(len(timeline.labels), quotes.period_noun(study))
+        rest += f" In only {periods}, a change must be large to show."
     if leads_with_unusual(study):
         lead = unusual_words(study, *unusual_periods(study)[0])
         return f"{lead} There is no clear lasting change {rest}"
@@ -85,7 +89,7 @@ def _what_changed(study: TrendStudy) -> str:
 def _clause(study: TrendStudy, part: Part) -> str:
     words = f"{quotes.subject(study, part)} {_movement(study, part)}"
     if part.kind == SHARE and (ends := quotes.fitted_ends(study, part)):
-        return words + "," * (part.step_at is not None) + ends
+        return words + "," * (part.step_at is not None) + f"{ends} (fitted)"
     if part.step_at is not None:
         return words
     return f"{words} {_over(study, part.periods)}"
@@ -102,11 +106,11 @@ def _over(study: TrendStudy, periods: Integers | None = None) -> str:
 def _periods(study: TrendStudy) -> str:
     if study.timeline.kind != "calendar":
         return f"The {study.scale.name}s"
-    return "The periods" if (study.timeline.values % 1).any() else "The years"
+    return f"The {quotes.period_noun(study)}s"
 
 
 def _chance(study: TrendStudy) -> str:
-    return "chance and the scatter between periods explain" if study.scatters else "chance explains"
+    return "chance" + f" or the scatter between {quotes.period_noun(study)}s" * study.scatters
 
 
 def _periods_differ(study: TrendStudy) -> bool:
