@@ -47,11 +47,9 @@ def test_shifts_match_r():
 
 def test_the_answer_names_only_the_levels_that_differ():
     text = answer(by_region(COUNTS))
-    assert (
-        "East (8.3% of 120), it is higher in South (39% of 150; odds ratio 6.9, 95% interval 2.9 to 17)"
-        in text
-    )
-    assert "higher in West (n = 59; by 0.68 dilutions, 0.40 to 0.96)" in text
+    assert "East (8.3% of 120), it is higher in South (39% of 150; odds ratio 6.9, " in text
+    assert "95% interval 2.9 to 17)" in text
+    assert "higher in West (n = 59; by 0.68 dilutions, 95% interval 0.40 to 0.96)" in text
     assert "North" not in text
 
 

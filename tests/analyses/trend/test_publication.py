@@ -135,4 +135,4 @@ def test_the_panel_changes_of_a_surveillance_export(validation):
         ecoff=32,
     )
     assert "32 (1996 to 2013), then 2 (2014 to 2019)" in report.answer
-    assert "256 (1996 to 2000) and 64 (2001 to 2019)" in report.answer
+    assert "256 (1996 to 2000), then 64 (2001 to 2019)" in report.answer
