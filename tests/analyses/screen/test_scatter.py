@@ -92,7 +92,9 @@ def test_a_changed_mix_leads_the_overview():
     results = {d: np.where(random.random(len(year)) < s, ">8", "<=1") for d, s in shares.items()}
     data = pl.DataFrame({"year": year, "source": np.where(travelled, "travel", "home"), **results})
     report = assaystat.screen(data, cutoffs=pl.DataFrame({"drug": list(shares), "value": 2}))
-    assert 'A changed mix: Mixed, rose, but the mix of "source"' in report.answer
+    assert "Changed mix: Mixed, share above 2 mg/L up" in report.answer
+    assert 'but the mix of "source" accounts for the resistant share' in report.answer
+    assert row(report, "Mixed")["finding"] == "changed mix"
     assert "Rose: Rising" in report.answer
     assert report["events"].filter(kind="changed mix")["drug"].to_list() == ["Mixed"]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from assaystat.models.categories import straddles
 from assaystat.models.ecoff.division import Division, divide
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.percentiles import percentile_intervals
-from assaystat.models.trend.finding import UNCLEAR, Movement, movement_of
+from assaystat.models.trend.finding import MIXED, UNCLEAR, Movement, movement_of
 from assaystat.models.trend.parts import sd_likelihoods
 from assaystat.models.trend.scatter_prior import ScatterPriors
 from assaystat.models.trend.sides import shows_cutoff
@@ -117,7 +117,9 @@ def analyse(drug: DividedDrug) -> Finding:
         "periods": len(study.timeline.labels),
         "change": movement.size / (MM_PER_DILUTION if scale.zones else 1),
     }
-    headlines = headlines_of(study, movement, mix.brief if mix and mix.leads else "")
+    headlines = headlines_of(study, movement, mix.brief if mix else "")
+    if mix and mix.leads:
+        movement = replace(movement, direction=MIXED)
     return Finding(row, result, movement, headlines, _course(study))
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from assaystat.analyses.trend import end_runs, fitted_ends, unusual_words
+from assaystat.analyses.trend.quotes import among
 from assaystat.core.wording import number, p_equals
 from assaystat.models.trend.finding import Movement, at_new_panel
 from assaystat.models.trend.parts import Part
@@ -20,7 +21,6 @@ class Headlines:
     moves: str = ""
     latest: str = ""  # how the latest period stands out
     latest_p_value: float = math.nan
-    mix: str = ""
 
 
 def headlines_of(study: TrendStudy, movement: Movement, mix: str = "") -> Headlines:
@@ -33,13 +33,14 @@ def headlines_of(study: TrendStudy, movement: Movement, mix: str = "") -> Headli
         for part in parts.values()
         if part.moved and at_new_panel(study, part)
     ]
+    moved_words = "; but ".join(filter(None, (_joined(moved, moves), mix)))
     last = len(study.timeline.labels) - 1
     judged = [(p.latest, p) for p in parts.values() if p.latest and p.latest.period == last]
     if not judged:
-        return Headlines(_joined(moved, moves), mix=mix)
+        return Headlines(moved_words)
     latest, part = min(judged, key=lambda each: each[0].p_value)
     words = unusual_words(study, part, latest).removesuffix(f" ({p_equals(latest.p_value)}).")
-    return Headlines(_joined(moved, moves), words, latest.p_value, mix)
+    return Headlines(moved_words, words, latest.p_value)
 
 
 def _joined(moved: list[Part], moves: list[str]) -> str:
@@ -61,11 +62,13 @@ def _move(study: TrendStudy, part: Part) -> str:
     words = f"{name} {'up' if part.estimate > 0 else 'down'}{step}"
     if not (ends := fitted_ends(study, part)):
         return words
-    first, last = (study.sample.per_period()[run].sum() for run in end_runs(study, part))
+    first, last = (among(study, part).per_period()[run].sum() for run in end_runs(study, part))
     return f"{words}{',' * bool(step)}{ends} (n = {first:,.0f} and {last:,.0f})"
 
 
 def _name(study: TrendStudy, part: Part) -> str:
+    if part is study.parts.second_peak:
+        return "share in a second peak under the cut-off"
     return f"share {study.scale.beyond(part.cutoff)}" if part.kind == SHARE else part.name
 
 

@@ -17,11 +17,15 @@ from assaystat.numerics.tails import LEVEL, false_discovery_adjusted
 @dataclass(frozen=True)
 class Entry:
     key: Key
-    name: str
+    context: str  # whatever tells it from the drug's other sets, such as the species
     finding: Finding
     adjusted_p_value: float
     verdict: str
     latest_stands_out: bool
+
+    @property
+    def name(self) -> str:
+        return in_context(self.key[0], self.context)
 
     @property
     def flagged(self) -> bool:
@@ -41,6 +45,9 @@ class Entry:
                 else f"No clear change: among this many tests, chance can explain it ({adjusted})."
             )
             notes = (Note("answer", f"{text} What follows takes this drug by itself."), *notes)
+        if self.finding.headlines.latest_p_value < LEVEL and not self.latest_stands_out:
+            text = "Among this many tests, chance can explain that the latest period stands out."
+            notes = (*notes, Note("answer", text))
         if self.flagged:
             return replace(result, notes=notes)
         tables = tuple(map(_without_lasting_events, result.tables))
@@ -50,18 +57,14 @@ class Entry:
     def moves(self) -> str:
         return self.finding.headlines.moves if self.flagged else ""
 
-    @property
-    def mix(self) -> str:
-        return self.finding.headlines.mix if self.flagged else ""
-
 
 def ranked(findings: Mapping[Key, Finding], rate: float) -> list[Entry]:
     """Discoveries first, and within that by the size of the change."""
-    names = _short_names(list(findings))
+    contexts = _contexts(list(findings))
     tests = [(f.row.get("p_value", np.nan), f.headlines.latest_p_value) for f in findings.values()]
     lasting, latest = (false_discovery_adjusted(each).tolist() for each in np.transpose(tests))
     entries = [
-        Entry(key, names[key], finding, p, finding.movement.finding(p, rate), last < rate)
+        Entry(key, contexts[key], finding, p, finding.movement.finding(p, rate), last < rate)
         for (key, finding), p, last in zip(findings.items(), lasting, latest, strict=True)
     ]
 
@@ -78,8 +81,10 @@ def _without_lasting_events(table: Table) -> Table:
     return replace(table, build=lambda: table.frame.filter(kind="unusual period"))
 
 
-def _short_names(keys: Sequence[Key]) -> dict[Key, str]:
-    """The drug, and whatever else tells the sets apart."""
+def in_context(drugs: str, context: str) -> str:
+    return f"{drugs} ({context})" if context else drugs
+
+
+def _contexts(keys: Sequence[Key]) -> dict[Key, str]:
     varied = [at for at in range(1, len(keys[0])) if len({key[at] for key in keys}) > 1]
-    rests = {key: ", ".join(filter(None, (key[at] for at in varied))) for key in keys}
-    return {key: f"{key[0]} ({rest})" if rest else key[0] for key, rest in rests.items()}
+    return {key: ", ".join(filter(None, (key[at] for at in varied))) for key in keys}

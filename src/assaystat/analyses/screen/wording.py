@@ -1,17 +1,18 @@
 """The first page of a screen, and its methods paragraph."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
 from assaystat.analyses.screen.drug import MM_PER_DILUTION
-from assaystat.analyses.screen.ranking import Entry
+from assaystat.analyses.screen.ranking import Entry, in_context
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listing
-from assaystat.models.trend.finding import FELL, ROSE, STEADY, UNCLEAR, UNTESTED
+from assaystat.models.trend.finding import FELL, MIXED, ROSE, STEADY, UNCLEAR, UNTESTED
 from assaystat.tables.surveillance.problems import Problem
 
-_MOST_NAMED = 10
+_MOST_DESCRIBED = 10
+_MOST_NAMED = 30
 
 
 def notes(entries: Sequence[Entry], rate: float, timed: bool) -> Iterator[Note]:
@@ -30,46 +31,45 @@ def notes(entries: Sequence[Entry], rate: float, timed: bool) -> Iterator[Note]:
             "results in more than one period.",
         )
         return
-    with_verdict = {
-        v: [e for e in entries if e.verdict == v] for v in (ROSE, FELL, UNCLEAR, STEADY, UNTESTED)
-    }
     flagged = sum(entry.flagged for entry in entries)
     yield Note(
         "answer",
         f"Of {sets}, one for each drug and species, {flagged or 'none'} changed, with false "
         f"discoveries held to {rate:.0%}.",
     )
-    yield from _each(
-        "A changed mix",
-        {e.name: f"{e.verdict}, but {e.mix}" for e in entries if e.mix},
-    )
-    for verdict in (ROSE, FELL, UNCLEAR):
-        own = with_verdict[verdict]
-        yield from _each(verdict.capitalize(), {e.name: e.moves for e in own if not e.mix})
+    for verdict in (MIXED, ROSE, FELL, UNCLEAR):
+        yield from _each(
+            verdict.capitalize(), [(e, e.moves) for e in entries if e.verdict == verdict]
+        )
     yield from _each(
         "Unusual latest period",
-        {e.name: e.finding.headlines.latest for e in entries if e.latest_stands_out},
+        [(e, e.finding.headlines.latest) for e in entries if e.latest_stands_out],
     )
     for verdict, words in (
         (STEADY, "No clear change"),
         (UNTESTED, "Cannot be told from these results"),
     ):
-        if with_verdict[verdict]:
-            yield Note("answer", f"{words}: {_names([e.name for e in with_verdict[verdict]])}.")
+        if own := [entry for entry in entries if entry.verdict == verdict]:
+            yield Note("answer", f"{words}: {_names(own)}.")
 
 
-def _each(heading: str, details: Mapping[str, str]) -> Iterator[Note]:
-    """A line for each of the first drugs, and one for the rest."""
-    names = list(details)
-    for name in names[:_MOST_NAMED]:
-        yield Note("answer", f"{heading}: {', '.join(filter(None, (name, details[name])))}.")
-    if names[_MOST_NAMED:]:
-        yield Note("answer", f"{heading}, also: {_names(names[_MOST_NAMED:])}.")
+def _each(heading: str, details: Sequence[tuple[Entry, str]]) -> Iterator[Note]:
+    """A line for each of the first drugs, and one for the rest if they are several."""
+    described = _MOST_DESCRIBED + (len(details) == _MOST_DESCRIBED + 1)
+    for entry, words in details[:described]:
+        yield Note("answer", f"{heading}: {', '.join(filter(None, (entry.name, words)))}.")
+    if rest := [entry for entry, _ in details[described:]]:
+        yield Note("answer", f"{heading}, also: {_names(rest)}.")
 
 
-def _names(names: Sequence[str]) -> str:
-    rest = len(names) - 3 * _MOST_NAMED
-    return ", ".join(names[: 3 * _MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+def _names(entries: Sequence[Entry]) -> str:
+    """The drugs of one species together."""
+    drugs: defaultdict[str, list[str]] = defaultdict(list)
+    for entry in entries[:_MOST_NAMED]:
+        drugs[entry.context].append(entry.key[0])
+    names = "; ".join(in_context(", ".join(own), context) for context, own in drugs.items())
+    rest = len(entries) - _MOST_NAMED
+    return names + (f" and {rest} more" if rest > 0 else "")
 
 
 def warnings(problems: Sequence[Problem], unused: Sequence[str]) -> Iterator[Note]:

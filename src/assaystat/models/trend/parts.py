@@ -169,7 +169,8 @@ def sd_likelihoods(sample: TrendSample, cutoff: int) -> dict[str, Floats]:
     if sample.timeline.kind != "calendar":
         return {}
     courses = _courses(part_results(sample, cutoff, ()), USUAL_PRIORS)
-    return {course.kind: course.series.line.sd_likelihood for course in courses if course}
+    # Only the three main parts: a second peak is of the share's kind too.
+    return {course.kind: course.series.line.sd_likelihood for course in courses[:3] if course}
 
 
 def _courses(results: Sequence[PartResults], priors: ScatterPriors) -> list[PartCourse | None]:
