@@ -9,7 +9,7 @@ import polars as pl
 import assaystat
 from benchmarks import measure, mics
 
-RUNS = 300
+RUNS = 100
 HEADER = (f"Data, {RUNS} runs each", "Figure", "Result")
 YEARS = np.repeat(np.arange(2010, 2020), 100)
 

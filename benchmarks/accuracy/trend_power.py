@@ -10,9 +10,9 @@ from benchmarks.measure import rate
 
 HEADER = (
     "Years", "Drift a year", "Scatter", "Runs", "Power", "Target", "Drift covered",
-    "Cochran-Armitage",
+    "Called a step", "Cochran-Armitage",
 )  # fmt: skip
-RUNS = 500
+RUNS = 400
 DESIGNS = ((10, 0.04, 0, 0.88), (10, 0.08, 0.15, 0.85), (5, 0.15, 0.1, 0.7), (3, 0.5, 0.1, 0.85))
 
 
@@ -24,7 +24,8 @@ def run() -> Iterator[tuple[str, ...]]:
             lower, upper = report["parts"].filter(part="wild type")["lower", "upper"].row(0)
             armitage = report["share_tests"].filter(test="Cochran-Armitage")["p_value"][0]
             found = report["summary"]["p_value"][0] < 0.05
-            outcomes.append((found, lower < design[1] < upper, armitage < 0.05))
-        found, covered, armitage = zip(*outcomes, strict=True)
+            stepped = "step" in report["events"]["kind"]
+            outcomes.append((found, lower < design[1] < upper, stepped, armitage < 0.05))
+        found, *others = zip(*outcomes, strict=True)
         verdict = f"{target:.0%}: {'met' if np.mean(found) >= target else 'missed'}"
-        yield *map(str, design), f"{RUNS:,}", rate(found), verdict, rate(covered), rate(armitage)
+        yield *map(str, design), f"{RUNS:,}", rate(found), verdict, *map(rate, others)

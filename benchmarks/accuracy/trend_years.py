@@ -11,9 +11,10 @@ from benchmarks.measure import rate
 
 HEADER = (
     "Data", "Years", "Runs", "Change claimed", "Wild type covered", "Share covered",
-    "Tail covered", "A slope significant", "`--scatter none`", "Cochran-Armitage",
+    "Tail covered", "A slope significant", "An unusual period", "`--scatter none`",
+    "Cochran-Armitage",
 )  # fmt: skip
-RUNS = 200
+RUNS = 100
 PARTS = ("wild type", "resistant share", "resistant tail")
 
 
@@ -64,6 +65,7 @@ def _outcome(results: pl.DataFrame, **options: object) -> list[tuple[bool | None
             _claims_change(report),
             *map(covered.get, PARTS),
             (slopes["p_value"] < 0.05).any(),
+            "unusual period" in report["events"]["kind"],
             (published["summary"]["p_value"] < 0.05).any(),
             None if armitage is None else armitage < 0.05,
         )

@@ -16,7 +16,8 @@ from assaystat.numerics.tails import LEVEL, chi_squared_tail, critical_value
 _USUAL_VARIANCE = 0.55  # of a wild type's dilutions: an sd of 0.7, and rounding
 _LEAST_SCALE = 0.5  # a side that is nearly all in one dilution scatters like a share
 _STEPS = 0.1  # their part of the level; the line has the rest
-_CLEARLY_LIKELIER = math.log(3)  # the Bayes factor at which a step replaces the line
+# The Bayes factor at which a step replaces the line. At 3, scatter makes one drift in 14 a step.
+_CLEARLY_LIKELIER = math.log(10)
 _LATEST = 0.5  # its part of the level for unusual periods; the earlier ones share the rest
 _NO_INFORMATION = 1e-6
 _RECENT = 3  # periods whose median size the next one is taken to have

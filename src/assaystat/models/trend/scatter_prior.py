@@ -1,6 +1,6 @@
 """How much periods scatter, before a series is seen: by default, or as other drugs suggest.
 
-    sd ~ 0.85 LogNormal(the part's median, 0.7) + 0.15 LogNormal(0.8, 0.6)
+    sd ~ 0.88 LogNormal(the part's median, 0.7) + 0.12 LogNormal(0.8, 0.6)
 
 The constants were set so that real surveillance years in random order show a trend in about 5% of
 runs. The trend benchmark measures that, and the power that is left.
@@ -20,7 +20,7 @@ type ScatterPriors = Mapping[str, Floats]
 SDS = np.geomspace(0.015, 6, 32)  # log odds
 _MEDIANS = frozendict({WILD_TYPE: 0.15, SHARE: 0.4, TAIL: 0.4})
 _SIGMA = 0.7
-_ERRATIC, _ERRATIC_MEDIAN, _ERRATIC_SIGMA = 0.15, 0.8, 0.6  # as when labs or methods alternate
+_ERRATIC, _ERRATIC_MEDIAN, _ERRATIC_SIGMA = 0.12, 0.8, 0.6  # as when labs or methods alternate
 # One source's median may be a multiple of the usual one. A calm source says little about its one
 # erratic drug, so the multiples reach further up than down.
 _MULTIPLES = np.geomspace(0.7, 4, 11)
