@@ -28,6 +28,7 @@ from assaystat.tables.files.header import (
     count_footnotes,
     find_header,
 )
+from assaystat.tables.files.quotes import Splitter
 from assaystat.tables.spelling import NUMBER, tidy
 
 SMALL_BYTES = 200_000
@@ -45,18 +46,25 @@ type PathOrBytes = Path | bytes
 def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
     name = path.name
     content = _as_utf8(name, _unzip(path) if zipped else path, encoding)
-    with _open(content) as stream:
-        size = stream.seek(0, io.SEEK_END)
-        stream.seek(max(size - _CHUNK_BYTES, 0))
-        last_lines = stream.read().decode(errors="ignore").splitlines()[1:][-SAMPLE_ROWS:]
     with io.TextIOWrapper(_open(content), encoding="utf-8-sig", errors="replace") as text:
         lines = list(islice(text, SAMPLE_ROWS))
         _check_width(name, lines[:: SAMPLE_ROWS // 10])
         separator = _separator(lines)
+        splitter = Splitter(name, separator, lines)
+        size = text.seek(0, io.SEEK_END)
         text.seek(0)
         if size <= SMALL_BYTES:
-            return read_grid(name, _split(name, text, separator))
-        header = find_header(name, tidied(_split(name, text, separator, SAMPLE_ROWS)))
+            return read_grid(name, _without_sep_line(splitter.rows(text)))
+        sample = _without_sep_line(islice(splitter.rows(text), SAMPLE_ROWS))
+        header = find_header(name, tidied(sample))
+    with _open(content) as stream:
+        quoted = any(b'"' in chunk for chunk in iter(partial(stream.read, _CHUNK_BYTES), b""))
+    if quoted and (irregular := splitter.irregular_lines(content)):
+        with io.TextIOWrapper(_open(content), "utf-8-sig", "replace", newline="\n") as text:
+            content = splitter.requoted(text, irregular)
+    with _open(content) as stream:
+        stream.seek(max(stream.seek(0, io.SEEK_END) - _CHUNK_BYTES, 0))
+        last_lines = stream.read().decode(errors="ignore").splitlines()[1:][-SAMPLE_ROWS:]
     table = pl.scan_csv(
         content,
         separator=separator,
@@ -175,15 +183,5 @@ def _separator(lines: Sequence[str]) -> str:
         return max(_SEPARATORS, key=sample.count)
 
 
-def _split(name: str, lines: Iterable[str], separator: str, most: int | None = None) -> CellGrid:
-    grid: CellGrid = []
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for row in islice(reader, most):
-            grid.append([] if row and row[0].lower().startswith("sep=") else row)
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, row {len(grid) + 1} cannot be split into cells ({error}). "
-            "Look for a stray quotation mark."
-        ) from error
-    return grid
+def _without_sep_line(rows: Iterable[list[str]]) -> CellGrid:
+    return [[] if row and row[0].lower().startswith("sep=") else row for row in rows]
