@@ -53,7 +53,11 @@ type By = Annotated[
     ColumnNames, Label("Groups"), Help("Analyse each value of this column apart. May be repeated.")
 ]
 type Where = Annotated[
-    Pairs, Label("Filter"), Help("Keep only rows with COLUMN=VALUE. May be repeated.")
+    Pairs,
+    Label("Filter"),
+    Help(
+        "Keep only rows with COLUMN=VALUE, or in a range such as year=2019..2023. May be repeated."
+    ),
 ]
 type Sheet = Annotated[str | None, Help("The sheet to read from a workbook.")]
 type Encoding = Annotated[

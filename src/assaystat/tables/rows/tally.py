@@ -14,6 +14,7 @@ from assaystat.tables import limits
 from assaystat.tables.columns.roles import DRUG
 from assaystat.tables.files.cells import Cells, check_overflow
 from assaystat.tables.files.source import Filter, Source, reading
+from assaystat.tables.rows.ranges import in_range
 from assaystat.tables.rows.rows import Intake, Rows
 from assaystat.tables.spelling import NO_LABEL, fold, level_key
 from assaystat.tables.values.column import FEW_ROWS, Column, encode, is_continuous, whole_numbers
@@ -117,6 +118,8 @@ def _matches(rows: Rows, wanted: Filter, among: Flags) -> Flags:
     passed = np.zeros(len(rows), dtype=bool)
     for value in wanted.values:
         holding = (folded == level_key(fold(value)))[rows.codes[wanted.column]]
+        if wanted.option == "where" and ".." in value and fold(value) not in map(fold, labels):
+            holding = in_range(rows, wanted.column, value, among)
         if not (holding & among).any():
             which = "row" if among.all() else "remaining row"
             raise InputError(
