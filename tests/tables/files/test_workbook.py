@@ -89,6 +89,6 @@ def test_a_far_cell_is_refused_before_loading_unless_merely_formatted(stray, tmp
     if stray is None:
         assert tally(open_table(path), ["mic"]).count.sum() == 2
     else:
-        monkeypatch.delattr("assaystat.tables.files.workbook.CalamineWorkbook")
+        monkeypatch.delattr("python_calamine.CalamineWorkbook.get_sheet_by_name")
         with pytest.raises(InputError, match="more than 40,000,000 cells"):
             open_table(path)

@@ -1,12 +1,15 @@
-"""Workbooks: xlsx, xls and ods."""
+"""Workbooks: xlsx, xls and ods, with each cell as the sheet shows it."""
 
 import re
-import zipfile
-from collections.abc import Collection
-from functools import partial, reduce
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from datetime import timedelta
+from functools import cache
+from itertools import chain, product
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import (
     CalamineError,
@@ -21,70 +24,101 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.tables import limits
+from assaystat.tables.files import ods, xlsx
 from assaystat.tables.files.cells import Cells
-from assaystat.tables.files.grid import Merge, read_grid
+from assaystat.tables.files.grid import CellGrid, Merge, read_grid
 from assaystat.tables.spelling import fold
 
-_CHUNK_BYTES = 1 << 16
-_DECLARED_END = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*><(?:v|is|f)\b')
+# How calamine hands over an ods cell that holds 24 hours or more.
+_ODS_DURATION = re.compile(r"PT(\d{1,6})H(\d\d)M(\d\d(?:\.\d+)?)S")
 
 
-class _Sheet(NamedTuple):
-    cells: CalamineSheet
-    merges: list[Merge]
+class _Book(NamedTuple):
+    """`oversized` sheets are never loaded, since calamine sets memory aside for a whole area.
+
+    Each comes with the number of cells in its first rows.
+    """
+
+    cells: CalamineWorkbook
+    oversized: Mapping[str, Collection[int]] = frozendict()
+    ods_sheets: Mapping[str, ods.OdsSheet] | None = None
+    xlsx_percentages: bool = False
 
 
 def read_workbook(path: Path, sheet: str | None) -> Cells:
     try:
-        _check_archive(path)
-        # From a stream calamine goes by the content, so a wrong extension does no harm.
-        with path.open("rb") as stream:
-            book = CalamineWorkbook.from_filelike(stream)
-        names = _sheet_names(path.name, book, sheet)
-        chosen, merges = _only_table(path.name, [_load(book, name) for name in names])
-    except (CalamineError, zipfile.BadZipFile) as error:
+        grid, merges = _read_sheet(path, sheet)
+    except InputError:
+        raise
+    # openpyxl and the XML parsers have no error of their own for most kinds of damage.
+    except (
+        CalamineError,
+        BadZipFile,
+        ExpatError,
+        SyntaxError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook ({error}). "
             "It may be damaged, protected by a password, or have a stray cell far from the table."
         ) from error
-    limits.check_size(path.name, chosen.total_width, limits.COLUMNS, "columns")
-    _check_area(path.name, (chosen.total_width + 1) * (chosen.total_height + 1))
-    return read_grid(path.name, chosen.to_python(skip_empty_area=False), merges)
+    return read_grid(path.name, grid, merges)
 
 
-def _check_archive(path: Path) -> None:
-    """Before calamine, which sets memory aside for a sheet's whole area, however empty."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        limits.check_size(path.name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
-        for member in archive.namelist():
-            if member.startswith("xl/worksheets/"):
-                with archive.open(member) as sheet:
-                    _check_filled_area(path.name, sheet)
+def _read_sheet(path: Path, wanted: str | None) -> tuple[CellGrid, list[Merge]]:
+    book = _open(path)
+
+    @cache
+    def load(name: str) -> CalamineSheet:
+        with suppress(MergedCellsNotSupported):
+            return book.cells.get_sheet_by_name(name, load_merged_cells=True)
+        return book.cells.get_sheet_by_name(name, load_merged_cells=False)
+
+    def filled(name: str) -> Iterable[int]:
+        if name in book.oversized:
+            return book.oversized[name]
+        rows = load(name).iter_rows() if load(name).height else ()
+        return (len(row) - row.count("") for row in rows)
+
+    name = _only_table(path.name, _sheet_names(path.name, book.cells, wanted), filled)
+    area = limits.SHEET_CELLS + 1
+    if name not in book.oversized:
+        limits.check_size(path.name, load(name).total_width, limits.COLUMNS, "columns")
+        area = (load(name).total_width + 1) * (load(name).total_height + 1)
+    limits.check_size(path.name, area, limits.SHEET_CELLS, "cells in a sheet, from A1 to its last")
+
+    grid: CellGrid = load(name).to_python(skip_empty_area=False)
+    _show_durations(grid, in_ods=book.ods_sheets is not None)
+    if book.ods_sheets is None:
+        if book.xlsx_percentages:
+            _show_percentages(grid, xlsx.percentages(path, name, len(grid)))
+        return grid, load(name).merged_cell_ranges
+    details = book.ods_sheets.get(name, ods.OdsSheet(0))
+    _show_percentages(grid, (*product(*block) for block in details.percentages))
+    return grid, details.merges
 
 
-def _check_filled_area(name: str, sheet: IO[bytes]) -> None:
-    head = sheet.read(_CHUNK_BYTES)
-    # The declared area includes cells that are merely formatted, so it is only a hint.
-    if _area(_DECLARED_END.findall(head)) <= limits.SHEET_CELLS:
-        return
-    ends: set[tuple[bytes, bytes]] = set()
-    for chunk in chain([head], iter(partial(sheet.read, _CHUNK_BYTES), b"")):
-        ends.update(dict(_FILLED_CELL.findall(chunk)).items())  # each column's last in the chunk
-    _check_area(name, _area(ends))
-
-
-def _area(cells: Collection[tuple[bytes, bytes]]) -> int:
-    """From A1 to the last of the cells, each a column's letters and a row's number."""
-    columns = (reduce(lambda at, letter: 26 * at + letter - 64, name, 0) for name, _ in cells)
-    return max(columns, default=0) * max((int(row) for _, row in cells), default=0)
-
-
-def _check_area(name: str, cells: int) -> None:
-    limits.check_size(name, cells, limits.SHEET_CELLS, "cells in a sheet, from A1 to its last")
+def _open(path: Path) -> _Book:
+    # From a stream calamine goes by the content, so a wrong extension does no harm.
+    with path.open("rb") as stream:
+        if not is_zipfile(path):
+            return _Book(CalamineWorkbook.from_filelike(stream))
+        with ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            limits.check_size(path.name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
+            if ods.CONTENT not in archive.namelist():
+                cells = CalamineWorkbook.from_filelike(stream)
+                return _Book(
+                    cells, xlsx.oversized_sheets(archive), None, xlsx.has_percentages(archive)
+                )
+            content = archive.read(ods.CONTENT)
+            sheets = ods.survey(content)
+            large = {name: each for name, each in sheets.items() if each.area > limits.SHEET_CELLS}
+            kept = ods.emptied(archive, content, [*large.values()]) if large else stream
+            oversized = {name: each.filled.values() for name, each in large.items()}
+            return _Book(CalamineWorkbook.from_filelike(kept), oversized, sheets)
 
 
 def _sheet_names(name: str, book: CalamineWorkbook, wanted: str | None) -> list[str]:
@@ -106,21 +140,50 @@ def _sheet_names(name: str, book: CalamineWorkbook, wanted: str | None) -> list[
     return names
 
 
-def _load(book: CalamineWorkbook, name: str) -> _Sheet:
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:  # ods
-        return _Sheet(book.get_sheet_by_name(name, load_merged_cells=False), [])
-    return _Sheet(sheet, sheet.merged_cell_ranges)
+def _only_table(name: str, sheets: list[str], filled: Callable[[str], Iterable[int]]) -> str:
+    """Empty sheets, stray cells and single columns of notes are passed over."""
+    if len(sheets) == 1:
+        return sheets[0]
+    for width in (2, 1):
+        tables = [sheet for sheet in sheets if _has_two_rows(filled(sheet), width)]
+        if len(tables) > 1:
+            raise InputError(
+                f"{name} has several sheets: {listing(tables)}. Choose with {named('sheet')}.",
+                "sheet",
+            )
+        if tables:
+            return tables[0]
+    return sheets[0]
 
 
-def _only_table(name: str, sheets: list[_Sheet]) -> _Sheet:
-    """Empty sheets and single columns of notes are passed over."""
-    filled = [sheet for sheet in sheets if sheet.cells.height > 1]
-    tables = [sheet for sheet in filled if sheet.cells.width > 1] or filled or sheets[:1]
-    if len(tables) > 1:
-        choices = listing(sheet.cells.name for sheet in tables)
-        raise InputError(
-            f"{name} has several sheets: {choices}. Choose with {named('sheet')}.", "sheet"
-        )
-    return tables[0]
+def _has_two_rows(filled: Iterable[int], width: int) -> bool:
+    wide = (True for cells in filled if cells >= width)
+    return next(wide, False) and next(wide, False)
+
+
+def _show_percentages(grid: CellGrid, places: Iterable[tuple[int, int]]) -> None:
+    """With all their digits: rounding for display would change a dose."""
+    for row, column in places:
+        if type(value := grid[row][column]) in (int, float):
+            grid[row][column] = f"{100 * value:.12g}%"
+
+
+def _show_durations(grid: CellGrid, *, in_ods: bool) -> None:
+    """As `26:30:00`. Python's own text for that is `1 day, 2:30:00`."""
+    if not in_ods and timedelta not in map(type, chain.from_iterable(grid)):
+        return
+    for row in grid:
+        for place, cell in enumerate(row):
+            if (
+                type(cell) is str
+                and cell.startswith("PT")
+                and (parts := _ODS_DURATION.fullmatch(cell))
+            ):
+                cell = timedelta(
+                    hours=int(parts[1]), minutes=int(parts[2]), seconds=float(parts[3])
+                )
+            if type(cell) is timedelta:
+                minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+                row[place] = (
+                    f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+                )

@@ -1,4 +1,4 @@
-"""Lengths of time as people type them: 7.6h, 2 days, 1h30min."""
+"""Lengths of time as people type them: 7.6h, 2 days, 1h30min, 26:30."""
 
 import re
 
@@ -10,11 +10,14 @@ _HOURS = {
 }
 # A comma before three digits could mark thousands, so it is not read as a decimal comma.
 _PART = r"(\d{1,9}(?:\.\d*|,\d\d?)?|\.\d+)\s*([a-z]+)\.?\s*"
+_HOURS_AND_MINUTES = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
 def parse_hours(text: str) -> float | None:
-    """The hours in a duration, or None unless each of its numbers has a unit."""
+    """The hours in a duration, or None unless it is `h:mm` or each of its numbers has a unit."""
     text = text.strip().lower()
+    if clock := _HOURS_AND_MINUTES.fullmatch(text):
+        return int(clock[1]) + int(clock[2]) / 60 + float(clock[3] or 0) / 3600
     if not re.fullmatch(f"(?:{_PART}){{1,4}}", text):
         return None
     parts = [(number, unit_hours(unit)) for number, unit in re.findall(_PART, text)]
