@@ -15,8 +15,9 @@ lazy import numpy as np
 from assaystat.core.errors import InputError
 from assaystat.core.files import possible_inputs
 from assaystat.core.options import FRAME_NAME, Frame, Help, Option, Within, named, options_of
-from assaystat.core.result import Deferred, Note, Result
+from assaystat.core.result import Deferred, Result
 from assaystat.core.version import __version__
+lazy from assaystat.analyses.account import accounted
 lazy from assaystat.numerics.threads import one_thread
 lazy from assaystat.report import Report
 lazy from assaystat.tables.files.source import Source
@@ -105,10 +106,9 @@ def _on_one_thread(analyse: Callable[[], Result]) -> Result:
 
 def from_source(result: Result, source: Source, columns: Mapping[str, str | None]) -> Result:
     """The result, saying which table and which of its columns it came from."""
-    taken = ", ".join(f'{role} "{column}"' for role, column in columns.items() if column)
     return replace(
         result,
-        notes=(*result.notes, Note("info", f"Columns taken: {taken}.")),
+        notes=accounted(result.notes, columns),
         provenance={"input": source.name, "sha256": source.sha256},
     )
 

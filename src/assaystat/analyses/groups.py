@@ -25,9 +25,10 @@ def each_group(by: Sequence[str], rows: Rows, analyse: Callable[[Rows], Result])
         message = f"{named('by')} makes {groups:,} groups, and the limit is {limits.GROUPS:,}."
         raise InputError(message, "by")
     outcomes: dict[Key, Result | InputError] = {}
+    miscounted = rows.intake.miscounted if rows.intake else {}
     for key, group in track(rows.groups(by), "Analysing groups"):
         try:
-            outcomes[key] = analyse(group)
+            outcomes[key] = miscounted.get(key) or analyse(group)
         except InputError as error:
             outcomes[key] = error
     names = {key: group_name(by, key) for key in outcomes}

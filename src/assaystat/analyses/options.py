@@ -47,7 +47,7 @@ type DayFirst = Annotated[
     bool | None, Help("Whether 03/04/2022 is the 3rd of April. Needed only where it matters.")
 ]
 type Count = Annotated[
-    ColumnName, Help("Column of frequencies, if a row stands for several isolates.")
+    ColumnName, Help('Column of frequencies, if a row stands for several isolates, or "none".')
 ]
 type By = Annotated[
     ColumnNames, Label("Groups"), Help("Analyse each value of this column apart. May be repeated.")

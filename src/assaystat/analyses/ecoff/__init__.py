@@ -23,7 +23,7 @@ lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.rows import Rows
-lazy from assaystat.tables.rows.tally import tally
+lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.spelling import fold
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
@@ -85,15 +85,14 @@ def ecoff(
     )
     lab = lab and layout.source.column(lab, "lab")
     by = layout.source.each_column(by, "by")
-    columns = [*layout.columns, *by, *([lab] if lab else [])]
-    rows = tally(layout.source, columns, where=where, count=layout.count)
+    rows = tally_results(layout, [*layout.columns, *([lab] if lab else [])], where, by, pool_species)
 
     def analyse(group: Rows) -> Result:
         names, codes = group.text(lab) if lab else ([], np.zeros(len(group), dtype=np.intp))
         if len(names) > _MOST_LABS:
             raise InputError(f'"{lab}" names more than {_MOST_LABS:,} laboratories.', "lab")
         results = read_measurements(group, layout, log2, pool_species, within=codes)
-        used, account = group.usable({**results.left_out, f'with no "{lab}"': codes < 0})
+        used, account = group.usable(results.left_out, {f'with no "{lab}"': codes < 0})
         own = replace(settings, guessed_ends=results.guessed)
         study = EcoffStudy(results[used].working(), own, masses, names, codes[used])
         return Result(

@@ -35,7 +35,8 @@ lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.measured import read_values
 lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.rows import Rows
-lazy from assaystat.tables.rows.tally import tally
+lazy from assaystat.tables.rows.pooling import tally_results
+lazy from assaystat.tables.rows.lone import lone_values
 lazy from assaystat.tables.rows.variables import Variable, cluster_codes
 
 _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluster": ["hospital"]}
@@ -115,9 +116,7 @@ def regress(
     edge = None if cutoff is None else edge_above(cutoff, scale)
     settings = RegressionSettings(errors, t_df, range, seed)
     by = table.each_column(by, "by")
-    rows = tally(
-        table, [*layout.columns, *columns, *clusters, *by], where=where, count=layout.count
-    )
+    rows = tally_results(layout, [*layout.columns, *columns, *clusters], where, by, pool_species or bool(value))
 
     def analyse(group: Rows) -> Result:
         variables = [read_variable(group, column, column in as_levels) for column in columns]
@@ -126,11 +125,12 @@ def regress(
         else:
             times = (v.values for v in variables if v.labels is None and TIME.rank(v.column) == 0)
             years = next((np.unique(t // 1, return_inverse=True)[1] for t in times), None)
-            pooled = pool_species or layout.species in columns
+            pooled = pool_species or layout.species in columns or layout.drugs in columns
             results = read_measurements(group, layout, log2, pooled, years)
         grouping = [Variable.levels(group, column) for column in clusters]
         missing = {f'with no "{v.column}"': np.isnan(v.values) for v in (*variables, *grouping)}
-        used, account = group.usable({**results.left_out, **missing})
+        lone = lone_values(group, variables)
+        used, account = group.usable(results.left_out, missing | lone.left_out)
         response, variables = censored_at_disk(results[used]), [v.take(used) for v in variables]
         design = design_of(variables, factors, references, response.count)
         values = {v.column: v.values for v in variables}
@@ -139,7 +139,7 @@ def regress(
             design.matrix(values, len(response)), response, codes, bool(random)
         )
         study = RegressionStudy(sample, design, values, settings)
-        said = (*notes(study), *results.notes, account)
+        said = (*notes(study), *lone.notes, *results.notes, account)
         return Result(
             f"Censored regression: {drug}" if drug else "Censored regression",
             said,

@@ -30,7 +30,7 @@ lazy from assaystat.models.trend.study import TrendStudy
 lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.rows import Rows
-lazy from assaystat.tables.rows.tally import tally
+lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
 _EXAMPLE = {"data": ["salmonella_ciprofloxacin.csv"], "ecoff": ["0.06"]}
@@ -93,7 +93,7 @@ def trend(
     priors = USUAL_PRIORS if scatter == "auto" else None
     columns = read.find_columns(layout, time, lowest, highest, adjust, cluster)
     by = layout.source.each_column(by, "by")
-    rows = tally(layout.source, [*columns.needed, *by], where=where, count=layout.count)
+    rows = tally_results(layout, columns.needed, where, by, pool_species)
 
     def read_rows(group: Rows, wanted: TrendColumns) -> TrendReading:
         return read_group(group, wanted, period, day_first, log2, pool_species)

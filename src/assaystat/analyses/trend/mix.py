@@ -58,7 +58,7 @@ class MixSearch:
     @cached_property
     def _groups(self) -> dict[Key, Rows]:
         layout, wanted = self.columns.mics, [*self._wider.needed, *self.by]
-        rows = tally(layout.source, wanted, where=self.where, count=layout.count)
+        rows = tally(layout.source, wanted, where=self.where, count=layout.count, by=self.by)
         return dict(rows.groups(self.by))
 
 

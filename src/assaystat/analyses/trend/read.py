@@ -23,6 +23,8 @@ from assaystat.tables.columns import roles
 from assaystat.tables.columns.layout import ResultLayout, find_measurements
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.groupings import Grouping, read_groupings
+from assaystat.tables.columns.unnamed import panel_limit
+from assaystat.tables.rows.lone import lone_values
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.mics import read_dilutions
 from assaystat.tables.rows.rows import Rows
@@ -84,14 +86,12 @@ def find_columns(
     cluster = source.column(cluster, "cluster") if cluster else None
     if time == cluster:
         raise InputError(f'"{time}" cannot be both the effect and the clusters.', "cluster")
-    return TrendColumns(
-        mics,
-        time,
-        None if mics.zones else roles.find_column(source, roles.LOWEST, lowest, required=False),
-        None if mics.zones else roles.find_column(source, roles.HIGHEST, highest, required=False),
-        adjust,
-        cluster,
+    used = [time, *adjust, *filter(None, (cluster, mics.count, lowest, highest))]
+    lowest, highest = (
+        None if mics.zones else roles.find_column(source, role, given, required=False) or panel_limit(source, mics.value, role, used)
+        for role, given in ((roles.LOWEST, lowest), (roles.HIGHEST, highest))
     )
+    return TrendColumns(mics, time, lowest, highest, adjust, cluster)
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,8 @@ def read_group(
     adjust = [Variable.read(rows, column) for column in columns.adjust]
     clusters = [Variable.levels(rows, columns.cluster)] if columns.cluster else []
     missing = {f'with no "{v.column}"': np.isnan(v.values) for v in (time, *adjust, *clusters)}
-    used, account = rows.usable({**mics.left_out, **missing})
+    lone = lone_values(rows, [time, *adjust])
+    used, account = rows.usable(mics.left_out, missing | lone.left_out)
 
     rows, scale = rows.take(used), columns.mics.scale
     low, high = scale.working(mics.low[used], mics.high[used])
@@ -165,7 +166,7 @@ def read_group(
     if clusters:
         sample = replace(sample, cluster=cluster_codes(clusters[0], used))
     groupings = list(read_groupings(rows, columns.unused))
-    return TrendReading(sample, adjustments, columns, [*mics.notes, account], groupings)
+    return TrendReading(sample, adjustments, columns, [*lone.notes, *mics.notes, account], groupings)
 
 
 def parse_score(text: str, scale: Scale) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from assaystat.core.result import Note
 from assaystat.core.scale import MICS, dilution_label
 from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.columns.roles import DRUG
 from assaystat.tables.rows.piles import stripped_signs
 from assaystat.tables.rows.readings import ColumnReadings, Measurements, read_cells
 from assaystat.tables.rows.rows import Rows
@@ -63,7 +64,9 @@ def read_dilutions(rows: Rows, column: str, *, log2: bool = False) -> Floats:
 
 
 def refuse_pooling(rows: Rows, layout: ResultLayout, measured: Flags, pooled_species: bool) -> None:
-    if layout.drugs and len(drugs := rows.labels(layout.drugs, measured)) > 1:
+    # Under another header, the drugs may be the patients' treatments, and the user may overrule.
+    apart = layout.drugs and not (pooled_species and DRUG.rank(layout.drugs) is None)
+    if layout.drugs and apart and len(drugs := rows.labels(layout.drugs, measured)) > 1:
         raise InputError(
             f'Column "{layout.drugs}" of {rows.name} holds several drugs: {listing(drugs, 30)}. '
             f"Choose one with {named('drug')} or {named('where')}, or take each in turn with "

@@ -7,13 +7,17 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.result import Note
-from assaystat.core.wording import counted
+from assaystat.core.wording import counted, percent, plural
 from assaystat.tables.files.text_file import encoding_hint
 from assaystat.tables.spelling import parse_number, tidy
 from assaystat.tables.values.column import Column
+from assaystat.tables.values.mic import OFF_SERIES, OTHER_UNIT, ZERO
 
 MISSING_GROUP = "(missing)"
+_MOST_LOST = 0.2  # beyond this share, the rest cannot stand for the table
+_UNUSABLE_RESULTS = (OFF_SERIES, OTHER_UNIT, ZERO)
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,27 @@ class Intake:
     rows: int
     left_out: Mapping[str, int] = frozendict()
     rows_without_count: int = 0
+    unused: Sequence[str] = ()
+    miscounted: Mapping[tuple[str, ...], InputError] = frozendict()  # by group
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowAccount(Note):
+    """The note on the rows read. `lost` were neither filtered out nor untested, by reason."""
+
+    noun: str
+    used: int
+    lost: Mapping[str, int]
+    unused: Sequence[str]
+
+    @property
+    def lost_share(self) -> float:
+        return sum(self.lost.values()) / max(self.used + sum(self.lost.values()), 1)
+
+    @property
+    def loss(self) -> str:
+        reasons = "; ".join(f"{number:,} {reason}" for reason, number in self.lost.items())
+        return f"{percent(self.lost_share)} could not be used: {reasons}."
 
 
 @dataclass(frozen=True)
@@ -135,18 +160,31 @@ class Rows:
         if wrong.any():
             raise self.error(self.first(wrong), column, problem, option)
 
-    def usable(self, left_out: Mapping[str, Flags]) -> tuple[Flags, Note]:
-        """As `account`, refusing when nothing is left."""
-        usable, note = self.account(left_out)
+    def usable(
+        self, left_out: Mapping[str, Flags], faulty: Mapping[str, Flags] = frozendict()
+    ) -> tuple[Flags, Note]:
+        """As `account`, refusing when nothing is left, or too much was lost."""
+        usable, note = self.account(left_out, faulty)
         if not usable.any():
             raise InputError(f"No row can be analysed. {note.text}")
+        if note.lost_share > _MOST_LOST:
+            raise InputError(
+                f"Of the {plural(self.noun)} in {self.name}, {note.loss} That is over a fifth, so "
+                f"the rest could mislead. Correct them, or choose the rows with {named('where')}.",
+                "where",
+            )
         return usable, note
 
-    def account(self, left_out: Mapping[str, Flags]) -> tuple[Flags, Note]:
-        """The usable rows, and a note on the rest. A reason follows a number: "with no MIC"."""
+    def account(
+        self, left_out: Mapping[str, Flags], faulty: Mapping[str, Flags] = frozendict()
+    ) -> tuple[Flags, RowAccount]:
+        """The usable rows, and a note on the rest. A reason follows a number: "with no MIC".
+
+        The `faulty` rows should have been usable, unlike those that were not tested.
+        """
         usable = np.ones(len(self), dtype=bool)
         lost = {}
-        for reason, chosen in left_out.items():
+        for reason, chosen in {**left_out, **faulty}.items():
             lost[reason] = int(self.count[usable & chosen].sum())
             usable &= ~chosen
         used = int(self.count[usable].sum())
@@ -160,7 +198,14 @@ class Rows:
             if self.intake.rows_without_count:
                 reasons.append(f"{counted(self.intake.rows_without_count, 'row')} with no count")
         ending = f", left out: {'; '.join(reasons)}" if reasons else ""
-        return usable, Note("info", f"Read {read}, used {used:,}{ending}.")
+        return usable, RowAccount(
+            "info",
+            f"Read {read}, used {used:,}{ending}.",
+            noun=self.noun,
+            used=used,
+            lost=frozendict({why: lost[why] for why in (*_UNUSABLE_RESULTS, *faulty) if lost.get(why)}),
+            unused=self.intake.unused if self.intake else (),
+        )
 
 
 def places_of(codes: Integers) -> list[Integers]:

@@ -20,6 +20,7 @@ from assaystat.tables.spelling import NO_LABEL, fold, level_key
 from assaystat.tables.values.column import FEW_ROWS, Column, encode, is_continuous, whole_numbers
 
 _POSITION, _REPEATS = "\0position", "\0repeats"
+_NO_COUNT = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
 
 
 def tally(
@@ -29,14 +30,18 @@ def tally(
     where: Iterable[str] = (),
     count: str | None = None,
     noun: str = "isolate",
+    by: Sequence[str] = (),
 ) -> Rows:
-    """The distinct rows of `columns` that pass the `COL=VALUE` filters in `where`."""
+    """The distinct rows of `columns` that pass the `COL=VALUE` filters in `where`.
+
+    A count that cannot be read is refused, or with `by` kept as the fault of its own group.
+    """
     name, cells, filters = source.name, source.cells, source.conditions(where)
     needed = [*columns, *(each.column for each in filters), *([count] if count else [])]
     with reading(name):
         rows = _read(name, cells, list(dict.fromkeys(needed or cells.columns[:1])))
     check_rows(name, int(rows.count.sum()) // cells.copies)
-    unmerged, rows = len(rows), select(replace(rows, noun=noun), filters, count, cells.copies)
+    unmerged, rows = len(rows), select(replace(rows, noun=noun), filters, count, source, by)
     # A column with a value for every row leaves nothing to merge.
     if any(len(rows.columns[column].values) >= unmerged for column in columns):
         return rows
@@ -49,7 +54,7 @@ def check_rows(name: str, rows: int) -> None:
     limits.check_size(name, rows, limits.ROWS, "rows")
 
 
-def select(rows: Rows, filters: Sequence[Filter], count: str | None, copies: int) -> Rows:
+def select(rows: Rows, filters: Sequence[Filter], count: str | None, source: Source, by: Sequence[str] = ()) -> Rows:
     """The rows that pass the filters, each with the number of isolates that it stands for."""
     name, repeats = rows.name, rows.count
     kept = np.ones(len(rows), dtype=bool)
@@ -59,14 +64,20 @@ def select(rows: Rows, filters: Sequence[Filter], count: str | None, copies: int
         reason = f"by {named(each.option)}"
         dropped[reason] = dropped.get(reason, False) | (kept & ~passed)
         kept &= passed
-    isolates, uncounted = repeats, 0
+    isolates, uncounted, miscounted = repeats, 0, {}
     if count:
-        frequencies, missing = _frequencies(rows, count, kept)
+        frequencies, missing, wrong = _frequencies(rows, count)
+        if not by:
+            rows.refuse(kept & wrong, count, _NO_COUNT, "count")
+        for key, own in rows.take(kept & wrong).groups(by) if (kept & wrong).any() else ():
+            miscounted[key] = own.error(int(own.row_number.argmin()), count, _NO_COUNT, "count")
         isolates, uncounted = repeats * frequencies, int(repeats[kept & missing].sum())
     intake = Intake(
-        int(repeats.sum()) // copies,
+        int(repeats.sum()) // source.cells.copies,
         {reason: int(isolates[chosen].sum()) for reason, chosen in dropped.items()},
         uncounted,
+        tuple(column for column in source.columns if column not in rows.columns),
+        miscounted,
     )
 
     chosen = np.flatnonzero(kept & (isolates > 0))
@@ -132,11 +143,9 @@ def _matches(rows: Rows, wanted: Filter, among: Flags) -> Flags:
     return passed
 
 
-def _frequencies(rows: Rows, column: str, kept: Flags) -> tuple[Integers, Flags]:
-    """Each row's count, and where it is missing. Only the kept rows have to be valid."""
+def _frequencies(rows: Rows, column: str) -> tuple[Integers, Flags, Flags]:
+    """Each row's count, where it is missing, and where it is wrong. A wrong one stands as 1."""
     numbers = whole_numbers(rows.columns[column])[rows.codes[column]]
     missing = np.isnan(numbers)
     valid = (numbers >= 0) & (numbers <= limits.LARGEST_COUNT) & (numbers == np.floor(numbers))
-    problem = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
-    rows.refuse(kept & ~valid & ~missing, column, problem, "count")
-    return np.where(valid, numbers, 0).astype(np.intp), missing
+    return np.where(valid, numbers, ~missing).astype(np.intp), missing, ~valid & ~missing

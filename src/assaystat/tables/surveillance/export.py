@@ -26,6 +26,7 @@ from assaystat.tables.surveillance.problems import Problem, Problems
 from assaystat.tables.surveillance.results import DrugResults, Splitter
 from assaystat.tables.surveillance.store import occurrences
 
+_UNTIMED = "with an unreadable time"
 _PLAIN_HEADERS = GivenColumns()
 
 
@@ -85,14 +86,14 @@ def read_export(
     used = [each for each in needed if each not in naming[-1:]]
     unused = grouping_columns(source, used) if read_unused and column else []
     rows = found.store.rows([*needed, *unused, *(each.column for each in filters)])
-    rows = select(rows, filters, first.count, source.cells.copies)
+    rows = select(rows, filters, first.count, source)
     if not log2:
         _refuse_logarithms(rows, layouts)
 
     problems, times = Problems(), None
     left_out: dict[str, Flags] = {}
     if column:
-        times, left_out["with an unreadable time"] = isolates.read_times(
+        times, left_out[_UNTIMED] = isolates.read_times(
             rows, column, period, day_first, problems
         )
         if times is None and time is None:
@@ -118,7 +119,8 @@ def read_export(
                 f"Give {named('first_isolate', True)} to leave them out."
             )
             notes.append(Note("warning", text))
-    usable, account = rows.usable(left_out)
+    untimed = {why: chosen for why, chosen in left_out.items() if why == _UNTIMED}
+    usable, account = rows.usable(left_out, untimed)
     if not usable.all():
         rows, periods = rows.take(usable), periods[usable]
         labels = replace(labels, codes=labels.codes[usable])

@@ -1,0 +1,32 @@
+"""Says in the answer what was counted, from which columns, and what was left out."""
+
+from collections.abc import Mapping, Sequence
+
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listed, listing
+from assaystat.tables.rows.rows import RowAccount
+
+_WORTH_SAYING = 0.02  # of the rows
+
+
+def accounted(notes: Sequence[Note], columns: Mapping[str, str | None]) -> tuple[Note, ...]:
+    """The notes, with each group's count after its leading sentence."""
+    taken = [f'{role} "{column}"' for role, column in columns.items() if column]
+    accounts = {note.group: note for note in notes if isinstance(note, RowAccount)}
+    unused = accounts[""].unused if "" in accounts else ()
+    summed_up = any(note.level == "answer" and not note.group for note in notes)
+    said: list[Note] = []
+    for note in notes:
+        said.append(note)
+        if note.level == "answer" and (account := accounts.pop(note.group, None)):
+            lines = []
+            if account.noun == "isolate" and not (note.group and summed_up):
+                used = counted(account.used, account.noun)
+                lines.append(f"Counted {used}{f', with {listed(taken)}' if taken else ''}.")
+            if account.lost_share > _WORTH_SAYING:
+                lines.append(account.loss)
+            said += [Note("answer", " ".join(lines), note.group)] if lines else []
+    said.append(Note("info", f"Columns taken: {', '.join(taken)}."))
+    if unused:
+        said.append(Note("info", f"Columns not used: {listing(unused, 30)}."))
+    return tuple(said)

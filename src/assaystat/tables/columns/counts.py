@@ -1,0 +1,150 @@
+"""Finds a column of counts under any header.
+
+Single isolates of one year and laboratory often share an MIC. In a table of counts no two rows do.
+"""
+
+import re
+
+import numpy as np
+
+from assaystat.core.arrays import Integers
+from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.wording import listing
+from assaystat.tables.columns import roles
+from assaystat.tables.columns.first_rows import (
+    Glimpse,
+    chance_of_no_ties,
+    crossed,
+    first_rows,
+    tied_pairs,
+)
+from assaystat.tables.columns.headings import heading
+from assaystat.tables.files.source import Source
+from assaystat.tables.spelling import fold, words
+
+# The chance that single isolates would have had no ties. Several groupings are tried, so it has to
+# be small. Results that are also in order are suspect far sooner, and are then asked about.
+_SURE, _SUSPECT = 1e-4, 0.1
+_FEWEST_IN_A_SCALE = 5
+# A row entered twice does not hide a table of counts, if isolates would have had 20 times the ties.
+_SLIPS = 0.05
+_GROUPINGS_KEPT, _MOST_LABELS = 3, 40  # these bound the search
+_NOT_COUNTS = (roles.TIME, roles.ISOLATE, roles.PATIENT, roles.LOWEST, roles.HIGHEST)
+
+
+def find_count(source: Source, given: str | None, value: str) -> str | None:
+    """The column that says how many isolates had the result in `value`. "none" overrules."""
+    if given is not None and fold(given) == "none" and given not in source.columns:
+        return None
+    if plain := roles.find_column(source, roles.COUNT, given, required=False):
+        return plain
+    others = dict(first_rows(source))
+    result = others.pop(value)
+    candidates = [each for each in others if _could_count(each, others[each])]
+    if not candidates or len(result.filled) < 2:
+        return None
+    kinds = _kinds(result)
+    cells = result.codes
+    for column, glimpse in others.items():
+        if roles.DRUG.rank(column) is None and any(map(_is_sign, glimpse.filled)):
+            cells = crossed(cells, glimpse.codes) if len(glimpse.labels) <= 6 else cells
+    groups = _grouping(others, cells, kinds)
+    # What is the same throughout a group, or follows from the result, describes it.
+    candidates = [
+        each
+        for each in candidates
+        if _varies(others[each].codes, groups)
+        and not np.array_equal(others[each].numbers, np.log2(result.numbers.clip(1e-9)).round())
+    ]
+    if not candidates:
+        return None
+    if ties := tied_pairs(crossed(groups, cells)):
+        sure, suspect = False, ties <= _SLIPS * tied_pairs(groups) / kinds
+    else:
+        chance, ordered = chance_of_no_ties(groups, kinds), _in_order(result, groups)
+        scale = ordered and not groups.any() and _FEWEST_IN_A_SCALE <= len(groups) >= kinds
+        sure, suspect = chance < _SURE or scale, ordered and chance < _SUSPECT
+    if sure and len(candidates) == 1:
+        return candidates[0]
+    if sure or suspect:
+        raise InputError(
+            f'{source.name} seems to list each result of "{value}" once a group, as a table of '
+            f"counts does, and {listing(candidates)} could hold the counts. Choose with "
+            f"{named('count')}, or give {named('count', 'none')} if each row is one isolate.",
+            "count",
+        )
+    return None
+
+
+def _is_sign(label: str) -> bool:
+    return not label.strip("<>= ")
+
+
+def _could_count(header: str, glimpse: Glimpse) -> bool:
+    """Whole numbers that are no years, ages, ids, serial numbers or results."""
+    whole = sum(n for label, n in glimpse.filled.items() if re.fullmatch(r"\d+([,.]\d{3})*", label))
+    if whole < 0.9 * glimpse.filled.total() or 2 * whole <= len(glimpse.codes):
+        return False
+    title = heading(header)
+    if title.known or title.zones is not None or re.search(r"\b(?:age|id)\b", words(header)):
+        return False
+    if any(role.rank(header) is not None for role in _NOT_COUNTS):
+        return False
+    numbers = glimpse.numbers[np.isfinite(glimpse.numbers)]
+    if any(re.match(r"0[.,]", label) for label in glimpse.filled) or numbers.max(initial=0) <= 1:
+        return False
+    unique = len(glimpse.filled) == glimpse.filled.total()
+    serial = unique and 2 * (np.diff(np.sort(numbers)) == 1).sum() > len(numbers)
+    # Counts fall to a few in a distribution's tails, while years and ids stay close together.
+    return not serial and numbers.max() > 1.5 * numbers.min()
+
+
+def _kinds(result: Glimpse) -> float:
+    """How many equally likely results would tie as often as single isolates do."""
+    rows = len(result.codes)
+    seen = rows * (rows - 1) / 2 / max(tied_pairs(result.codes), 1e-9)
+    numbers = np.unique(result.numbers[result.numbers > 0])
+    if len(numbers) < 2:
+        return seen
+    doublings = np.log2(numbers)
+    # Where the results never repeat, the steps of their scale are the most that there can be.
+    for steps, slack in ((doublings, 0.1), (numbers, 0)):
+        if (abs(steps - steps.round()) <= slack).all():
+            return min(seen, max(round(np.ptp(steps)) + 1, len(result.labels)))
+    return seen
+
+
+def _grouping(columns: dict[str, Glimpse], cells: Integers, kinds: float) -> Integers:
+    """The groups, by some of the columns, within which the results tie least for their size."""
+    start = np.zeros_like(cells)
+    for column in roles.DRUG.best(list(columns)):  # two drugs need not share any MIC
+        start = crossed(start, columns[column].codes)
+    labels = [each.codes for each in columns.values() if 1 < len(each.labels) <= len(cells) / 2]
+
+    def ties_for_size(groups: Integers) -> float:
+        return (tied_pairs(crossed(groups, cells)) + 0.1) / (tied_pairs(groups) / kinds + 0.1)
+
+    best, kept = start, [start]
+    while kept and tied_pairs(crossed(best, cells)):
+        finer = (
+            crossed(groups, codes)
+            for groups in kept
+            for codes in labels[:_MOST_LABELS]
+            if _varies(codes, groups)
+        )
+        # Groups of two may be one isolate's two drugs.
+        large = {tied_pairs(each): each for each in finer if tied_pairs(each) > 0.6 * len(cells)}
+        kept = sorted(large.values(), key=ties_for_size)[:_GROUPINGS_KEPT]
+        best = min([best, *kept], key=ties_for_size)
+    return best
+
+
+def _varies(codes: Integers, groups: Integers) -> bool:
+    return tied_pairs(crossed(groups, codes)) < tied_pairs(groups)
+
+
+def _in_order(result: Glimpse, groups: Integers) -> bool:
+    order = np.argsort(groups, kind="stable")
+    steps = np.diff(result.numbers[order])[np.diff(groups[order]) == 0]
+    return bool((steps >= 0).all() or (steps <= 0).all())

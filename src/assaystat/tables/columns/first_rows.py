@@ -1,0 +1,71 @@
+"""A table's first rows as codes, for looking at how its columns go together."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from assaystat.core.arrays import Floats, Integers
+from assaystat.tables.files.source import Source
+from assaystat.tables.spelling import NO_VALUE, fold, parse_number
+
+FIRST_ROWS = 1_000
+_SEEN: WeakKeyDictionary[object, dict[str, Glimpse]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """The start of a column: its distinct cells in lower case, and which one each row holds."""
+
+    labels: list[str]
+    codes: Integers
+
+    @cached_property
+    def filled(self) -> Counter[str]:
+        times = zip(self.labels, np.bincount(self.codes).tolist(), strict=True)
+        return Counter({label: n for label, n in times if label not in NO_VALUE})
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Each row's number without its sign or unit, NaN where there is none."""
+        texts = (label.lstrip("<>= ").partition("/")[0].partition(" ")[0] for label in self.labels)
+        return np.array([parse_number(text) for text in texts], float)[self.codes]
+
+    @property
+    def is_text(self) -> bool:
+        return 2 * np.isfinite(self.numbers).sum() < self.filled.total()
+
+
+def first_rows(source: Source) -> dict[str, Glimpse]:
+    """Every column's glimpse, read once for a table however many drugs it has."""
+    if (table := source.cells.read) not in _SEEN:
+        cells = source.collect(source.columns, FIRST_ROWS)
+        _SEEN[table] = {each: _glimpse(cells[each].to_list()) for each in source.columns}
+    return _SEEN[table]
+
+
+def crossed(one: Integers, other: Integers) -> Integers:
+    """A code for each combination of two columns' codes."""
+    return np.unique_inverse(one * (other.max(initial=0) + 1) + other)[1]
+
+
+def tied_pairs(codes: Integers) -> int:
+    sizes = np.bincount(codes)
+    return int(sizes @ (sizes - 1)) // 2
+
+
+def chance_of_no_ties(groups: Integers, kinds: float) -> float:
+    """That no group draws the same one twice from equally likely kinds: the birthday problem."""
+    sizes = np.bincount(groups)
+    draws = np.arange(sizes.max())
+    chances = np.cumprod(1 - draws / max(kinds, len(draws)))
+    return float(chances[sizes[sizes > 0] - 1].prod())
+
+
+def _glimpse(cells: list[object]) -> Glimpse:
+    texts = list(map(str, ("" if cell is None else cell for cell in cells)))
+    places: dict[str, int] = {}
+    code = {text: places.setdefault(fold(text), len(places)) for text in dict.fromkeys(texts)}
+    return Glimpse(list(places), np.fromiter(map(code.__getitem__, texts), np.intp, len(texts)))

@@ -1,0 +1,133 @@
+"""Columns whose values give away what they hold, whatever their headers say."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+
+import numpy as np
+
+from assaystat.tables.columns import roles
+from assaystat.tables.columns.first_rows import (
+    Glimpse,
+    chance_of_no_ties,
+    crossed,
+    first_rows,
+    tied_pairs,
+)
+from assaystat.tables.columns.headings import heading, holds_other_facts, is_named
+from assaystat.tables.columns.outcomes import holds_findings, names_origin
+from assaystat.tables.files.source import Source
+from assaystat.tables.spelling import fold
+from assaystat.tables.values.mic import parse_dilution, wrong_unit
+from assaystat.tables.values.reading import SIGNS, attempt
+from assaystat.tables.values.species import is_microbe
+
+_UNIT = re.compile(r"(?:[mµu]|mc)g ?/ ?m?l|mm")
+_MOST_PANELS = 8
+_FEWEST_IDS = 10
+_BY_DESIGN = 1e-6  # many pairs of columns are tried, so the chance of a pattern has to be tiny
+
+
+def drugs_column(source: Source, drug: str | None = None) -> str | None:
+    """The column that names each row's drug. `drug` is one that the user asked for."""
+    if plain := roles.DRUG.first(source.columns):
+        return plain
+    # Beside a drug's own column, a list of drugs is a treatment or a pattern of resistance.
+    if any(is_named(each, drug) if drug else heading(each).known for each in source.columns):
+        return None
+    for column, glimpse in first_rows(source).items():
+        full = glimpse.filled.total() >= 0.8 * len(glimpse.codes)
+        drugs = _mostly(glimpse, lambda label: heading(label).known) and not names_origin(column)
+        if (full and drugs) or (drug and fold(drug) in glimpse.filled and glimpse.is_text):
+            return column
+    return None
+
+
+def species_column(source: Source) -> str | None:
+    found = (each for each, seen in first_rows(source).items() if _mostly(seen, is_microbe))
+    return roles.SPECIES.first(source.columns) or next(found, None)
+
+
+def unit_column(source: Source, value: str) -> str | None:
+    def is_unit(label: str) -> bool:
+        return bool(_UNIT.fullmatch(label) or (label[0].isalpha() and wrong_unit(label)))
+
+    found = (
+        column
+        for column, glimpse in _beside(source, value).items()
+        if any("/" in label for label in glimpse.filled) and all(map(is_unit, glimpse.filled))
+    )
+    return roles.UNIT.first(source.columns) or next(found, None)
+
+
+def stray_signs(source: Source, value: str) -> str | None:
+    """A column of nothing but signs, however far it stands from the results."""
+    found = [
+        column
+        for column, glimpse in _beside(source, value).items()
+        if glimpse.filled and glimpse.filled.keys() <= SIGNS.keys()
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def panel_limit(source: Source, value: str, role: roles.Role, used: Collection[str]) -> str | None:
+    """A column of a few dilutions that the results reach but never pass."""
+    result = first_rows(source)[value]
+    outward, sign = (-1, "<") if role is roles.LOWEST else (1, ">")
+    censored = np.array([label.startswith(sign) for label in result.labels])[result.codes]
+    for column, glimpse in _beside(source, value).items():
+        cells = glimpse.labels
+        if column in used or len(cells) > _MOST_PANELS or holds_other_facts(column):
+            continue
+        if any(cell[:1] in "<>" or attempt(parse_dilution, cell).left_out for cell in cells):
+            continue
+        if set(glimpse.numbers) <= {1, 2, 3, 4}:  # codes look like dilutions too
+            continue
+        beyond = outward * np.log2(result.numbers.clip(1e-9) / glimpse.numbers).round()
+        # Growth in every well is often written as the next dilution.
+        within = not (beyond > max(outward, 0)).any() and (beyond[censored] >= 0).all()
+        if within and all((beyond[glimpse.codes == at] >= 0).any() for at in range(len(cells))):
+            return column
+    return None
+
+
+def repeated_tests(source: Source, used: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each unused column under whose values an id occurs once each, with the column of ids."""
+    columns = {
+        column: glimpse
+        for column, glimpse in first_rows(source).items()
+        if roles.TIME.rank(column) is None and not heading(column).known
+    }
+    for ids, isolates in columns.items():
+        if not _FEWEST_IDS <= len(isolates.labels) <= 0.75 * len(isolates.codes):
+            continue
+        if roles.PATIENT.rank(ids) is not None or names_origin(ids):
+            continue
+        same = isolates.codes
+        for column in used:
+            same = crossed(same, first_rows(source)[column].codes)
+        for column, tests in columns.items() if tied_pairs(same) else ():
+            kinds = len(tests.labels)
+            if not 1 < kinds < len(isolates.labels) or not tests.is_text:
+                continue
+            once_each = not tied_pairs(crossed(same, tests.codes))
+            by_design = once_each and chance_of_no_ties(same, kinds) < _BY_DESIGN
+            if by_design and (len(tests.filled) > 2 or not _are_calls(column, tests)):
+                yield column, ids
+
+
+def _are_calls(column: str, glimpse: Glimpse) -> bool:
+    return holds_findings(column, glimpse.filled.keys())
+
+
+def _beside(source: Source, value: str) -> dict[str, Glimpse]:
+    """The other columns, unless some are other drugs' and could have a claim."""
+    others = {each: seen for each, seen in first_rows(source).items() if each != value}
+    titles = map(heading, others)
+    return {} if any(each.known or each.zones is not None for each in titles) else others
+
+
+def _mostly(glimpse: Glimpse, holds: Callable[[str], bool]) -> bool:
+    if not glimpse.is_text:
+        return False
+    fitting = sum(n for label, n in glimpse.filled.most_common(50) if holds(label))
+    return 3 * fitting > glimpse.filled.total()
