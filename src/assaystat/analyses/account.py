@@ -21,7 +21,7 @@ def accounted(notes: Sequence[Note], columns: Mapping[str, str | None]) -> tuple
         if note.level == "answer" and (account := accounts.pop(note.group, None)):
             lines = []
             if account.noun == "isolate" and not (note.group and summed_up):
-                used = counted(account.used, account.noun)
+                used = counted(account.used, "result" if columns.get("drug") else account.noun)
                 lines.append(f"Counted {used}{f', with {listed(taken)}' if taken else ''}.")
             if account.lost_share > _WORTH_SAYING:
                 lines.append(account.loss)

@@ -22,8 +22,8 @@ lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.measurements import read_measurements
-lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.pooling import tally_results
+lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.spelling import fold
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
@@ -85,7 +85,9 @@ def ecoff(
     )
     lab = lab and layout.source.column(lab, "lab")
     by = layout.source.each_column(by, "by")
-    rows = tally_results(layout, [*layout.columns, *([lab] if lab else [])], where, by, pool_species)
+    rows = tally_results(
+        layout, [*layout.columns, *([lab] if lab else [])], where, by, pool_species
+    )
 
     def analyse(group: Rows) -> Result:
         names, codes = group.text(lab) if lab else ([], np.zeros(len(group), dtype=np.intp))

@@ -32,11 +32,11 @@ lazy from assaystat.models.regression.study import RegressionSettings, Regressio
 lazy from assaystat.tables.columns.layout import find_measurements, layout_around
 lazy from assaystat.tables.columns.roles import TIME
 lazy from assaystat.tables.files.source import open_table
+lazy from assaystat.tables.rows.lone import lone_values
 lazy from assaystat.tables.rows.measured import read_values
 lazy from assaystat.tables.rows.measurements import read_measurements
-lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.pooling import tally_results
-lazy from assaystat.tables.rows.lone import lone_values
+lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.variables import Variable, cluster_codes
 
 _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluster": ["hospital"]}
@@ -116,7 +116,9 @@ def regress(
     edge = None if cutoff is None else edge_above(cutoff, scale)
     settings = RegressionSettings(errors, t_df, range, seed)
     by = table.each_column(by, "by")
-    rows = tally_results(layout, [*layout.columns, *columns, *clusters], where, by, pool_species or bool(value))
+    rows = tally_results(
+        layout, [*layout.columns, *columns, *clusters], where, by, pool_species or bool(value)
+    )
 
     def analyse(group: Rows) -> Result:
         variables = [read_variable(group, column, column in as_levels) for column in columns]

@@ -29,8 +29,8 @@ lazy from assaystat.models.trend.scatter_prior import USUAL_PRIORS
 lazy from assaystat.models.trend.study import TrendStudy
 lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
-lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.pooling import tally_results
+lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
 _EXAMPLE = {"data": ["salmonella_ciprofloxacin.csv"], "ecoff": ["0.06"]}

@@ -21,9 +21,9 @@ from assaystat.models.trend.study import MOST_PARAMETERS
 from assaystat.models.trend.timeline import Timeline
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.layout import ResultLayout, find_measurements
+from assaystat.tables.columns.unnamed import panel_limit
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.groupings import Grouping, read_groupings
-from assaystat.tables.columns.unnamed import panel_limit
 from assaystat.tables.rows.lone import lone_values
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.mics import read_dilutions
@@ -88,7 +88,10 @@ def find_columns(
         raise InputError(f'"{time}" cannot be both the effect and the clusters.', "cluster")
     used = [time, *adjust, *filter(None, (cluster, mics.count, lowest, highest))]
     lowest, highest = (
-        None if mics.zones else roles.find_column(source, role, given, required=False) or panel_limit(source, mics.value, role, used)
+        None
+        if mics.zones
+        else roles.find_column(source, role, given, required=False)
+        or panel_limit(source, mics.value, role, used)
         for role, given in ((roles.LOWEST, lowest), (roles.HIGHEST, highest))
     )
     return TrendColumns(mics, time, lowest, highest, adjust, cluster)
@@ -166,7 +169,9 @@ def read_group(
     if clusters:
         sample = replace(sample, cluster=cluster_codes(clusters[0], used))
     groupings = list(read_groupings(rows, columns.unused))
-    return TrendReading(sample, adjustments, columns, [*lone.notes, *mics.notes, account], groupings)
+    return TrendReading(
+        sample, adjustments, columns, [*lone.notes, *mics.notes, account], groupings
+    )
 
 
 def parse_score(text: str, scale: Scale) -> tuple[float, float]:

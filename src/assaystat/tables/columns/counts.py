@@ -20,6 +20,8 @@ from assaystat.tables.columns.first_rows import (
     tied_pairs,
 )
 from assaystat.tables.columns.headings import heading
+from assaystat.tables.columns.reshape import year_headers
+from assaystat.tables.columns.unnamed import drugs_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, words
 
@@ -33,7 +35,7 @@ _GROUPINGS_KEPT, _MOST_LABELS = 3, 40  # these bound the search
 _NOT_COUNTS = (roles.TIME, roles.ISOLATE, roles.PATIENT, roles.LOWEST, roles.HIGHEST)
 
 
-def find_count(source: Source, given: str | None, value: str) -> str | None:
+def find_count(source: Source, given: str | None, value: str, sign: str | None) -> str | None:
     """The column that says how many isolates had the result in `value`. "none" overrules."""
     if given is not None and fold(given) == "none" and given not in source.columns:
         return None
@@ -42,14 +44,11 @@ def find_count(source: Source, given: str | None, value: str) -> str | None:
     others = dict(first_rows(source))
     result = others.pop(value)
     candidates = [each for each in others if _could_count(each, others[each])]
-    if not candidates or len(result.filled) < 2:
+    if not candidates or len(result.filled) < 2 or year_headers(source.columns):
         return None
-    kinds = _kinds(result)
-    cells = result.codes
-    for column, glimpse in others.items():
-        if roles.DRUG.rank(column) is None and any(map(_is_sign, glimpse.filled)):
-            cells = crossed(cells, glimpse.codes) if len(glimpse.labels) <= 6 else cells
-    groups = _grouping(others, cells, kinds)
+    cells = crossed(result.codes, others[sign].codes) if sign in others else result.codes
+    kinds = _kinds(result, cells)
+    groups = _grouping(others, drugs_column(source), cells, kinds)
     # What is the same throughout a group, or follows from the result, describes it.
     candidates = [
         each
@@ -77,10 +76,6 @@ def find_count(source: Source, given: str | None, value: str) -> str | None:
     return None
 
 
-def _is_sign(label: str) -> bool:
-    return not label.strip("<>= ")
-
-
 def _could_count(header: str, glimpse: Glimpse) -> bool:
     """Whole numbers that are no years, ages, ids, serial numbers or results."""
     whole = sum(n for label, n in glimpse.filled.items() if re.fullmatch(r"\d+([,.]\d{3})*", label))
@@ -100,10 +95,10 @@ def _could_count(header: str, glimpse: Glimpse) -> bool:
     return not serial and numbers.max() > 1.5 * numbers.min()
 
 
-def _kinds(result: Glimpse) -> float:
+def _kinds(result: Glimpse, cells: Integers) -> float:
     """How many equally likely results would tie as often as single isolates do."""
     rows = len(result.codes)
-    seen = rows * (rows - 1) / 2 / max(tied_pairs(result.codes), 1e-9)
+    seen = rows * (rows - 1) / 2 / max(tied_pairs(cells), 1e-9)
     numbers = np.unique(result.numbers[result.numbers > 0])
     if len(numbers) < 2:
         return seen
@@ -111,15 +106,16 @@ def _kinds(result: Glimpse) -> float:
     # Where the results never repeat, the steps of their scale are the most that there can be.
     for steps, slack in ((doublings, 0.1), (numbers, 0)):
         if (abs(steps - steps.round()) <= slack).all():
-            return min(seen, max(round(np.ptp(steps)) + 1, len(result.labels)))
+            return min(seen, max(round(np.ptp(steps)) + 1, int(cells.max()) + 1))
     return seen
 
 
-def _grouping(columns: dict[str, Glimpse], cells: Integers, kinds: float) -> Integers:
+def _grouping(
+    columns: dict[str, Glimpse], drugs: str | None, cells: Integers, kinds: float
+) -> Integers:
     """The groups, by some of the columns, within which the results tie least for their size."""
-    start = np.zeros_like(cells)
-    for column in roles.DRUG.best(list(columns)):  # two drugs need not share any MIC
-        start = crossed(start, columns[column].codes)
+    # Two drugs need not share any MIC.
+    start = columns[drugs].codes if drugs in columns else np.zeros_like(cells)
     labels = [each.codes for each in columns.values() if 1 < len(each.labels) <= len(cells) / 2]
 
     def ties_for_size(groups: Integers) -> float:

@@ -8,6 +8,7 @@ from assaystat.core.scale import MICS, ZONES, Scale
 from assaystat.core.wording import listing
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.content import measure
+from assaystat.tables.columns.counts import find_count
 from assaystat.tables.columns.headings import heading
 from assaystat.tables.columns.mic_columns import (
     check_unit,
@@ -28,6 +29,7 @@ from assaystat.tables.columns.reshape import (
     zone_headers,
 )
 from assaystat.tables.columns.roles import find_column
+from assaystat.tables.columns.unnamed import drugs_column, species_column, stray_signs, unit_column
 from assaystat.tables.files.source import Filter, Source
 from assaystat.tables.values.mic import NOT_MICS, parse_mic
 from assaystat.tables.values.reading import attempt
@@ -75,7 +77,7 @@ def find_mics(
     count: str | None = None,
 ) -> ResultLayout:
     """Recognise the layout from the headers and from the options that the user gave."""
-    drugs = roles.DRUG.first(source.columns)
+    drugs = drugs_column(source, drug)
     if mic is None and count is None and (dilutions := dilution_headers(source.columns)):
         source, mic, count = stack(source, dilutions, "MIC"), "MIC", COUNT_COLUMN
     elif mic is None and drug is not None and not drugs:
@@ -98,19 +100,21 @@ def layout_around(
     zones: bool = False,
 ) -> ResultLayout:
     """The other columns that belong with a column of results."""
-    drugs = roles.DRUG.first(source.columns)
+    drugs = drugs_column(source, drug)
     if drug is not None and drugs:
         source = source.only(Filter(drugs, (drug,), "drug"))
-    count = find_column(source, roles.COUNT, count, required=False)
+    sign = sign_column(source, value) if sign is None else source.column(sign, "sign")
+    sign = sign or stray_signs(source, value)
+    count = find_count(source, count, value, sign)
     if count is None and (years := year_headers(source.columns)):
         source, count = stack(source, years, "year"), COUNT_COLUMN
     return ResultLayout(
         source,
         value,
-        sign=sign_column(source, value) if sign is None else source.column(sign, "sign"),
+        sign=sign,
         count=count,
-        unit=roles.UNIT.first(source.columns),
-        species=roles.SPECIES.first(source.columns),
+        unit=unit_column(source, value),
+        species=species_column(source),
         drugs=drugs,
         drug=drug,
         zones=zones,
@@ -132,7 +136,7 @@ def find_measurements(
     if mic is not None and zone is not None:
         either = f"{named('mic')} or {named('zone')}"
         raise InputError(f"MICs and zones cannot be pooled: give {either}.", "zone")
-    own = columns_of(source, drug) if drug and not roles.DRUG.best(source.columns) else []
+    own = columns_of(source, drug) if drug and not drugs_column(source, drug) else []
     if mic is None and zone is None:
         if count is None and (sizes := zone_headers(source.columns)):
             stacked = stack(source, sizes, "zone")

@@ -1,7 +1,7 @@
 """Columns whose values give away what they hold, whatever their headers say."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from assaystat.tables.columns.headings import heading, holds_other_facts, is_nam
 from assaystat.tables.columns.outcomes import holds_findings, names_origin
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold
+from assaystat.tables.values.antimicrobials import are_antimicrobials
 from assaystat.tables.values.mic import parse_dilution, wrong_unit
+from assaystat.tables.values.organisms import are_organisms
 from assaystat.tables.values.reading import SIGNS, attempt
-from assaystat.tables.values.species import is_microbe
 
 _UNIT = re.compile(r"(?:[mµu]|mc)g ?/ ?m?l|mm")
 _MOST_PANELS = 8
@@ -36,14 +37,14 @@ def drugs_column(source: Source, drug: str | None = None) -> str | None:
         return None
     for column, glimpse in first_rows(source).items():
         full = glimpse.filled.total() >= 0.8 * len(glimpse.codes)
-        drugs = _mostly(glimpse, lambda label: heading(label).known) and not names_origin(column)
+        drugs = not names_origin(column) and _names(glimpse, are_antimicrobials)
         if (full and drugs) or (drug and fold(drug) in glimpse.filled and glimpse.is_text):
             return column
     return None
 
 
 def species_column(source: Source) -> str | None:
-    found = (each for each, seen in first_rows(source).items() if _mostly(seen, is_microbe))
+    found = (each for each, seen in first_rows(source).items() if _names(seen, are_organisms))
     return roles.SPECIES.first(source.columns) or next(found, None)
 
 
@@ -115,6 +116,10 @@ def repeated_tests(source: Source, used: Collection[str]) -> Iterator[tuple[str,
                 yield column, ids
 
 
+def _names(glimpse: Glimpse, are_known: Callable[[Iterable[str]], bool]) -> bool:
+    return glimpse.is_text and are_known(label for label, _ in glimpse.filled.most_common(50))
+
+
 def _are_calls(column: str, glimpse: Glimpse) -> bool:
     return holds_findings(column, glimpse.filled.keys())
 
@@ -124,10 +129,3 @@ def _beside(source: Source, value: str) -> dict[str, Glimpse]:
     others = {each: seen for each, seen in first_rows(source).items() if each != value}
     titles = map(heading, others)
     return {} if any(each.known or each.zones is not None for each in titles) else others
-
-
-def _mostly(glimpse: Glimpse, holds: Callable[[str], bool]) -> bool:
-    if not glimpse.is_text:
-        return False
-    fitting = sum(n for label, n in glimpse.filled.most_common(50) if holds(label))
-    return 3 * fitting > glimpse.filled.total()

@@ -37,10 +37,9 @@ def tally_results(
     """The rows of `columns` and `by`, once the other columns are known to be harmless."""
     used = [*columns, *by]
     rows = tally(layout.source, used, where=where, count=layout.count, by=by)
-    for column, labels, why in () if pooled else dividers(layout, used, where):
+    for column, doubt in () if pooled else dividers(layout, used, where):
         raise InputError(
-            f'Column "{column}" of {rows.name} seems to hold several drugs, species or tests: '
-            f"{listing(labels)}. {why} Take each in turn with {named('by', column)}, choose one "
+            f"{doubt} Take each in turn with {named('by', column)}, choose one "
             f"with {named('where')}, or pool them with {named('pool_species', True)}.",
             "by",
         )
@@ -49,8 +48,8 @@ def tally_results(
 
 def dividers(
     layout: ResultLayout, used: Sequence[str], where: Sequence[str]
-) -> Iterator[tuple[str, list[str], str]]:
-    """Each unused column that divides the results, with its labels and the evidence."""
+) -> Iterator[tuple[str, str]]:
+    """Each unused column that divides the results, with a sentence on the evidence."""
     source, seen = layout.source, first_rows(layout.source)
     labelling = [each for each in used if each not in (layout.value, layout.sign)]
     repeated = {} if layout.count else dict(repeated_tests(source, labelling))
@@ -72,14 +71,19 @@ def dividers(
         results = found.measurements(layout.scale)
         low, high = layout.scale.working(results.low, results.high)
         measured = ~np.isnan(low)
+
+        def doubt(column: str, why: str) -> tuple[str, str]:
+            holds = f"several drugs, species or tests: {listing(rows.labels(column, measured))}"
+            return column, f'Column "{column}" of {rows.name} seems to hold {holds}. {why}'
+
         for column, ids in repeated.items():
-            if len(labels := rows.labels(column, measured)) > 1:
-                yield column, labels, f'The same "{ids}" occurs once under each.'
+            if len(rows.labels(column, measured)) > 1:
+                yield doubt(column, f'The same "{ids}" occurs once under each.')
         gap = _MM_APART if layout.zones else _DILUTIONS_APART
         for column in suspects:
             explained = any(_follows(rows, column, other) for other in labelling)
             if not explained and _differ(rows, column, measured, low, high, gap):
-                yield column, rows.labels(column, measured), "Their results hardly overlap."
+                yield doubt(column, "Their results hardly overlap.")
 
 
 def _is_unexplained(column: str, glimpse: Glimpse) -> bool:

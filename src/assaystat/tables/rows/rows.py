@@ -203,7 +203,9 @@ class Rows:
             f"Read {read}, used {used:,}{ending}.",
             noun=self.noun,
             used=used,
-            lost=frozendict({why: lost[why] for why in (*_UNUSABLE_RESULTS, *faulty) if lost.get(why)}),
+            lost=frozendict(
+                {why: lost[why] for why in (*_UNUSABLE_RESULTS, *faulty) if lost.get(why)}
+            ),
             unused=self.intake.unused if self.intake else (),
         )
 

@@ -54,7 +54,9 @@ def check_rows(name: str, rows: int) -> None:
     limits.check_size(name, rows, limits.ROWS, "rows")
 
 
-def select(rows: Rows, filters: Sequence[Filter], count: str | None, source: Source, by: Sequence[str] = ()) -> Rows:
+def select(
+    rows: Rows, filters: Sequence[Filter], count: str | None, source: Source, by: Sequence[str] = ()
+) -> Rows:
     """The rows that pass the filters, each with the number of isolates that it stands for."""
     name, repeats = rows.name, rows.count
     kept = np.ones(len(rows), dtype=bool)

@@ -17,6 +17,7 @@ from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import ISOLATE, PATIENT, find_column
 from assaystat.tables.files.source import Filter, Source
 from assaystat.tables.rows.groupings import grouping_columns
+from assaystat.tables.rows.pooling import dividers
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import select
 from assaystat.tables.rows.time import Times
@@ -85,6 +86,11 @@ def read_export(
     # The column of species may hold serovars too.
     used = [each for each in needed if each not in naming[-1:]]
     unused = grouping_columns(source, used) if read_unused and column else []
+    if len(layouts) == 1 and not (first.drugs and naming):
+        used = [each for each in needed if each and each not in (isolate, patient, first.count)]
+        if doubt := next(dividers(first, used, tuple(where)), None):
+            options = f"{named('drug_column')}, {named('species')} or {named('adjust')}"
+            raise InputError(f"{doubt[1]} Name it with {options}.", "drug_column")
     rows = found.store.rows([*needed, *unused, *(each.column for each in filters)])
     rows = select(rows, filters, first.count, source)
     if not log2:
@@ -93,9 +99,7 @@ def read_export(
     problems, times = Problems(), None
     left_out: dict[str, Flags] = {}
     if column:
-        times, left_out[_UNTIMED] = isolates.read_times(
-            rows, column, period, day_first, problems
-        )
+        times, left_out[_UNTIMED] = isolates.read_times(rows, column, period, day_first, problems)
         if times is None and time is None:
             advice = f"Name one that does with {named('time')}."
             text = f'Column "{column}" holds no years or dates. {advice}'

@@ -20,7 +20,8 @@ from assaystat.tables.columns.mic_columns import (
     plain_zones,
 )
 from assaystat.tables.columns.reshape import COUNT_COLUMN, dilution_headers, stack, zone_headers
-from assaystat.tables.columns.roles import DRUG, MIC, SIGN, UNIT, ZONE, Role, no_column, only_column
+from assaystat.tables.columns.roles import MIC, SIGN, UNIT, ZONE, Role, no_column, only_column
+from assaystat.tables.columns.unnamed import drugs_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, words
 from assaystat.tables.surveillance.store import ColumnStore, occurrences
@@ -76,8 +77,7 @@ def _in_known_units(found: Description) -> Description:
 
 def _long_layouts(source: Source, given: GivenColumns, count: str | None) -> list[ResultLayout]:
     """A table with one column of MICs, one of zones or both, whatever the number of drugs."""
-    listed = DRUG.best(source.columns)
-    drugs = source.column(given.drug, "drug_column") if given.drug else next(iter(listed), None)
+    drugs = source.column(given.drug, "drug_column") if given.drug else drugs_column(source)
     chosen = [(given.mic, "mic"), (given.zone, "zone")]
     values = {source.column(name, option): option == "zone" for name, option in chosen if name}
     across = dilution_headers(source.columns) or zone_headers(source.columns)
