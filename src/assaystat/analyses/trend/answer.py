@@ -1,6 +1,7 @@
 """The answer of a trend analysis: what happened, then each part's evidence."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from assaystat.analyses.trend.events import outlook, unusual_sentences
 from assaystat.analyses.trend.levels import LevelComparison
 from assaystat.analyses.trend.panel_history import panel_changes
 from assaystat.analyses.trend.verdict import claimed, leads_with_unusual, verdict
-from assaystat.core.wording import counted, number, p_equals, percent
+from assaystat.core.wording import counted, listed, number, p_equals, percent
 from assaystat.models.trend.finding import at_new_panel
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.study import TrendStudy
@@ -33,6 +34,7 @@ def answer(study: TrendStudy, levels: LevelComparison | None) -> list[str]:
                 "isolates that are not resistant, and it does not count as wild type."
             )
         lines.append(text)
+    lines += _resting_on(study, [*parts.shares, *sides])
     return [*lines, *outlook(study), *panel_changes(study)] if several else lines
 
 
@@ -66,7 +68,7 @@ def _share(study: TrendStudy, share: Part) -> str:
     else:
         text = f"{subject} differs ({evidence})"
     stepped = share.step_at is not None
-    return quotes.sentence(text) + _NEW_METHOD * stepped + _resting_on(study, share)
+    return quotes.sentence(text) + _NEW_METHOD * stepped
 
 
 def _range(study: TrendStudy, share: Part) -> str:
@@ -115,7 +117,7 @@ def _shift(study: TrendStudy, side: Part) -> str:
         text += _NEW_METHOD
     elif claimed(study, side) and not study.scatters and _spans_a_new_panel(study, side):
         text += " The panel changed meanwhile, and a new panel can simply read differently."
-    return text + _resting_on(study, side)
+    return text
 
 
 def _spans_a_new_panel(study: TrendStudy, side: Part) -> bool:
@@ -140,7 +142,14 @@ def _evidence(study: TrendStudy, part: Part, interval: str) -> str:
     return text
 
 
-def _resting_on(study: TrendStudy, part: Part) -> str:
-    if len(part.periods) == len(study.timeline.labels) or study.timeline.kind == "number":
-        return ""
-    return f" Only the results of {study.timeline.describe(part.periods)} can show this."
+def _resting_on(study: TrendStudy, parts: list[Part]) -> list[str]:
+    """One sentence for the parts that the same periods can show, unless all periods can."""
+    timeline, names = study.timeline, defaultdict(list)
+    for part in parts:
+        if len(part.periods) < len(timeline.labels) and not math.isnan(part.p_value):
+            names[timeline.describe(part.periods)].append(f"the {part.name}")
+    return [
+        f"Only the results of {periods} can show a change in {listed(subjects)}."
+        for periods, subjects in names.items()
+        if timeline.kind != "number"
+    ]

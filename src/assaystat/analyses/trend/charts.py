@@ -104,6 +104,9 @@ def _distributions(study: TrendStudy) -> list[Panel]:
     censored = np.isinf(counts.low) | np.isinf(counts.high)
     axis = result_axis(study, places)
     periods = len(study.timeline.labels)
+    sizes = counts.observed.sum(axis=1, keepdims=True)
+    tallest = (np.array([counts.observed, counts.expected]) / sizes @ at_place).max()
+    y_axis = Axis("Isolates", "percent", limits=(0, 1.05 * tallest))
     panels = []
     for period in np.linspace(0, periods - 1, min(periods, _MOST_PANELS)).round().astype(int):
         n = counts.observed[period].sum()
@@ -116,7 +119,7 @@ def _distributions(study: TrendStudy) -> list[Panel]:
             Rule("x", study.cutoff + 0.5, label="cut-off", colour="cutoff"),
         ]
         title = f"{study.timeline.labels[period]} (n = {n:,.0f})"
-        panels.append(Panel(axis, Axis("Isolates", "percent", limits=(0, 1.05)), marks, title))
+        panels.append(Panel(axis, y_axis, marks, title))
     return panels
 
 
