@@ -1,6 +1,6 @@
 """A trend that is only a changed mix: reading the columns that may show it, and saying so."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -38,7 +38,7 @@ class MixSearch:
 
     columns: TrendColumns
     by: Sequence[str]
-    where: Sequence[str]
+    where: Iterable[str]
     read: Callable[[Rows, TrendColumns], TrendReading]
 
     def story(self, study: TrendStudy, group: Rows) -> MixStory | None:
