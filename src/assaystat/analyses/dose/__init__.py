@@ -12,7 +12,7 @@ lazy from assaystat.analyses.dose.read import other_columns, read_tests
 lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.written_priors import priors_for
-lazy from assaystat.tables.columns.dose_layout import DOSE, TOTAL, Outcome, find_doses
+lazy from assaystat.tables.columns.dose_layout import DOSE, TOTAL, DoseRequest, Outcome, find_doses
 lazy from assaystat.tables.files.source import Source, open_table
 lazy from assaystat.tables.rows.tally import tally
 
@@ -22,7 +22,7 @@ def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
     for role in (DOSE, TOTAL):
         if len(best := role.best(source.columns)) == 1:
             yield role.option, best[0]
-    yield from find_doses(source, None, None, {}, None).taken.items()
+    yield from find_doses(source, DoseRequest()).taken.items()
 
 
 @analysis(Listing(TOXICITY, 5, {"data": ["effluent.csv"]}, _columns))
@@ -47,6 +47,7 @@ def dose(
     control_survival: Annotated[float, Within(0, 100)] = 80,
     endpoint: Literal["count", "measurement"] | None = None,
     cells: Literal["alive", "affected", "response"] | None = None,
+    across: shared.ColumnNames = (),
     pool: bool = False,
     count: shared.Count = None,
     by: shared.By = (),
@@ -78,6 +79,7 @@ def dose(
         control_survival: The percentage that has to survive in the control of a valid test.
         endpoint: What the response is. Otherwise whole numbers are counts.
         cells: What the cells of a wide sheet of replicates hold.
+        across: A wide sheet's column of results, if its headers leave a doubt. Repeat it for each.
         pool: Treat several dose series in one table as replicates of one test.
         count: Column of frequencies, if a row stands for several identical replicates.
     """
@@ -93,7 +95,8 @@ def dose(
         "affected": affected,
         "response": response,
     }
-    layout = find_doses(source, dose, total, outcomes, cells)
+    spoken_for = [*by, *(each.partition("=")[0] for each in where), count or ""]
+    layout = find_doses(source, DoseRequest(dose, total, outcomes, cells, across, pool, spoken_for))
     survival = layout.outcome != "response"
     possible = [name for name, method in METHODS.items() if survival or method.any_response]
     needs = "needs survivors out of a total, not a response."
@@ -101,13 +104,13 @@ def dose(
         raise InputError(f"{named('model', name)} {needs}", "model")
     if absolute and not survival:
         raise InputError(f"{named('absolute', True)} {needs}", "absolute")
-    by = layout.source.each_column(by, "by")
+    by = layout.source.each_column([*by, "time"] if layout.wide == "time" else by, "by")
     count = count and layout.source.column(count, "count")
-    others = [] if pool else other_columns(layout, [*by, count or ""])
+    others = other_columns(layout, [*by, count or ""])
     columns = list(dict.fromkeys([*filter(None, layout.taken.values()), *by, *others]))
     rows = tally(layout.source, columns, where=where, count=count, noun="result")
     reading = read_tests(
-        rows, layout, by, others, None if endpoint is None else endpoint == "count"
+        rows, layout, by, others, None if endpoint is None else endpoint == "count", pool
     )
 
     settings = DoseSettings(

@@ -1,17 +1,17 @@
-"""Where a table keeps a dose-response test: long, or with doses or replicates across columns."""
+"""Which columns hold a dose-response test. Headers are hints, which the values must bear out."""
 
-import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listed
+from assaystat.tables.columns import dose_sheet
 from assaystat.tables.columns.reshape import COUNT_COLUMN, stack
 from assaystat.tables.columns.roles import Role, containing, find_column, no_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, parse_number
-from assaystat.tables.values.dose import CONTROL, WITH_UNIT
 
 type Outcome = Literal["alive", "affected", "response"]
 
@@ -43,7 +43,18 @@ REPLICATE = Role(
     (containing(r"rep|repl|replicates?|vessel|beaker|jar|tank|chamber|cup|well|block|unit|id"),),
 )
 
-_REPLICATE_HEADER = re.compile(r"(?:rep|replicate|r)[ ._]?(?:\d+|[a-j])|[a-h]")
+
+@dataclass(frozen=True)
+class DoseRequest:
+    """What the user said about the table. `spoken_for` are columns that other options name."""
+
+    dose: str | None = None
+    total: str | None = None
+    outcomes: Mapping[Outcome, str | None] = frozendict()
+    cells: Outcome | None = None
+    across: Sequence[str] = ()
+    pool: bool = False
+    spoken_for: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,9 @@ class DoseLayout:
     outcome: Outcome
     total: str | float | None  # a column, or the same number for every row
     dead: str | None = None  # with the survivors, in place of a total
-    wide: bool = False
+    wide: dose_sheet.Heading | None = None  # what a wide sheet's headers were
+    dose_guessed: bool = False
+    outcome_guessed: bool = False
 
     @property
     def taken(self) -> dict[str, str | None]:
@@ -62,81 +75,122 @@ class DoseLayout:
         return {"dose": self.dose, "total": total, self.outcome: self.value, "dead": self.dead}
 
 
-def find_doses(
-    source: Source,
-    dose: str | None,
-    total: str | None,
-    outcomes: dict[Outcome, str | None],
-    cells: Outcome | None,
-) -> DoseLayout:
-    """`outcomes` holds the columns that the user gave, and `cells` what a wide sheet holds."""
-    given = {outcome: name for outcome, name in outcomes.items() if name is not None}
+def find_doses(source: Source, request: DoseRequest) -> DoseLayout:
+    given = {outcome: name for outcome, name in request.outcomes.items() if name is not None}
     if len(given) > 1:
         raise InputError(f"Give only one of {listed(map(named, OUTCOMES))}.", list(given)[1])
-    fixed = None if total is None or total in source.columns else parse_number(fold(total))
-    if not given and (wide := _stacked(source, dose)):
-        source, dose = wide
-        size = fixed or find_column(source, TOTAL, total, required=False)
-        if size and cells is None:
-            either = f"{named('cells', 'alive')} or {named('cells', 'affected')}"
-            raise InputError(f"Say what the sheet's cells count: {either}.", "cells")
-        outcome = cells or "response"
-        return _checked(DoseLayout(source, dose, COUNT_COLUMN, outcome, size, wide=True))
+    if given and request.across:
+        either = f"{named('across')} or {named(next(iter(given)))}"
+        raise InputError(f"Give {either}, not both.", "across")
+    layout = (not given and _wide(source, request)) or _long(source, request, given)
+    return _with_total(layout)
 
-    dose = find_column(source, DOSE, dose)
-    size = (
-        None if "response" in given else fixed or find_column(source, TOTAL, total, required=False)
+
+def _long(source: Source, request: DoseRequest, given: Mapping[Outcome, str]) -> DoseLayout:
+    dose = find_column(source, DOSE, request.dose)
+    total = None if "response" in given else _total(source, request.total)
+    outcome, value = _outcome(source, dose, total, given)
+    return DoseLayout(
+        source,
+        dose,
+        value,
+        outcome,
+        total,
+        dose_guessed=not request.dose,
+        outcome_guessed=not given,
     )
+
+
+def _outcome(
+    source: Source, dose: str, total: str | float | None, given: Mapping[Outcome, str]
+) -> tuple[Outcome, str]:
     for outcome, name in given.items():
-        return _checked(DoseLayout(source, dose, source.column(name, outcome), outcome, size))
+        return outcome, source.column(name, outcome)
     for outcome in ("alive", "affected"):
         if column := find_column(source, OUTCOMES[outcome], None, required=False):
-            return _checked(DoseLayout(source, dose, column, outcome, size))
-    if size:
+            return outcome, column
+    if total:
         either = f"{named('alive')} or {named('affected')}"
         raise no_column(source, Role("affected", "the survivors or the dead"), either)
-    return DoseLayout(source, dose, _response_column(source, dose), "response", None)
+    if column := find_column(source, OUTCOMES["response"], None, required=False):
+        return "response", column
+    others = (c for c in source.columns if c != dose and REPLICATE.rank(c) is None)
+    numeric = [c for c in others if _holds_numbers(source.sample(c))]
+    if len(numeric) != 1:
+        ways = f"{named('response')}, or {named('alive')} or {named('affected')}"
+        raise no_column(source, Role("response", "the results"), f"{ways} and {named('total')}")
+    return "response", numeric[0]
 
 
-def _stacked(source: Source, dose: str | None) -> tuple[Source, str] | None:
-    """A wide sheet made long, and its column of doses. A blank cell is a missing replicate."""
-    doses = [
-        header
-        for header in source.columns
-        if CONTROL.fullmatch(fold(header)) or WITH_UNIT.fullmatch(fold(header))
-    ]
-    dose = find_column(source, DOSE, dose, required=False)
-    if dose is None:
-        labels = dict(zip(doses, doses, strict=True))
-        return (stack(source, labels, "dose", blank=""), "dose") if len(doses) >= 3 else None
-    replicates = [header for header in source.columns if _REPLICATE_HEADER.fullmatch(fold(header))]
-    replicates += [header for header in doses if fold(header).isdecimal()]
-    if len(replicates) < 2:
+def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
+    """A wide sheet made long. A blank cell is a missing replicate."""
+    dose = find_column(source, DOSE, request.dose, required=False)
+    across = source.each_column(request.across, "across")
+    sheet = dose_sheet.find_sheet(source, dose, across, settled=bool(request.dose))
+    if sheet is None:
+        if across:
+            raise InputError(f"{named('across')} needs two replicates or three doses.", "across")
         return None
-    return stack(source, {header: header for header in replicates}, "replicate", blank=""), dose
+    spoken_for = {fold(name) for name in request.spoken_for}
+    if sheet.heading != "dose" and request.pool:
+        sheet = replace(sheet, heading="replicate")
+    elif sheet.heading != "dose" and "time" in spoken_for - set(map(fold, source.columns)):
+        sheet = replace(sheet, heading="time")
+    elif not across:
+        dose_sheet.check_headings(source, sheet, dose)
+    total = _total(source, request.total)
+    if not across:
+        known = [c for c in source.columns if fold(c) in spoken_for or REPLICATE.rank(c) == 0]
+        totals = [total] if isinstance(total, str) else TOTAL.best(source.columns)
+        dose_sheet.check_strays(source, sheet, [dose, *totals, *known])
+    if total and request.cells is None:
+        either = f"{named('cells', 'alive')} or {named('cells', 'affected')}"
+        raise InputError(f"Say what the sheet's cells count: {either}.", "cells")
+    outcome = request.cells or "response"
+    if isinstance(total, str) and not request.total and outcome != "response":
+        sizes = dose_sheet.numbers_in(source, total)
+        if dose_sheet.counts_whole_rows(sheet, sizes, outcome == "alive"):
+            raise InputError(
+                f'Column "{total}" of {source.name} seems to count a whole row. Give the number '
+                f"of organisms exposed in each replicate with {named('total')}.",
+                "total",
+            )
+    long = stack(source, {header: header for header in sheet.headers}, sheet.heading, blank="")
+    return DoseLayout(
+        long,
+        dose if dose and sheet.heading != "dose" else "dose",
+        COUNT_COLUMN,
+        outcome,
+        total,
+        wide=sheet.heading,
+        dose_guessed=not request.dose and sheet.heading != "dose",
+        outcome_guessed=request.cells is None,
+    )
 
 
-def _checked(layout: DoseLayout) -> DoseLayout:
+def _total(source: Source, given: str | None) -> str | float | None:
+    fixed = None if given is None or given in source.columns else parse_number(fold(given))
+    return fixed or find_column(source, TOTAL, given, required=False)
+
+
+def _with_total(layout: DoseLayout) -> DoseLayout:
     if layout.outcome == "response":
         return replace(layout, total=None)
-    dead = OUTCOMES["affected"].best(layout.source.columns)
-    if layout.total is None and layout.outcome == "alive" and len(dead) == 1:
+    if layout.total is not None:
+        return layout
+    dead = [c for c in OUTCOMES["affected"].best(layout.source.columns) if c != layout.value]
+    if layout.outcome == "alive" and len(dead) == 1:
         return replace(layout, dead=dead[0])
-    if layout.total is None:
-        raise InputError(
-            f"{layout.source.name} does not say how many organisms each row had. Give "
-            f"{named('total')} with a column or a number. {layout.source.describe_columns()}",
-            "total",
-        )
-    return layout
+    raise no_total(layout.source)
 
 
-def _response_column(source: Source, dose: str) -> str:
-    """One that is named like a response, or else the only other column of numbers."""
-    others = [c for c in source.columns if c != dose and REPLICATE.rank(c) is None]
-    numeric = [
-        c for c in others if all(parse_number(text) is not None for text in source.sample(c))
-    ]
-    if len(numeric) == 1 and not OUTCOMES["response"].best(others):
-        return numeric[0]
-    return find_column(source, OUTCOMES["response"], None)
+def no_total(source: Source) -> InputError:
+    return InputError(
+        f"{source.name} does not say how many organisms each replicate had. Give "
+        f"{named('total')} with a column or a number. {source.describe_columns()}",
+        "total",
+    )
+
+
+def _holds_numbers(sample: Sequence[str]) -> bool:
+    return bool(sample) and all(parse_number(text.rstrip("% ")) is not None for text in sample)

@@ -1,54 +1,79 @@
-"""A column of doses and controls."""
+"""Each row's dose, and which kind of control it is."""
 
 import re
+from collections.abc import Callable, Sequence
 
 import numpy as np
-import polars as pl
 
-from assaystat.core.arrays import Flags, Floats
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.wording import listing
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import fold
-from assaystat.tables.values.column import Column
-from assaystat.tables.values.dose import CONTROL, REFERENCE, SOLVENT, WITH_UNIT
+from assaystat.tables.values.dose import (
+    WITH_UNIT,
+    Treatment,
+    amounts,
+    treatment_among_doses,
+    treatment_named,
+)
 
 
-def read_doses(rows: Rows, column: str) -> tuple[Floats, str]:
-    """Each row's dose, NaN where missing or a positive control, and any unit that is given."""
+def read_amounts(rows: Rows, column: str) -> tuple[Floats, Flags, str]:
+    """Each row's number, infinite for other text; whether it came with a unit; and that unit."""
     values, codes = rows.columns[column], rows.codes[column]
-    doses = values.numbers.copy()
-    units, bare = set(), {}
-    for index in np.intersect1d(np.flatnonzero(np.isinf(doses)), codes).tolist():
-        label = values.labels[index]
-        if REFERENCE.search(fold(label)):
-            doses[index] = np.nan
-        elif CONTROL.fullmatch(fold(label)):
-            doses[index] = 0
-        elif (match := WITH_UNIT.fullmatch(fold(label))) and match[2]:
-            bare[index] = match[1]
-            units.add(label[-len(match[2]) :])
-        else:
-            problem = 'is not a dose: a plain number, or "Control"'
-            rows.refuse(codes == index, column, problem, "dose")
-    if bare:
-        # Whether the comma of "1,000 mg/L" marks thousands is for the whole column to show.
-        numbers = [bare.get(index, label) for index, label in enumerate(values.labels)]
-        doses[list(bare)] = Column(pl.Series(numbers)).numbers[list(bare)]
-        problem = "is not plainly one number. Write it with no thousands comma"
-        rows.refuse(np.isinf(doses[codes]), column, problem, "dose")
-    if len({fold(unit) for unit in units}) > 1:
-        raise InputError(
-            f'Column "{column}" of {rows.name} mixes units: {listing(sorted(units))}.', "dose"
-        )
+    numbers, units = amounts(values)
+    unread = np.intersect1d(np.flatnonzero(np.isinf(numbers)), codes).tolist()
+    unclear = [at for at in unread if WITH_UNIT.fullmatch(fold(values.labels[at]))]
+    problem = "is not plainly one number. Write it with no mark for thousands"
+    rows.refuse(np.isin(codes, unclear), column, problem)
+    with_unit = np.isin(codes, list(units))
+    present = sorted({units[at] for at in np.unique(codes[with_unit]).tolist()})
+    if len(set(map(fold, present))) > 1:
+        raise InputError(f'Column "{column}" of {rows.name} mixes units: {listing(present)}.')
+    return numbers[codes], with_unit, "".join(present[:1])
+
+
+def read_doses(rows: Rows, column: str) -> tuple[Floats, Integers, str]:
+    """Each row's dose, 0 for any control and NaN where missing; its `Treatment`; and the unit."""
+    doses, _, unit = read_amounts(rows, column)
+    kinds = _kinds(rows, column, treatment_among_doses)
+    problem = 'is not a dose: a plain number, or "Control"'
+    rows.refuse(np.isinf(doses) & (kinds == Treatment.DOSED), column, problem, "dose")
+    kinds[doses == 0] = Treatment.CONTROL
     in_header = re.search(r"[(\[](.+)[)\]]", column)
-    return doses[codes], min(units) if units else in_header[1] if in_header else ""
+    return np.where(np.isinf(doses), 0, doses), kinds, unit or (in_header[1] if in_header else "")
 
 
-def solvent_controls(rows: Rows, column: str) -> Flags:
+def with_labels(
+    rows: Rows, columns: Sequence[str], test: Integers, doses: Floats, kinds: Integers
+) -> tuple[Floats, Integers]:
+    """The doses and treatments, after what any of these columns says about controls."""
+    for column in columns:
+        spelled = _kinds(rows, column, treatment_named)
+        hinted = _kinds(rows, column, treatment_among_doses)
+        at_zero = (doses == 0) & (hinted == Treatment.SOLVENT)
+        if not (spelled.any() or at_zero.any()):
+            continue
+        # Where the column names the control, "Reference" alone is plain enough.
+        beside_control = (spelled == Treatment.CONTROL).any() & (hinted == Treatment.REFERENCE)
+        said = np.where(spelled > 0, spelled, hinted * (at_zero | beside_control))
+        # A "control" with several doses is a series of its own, such as one on a control diet.
+        series = distinct_rows(test, rows.codes[column])[1]
+        spans = np.bincount(series[distinct_rows(series, np.nan_to_num(doses))[0]]) > 1
+        said[spans[series] & np.isin(said, (Treatment.CONTROL, Treatment.SOLVENT))] = 0
+        # A test of nothing but the reference item is a test of that item.
+        tested = np.bincount(test, (doses > 0) & (said == Treatment.DOSED)) > 0
+        said[~tested[test] & (doses > 0)] = Treatment.DOSED
+        open_to_it = np.isin(kinds, (Treatment.DOSED, Treatment.CONTROL, Treatment.UNDETECTED))
+        kinds = np.where(open_to_it & (said > 0), said, kinds)
+    controls = np.isin(kinds, (Treatment.CONTROL, Treatment.SOLVENT))
+    return np.where(controls | (np.isnan(doses) & (kinds > 0)), 0, doses), kinds
+
+
+def _kinds(rows: Rows, column: str, kind_of: Callable[[str], Treatment]) -> Integers:
     values = rows.columns[column]
-    solvent = np.isinf(values.numbers)
-    solvent[solvent] = [
-        bool(SOLVENT.search(fold(values.labels[at]))) for at in np.flatnonzero(solvent)
-    ]
-    return solvent[rows.codes[column]]
+    kinds = np.zeros(len(values.numbers), dtype=np.intp)
+    texts = np.flatnonzero(np.isinf(values.numbers))
+    kinds[texts] = [kind_of(values.labels[at]) for at in texts.tolist()]
+    return kinds[rows.codes[column]]

@@ -101,6 +101,11 @@ def fit_pilot(data: Data, options: Iterable[str], shapes: Sequence[TrueShape]) -
         raise InputError(f"{named('pilot_option')} {takes}.", "pilot_option")
     with renamed(dict.fromkeys(_PILOT_OPTIONS, "pilot_option"), as_pairs=True):
         report = dose(data, model=list(shapes) or ["log-logistic", "nec"], **given).as_polars()
+    if len(report["summary"]) > 1:
+        choice = named("pilot_option", "where=time=96")
+        raise InputError(
+            f"The pilot holds several times. Choose one, as in {choice}.", "pilot_option"
+        )
     best = report["models"].sort("weight").row(-1, named=True)
     curves = []
     for shape in shapes or [best["model"]]:

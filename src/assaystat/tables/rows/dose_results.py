@@ -1,0 +1,67 @@
+"""Each row's result in a dose-response test: a response, or organisms out of a total."""
+
+import re
+
+import numpy as np
+
+from assaystat.core.arrays import Floats
+from assaystat.tables.columns.dose_layout import DoseLayout, no_total
+from assaystat.tables.rows.doses import read_amounts
+from assaystat.tables.rows.rows import Rows
+
+_PERCENT = re.compile("%|percent|pct", re.IGNORECASE)
+
+
+def read_results(rows: Rows, layout: DoseLayout) -> tuple[Floats, Floats, str]:
+    """The responses or numbers of organisms, their totals, and how they were written.
+
+    That is "percentages", "shares", or nothing for plain numbers.
+    """
+    value, in_percent = _numbers(rows, layout.value)
+    if layout.outcome == "response":
+        return value, np.ones(len(rows)), "percentages" if in_percent else ""
+    if layout.dead:
+        dead, dead_in_percent = _numbers(rows, layout.dead)
+        marked = in_percent or dead_in_percent or _PERCENT.search(layout.value + layout.dead)
+        if marked or np.nan_to_num([value % 1, dead % 1]).any():
+            raise no_total(layout.source)
+        return value, value + dead, ""
+    total = (
+        _numbers(rows, layout.total)[0]
+        if isinstance(layout.total, str)
+        else np.full(len(rows), layout.total)
+    )
+    known = np.isfinite(value) & (total > 0)
+    headed = bool(_PERCENT.search(layout.value))
+    whole = 100 if in_percent else _whole(value[known], total[known], headed)
+    if whole is None:
+        return value, total, ""
+    # What lies out of range stays so, to be refused with its row.
+    organisms = value * total / whole
+    rounded = np.where((value < 0) | (value > whole), organisms, np.round(organisms))
+    return rounded, total, "percentages" if whole == 100 else "shares"
+
+
+def _numbers(rows: Rows, column: str) -> tuple[Floats, bool]:
+    """A column's numbers, and whether they are written with a percent sign."""
+    numbers, with_unit, unit = read_amounts(rows, column)
+    rows.refuse(np.isinf(numbers), column, "is not a number")
+    if unit == "%":
+        bare = ~with_unit & (np.nan_to_num(numbers) != 0)
+        rows.refuse(bare, column, "has no percent sign, unlike others in its column")
+    return numbers, unit == "%"
+
+
+def _whole(value: Floats, total: Floats, headed: bool) -> int | None:
+    """What stands for all of a row's organisms: 100, 1, or nothing if the values count them."""
+    fractional = (value % 1 > 0).any()
+    # A percentage is rounded to its last digit at worst, so it misses by half of that.
+    digit = 0.1 if fractional else 1.0
+    nearest = np.round(value * total / 100) * 100 / total
+    fit_percent = (np.abs(value - nearest) <= digit / 2 + 1e-9).all()
+    if (value <= 1).all() and (fractional or headed):
+        return 100 if headed and fit_percent and (nearest > 0)[value > 0].all() else 1
+    # One value above its total is a slip of the hand.
+    too_many = len(np.unique(value[value > total])) > 1
+    inferred = fit_percent and (fractional or too_many) and (value <= 100).all()
+    return 100 if headed or inferred else None
