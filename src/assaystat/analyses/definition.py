@@ -106,9 +106,11 @@ def _on_one_thread(analyse: Callable[[], Result]) -> Result:
 
 def from_source(result: Result, source: Source, columns: Mapping[str, str | None]) -> Result:
     """The result, saying which table and which of its columns it came from."""
+    taken = {role: source.settled(column) for role, column in columns.items() if column}
+    remarks = (Note("warning", remark) for remark in source.remarks)
     return replace(
         result,
-        notes=accounted(result.notes, columns),
+        notes=accounted((*result.notes, *remarks), taken),
         provenance={"input": source.name, "sha256": source.sha256},
     )
 

@@ -64,6 +64,13 @@ type Encoding = Annotated[
     str | None,
     Help("The encoding of a text file, such as utf-8 or cp1252, if its signs come out garbled."),
 ]
+type FillDown = Annotated[
+    ColumnNames, Help('Column in which a blank cell means "as above". May be repeated.')
+]
+type AsWritten = Annotated[
+    bool,
+    Help("Take the table as it stands: look for no summaries, blocks or percentages in it."),
+]
 type Jobs = Annotated[
     int | None,
     Within(1, 1_024),

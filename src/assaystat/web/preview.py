@@ -33,7 +33,13 @@ def preview(command: str, path: Path, entries: Entries) -> Preview:
     options = form.options_for_preview(entries)
     try:
         with spelled_by(form.as_label):
-            source = open_table(path, options.get("sheet"), options.get("encoding"))
+            source = open_table(
+                path,
+                options.get("sheet"),
+                options.get("encoding"),
+                options.get("fill_down") or (),
+                bool(options.get("as_written")),
+            )
             shown = source.columns[:_SHOWN_COLUMNS]
             with reading(source.name):
                 cells = source.cells.collect(shown, _ROWS)

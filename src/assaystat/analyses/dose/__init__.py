@@ -54,6 +54,8 @@ def dose(
     where: shared.Where = (),
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
     seed: shared.Seed = 0,
 ) -> Result:
     """At what dose does harm begin?
@@ -89,7 +91,7 @@ def dose(
         )
     priors_for(prior, "nec", 1)  # a mistyped one is refused whether or not it is used
 
-    source = open_table(data, sheet, encoding)
+    source = open_table(data, sheet, encoding, fill_down, as_written)
     outcomes: dict[Outcome, str | None] = {
         "alive": alive,
         "affected": affected,

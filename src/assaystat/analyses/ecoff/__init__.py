@@ -54,6 +54,8 @@ def ecoff(
     where: shared.Where = (),
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
     seed: shared.Seed = 0,
 ) -> Result:
     """Where does the wild type end?
@@ -77,7 +79,7 @@ def ecoff(
         method, components, criterion, penalty, wild_type_weight, tail, bootstrap, seed
     )
 
-    source = open_table(data, sheet, encoding)
+    source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
     given = [each for each in point_mass if fold(each) != "none"]
     masses = (

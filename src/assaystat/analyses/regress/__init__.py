@@ -70,6 +70,8 @@ def regress(
     where: shared.Where = (),
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
     seed: shared.Seed = 0,
 ) -> Result:
     """What drives the MIC?
@@ -96,7 +98,7 @@ def regress(
     if value and (mic or zone):
         one_of = f"{named('mic')}, {named('zone')} and {named('value')}"
         raise InputError(f"Give only one of {one_of}.", "value")
-    source = open_table(data, sheet, encoding)
+    source = open_table(data, sheet, encoding, fill_down, as_written)
     if value:
         layout = layout_around(source, source.column(value, "value"), sign, drug, count)
     else:

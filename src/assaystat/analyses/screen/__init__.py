@@ -51,6 +51,8 @@ def screen(
     where: shared.Where = (),
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
     cutoffs_sheet: Annotated[str | None, Label("Sheet of the cut-offs")] = None,
     cutoffs_encoding: Annotated[str | None, Label("Encoding of the cut-offs")] = None,
     jobs: shared.Jobs = None,
@@ -75,7 +77,7 @@ def screen(
     with renamed({"sheet": "cutoffs_sheet", "encoding": "cutoffs_encoding"}):
         table = None if cutoffs is None else open_table(cutoffs, cutoffs_sheet, cutoffs_encoding)
     given = Cutoffs(table)
-    source = open_table(data, sheet, encoding)
+    source = open_table(data, sheet, encoding, fill_down, as_written)
     export = read_export(
         source,
         time=time,

@@ -65,6 +65,8 @@ def trend(
     where: shared.Where = (),
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
     seed: shared.Seed = 0,
 ) -> Result:
     """Is resistance creeping up, although the test panel changed?
@@ -83,7 +85,7 @@ def trend(
         score: MIC=SCORE, your own score for a dilution in "user" models. Repeat for each.
         cycle: The length of the "season" effect's cycle, in years or the time column's unit.
     """
-    source = open_table(data, sheet, encoding)
+    source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
     scale = layout.scale
     cutoff = None if ecoff is None else cutoff_bin(ecoff, scale, "ecoff")

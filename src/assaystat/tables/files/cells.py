@@ -27,6 +27,7 @@ class Cells:
     read: Callable[[Sequence[str]], SeriesByName | pl.LazyFrame]
     row_numbers: Callable[[Integers], Integers]
     copies: int = 1
+    ending: Sequence[Sequence[str]] = ()  # a long text's last rows, which polars is slow to reach
 
     def height(self, column: str) -> int:
         series = self.read([column])
@@ -45,6 +46,13 @@ class Cells:
         if isinstance(series, pl.LazyFrame):
             return series.slice(0, rows).collect().to_dict()
         return {column: values.slice(0, rows) for column, values in series.items()}
+
+    def last_rows(self, columns: Sequence[str], rows: int) -> pl.DataFrame:
+        if not self.ending:
+            table = self.as_query(self.read(columns)).slice(self.height(columns[0]) - rows, rows)
+            return table.collect(engine="streaming")
+        last = [dict(zip(self.columns, row, strict=False)) for row in self.ending[-rows:]]
+        return pl.DataFrame({name: [row.get(name, "") for row in last] for name in columns})
 
 
 def count_rows(table: pl.LazyFrame) -> int:

@@ -20,6 +20,8 @@ from assaystat.tables import limits
 from assaystat.tables.files.cells import Cells, SeriesByName
 from assaystat.tables.files.frames import read_foreign, read_polars
 from assaystat.tables.files.header import SAMPLE_ROWS
+from assaystat.tables.files.shape import HEAD_ROWS, as_text, plain_table
+from assaystat.tables.files.summaries import SummaryColumn, summary_columns
 from assaystat.tables.files.text_file import encoding_hint, read_text
 from assaystat.tables.files.triplets import spread_triplets
 from assaystat.tables.spelling import NO_VALUE, fold, level_key, words
@@ -40,12 +42,18 @@ class Filter:
 
 @dataclass(frozen=True)
 class Source:
-    """An opened table. `filters` apply to everything that is read from it."""
+    """An opened table. `filters` apply to everything that is read from it.
+
+    `remarks` say how it was made plain, and `doubtful` columns may be written once a block.
+    """
 
     name: str
     cells: Cells
     path: Path | None = None
     filters: tuple[Filter, ...] = ()
+    remarks: tuple[str, ...] = ()
+    doubtful: tuple[str, ...] = ()
+    as_written: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -58,8 +66,31 @@ class Source:
         with reading(self.name), self.path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
+    @cached_property
+    def summaries(self) -> dict[str, SummaryColumn]:
+        """The columns that equal the sum, mean or the like of others. A layout may need one."""
+        if self.as_written:
+            return {}
+        with reading(self.name):
+            head = as_text(self.cells, self.columns, HEAD_ROWS)
+        return summary_columns(list(head), list(head.values()))
+
+    def settled(self, column: str) -> str:
+        """A column that is about to be used, unless its blanks could mean two things."""
+        if column in self.doubtful:
+            raise InputError(
+                f'Column "{column}" of {self.name} is mostly blank. If a blank means "as above", '
+                f"give {named('fill_down', column)}. If it is a missing value, give "
+                f"{named('as_written', True)}.",
+                "fill_down",
+            )
+        return column
+
     def column(self, name: str, option: str) -> str:
         """The header that a user meant by `name`, which they gave to `option`."""
+        return self.settled(self._header(name, option))
+
+    def _header(self, name: str, option: str) -> str:
         if name in self.columns:
             return name
         for key in (fold, words):
@@ -116,7 +147,13 @@ class Source:
         return [*self.filters, *(Filter(*each, "where") for each in wanted.items())]
 
 
-def open_table(data: Data, sheet: str | None = None, encoding: str | None = None) -> Source:
+def open_table(
+    data: Data,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    fill_down: Sequence[str] = (),
+    as_written: bool = False,
+) -> Source:
     """Find the header of a file or frame. `sheet` is a workbook's, `encoding` a text file's."""
     if isinstance(data, str | os.PathLike):
         path = Path(data).expanduser()
@@ -127,7 +164,12 @@ def open_table(data: Data, sheet: str | None = None, encoding: str | None = None
     else:
         source = Source(FRAME_NAME, read_foreign(data))
     limits.check_size(source.name, len(source.columns), limits.COLUMNS, "columns")
-    return source
+    keys = source.each_column(fill_down, "fill_down")
+    with reading(source.name):
+        cells, remarks, doubtful = plain_table(source.cells, keys, as_written)
+    return replace(
+        source, cells=cells, remarks=tuple(remarks), doubtful=tuple(doubtful), as_written=as_written
+    )
 
 
 @contextmanager

@@ -76,7 +76,8 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
         encoding="utf8-lossy",
         glob=False,
     )
-    if footnotes := count_footnotes(tidied(list(csv.reader(last_lines, delimiter=separator)))):
+    ending = tidied(list(csv.reader(last_lines, delimiter=separator)))
+    if footnotes := count_footnotes(ending):
         table = table.head(max(count_rows(table) - footnotes, 0))
     skipped = _rows_without_data(table, header)
     if len(skipped):
@@ -88,6 +89,7 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
         lambda positions: (
             positions + kept_before.searchsorted(positions, "right") + header.size + 1
         ),
+        ending=ending[: len(ending) - footnotes],
     )
 
 

@@ -68,6 +68,8 @@ def investigate(
     where: shared.Where = (),
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
 ) -> Result:
     """Which dish, and which agent?
 
@@ -97,7 +99,7 @@ def investigate(
         count: Column of frequencies, if a row stands for several people.
     """
     agents = load_model(model or None)
-    source = open_table(data, sheet, encoding)
+    source = open_table(data, sheet, encoding, fill_down, as_written)
     codes = Codes.declared(source, tuple(yes), tuple(no), tuple(missing))
     by, stratify = source.each_column(by, "by"), source.each_column(stratify, "stratify")
     count = find_column(source, replace(COUNT, patterns=COUNT.patterns[:1]), count, required=False)

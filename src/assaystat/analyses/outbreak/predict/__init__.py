@@ -60,6 +60,8 @@ def predict(
     where: shared.Where = (),
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
     seed: shared.Seed = 0,
 ) -> Result:
     """Which agent is likely behind an outbreak?
@@ -103,7 +105,7 @@ def predict(
     signs = [name for name, present in findings.items() if present]
     hours = unit_hours(unit) if unit else None
     if data is not None:
-        source = open_table(data, sheet, encoding)
+        source = open_table(data, sheet, encoding, fill_down, as_written)
         columns = outbreak_columns(chosen, source, given)
         result = assess_many(
             chosen, read_outbreaks(chosen, source, columns, signs, hours, by, where)

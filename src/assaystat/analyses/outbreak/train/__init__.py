@@ -55,6 +55,8 @@ def train(
     where: shared.Where = (),
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
     seed: shared.Seed = 0,
 ) -> Result:
     """How well do your own outbreaks' symptoms tell their agent?
@@ -82,7 +84,7 @@ def train(
     if save is not None and by:
         advice = f"Pick a group with {named('where')}, not {named('by')}."
         raise InputError(f"{named('save')} writes one model. {advice}", "save")
-    source = open_table(data, sheet, encoding)
+    source = open_table(data, sheet, encoding, fill_down, as_written)
     given = dict(
         zip(STANDARD, (incubation, diarrhea, fever, vomiting, abdominal_pain), strict=True)
     )

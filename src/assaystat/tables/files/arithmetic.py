@@ -1,0 +1,115 @@
+"""Whether a line of numbers is a sum, mean or other summary of a block, and could be so by chance.
+
+A result matches a statistic by chance about as often as the largest of
+
+    its rounding / (its rounding + the lesser of its size and its distance to the block's farthest)
+    the share of its block that has the same value
+    the share of the line's other places whose statistic it would match as well
+
+and the chances of a line's cells multiply.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.arrays import Floats
+
+# A table offers some tens of lines and statistics, so about one in a thousand has such a match.
+BEYOND_CHANCE = 1e-4
+# A pooled row may hold a share or a percentile among its sums: one cell for this many that match.
+_MATCHES_FOR_A_MISS = 5
+_MISS = 20.0  # what such a cell multiplies the chance by
+
+
+class Figures(NamedTuple):
+    """Cells as numbers, NaN for others, and the size of each one's last digit."""
+
+    values: Floats
+    units: Floats
+
+    @classmethod
+    def of(cls, columns: Sequence[pl.Series]) -> Figures:
+        texts = pl.concat(columns).str.replace(",", ".", literal=True).str.strip_chars_end("% ")
+        values = texts.cast(pl.Float64, strict=False).to_numpy()
+        # No sheet computes more digits exactly than these.
+        digits = texts.str.extract(r"\.(\d+)").str.len_bytes().fill_null(0).clip(0, 9).to_numpy()
+        values = np.where(np.isfinite(values), values, np.nan)
+        return cls(*(each.reshape(len(columns), -1).T for each in (values, 0.1**digits)))
+
+    def at(self, *index: slice | int | Sequence[int] | np.ndarray) -> Figures:
+        return Figures(self.values[index], self.units[index])
+
+    def turned(self) -> Figures:
+        return Figures(self.values.T, self.units.T)
+
+
+class Agreement(NamedTuple):
+    statistic: str
+    chance: float
+
+
+def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[Agreement | None]:
+    """For each of `lines`, the statistic of `block`'s columns that it equals most surely.
+
+    Unless it must be `exact`, a line may repeat the block's key, and hold a few other figures.
+    """
+    with np.errstate(all="ignore"):  # columns may be empty, or hold zeros
+        names, rows = zip(*_statistics(block.values), strict=True)
+    expected, values = np.array(rows), lines.values
+    low, high = expected[-2:]
+    # The summary may have been worked out before the block's own decimals were rounded.
+    finest = block.units.min(axis=0)
+    tolerance = 0.501 * lines.units + np.where(finest < 1, finest / 2, 0)
+    equal = np.abs(expected[:, None] - values) <= tolerance
+    compared = np.isfinite(values) & np.isfinite(low)
+    key = (low == high) & (values == low) & (not exact)
+    misses = (compared & ~equal & ~key).sum(axis=2)
+    allowed = 0 if exact else (equal & (values != 0)).sum(axis=2) // _MATCHES_FOR_A_MISS
+
+    found: list[Agreement | None] = [None] * len(values)
+    for statistic, line in np.argwhere((misses <= allowed) & equal.any(axis=2)).tolist():
+        at, name = equal[statistic, line], names[statistic]
+        chance = 1.0
+        twin = ((block.values == values[line]) | ~compared[line]).all(axis=1).any()
+        # A control or the highest dose is often the extreme throughout.
+        if not twin and name not in ("minimum", "maximum"):
+            rivals = expected[statistic, compared[line]]
+            chance = _chance(values[line, at], tolerance[line, at], block.values[:, at], rivals)
+            chance = min(chance * _MISS ** min(int(misses[statistic, line]), 100), 1)
+        if (best := found[line]) is None or chance < best.chance:
+            found[line] = Agreement(name, chance)
+    return found
+
+
+def _chance(values: Floats, tolerance: Floats, block: Floats, expected: Floats) -> float:
+    reach = np.minimum(np.nanmax(np.abs(block - values), axis=0), np.abs(values))
+    usual = (np.abs(block - values) <= tolerance).sum(axis=0) / np.isfinite(block).sum(axis=0)
+    anywhere = ((np.abs(expected[:, None] - values) <= tolerance).sum(axis=0) - 1) / len(expected)
+    return float(np.max([2 * tolerance / (2 * tolerance + reach), usual, anywhere], axis=0).prod())
+
+
+def _statistics(block: Floats) -> Iterator[tuple[str, Floats]]:
+    known = np.isfinite(block)
+    n, total = known.sum(axis=0), np.nansum(block, axis=0)
+    mean = total / n
+    squares = np.nansum((block - mean) ** 2, axis=0)
+    sd = np.sqrt(squares / (n - 1))
+    ordered, columns = np.sort(block, axis=0), np.arange(block.shape[1])
+    yield "sum", total
+    yield "mean", mean
+    yield "median", (ordered[(n - 1) // 2, columns] + ordered[n // 2, columns]) / 2
+    yield "geometric mean", np.exp(np.where(known, np.log(block), 0).sum(axis=0) / n)
+    yield "standard deviation", sd
+    yield "standard deviation", np.sqrt(squares / n)
+    yield "standard error", sd / np.sqrt(n)
+    yield "variance", sd**2
+    yield "coefficient of variation", 100 * sd / mean
+    yield "coefficient of variation", sd / mean
+    yield "number", 1.0 * n
+    yield "percentage", 100 * total / total.sum()
+    yield "cumulative percentage", 100 * total.cumsum() / total.sum()
+    yield "minimum", ordered[0]
+    yield "maximum", ordered[n - 1, columns]
