@@ -6,6 +6,7 @@ cells fell at random among n rows:
 
     k / n                                       that the first row is filled
     C(n - k m + k - 1, k - 1) / C(n - 1, k - 1) that no block is shorter than m rows
+    2 / k!                                      that numeric keys stand in order
     exp(-pairs of rows in a block * ties)       that another column starts afresh in each block
 
 where `ties` is the share of all pairs of rows that are equal in that other column.
@@ -23,13 +24,17 @@ import polars as pl
 
 from assaystat.core.arrays import Integers
 from assaystat.tables.files.cells import Cells, SeriesByName
+from assaystat.tables.spelling import parse_number
 
 type Head = Mapping[str, Sequence[str]]
 
 # Keys stand to the left of their data, so there they need less evidence than among the results.
-_CERTAIN_AT_LEFT, _CERTAIN, _POSSIBLE = 0.05, 1e-4, 0.05
+_CERTAIN_AT_LEFT, _CERTAIN, _POSSIBLE = 0.005, 1e-4, 0.05
 # People write remarks on the first row more often than chance would.
 _FIRST_ROW_FILLED = 0.05
+# At the left, a name, or a figure that changes with a key, is seldom a result with gaps.
+_NO_RESULT = 0.05
+_DATE_SERIALS = 30_000  # Excel's number for a day in 1982
 
 
 class BlockKeys(NamedTuple):
@@ -65,10 +70,10 @@ def find_keys(cells: Cells, head: Head) -> BlockKeys:
         # What is measured once a block, beside the block's own key, is no key.
         has_key = len(first) > 1 and set(first[1:]) in changes.values()
         restart = min(_chance_of_restart(head[each], first) for each in changes)
-        chance = _chance_of_lengths(lengths) * restart
-        if chance < (_CERTAIN_AT_LEFT if at_left else 0 if has_key else _CERTAIN) or (
-            at_left and (len(starts) == 1 or set(starts.tolist()) == outer)
-        ):
+        chance = _chance_of_lengths(lengths) * _chance_of_order(keys) * restart
+        if at_left and (keys[0][0].isalpha() or set(starts.tolist()) == outer):
+            chance *= _NO_RESULT
+        if chance < (_CERTAIN_AT_LEFT if at_left else 0 if has_key else _CERTAIN):
             found.certain.append(column)
             head[column] = np.repeat(
                 keys[: len(first)], np.diff(first, append=len(head[column]))
@@ -120,7 +125,9 @@ def _is_suspect(cells: Sequence[str], head: Head) -> bool:
 
 def _blocks(cells: Cells, column: str) -> _Blocks:
     table = cells.as_query(cells.read([column]))
-    marks = table.select(pl.row_index(), key=_column(column).cast(pl.String), on=_is_filled(column))
+    marks = table.select(
+        pl.row_index(), key=_column(column).cast(pl.String).str.strip_chars(), on=_is_filled(column)
+    )
     starts, keys, _ = marks.filter("on").collect(engine="streaming").get_columns()
     return _Blocks(starts.to_numpy().astype(np.intp), keys.to_list())
 
@@ -134,6 +141,14 @@ def _chance_of_lengths(lengths: Integers) -> float:
     spare = rows - blocks * int(lengths.min())
     ways = lgamma(spare + blocks) - lgamma(spare + 1) - lgamma(rows) + lgamma(rows - blocks + 1)
     return max(blocks / rows, _FIRST_ROW_FILLED) * exp(ways)
+
+
+def _chance_of_order(keys: Sequence[str]) -> float:
+    """Years and doses run up or down. So do a line list's dates, which are no evidence."""
+    numbers = np.array([parse_number(key) for key in keys], dtype=float)
+    steps = np.diff(numbers[int(np.isnan(numbers[0])) :])  # the first may be a control
+    ordered = ((steps > 0).all() or (steps < 0).all()) and not (numbers > _DATE_SERIALS).all()
+    return min(2 * exp(-lgamma(len(steps) + 2)), 1) if ordered else 1
 
 
 def _chance_of_restart(cells: Sequence[str], starts: Sequence[int]) -> float:
