@@ -164,7 +164,7 @@ def only_column(source: Source, role: Role, fitting: list[str]) -> str | None:
     """The one fitting column, if there is any. Between several the user has to choose."""
     if len(fitting) > 1:
         raise several_columns(source, role, fitting)
-    return fitting[0] if fitting else None
+    return source.settled(fitting[0]) if fitting else None
 
 
 def several_columns(source: Source, role: Role, fitting: list[str], *others: str) -> InputError:
