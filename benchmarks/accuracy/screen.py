@@ -1,34 +1,67 @@
-"""How often a screen of data without any trend flags a drug."""
+"""How often a screen of data without any trend flags a drug, and finds a planted one.
 
-from collections.abc import Iterator
+Only the p-values are computed, in a third of a whole screen's time. One screen of each file checks
+that they are those of `assaystat.screen`.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 import assaystat
+from assaystat.analyses.screen.cutoffs import Cutoffs
+from assaystat.analyses.screen.drug import DrugTask
+from assaystat.analyses.screen.read import tasks_of
+from assaystat.core.errors import InputError
+from assaystat.models.ecoff.division import divide
+from assaystat.models.ecoff.study import EcoffStudy
+from assaystat.models.trend.course import PartCourse
+from assaystat.models.trend.parts import Parts, find_parts
+from assaystat.models.trend.scatter_prior import ScatterPriors, learned_priors
+from assaystat.numerics.tails import LEVEL, false_discovery_adjusted
+from assaystat.tables.files.source import open_table
+from assaystat.tables.surveillance.export import read_export
 from benchmarks import years
-from benchmarks.measure import rate
 
-HEADER = ("Data", "Years", "Screens", "Any drug flagged", "Cochran-Armitage")
-RUNS = 25
+HEADER = ("Screens that flag a drug", *(f"{window} years" for window in years.WINDOWS))
+RUNS = 15
+_LONG = 8  # years; from here on false flags are commonest, so these have three times the runs
+_PLANTED = 0.2  # of the last year's isolates
+
+type Outcomes = dict[int, list[bool]]
 
 
 def run() -> Iterator[tuple[str, ...]]:
-    pooled: dict[int, list] = {window: [] for window in years.WINDOWS}
-    for file in years.real_files():
-        windows = [w for w in years.WINDOWS if w <= file.results["year"].n_unique()]
-        for window in windows if len(file.drugs) > 1 else []:
-            random = np.random.default_rng(window)
-            drawn = (years.in_random_order(random, file.results, window) for _ in range(RUNS))
-            outcomes = [_outcome(export, file.log2) for export in drawn]
-            pooled[window] += outcomes
-            yield _row(file.name, window, outcomes)
-    for window, outcomes in pooled.items():
-        yield _row("**All real files**", window, outcomes)
-    for window in years.WINDOWS:
-        random = np.random.default_rng(window)
-        outcomes = [_outcome(_with_clones(random, window)) for _ in range(RUNS)]
-        yield _row("Ten drugs, clones in 30% of years", window, outcomes)
+    files = [file for file in years.real_files() if file.results["drug"].n_unique() > 1]
+    ours: Outcomes = {window: [] for window in years.WINDOWS}
+    armitage: Outcomes = {window: [] for window in years.WINDOWS}
+    for file in files:
+        _check(file)
+        own: Outcomes = {}
+        for window in (w for w in years.WINDOWS if w <= file.results["year"].n_unique()):
+            random, own[window] = np.random.default_rng(window), []
+            for _ in range(RUNS * (3 if window >= _LONG else 1)):
+                drugs = _parts(years.in_random_order(random, file.results, window), file.log2)
+                own[window].append(bool(_flagged(_p_values(drugs))))
+                plain = {drug: parts.share.score_test.p_value for drug, parts in drugs.items()}
+                armitage[window].append(bool(_flagged(plain)))
+            ours[window] += own[window]
+        yield _row(file.name, own)
+    yield _row("**All real files**", ours)
+    yield _row("The same, by Cochran-Armitage", armitage)
+
+    random = np.random.default_rng(0)
+
+    def screens(export, window: int) -> list[list[str]]:
+        return [_flagged(_p_values(_parts(export(random, window)))) for _ in range(RUNS)]
+
+    clones = {w: list(map(bool, screens(_with_clones, w))) for w in years.WINDOWS}
+    yield _row("Ten simulated drugs, clones in 30% of years", clones)
+    found = {w: ["GEN" in drugs for drugs in screens(_with_a_rise, w)] for w in years.WINDOWS}
+    yield _row("A planted rise is found", found)
 
 
 def _with_clones(random: np.random.Generator, window: int) -> pl.DataFrame:
@@ -38,15 +71,58 @@ def _with_clones(random: np.random.Generator, window: int) -> pl.DataFrame:
     )
 
 
-def _outcome(export: pl.DataFrame, log2: bool = False) -> tuple[bool, bool]:
-    """Whether a drug is flagged by the screen, and by Cochran-Armitage with Benjamini-Hochberg."""
-    report = assaystat.screen(export, log2=log2, jobs=1)
-    armitage = report["share_tests"].filter(test="Cochran-Armitage")["p_value"].drop_nulls().sort()
-    return (
-        (report["summary"]["adjusted_p_value"] < 0.05).any(),
-        any(p < 0.05 * rank / len(armitage) for rank, p in enumerate(armitage, 1)),
-    )
+def _with_a_rise(random: np.random.Generator, window: int) -> pl.DataFrame:
+    """NARMS years in random order, in which ever more isolates are made to resist gentamicin."""
+    export = years.in_random_order(random, years.real_files()[0].results, window)
+    own = export.filter(drug="GEN")
+    chance = _PLANTED * (own["year"] - own["year"].min()) / (window - 1)
+    moved = pl.Series(random.binomial(own["count"], chance), dtype=own["count"].dtype)
+    kept = own.with_columns(count=own["count"] - moved)
+    resistant = own.with_columns(mic=pl.lit(">16"), count=moved)
+    return pl.concat([export.remove(drug="GEN"), kept, resistant]).filter(pl.col("count") > 0)
 
 
-def _row(data: str, window: int, outcomes: list[tuple[bool, bool]]) -> tuple[str, ...]:
-    return data, str(window), f"{len(outcomes):,}", *map(rate, zip(*outcomes, strict=True))
+def _parts(export: pl.DataFrame, log2: bool = False) -> dict[str, Parts]:
+    read = read_export(open_table(export, None), log2=log2)
+    drugs = {}
+    for key, task in tasks_of(read, Cutoffs(None), [], None, [], "year", None, log2).items():
+        if isinstance(task, DrugTask) and task.reading:
+            with suppress(InputError):
+                cutoff = divide(EcoffStudy(task.counts), "cutoffs")
+                drugs[key[0]] = find_parts(task.reading.sample, cutoff.bin)
+    return drugs
+
+
+def _p_values(drugs: dict[str, Parts]) -> dict[str, float]:
+    def p_value(course: PartCourse, priors: ScatterPriors) -> float:
+        return replace(course, series=replace(course.series, prior=priors[course.kind])).p_value
+
+    likelihoods = [
+        {p.kind: p.course.series.line.sd_likelihood for p in parts.changes[:3] if p.course}
+        for parts in drugs.values()
+    ]
+    return {
+        drug: min((p_value(p.course, priors) for p in parts.changes if p.course), default=np.nan)
+        for (drug, parts), priors in zip(drugs.items(), learned_priors(likelihoods), strict=True)
+    }
+
+
+def _flagged(p_values: dict[str, float]) -> list[str]:
+    adjusted = false_discovery_adjusted(np.array([*p_values.values()]))
+    return [drug for drug, p in zip(p_values, adjusted, strict=True) if p < LEVEL]
+
+
+def _check(file: years.RealFile) -> None:
+    export = years.in_random_order(np.random.default_rng(0), file.results, 5)
+    summary = assaystat.screen(export, log2=file.log2, jobs=1)["summary"]
+    quick = _p_values(_parts(export, file.log2))
+    expected = [quick.get(drug, np.nan) for drug in summary["drug"]]
+    np.testing.assert_allclose(summary["p_value"].to_numpy(), expected, rtol=1e-6)
+
+
+def _row(data: str, outcomes: Outcomes) -> tuple[str, ...]:
+    return data, *(_count(outcomes.get(window, ())) for window in years.WINDOWS)
+
+
+def _count(hits: Sequence[bool]) -> str:
+    return f"{sum(hits)} of {len(hits)}" if hits else ""
