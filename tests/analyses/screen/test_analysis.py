@@ -139,3 +139,16 @@ def test_the_heat_map_gives_n_and_no_share_of_a_handful():
     heat_map = page[page.index("<svg") : page.index("</svg>")]
     assert all(f">{text}<" in heat_map for text in (200, 3, 204, 26))
     assert ">67<" not in heat_map
+
+
+def test_mostly_censored_results_get_no_cut_off():
+    summary = assaystat.screen(CASES / "mostly_censored.csv")["summary"]
+    assert summary["ecoff"].fill_nan(None).to_list() == [None]
+
+
+def test_sulfisoxazole_is_cut_in_the_gap_and_rose(validation):
+    narms = validation / "data/mic/narms_now_ecoli_ccby.csv"
+    report = assaystat.screen(narms, drug=["FIS", "NAL"], jobs=1)
+    found = {row["drug"]: row for row in report["summary"].rows(named=True)}
+    assert (found["FIS"]["divided_at"], found["FIS"]["finding"]) == (256, "rose")
+    assert all((row["change"] > 0) == (row["finding"] == "rose") for row in found.values())
