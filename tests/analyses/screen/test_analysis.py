@@ -152,3 +152,13 @@ def test_sulfisoxazole_is_cut_in_the_gap_and_rose(validation):
     found = {row["drug"]: row for row in report["summary"].rows(named=True)}
     assert (found["FIS"]["divided_at"], found["FIS"]["finding"]) == (256, "rose")
     assert all((row["change"] > 0) == (row["finding"] == "rose") for row in found.values())
+
+
+def test_the_heat_map_gives_no_share_where_the_panel_hides_the_resistant_isolates():
+    cells = [(2019, "1", 184), (2019, ">2", 16), (2020, "1", 186), (2020, "16", 18)]
+    data = pl.DataFrame(cells, schema=["year", "mic", "count"], orient="row")
+    cutoffs = pl.DataFrame({"drug": ["A"], "value": [4]})
+    page = assaystat.screen(data.with_columns(drug=pl.lit("A")), cutoffs=cutoffs).to_html()
+    heat_map = page[page.index("<svg") : page.index("</svg>")]
+    assert all(f">{text}<" in heat_map for text in (200, 204, 9))
+    assert ">0<" not in heat_map

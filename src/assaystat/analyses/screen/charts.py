@@ -1,5 +1,6 @@
 """The heat map of a screen."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -12,6 +13,7 @@ from assaystat.models.trend.finding import FELL, ROSE
 _ROWS_PER_MAP = 30
 _MOST_MAPS = 4
 _FEWEST_PAINTED = 10  # isolates; with fewer, one of them moves the share by over ten points
+_ARROWS = frozendict({ROSE: "\N{UPWARDS ARROW} ", FELL: "\N{DOWNWARDS ARROW} "})
 
 
 def heat_maps(entries: Sequence[Entry]) -> Iterator[Chart]:
@@ -47,15 +49,23 @@ def _heat_map(entries: Sequence[Entry]) -> list[Panel]:
             changes.append(
                 Segments(edge, -row - 0.5, edge, -row + 0.5, label="panel change", colour="fit")
             )
-    arrows = {ROSE: " \N{UPWARDS ARROW}", FELL: " \N{DOWNWARDS ARROW}"}
-    names = {-row: entry.name + arrows.get(entry.verdict, "") for row, entry in enumerate(entries)}
     return [
         Panel(
             Axis(
                 ticks={at: labels[time] for at, time in enumerate(times)},
                 limits=(-0.5, len(times) - 0.5),
             ),
-            Axis(ticks=dict(names.items()), limits=(0.5 - len(entries), 0.5)),
+            Axis(
+                ticks={-row: _label(entry) for row, entry in enumerate(entries)},
+                limits=(0.5 - len(entries), 0.5),
+            ),
             tiles + changes,
         )
     ]
+
+
+def _label(entry: Entry) -> str:
+    """The arrow leads and the genus is an initial, since a long label loses its end."""
+    species = entry.key[1]
+    short = re.sub(r"^([A-Z])[a-z]+ (?=[A-Za-z]{4})", r"\1. ", species)
+    return _ARROWS.get(entry.verdict, "") + entry.name.replace(species, short)

@@ -23,12 +23,13 @@ from assaystat.models.percentiles import percentile_intervals
 from assaystat.models.trend.finding import MIXED, UNCLEAR, Movement, movement_of
 from assaystat.models.trend.parts import sd_likelihoods
 from assaystat.models.trend.scatter_prior import ScatterPriors
-from assaystat.models.trend.sides import shows_cutoff
 from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.tails import LEVEL
 
 # Only for ranking zones among MICs: a usual zone spread is this many usual MIC spreads.
 MM_PER_DILUTION = 2.7
+# Of a period, for its tile in the heat map. The undetermined results may be all the resistant ones.
+_MOST_HIDDEN = 0.02
 _NO_MOVEMENT = Movement(UNCLEAR, math.nan, [])
 
 
@@ -141,9 +142,9 @@ def _shares(counts: Counts, cutoff: Division) -> dict[str, Any]:
 
 def _course(study: TrendStudy) -> ShareCourse:
     sample, cutoff, timeline = study.sample, study.cutoff, study.timeline
-    share = np.where(
-        shows_cutoff(sample, cutoff), sample.resistant(cutoff) / sample.per_period(), np.nan
-    )
+    n = sample.per_period()
+    known = sample.undetermined(cutoff) <= _MOST_HIDDEN * n
+    share = np.where(known, sample.resistant(cutoff) / n, np.nan)
     new_panels = [] if study.scale.zones else study.likelihood.new_panels
     times = timeline.values[timeline.shown]
-    return ShareCourse(times, timeline.labels, sample.per_period(), share, new_panels)
+    return ShareCourse(times, timeline.labels, n, share, new_panels)

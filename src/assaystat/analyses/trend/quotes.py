@@ -66,7 +66,9 @@ def observed_share(study: TrendStudy, part: Part, run: Integers) -> str:
     n, resistant = sample.per_period()[run].sum(), sample.resistant(part.cutoff)[run].sum()
     if n < ENOUGH_TO_QUOTE:
         return f"{resistant:,.0f} of {n:,.0f} {when(study, run)}"
-    return f"{percent(resistant / n)} {when(study, run)} (n = {n:,.0f})"
+    most = resistant + sample.undetermined(part.cutoff)[run].sum()
+    shares = "\N{EN DASH}".join(dict.fromkeys(percent(each / n) for each in (resistant, most)))
+    return f"{shares} {when(study, run)} (n = {n:,.0f})"
 
 
 def extreme_shares(study: TrendStudy, part: Part) -> list[str]:
