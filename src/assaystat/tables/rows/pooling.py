@@ -22,6 +22,7 @@ from assaystat.tables.values.zone import parse_zone
 
 _MOST_LEVELS = 12
 _FEWEST_ISOLATES = 20
+_IN_RUNS = 0.7  # of the isolates: the resistant ones may be scattered
 # Two sets are wholly different if all but 5% of one lie beyond the other's median by more than
 # half a wild type's width: a dilution, or 4 mm.
 _STRAYS, _DILUTIONS_APART, _MM_APART = 0.05, 1, 4
@@ -82,7 +83,8 @@ def dividers(
         gap = _MM_APART if layout.zones else _DILUTIONS_APART
         for column in suspects:
             explained = any(_follows(rows, column, other) for other in labelling)
-            if not explained and _differ(rows, column, measured, low, high, gap):
+            chosen = _in_runs(rows, column, labelling, high) if layout.count else measured
+            if not explained and _differ(rows, column, measured & chosen, low, high, gap):
                 yield doubt(column, "Their results hardly overlap.")
 
 
@@ -106,6 +108,19 @@ def _may_differ(glimpse: Glimpse, results: Floats, zones: bool) -> bool:
 
 def _follows(rows: Rows, column: str, other: str) -> bool:
     return len(rows.group_codes([column, other])[0]) == len(rows.group_codes([other])[0])
+
+
+def _in_runs(rows: Rows, column: str, others: Sequence[str], high: Floats) -> Flags:
+    """The rows of the levels that hold whole distributions, not scattered lines of counts."""
+    group, level = rows.group_codes([column, *others])[1], rows.text(column)[1] + 1
+    order = np.lexsort((high, group))
+    with np.errstate(invalid="ignore"):
+        joined = (np.diff(group[order]) == 0) & (np.diff(high[order]) <= 1)
+    in_run = np.zeros(len(rows), dtype=bool)
+    for shift in range(3):  # three steps of the scale, one after another
+        in_run[order[np.flatnonzero(joined[1:] & joined[:-1]) + shift]] = True
+    sizes = np.bincount(level, rows.count)
+    return (np.bincount(level, rows.count * in_run) >= _IN_RUNS * sizes)[level]
 
 
 def _differ(rows: Rows, column: str, measured: Flags, low: Floats, high: Floats, gap: int) -> bool:
