@@ -34,9 +34,7 @@ def far_values(values):
     return {*variable.values[chosen] for chosen in lone_values(rows, [variable]).left_out.values()}
 
 
-@pytest.mark.parametrize(
-    ("name", "total"), [("total", 1188), ("anzahl", 1188), ("no", 860)]
-)
+@pytest.mark.parametrize(("name", "total"), [("total", 1188), ("anzahl", 1188), ("no", 860)])
 def test_counts_under_any_header(name, total):
     layout = layout_of(CASES / f"count_headed_{name}.csv")
     assert tally_results(layout, layout.columns, (), (), False).count.sum() == total
@@ -84,7 +82,8 @@ def test_drugs_and_species_under_any_header():
 def two_sets(apart, size=300):
     parts = (isolates(size, 0), isolates(size, 1, apart))
     return pl.concat(
-        part.with_columns(xq=pl.lit(name)) for part, name in zip(parts, ("Zorb", "Quil"), strict=True)
+        part.with_columns(xq=pl.lit(name))
+        for part, name in zip(parts, ("Zorb", "Quil"), strict=True)
     )
 
 
@@ -103,7 +102,7 @@ def test_unknown_sets_with_different_wild_types(size, shuffle):
 def test_unknown_sets_in_a_table_of_counts():
     table = two_sets(5).group_by("xq", "mic").len("zz")
     with pytest.raises(InputError, match="hardly overlap"):
-        ecoff(table)
+        ecoff(table, count="zz")
 
 
 def test_sets_that_overlap_or_have_a_cause_are_pooled():
@@ -140,7 +139,10 @@ def test_a_mistyped_year_is_named_and_left_out():
 
 def test_a_code_for_missing_does_not_decide():
     path = CASES / "missing_coded_999.csv"
-    report, clean = regress(path, on="los"), regress(pl.read_csv(path).filter(pl.col("los") < 999), on="los")
+    report, clean = (
+        regress(path, on="los"),
+        regress(pl.read_csv(path).filter(pl.col("los") < 999), on="los"),
+    )
     assert report.answer.splitlines()[2] == clean.answer.splitlines()[2]
     assert '"999" in column "los" (first in row 2)' in report.answer
     assert "2.0% could not be used" in report.answer

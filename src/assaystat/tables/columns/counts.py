@@ -27,7 +27,7 @@ from assaystat.tables.spelling import fold, words
 
 # The chance that single isolates would have had no ties. Several groupings are tried, so it has to
 # be small. Results that are also in order are suspect far sooner, and are then asked about.
-_SURE, _SUSPECT = 1e-4, 0.1
+_SURE, _UNLIKELY, _SUSPECT = 1e-4, 2e-3, 0.1
 _FEWEST_IN_A_SCALE = 5
 # A row entered twice does not hide a table of counts, if isolates would have had 20 times the ties.
 _SLIPS = 0.05
@@ -62,8 +62,13 @@ def find_count(source: Source, given: str | None, value: str, sign: str | None) 
         sure, suspect = False, ties <= _SLIPS * tied_pairs(groups) / kinds
     else:
         chance, ordered = chance_of_no_ties(groups, kinds), _in_order(result, groups)
+        # Counts also come largest first.
+        ranked = any(_in_order(others[each], groups) for each in candidates)
         scale = ordered and not groups.any() and _FEWEST_IN_A_SCALE <= len(groups) >= kinds
-        sure, suspect = chance < _SURE or scale, ordered and chance < _SUSPECT
+        sure, suspect = (
+            chance < _SURE or scale,
+            chance < (_SUSPECT if ordered or ranked else _UNLIKELY),
+        )
     if sure and len(candidates) == 1:
         return candidates[0]
     if sure or suspect:

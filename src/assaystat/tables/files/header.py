@@ -41,6 +41,11 @@ def find_header(name: str, sample: Sequence[Row]) -> HeaderRow:
     reach = 0.8 * median_high(map(_reach, typical))
     cells = max(median_high(map(_filled, typical)) / 3, min(reach, 2))
     broad = [at for at, row in enumerate(sample) if _reach(row) >= reach and _filled(row) >= cells]
+    # pandas leaves the header over its counts blank.
+    first, widest = sample.index(filled[0]), max(map(_reach, typical))
+    if first not in broad and _filled(filled[0]) == widest - 1 == len(filled[0]) - 1:
+        below_it = filled[1:2] and any(map(_VALUE.fullmatch, filled[1]))
+        broad = [first, *broad] if below_it else broad
     # Export details can be as broad as the table, so the header is the last row of names.
     with_values = [at for at in broad if any(map(_VALUE.fullmatch, sample[at]))]
     end = with_values[2] if len(with_values) > 2 else max(with_values, default=0)
