@@ -15,7 +15,7 @@ lazy import numpy as np
 from assaystat.core.errors import InputError
 from assaystat.core.files import possible_inputs
 from assaystat.core.options import FRAME_NAME, Frame, Help, Option, Within, named, options_of
-from assaystat.core.result import Deferred, Result
+from assaystat.core.result import Deferred, Note, Result
 from assaystat.core.version import __version__
 lazy from assaystat.analyses.account import accounted
 lazy from assaystat.numerics.threads import one_thread

@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from assaystat.core.scale import DISK
+from assaystat.tables.columns.percentages import counts_from_shares
 from assaystat.tables.files.cells import Cells, check_overflow
 from assaystat.tables.files.source import Source
+from assaystat.tables.files.stacking import Stacking
 from assaystat.tables.spelling import NUMBER, fold
 from assaystat.tables.values.mic import parse_mic
 from assaystat.tables.values.reading import attempt
@@ -45,13 +47,25 @@ def year_headers(headers: list[str]) -> dict[str, str]:
 
 
 def stack(source: Source, labels: Mapping[str, str], name: str, blank: str = "0") -> Source:
-    """The columns in `labels` made into two: their labels under `name`, and their counts."""
-    cells = source.cells
-    added = {name.lower(), COUNT_COLUMN}
-    others = [each for each in cells.columns if each not in labels and each.lower() not in added]
-    counts = source.collect(list(labels))
-    height = len(counts[next(iter(labels))])
-    check_overflow(source.name, counts, cells.row_numbers(np.arange(height)))
+    """The columns in `labels` made into two: their labels under `name`, and their cells.
+
+    Where a `blank` is 0 the cells are counts, whose totals go and whose percentages are converted.
+    """
+    cells, counted = source.cells, blank == "0"
+    spent = [each for each, of in source.summaries.items() if counted and of.parts[-1] in labels]
+    labels = {header: label for header, label in labels.items() if header not in spent}
+    columns = source.collect(list(labels))
+    height = len(columns[next(iter(labels))])
+    row_numbers = cells.row_numbers(np.arange(height))
+    check_overflow(source.name, columns, row_numbers)
+    texts = pl.concat([columns[header].cast(pl.String) for header in labels])
+    # Such tables leave a cell empty, or put a dash in it, where there were no isolates.
+    texts = texts.fill_null("").str.replace(r"^\s*(?:[-.\u2013]|NaN)?\s*$", blank)
+    if counted and not source.as_written and (shares := counts_from_shares(source, list(labels))):
+        counts, size = shares
+        texts = pl.Series(counts.T.ravel().astype(int)).cast(pl.String)
+        remark = f'Each row holds shares, which were turned into counts with its "{size}".'
+        source, spent = replace(source, remarks=(*source.remarks, remark)), [*spent, size]
     original_row = np.repeat(np.arange(height), len(labels))
     original_column = np.tile(np.arange(len(labels)), height)
 
@@ -59,18 +73,16 @@ def stack(source: Source, labels: Mapping[str, str], name: str, blank: str = "0"
     def column(wanted: str) -> pl.Series:
         if wanted == name:
             return pl.Series(list(labels.values())).gather(original_column)
-        if wanted != COUNT_COLUMN:
-            return cells.collect([wanted])[wanted].gather(original_row)
-        texts = pl.concat([counts[header].cast(pl.String) for header in labels])
-        # Such tables leave a cell empty, or put a dash in it, where there were no isolates.
-        texts = texts.fill_null("").str.replace(r"^\s*(?:[-.\u2013]|NaN)?\s*$", blank)
-        return texts.gather(original_column * height + original_row)
+        if wanted == COUNT_COLUMN:
+            return texts.gather(original_column * height + original_row)
+        return cells.collect([wanted])[wanted].gather(original_row)
 
+    gone = {each.lower() for each in (name, COUNT_COLUMN, *labels, *spent)}
     stacked = Cells(
-        [*others, name, COUNT_COLUMN],
+        [*(each for each in cells.columns if each.lower() not in gone), name, COUNT_COLUMN],
         lambda columns: {each: column(each) for each in columns},
-        lambda positions: cells.row_numbers(original_row[positions]),
-        copies=len(labels),
+        lambda positions: row_numbers[original_row[positions]],
+        Stacking(labels, name, COUNT_COLUMN, texts, row_numbers),
     )
     return replace(source, cells=stacked)
 

@@ -8,6 +8,7 @@ import polars as pl
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
 from assaystat.tables import limits
+from assaystat.tables.files.stacking import Stacking
 
 # A reader that cannot check every row up front adds this column: what lies beyond the header.
 OVERFLOW = "\0overflow"
@@ -26,8 +27,13 @@ class Cells:
     columns: list[str]
     read: Callable[[Sequence[str]], SeriesByName | pl.LazyFrame]
     row_numbers: Callable[[Integers], Integers]
-    copies: int = 1
+    stacking: Stacking | None = None
+    turned: bool = False
     ending: Sequence[Sequence[str]] = ()  # a long text's last rows, which polars is slow to reach
+
+    @property
+    def copies(self) -> int:
+        return len(self.stacking.labels) if self.stacking else 1
 
     def height(self, column: str) -> int:
         series = self.read([column])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import polars as pl
 
 from assaystat.tables.files.cells import Cells, SeriesByName, too_many_cells
 from assaystat.tables.files.header import SAMPLE_ROWS, count_footnotes, find_header, is_total
+from assaystat.tables.files.turned import turned_rows
 from assaystat.tables.spelling import tidy
 
 type CellGrid = list[list[Any]]
@@ -17,7 +19,12 @@ type Merge = tuple[tuple[int, int], tuple[int, int]]
 
 def read_grid(name: str, grid: CellGrid, merges: Sequence[Merge] = ()) -> Cells:
     """`merges` are the corners of merged cells. A year merged down its rows belongs to each."""
-    header = find_header(name, tidied(grid[:SAMPLE_ROWS]))
+    sample = tidied(grid[:SAMPLE_ROWS])
+    if places := turned_rows(sample):
+        name = f"{name} (turned, so that its columns count as rows)"
+        grid = list(map(list, zip_longest(*(grid[at] for at in places), fillvalue="")))
+        sample, merges = tidied(grid[:SAMPLE_ROWS]), ()
+    header = find_header(name, sample)
     for (top, left), (bottom, _) in merges:
         if top >= header.size:
             for row in grid[top + 1 : bottom + 1]:
@@ -44,7 +51,9 @@ def read_grid(name: str, grid: CellGrid, merges: Sequence[Merge] = ()) -> Cells:
             column: _as_text([grid[at][place] for at in kept]) for column, place in places.items()
         }
 
-    return Cells(header.names, read, (np.array(kept, dtype=np.intp) + 1).__getitem__)
+    return Cells(
+        header.names, read, (np.array(kept, dtype=np.intp) + 1).__getitem__, turned=bool(places)
+    )
 
 
 def _as_text(cells: list[Any]) -> pl.Series:

@@ -4,18 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median_high
 
 from assaystat.core.errors import InputError
 from assaystat.tables import limits
 from assaystat.tables.files.triplets import triplet_names
-from assaystat.tables.spelling import NO_RESULT, NO_VALUE
+from assaystat.tables.spelling import NO_RESULT, NO_VALUE, parse_number
 
 type Row = Sequence[str]
 
 SAMPLE_ROWS = 100
 
-_VALUE = re.compile(r"[-+<>= ]*[.,]?\d[^a-z]*(?:[a-z]{1,3}[^a-z]*){0,2}", re.IGNORECASE)
+VALUE = re.compile(r"[-+<>= ]*[.,]?\d[^a-z]*(?:[a-z]{1,3}[^a-z]*){0,2}", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµu]c?g ?/ ?m?l|mm|%|-+", re.IGNORECASE)
 TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum)(?: ?[:(].*)?", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"[*#†‡`]+(?:\D|$)|(?:notes?|sources?|exported|generated) ?:", re.IGNORECASE)
@@ -47,7 +48,7 @@ def find_header(name: str, sample: Sequence[Row]) -> HeaderRow:
         below_it = filled[1:2] and any(map(_VALUE.fullmatch, filled[1]))
         broad = [first, *broad] if below_it else broad
     # Export details can be as broad as the table, so the header is the last row of names.
-    with_values = [at for at in broad if any(map(_VALUE.fullmatch, sample[at]))]
+    with_values = [at for at in broad if any(map(VALUE.fullmatch, sample[at]))]
     end = with_values[2] if len(with_values) > 2 else max(with_values, default=0)
     after_data = {at + 1 for at in with_values if not sample[at][0].endswith(":")}
     at = max(
@@ -60,8 +61,11 @@ def find_header(name: str, sample: Sequence[Row]) -> HeaderRow:
     )
     row = sample[at]
     limits.check_size(name, _reach(row), limits.COLUMNS, "columns")
-    if _repeated_words(row, sample[at + 1 :]) >= 3:
-        raise InputError(f"{name} has no header: add a first row that names each column.")
+    if _repeated_words(row, sample[at + 1 :]) >= 3 or _holds_results(row, sample[at + 1 :]):
+        raise InputError(
+            f"{name} has no header, since row {at + 1} holds results like those below it. "
+            "Add a first row that names each column."
+        )
     above = sample[at - 1] if at and _filled(sample[at - 1]) > 1 else []
     below = sample[at + 1] if at + 1 < len(sample) and _holds_units(sample[at + 1]) else []
     return HeaderRow(_names(above, row, below), at + 1 + bool(below), row)
@@ -72,8 +76,8 @@ def count_footnotes(rows: Sequence[Row]) -> int:
     narrow = all(_filled(row) <= 1 for row in rows)
     for count, row in enumerate(reversed(rows)):
         first = next(filter(None, row), "")
-        remark = not narrow and _filled(row) == 1 and " " in row[0] and not _VALUE.fullmatch(first)
-        marked = _FOOTNOTE.match(first) and not any(map(_VALUE.fullmatch, row))
+        remark = not narrow and _filled(row) == 1 and " " in row[0] and not VALUE.fullmatch(first)
+        marked = _FOOTNOTE.match(first) and not any(map(VALUE.fullmatch, row))
         if (first and not (remark or marked or is_total(first))) or count == len(rows) - 1:
             return count
     return 0
@@ -104,7 +108,7 @@ def _reach(row: Row) -> int:
 
 
 def _holds_names(row: Row, sample: Sequence[Row]) -> bool:
-    if _holds_units(row) or any(map(_VALUE.fullmatch, row)):
+    if _holds_units(row) or any(map(VALUE.fullmatch, row)):
         return False
     # A label beside cells that say there was no result is a row of data.
     cells = [cell.lower() for cell in row if cell]
@@ -112,18 +116,37 @@ def _holds_names(row: Row, sample: Sequence[Row]) -> bool:
     return len(names) >= min(len(row), 2) and not _repeated_words(row, sample)
 
 
+def _holds_results(row: Row, below: Sequence[Row]) -> bool:
+    """Whether each cell is like those under it. Doses, dilutions or years across run in order."""
+    values = [cell for cell in row if VALUE.fullmatch(cell)]
+    numbers = [parse_number(cell.lstrip("<>= ")) for cell in values]
+    steps = {a < b for a, b in pairwise(filter(None, numbers))}
+    if not values or (len(set(values)) == len(values) >= 3 and len(steps) <= 1):
+        return False
+    recurring = 0
+    for place, cell in enumerate(row):
+        under = [other[place] for other in below if any(other[place : place + 1])]
+        of_values = 2 * sum(bool(VALUE.fullmatch(each)) for each in under) > len(under)
+        if cell and under and of_values != (cell in values):
+            return False
+        recurring += cell in values and cell in under
+    return len(values) == _reach(row) == 1 or 2 * recurring > len(values) - (
+        len(values) == len(row)
+    )
+
+
 def _holds_units(row: Row) -> bool:
     units = sum(bool(_UNIT.fullmatch(cell)) for cell in row)
-    return 2 * units >= _filled(row) > 0 and not any(map(_VALUE.fullmatch, row))
+    return 2 * units >= _filled(row) > 0 and not any(map(VALUE.fullmatch, row))
 
 
 def _repeated_words(row: Row, others: Sequence[Row]) -> int:
     """How many cells recur in their own column, as labels do and names do not."""
-    different = [other for other in others if other != row and any(map(_VALUE.fullmatch, other))]
+    different = [other for other in others if other != row and any(map(VALUE.fullmatch, other))]
     return sum(
         any(cell in other[place : place + 1] for other in different)
         for place, cell in enumerate(row)
-        if cell and not _VALUE.fullmatch(cell)
+        if cell and not VALUE.fullmatch(cell)
     )
 
 

@@ -10,6 +10,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, percent, plural
+from assaystat.tables.files.stacking import Stacking
 from assaystat.tables.files.text_file import encoding_hint
 from assaystat.tables.spelling import parse_number, tidy
 from assaystat.tables.values.column import Column
@@ -64,6 +65,7 @@ class Rows:
     row_number: Integers
     intake: Intake | None = None
     noun: str = "isolate"
+    stacking: Stacking | None = None
 
     def __len__(self) -> int:
         return len(self.count)
@@ -138,7 +140,15 @@ class Rows:
     def take(self, chosen: Flags | Integers) -> Rows:
         codes = {column: codes[chosen] for column, codes in self.codes.items()}
         count, row_number = self.count[chosen], self.row_number[chosen]
-        return Rows(self.name, self.columns, codes, count, row_number, noun=self.noun)
+        return Rows(
+            self.name,
+            self.columns,
+            codes,
+            count,
+            row_number,
+            noun=self.noun,
+            stacking=self.stacking,
+        )
 
     def first(self, chosen: Flags) -> int:
         """The index of the chosen row that comes first in the file."""
@@ -150,8 +160,9 @@ class Rows:
 
     def error(self, index: int, column: str, problem: str, option: str | None = None) -> InputError:
         """`problem` continues a sentence that begins with the value: "is not a number"."""
-        place = f'{self.name}, row {self.row_number[index]}, column "{column}"'
-        value = self.cell(index, column)[:80]
+        row, value = int(self.row_number[index]), self.cell(index, column)
+        header = self.stacking.header(column, row, value) if self.stacking else column
+        place, value = f'{self.name}, row {row}, column "{header}"', value[:80]
         hint = encoding_hint(value)
         return InputError(f'{place}: "{value}" {problem.rstrip(".")}.{hint}', option)
 

@@ -117,7 +117,7 @@ def _read(name: str, cells: Cells, columns: list[str]) -> Rows:
     values, codes = {}, {}
     for column in columns:
         values[column], codes[column] = encode_column(column, series[column])
-    return Rows(name, values, codes, repeats, row_numbers)
+    return Rows(name, values, codes, repeats, row_numbers, stacking=cells.stacking)
 
 
 def encode_column(header: str, series: pl.Series) -> tuple[Column, Integers]:

@@ -1,0 +1,40 @@
+"""Where the cells of a stacked table stood in the user's sheet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.arrays import Integers
+from assaystat.tables.spelling import tidy
+
+
+@dataclass(frozen=True)
+class Stacking:
+    """The sheet's columns in `labels` became two: one `of_labels`, and one `of_cells`.
+
+    `cells` holds them one after the other, each with a cell for each of the `row_numbers`.
+    """
+
+    labels: Mapping[str, str]
+    of_labels: str
+    of_cells: str
+    cells: pl.Series
+    row_numbers: Integers
+
+    def header(self, column: str, row_number: int, value: str) -> str:
+        """The user's column that holds a value of the stacked table."""
+        if column not in (self.of_labels, self.of_cells):
+            return column
+        row = self.cells[
+            int(np.searchsorted(self.row_numbers, row_number)) :: len(self.row_numbers)
+        ]
+        texts = row if column == self.of_cells else self.labels.values()
+        return list(self.labels)[list(map(tidy, texts)).index(value)]
+
+    def describe(self, column: str) -> str:
+        """In quotes, the user's columns that a column stands for."""
+        first, *_, last = *self.labels, *[*self.labels][-1:]
+        where = {self.of_labels: "in the headers", self.of_cells: "under"}.get(column)
+        return f'{where} "{first}" to "{last}"' if where else f'"{column}"'

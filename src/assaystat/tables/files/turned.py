@@ -1,0 +1,63 @@
+"""A sheet whose names run down its first column, with a column for each result."""
+
+import re
+from collections.abc import Sequence
+
+from assaystat.tables.files.header import VALUE, Row
+from assaystat.tables.spelling import NO_RESULT, NO_VALUE, words
+
+_LONGEST_NAME_LIST = 50
+# A hint for the sheets in which every cell is a number, and no two columns are alike.
+_USUAL_NAME = re.compile(
+    r"years?|date|mics?|zones?|counts?|doses?|conc(?:entration)?|exposed|dead|alive|survivors"
+)
+
+
+def turned_rows(sample: Sequence[Row]) -> list[int]:
+    """The places of the table's rows if it is transposed, and otherwise none.
+
+    Each of them is then a name, and cells of one kind: all values, or all words.
+    """
+    width = max((sum(map(bool, row)) for row in sample), default=0)
+    broad = [at for at, row in enumerate(sample) if sum(map(bool, row)) > max(width / 2, 3)]
+    if not broad:
+        return []
+    first = broad[0]
+    while first and _is_named(sample[first - 1]) and sum(map(bool, sample[first - 1])) > 2:
+        first -= 1  # a key that is written once a block
+    places = [at for at in range(first, len(sample)) if any(sample[at][1:])]
+    rows = [sample[at] for at in places]
+    names = [row[0].lower() for row in rows]
+    if not (2 <= len(rows) <= _LONGEST_NAME_LIST and all(map(_is_named, rows))):
+        return []
+    cells = [_known(row[1:]) for row in rows]
+    kinds = [_holds_values(row) for row in cells]
+    if len(set(names)) < len(names) or True not in kinds:
+        return []
+    usual = sum(bool(_USUAL_NAME.fullmatch(words(name))) for name in names)
+    if usual >= 2 and 2 * usual >= len(names):
+        return places
+    if None in kinds or len(cells[0]) <= len(rows):
+        return []
+    # A header names each column once, and no row of words lies among the values under it.
+    repeated = [3 * len(set(row)) <= 2 * len(row) for row in cells]
+    values_again = kinds[0] and repeated[0]
+    words_again = any(
+        not kinds[at] and repeated[at] and True in kinds[:at] for at in range(len(rows))
+    )
+    return places if values_again or words_again else []
+
+
+def _is_named(row: Row) -> bool:
+    return bool(row and row[0] and not VALUE.fullmatch(row[0]))
+
+
+def _known(cells: Row) -> list[str]:
+    folded = (cell.lower() for cell in cells)
+    return [cell for cell in folded if cell not in NO_VALUE and not NO_RESULT.fullmatch(cell)]
+
+
+def _holds_values(cells: Row) -> bool | None:
+    """None for a mixture. A control may stand among the doses."""
+    share = sum(bool(VALUE.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
+    return True if share > 0.7 or not cells else False if share == 0 else None
