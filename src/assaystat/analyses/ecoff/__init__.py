@@ -85,7 +85,7 @@ def ecoff(
     masses = (
         [cutoff_bin(each, layout.scale, "point_mass") for each in given] if point_mass else None
     )
-    lab = lab and layout.source.column(lab, "lab")
+    lab = layout.source.column(lab, "lab") if lab else layout.lab
     by = layout.source.each_column(by, "by")
     rows = tally_results(
         layout, [*layout.columns, *([lab] if lab else [])], where, by, pool_species

@@ -10,6 +10,7 @@ from assaystat.tables.columns.roles import DRUG, SPECIES, UNIT, Role, containing
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import fold, words
+from assaystat.tables.values.antimicrobials import same_drug
 from assaystat.tables.values.cutoff import cutoff_bin
 from assaystat.tables.values.species import distinct_species
 
@@ -35,7 +36,7 @@ class Cutoffs:
         fitting = [
             entry
             for entry in self._entries
-            if words(entry.drug) == words(drug)
+            if same_drug(entry.drug, drug)
             and (scale.zones == entry.zones or (entry.zones is None and not (both and scale.zones)))
             and (
                 not entry.species
@@ -44,6 +45,7 @@ class Cutoffs:
             )
         ]
         fitting = [entry for entry in fitting if entry.species] or fitting
+        fitting = [entry for entry in fitting if words(entry.drug) == words(drug)] or fitting
         try:
             bins = {cutoff_bin(entry.value, scale, "cutoffs") for entry in fitting}
         except InputError as error:

@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from assaystat.core.scale import DILUTIONS
+from assaystat.core.scale import DILUTIONS, DISK
 from assaystat.tables.columns.headings import Heading
 from assaystat.tables.spelling import NUMBER
-from assaystat.tables.values.mic import HALF_STEP, parse_mic
+from assaystat.tables.values.mic import HALF_STEP, SUMS, parse_mic
 from assaystat.tables.values.reading import CellReading, attempt, no_result
 from assaystat.tables.values.zone import parse_zone
 
 type Measure = Literal["MIC", "zone"]
 
+_WIDE_ZONE = 50  # where EUCAST's tables of zones end
 _NUMERIC = re.compile(rf"([<>= ]*)(-?{NUMBER})(?: ?/ ?{NUMBER})?(?:\W.{{0,6}}|[a-zµ/]{{1,6}})?")
 
 
@@ -70,8 +71,15 @@ class Content:
 
     @property
     def are_zones(self) -> bool:
-        sizes = self.share(parse_zone) >= 0.8 and any(self.numbers)
+        sums = self.signed and sum(self.numbers[each] for each in SUMS) >= 0.8 * self.size
+        sizes = self.share(parse_zone) >= 0.8 and any(self.numbers) and not sums
         return sizes and (self.share(parse_mic) < 0.8 or 2 * self.numbers[6] > self.size)
+
+    @property
+    def fit_a_plate(self) -> bool:
+        """Whether nearly all are zones of the usual sizes, which counts and ages are not."""
+        usual = sum(n for size, n in self.numbers.items() if not size or DISK <= size <= _WIDE_ZONE)
+        return self.are_zones and usual >= 0.95 * self.numbers.total()
 
     @property
     def likely_measure(self) -> Measure | None:
@@ -93,6 +101,8 @@ def measure(title: Heading, content: Content, signs: bool, asked: bool) -> Measu
     signed = signs or content.signed
     if asked or (title.known and (signed or not values <= {0, 1})):
         return "zone" if content.are_zones else "MIC"
+    if title.coded and content.fit_a_plate:
+        return "zone"
     if content.share(parse_mic) >= 0.8:
         # Codes such as 1, 2, 3 and 4 are dilutions too.
         doubling = len(values) >= 3 and max(values) >= 8 and content.share(parse_mic, False) >= 0.9

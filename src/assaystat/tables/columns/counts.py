@@ -10,6 +10,7 @@ import numpy as np
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
+from assaystat.core.scale import DISK
 from assaystat.core.wording import listing
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.first_rows import (
@@ -87,6 +88,8 @@ def _could_count(header: str, glimpse: Glimpse) -> bool:
     if whole < 0.9 * glimpse.filled.total() or 2 * whole <= len(glimpse.codes):
         return False
     title = heading(header)
+    if title.coded and glimpse.numbers.min() >= DISK:  # such as the zones under TE
+        return False
     if title.known or title.zones is not None or re.search(r"\b(?:age|id)\b", words(header)):
         return False
     if any(role.rank(header) is not None for role in _NOT_COUNTS):

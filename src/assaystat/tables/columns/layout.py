@@ -9,14 +9,17 @@ from assaystat.core.wording import listing
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.content import measure
 from assaystat.tables.columns.counts import find_count
-from assaystat.tables.columns.headings import heading
+from assaystat.tables.columns.distributions import LAB_COLUMN, side_by_side, what_differs
+from assaystat.tables.columns.headings import heading, named_for
 from assaystat.tables.columns.mic_columns import (
+    check_drug,
     check_unit,
-    columns_of,
     content_of,
     drug_column,
+    drug_filter,
     holds_counts,
     holds_zones,
+    is_coded_drug,
     mic_column,
     plain_zones,
     sign_column,
@@ -30,7 +33,7 @@ from assaystat.tables.columns.reshape import (
 )
 from assaystat.tables.columns.roles import find_column
 from assaystat.tables.columns.unnamed import drugs_column, species_column, stray_signs, unit_column
-from assaystat.tables.files.source import Filter, Source
+from assaystat.tables.files.source import Source
 from assaystat.tables.values.mic import NOT_MICS, parse_mic
 from assaystat.tables.values.reading import attempt
 
@@ -50,6 +53,7 @@ class ResultLayout:
     zones: bool = False
     potency: str | None = None
     genus: str | None = None
+    lab: str | None = None  # made from the headers of a sheet with a column for each
 
     @property
     def scale(self) -> Scale:
@@ -77,18 +81,39 @@ def find_mics(
     count: str | None = None,
 ) -> ResultLayout:
     """Recognise the layout from the headers and from the options that the user gave."""
-    drugs = drugs_column(source, drug)
     if mic is None and count is None and (dilutions := dilution_headers(source.columns)):
         source, mic, count = stack(source, dilutions, "MIC"), "MIC", COUNT_COLUMN
-    elif mic is None and drug is not None and not drugs:
-        mic = drug_column(source, drug)
-        plain = [each for each in source.columns if roles.MIC.rank(each) == 0 and each != mic]
-        # The dilutions may run down one column, and each drug's counts down another.
-        if plain and holds_counts(source, mic):
-            mic, count = plain[0], count or mic
+    elif drug is not None and not drugs_column(source, drug):
+        own = named_for(source.columns, drug) if mic else [drug_column(source, drug)]
+        plain = [each for each in source.columns if roles.MIC.rank(each) == 0 and each not in own]
+        mic = source.column(mic, "mic") if mic else None
+        scale = mic or next(iter(plain), None)
+        if not (scale and own and _counts_of(source, own[0], scale)):
+            scale = mic or own[0]
+        mic, count = scale, _drug_count(source, drug, scale, "mic", count)
     mic = mic_column(source, mic)
     check_unit(source, mic)
     return layout_around(source, mic, sign, drug, count)
+
+
+def _drug_count(
+    source: Source, drug: str, value: str, option: str, count: str | None
+) -> str | None:
+    """The column of counts, once `value` or those counts are known to be the drug's own."""
+    own = named_for(source.columns, drug)
+    if own and value not in own and _counts_of(source, own[0], value):
+        count = value = source.column(count or own[0], "count")
+        option = "count"
+    check_drug(source, drug, value, option)
+    return count
+
+
+def _counts_of(source: Source, column: str, scale: str) -> bool:
+    """Whether the results run down the `scale`, and a drug's counts down the `column`."""
+    title, cells = heading(scale), source.sample(scale)
+    plain = roles.MIC.rank(scale) == 0 or not title.drug
+    listed = not (title.known or title.coded) and len(set(cells)) == len(cells)
+    return (plain or listed) and holds_counts(source, column)
 
 
 def layout_around(
@@ -102,10 +127,18 @@ def layout_around(
     """The other columns that belong with a column of results."""
     drugs = drugs_column(source, drug)
     if drug is not None and drugs:
-        source = source.only(Filter(drugs, (drug,), "drug"))
+        if heading(value).known:
+            check_drug(source, drug, value, "zone" if zones else "mic")
+        source = source.only(drug_filter(source, drugs, [drug]))
     sign = sign_column(source, value) if sign is None else source.column(sign, "sign")
     sign = sign or stray_signs(source, value)
-    count = find_count(source, count, value, sign)
+    kind = None
+    if count is None and (headers := side_by_side(source, value, zones)):
+        kind = what_differs(headers)
+        source, count = stack(source, {each: each for each in headers}, kind), COUNT_COLUMN
+    given, count = count, find_count(source, count, value, sign)
+    if count and not given and is_coded_drug(source, count):
+        count = None
     if count is None and (years := year_headers(source.columns)):
         source, count = stack(source, years, "year"), COUNT_COLUMN
     return ResultLayout(
@@ -115,11 +148,12 @@ def layout_around(
         count=count,
         unit=unit_column(source, value),
         species=species_column(source),
-        drugs=drugs,
+        drugs=drugs or roles.DRUG.first(source.columns),
         drug=drug,
         zones=zones,
         potency=roles.POTENCY.first(source.columns),
         genus=roles.GENUS.first(source.columns),
+        lab=kind if kind == LAB_COLUMN else None,
     )
 
 
@@ -136,7 +170,7 @@ def find_measurements(
     if mic is not None and zone is not None:
         either = f"{named('mic')} or {named('zone')}"
         raise InputError(f"MICs and zones cannot be pooled: give {either}.", "zone")
-    own = columns_of(source, drug) if drug and not drugs_column(source, drug) else []
+    own = named_for(source.columns, drug) if drug and not drugs_column(source, drug) else []
     if mic is None and zone is None:
         if count is None and (sizes := zone_headers(source.columns)):
             stacked = stack(source, sizes, "zone")
@@ -148,9 +182,8 @@ def find_measurements(
         if zone is None:
             return layout
     zone = source.column(zone, "zone")
-    # The zones may run down one column, and each drug's counts beside it.
-    if own and zone not in own:
-        count = count or own[0]
+    if drug and not drugs_column(source, drug):
+        count = _drug_count(source, drug, zone, "zone", count)
     layout = layout_around(source, zone, sign, drug, count, zones=True)
     if layout.count is None and _is_a_scale(source.sample(zone)):
         raise InputError(

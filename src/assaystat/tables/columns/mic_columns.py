@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
-from assaystat.tables.columns.content import Content
-from assaystat.tables.columns.headings import heading, is_named
+from assaystat.core.wording import listing
+from assaystat.tables.columns.content import Content, measure
+from assaystat.tables.columns.distributions import side_by_side
+from assaystat.tables.columns.first_rows import first_rows
+from assaystat.tables.columns.headings import heading, holds_other_facts, named_for
 from assaystat.tables.columns.roles import (
     MIC,
     SIGN,
@@ -19,8 +23,10 @@ from assaystat.tables.columns.roles import (
     only_column,
     several_columns,
 )
-from assaystat.tables.files.source import Source
+from assaystat.tables.columns.unnamed import drugs_column
+from assaystat.tables.files.source import Filter, Source
 from assaystat.tables.spelling import fold, words
+from assaystat.tables.values.antimicrobials import candidates, same_drug
 from assaystat.tables.values.mic import wrong_unit
 from assaystat.tables.values.reading import SIGNS
 
@@ -37,17 +43,66 @@ def mic_column(source: Source, given: str | None) -> str:
     if given is None and len({drug_in(column) for column in fitting}) > 1:
         raise several_columns(source, Role("drug", MIC.meaning), fitting, "mic")
     if given is None and not fitting:
+        if column := unnamed_mics(source):
+            return column
         raise no_column(source, MIC, f"{named('mic')}, or its drug with {named('drug')}")
     return find_column(source, MIC, given)
 
 
-def columns_of(source: Source, drug: str) -> list[str]:
-    return [each for each in source.columns if is_named(each, drug)]
+def unnamed_mics(source: Source) -> str | None:
+    """The one column of dilutions in a table that is plainly long, or plainly of counts."""
+    if any(heading(each).known for each in source.columns):
+        return None
+    long = drugs_column(source)
+    fitting = [
+        each
+        for each in (source.columns if long else source.columns[:1])
+        if (long or side_by_side(source, each, zones=False))
+        and not (long and holds_other_facts(each))
+        and measure(heading(each), content_of(source, each), signs=False, asked=False) == "MIC"
+    ]
+    return only_column(source, MIC, fitting)
+
+
+def check_drug(source: Source, drug: str, column: str, option: str) -> None:
+    """Refuses to put a drug's name over a column that is not that drug's."""
+    if not named_for([column], drug) and candidates(drug).isdisjoint(
+        candidates(heading(column).drug)
+    ):
+        own = named_for(source.columns, drug)
+        where = f"has it in {listing(own)}" if own else "does not name it"
+        raise InputError(
+            f'{named("drug")} and {named(option)} disagree: column "{column}" is not named for '
+            f'"{drug}", and {source.name} {where}. Give only one of the two.',
+            "drug",
+        )
+
+
+def drug_filter(source: Source, column: str, drugs: Sequence[str]) -> Filter:
+    """Keeps the drugs' rows. A drug that is not there as written is sought by its other names."""
+    labels = set(first_rows(source)[column].labels)
+    if not labels.issuperset(map(fold, drugs)):
+        labels = {label for (label,) in source.distinct([column])}
+    written = []
+    for drug in drugs:
+        others = [each for each in labels if candidates(each) and same_drug(each, drug)]
+        written += [drug] if fold(drug) in labels else sorted(others) or [drug]
+    return Filter(column, tuple(written), "drug")
+
+
+def is_coded_drug(source: Source, column: str) -> bool:
+    """Whether `N`, among other drugs' columns, holds neomycin's results and not counts."""
+    drugs = [each for each in source.columns if heading(each).known or heading(each).coded]
+    if column not in drugs or len(drugs) < 2 or any(MIC.rank(each) == 0 for each in source.columns):
+        return False
+    content = content_of(source, column)
+    zones = content.fit_a_plate and not plain_zones(source)
+    return zones or content.signed or any(number % 1 for number in content.numbers)
 
 
 def drug_column(source: Source, drug: str) -> str:
     """The column of a table with one column, or one group of columns, a drug."""
-    own = columns_of(source, drug)
+    own = named_for(source.columns, drug)
     if not own:
         raise InputError(
             f'{named("drug")}: no column of {source.name} is named for "{drug}", and none lists '

@@ -105,7 +105,9 @@ DRUG = Role(
         "(?:drug|antibiotic) ?code",
     ),
 )
-ZONE = Role("zone", "the zones", (containing("zones?|diameter|mm|dis[ck] diffusion|[ne]d\\d+"),))
+ZONE = Role(
+    "zone", "the zones", (containing("zones?|diameter|mm|dis[ck] diffusion|[nefsdtba]d\\d+"),)
+)
 POTENCY = Role(
     "potency", "the disk potency", (r"(?:dis[ck] ?)?(?:potency|content|load)(?: [µu]g| mcg)?",)
 )

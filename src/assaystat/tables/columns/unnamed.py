@@ -13,7 +13,7 @@ from assaystat.tables.columns.first_rows import (
     first_rows,
     tied_pairs,
 )
-from assaystat.tables.columns.headings import heading, holds_other_facts, is_named
+from assaystat.tables.columns.headings import heading, holds_other_facts, named_for
 from assaystat.tables.columns.outcomes import holds_findings, names_origin
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold
@@ -33,7 +33,7 @@ def drugs_column(source: Source, drug: str | None = None) -> str | None:
     if plain := roles.DRUG.first(source.columns):
         return plain
     # Beside a drug's own column, a list of drugs is a treatment or a pattern of resistance.
-    if any(is_named(each, drug) if drug else heading(each).known for each in source.columns):
+    if any(named_for([each], drug) if drug else heading(each).known for each in source.columns):
         return None
     for column, glimpse in first_rows(source).items():
         full = glimpse.filled.total() >= 0.8 * len(glimpse.codes)

@@ -1,5 +1,6 @@
 """The intervals that a column of MICs stands for."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +12,7 @@ from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.scale import MICS, dilution_label
 from assaystat.core.wording import counted, listing
+from assaystat.tables.columns.headings import heading
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import DRUG
 from assaystat.tables.rows.piles import stripped_signs
@@ -24,6 +26,7 @@ from assaystat.tables.values.mic import (
     parse_dilution,
     parse_mic,
 )
+from assaystat.tables.values.reading import CellReading
 from assaystat.tables.values.species import distinct_species
 
 
@@ -39,9 +42,7 @@ def read_mics(
 
     `within` numbers the periods, each of which is searched for stripped signs.
     """
-    readings = read_cells(
-        rows, layout.value, [layout.sign, layout.unit], partial(parse_mic, log2=log2)
-    )
+    readings = read_cells(rows, layout.value, *mic_parser(layout, log2))
     mics = readings.measurements(MICS)
     measured = ~np.isnan(mics.low)
     refuse_pooling(rows, layout, measured, pooled_species)
@@ -56,6 +57,16 @@ def read_mics(
             notes.append(_pile_note(layout.value, mics.high[pile], rows.count[pile], sign))
     low, high = np.where(bottom, -np.inf, mics.low), np.where(top, np.inf, mics.high)
     return replace(mics, low=low, high=high, notes=notes, guessed=bool((bottom | top).any()))
+
+
+def mic_parser(
+    layout: ResultLayout, log2: bool
+) -> tuple[list[str | None], Callable[..., CellReading]]:
+    """The columns that bear on an MIC's meaning, and what reads it with their cells."""
+    if layout.drugs:
+        return [layout.sign, layout.unit, layout.drugs], partial(parse_mic, log2=log2)
+    drug = layout.drug or heading(layout.value).drug
+    return [layout.sign, layout.unit], partial(parse_mic, drug=drug, log2=log2)
 
 
 def read_dilutions(rows: Rows, column: str, *, log2: bool = False) -> Floats:

@@ -7,15 +7,16 @@ from itertools import chain
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Integers
+from assaystat.core.arrays import Flags, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period, named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.content import Content
 from assaystat.tables.columns.layout import ResultLayout
-from assaystat.tables.columns.roles import ISOLATE, PATIENT, find_column
-from assaystat.tables.files.source import Filter, Source
+from assaystat.tables.columns.mic_columns import drug_filter
+from assaystat.tables.columns.roles import PATIENT, find_column
+from assaystat.tables.files.source import Source
 from assaystat.tables.rows.groupings import grouping_columns
 from assaystat.tables.rows.pooling import dividers
 from assaystat.tables.rows.rows import Rows
@@ -76,12 +77,12 @@ def read_export(
         patient = find_column(source, PATIENT, patient)
     else:
         patient = PATIENT.first(source.columns)
-    isolate = None if first.count else ISOLATE.first([c for c in source.columns if c != patient])
+    isolate, ordinal = isolates.find_isolate(first, patient)
 
     filters = source.conditions(where)
     if drugs and first.drugs:
-        filters.append(Filter(first.drugs, tuple(drugs), "drug"))
-    needed = [column, *naming, patient, isolate, first.count, *kept.values()]
+        filters.append(drug_filter(source, first.drugs, drugs))
+    needed = [column, *naming, patient, isolate, ordinal, first.count, *kept.values()]
     needed += [*layout.columns for layout in layouts]
     # The column of species may hold serovars too.
     used = [each for each in needed if each not in naming[-1:]]
@@ -129,7 +130,8 @@ def read_export(
         rows, periods = rows.take(usable), periods[usable]
         labels = replace(labels, codes=labels.codes[usable])
     if isolate and not first.drugs:
-        isolates.list_duplicates(rows, isolate, labels.codes, "", problems)
+        apart = distinct_rows(labels.codes, rows.codes[ordinal])[1] if ordinal else labels.codes
+        isolates.list_duplicates(rows, isolate, apart, "", problems)
 
     carried = [*([column] if column else []), *kept.values()]
     splitter = Splitter(rows, labels, periods, carried, isolate, log2, problems, unused)

@@ -9,19 +9,22 @@ from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.options import Period
 from assaystat.core.result import Note
 from assaystat.tables.columns.headings import holds_other_facts
-from assaystat.tables.columns.roles import GENUS, SPECIES, TIME, several_columns
+from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.columns.roles import GENUS, ISOLATE, SPECIES, TIME, several_columns
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import Times, look_at_times
-from assaystat.tables.spelling import NO_VALUE, fold
+from assaystat.tables.spelling import NO_VALUE, fold, words
 from assaystat.tables.surveillance.problems import DUPLICATE, UNREADABLE, Problems
 from assaystat.tables.surveillance.store import compact
 from assaystat.tables.values.column import Column, encode
 from assaystat.tables.values.dates import period_label
-from assaystat.tables.values.organisms import is_microbe
+from assaystat.tables.values.organisms import are_organisms, is_microbe
 from assaystat.tables.values.species import is_host, species_names
 
 _FIRST_ROWS = 200
+_FEW_IDS = 4  # among fewer, a repeated 1 may be a true duplicate
+_ID_WORDS = ("id", "number", "no", "accession", "specimen", "sample")
 # Past this share of the rows, an option is more likely to be wrong than the cells are.
 _SLIPS = 0.05
 
@@ -59,7 +62,7 @@ def find_species(source: Source, given: str | None) -> list[str]:
     first = source.collect(others, _FIRST_ROWS)
     for column in others:
         labels = {fold(cell) for cell in first[column].unique()} - NO_VALUE
-        if column not in genus and 2 * sum(map(is_microbe, labels)) > len(labels):
+        if column not in genus and are_organisms(labels):
             return [*genus, column]
     return genus
 
@@ -78,6 +81,19 @@ def _joined(*cells: str) -> str:
         genus and species[0].lower() == genus[0][0].lower() and (" " in species or "." in species)
     )
     return species if repeated else " ".join([*genus, species])
+
+
+def find_isolate(layout: ResultLayout, patient: str | None) -> tuple[str | None, str | None]:
+    """The column of ids, and that of the isolates' numbers within a specimen if they have any."""
+    source = layout.source
+    column = None if layout.count else ISOLATE.first([c for c in source.columns if c != patient])
+    cells = source.sample(column, _FIRST_ROWS) if column else []
+    if not column or len(cells) < _FEW_IDS or 2 * cells.count("1") <= len(cells):
+        return column, None
+    # Most are a specimen's first isolate, and the specimen's own id stands before that number.
+    before = source.columns[: source.columns.index(column)][-1:]
+    ids = [each for each in before if each != patient and words(each).endswith(_ID_WORDS)]
+    return (ids[0], column) if ids and not layout.drugs else (None, None)
 
 
 def find_time(source: Source, given: str | None, period: Period) -> tuple[str | None, list[Note]]:

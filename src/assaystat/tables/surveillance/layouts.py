@@ -9,15 +9,18 @@ from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.tables.columns.content import Content, measure
-from assaystat.tables.columns.headings import heading, holds_other_facts, is_named
+from assaystat.tables.columns.headings import heading, holds_other_facts, named_for
 from assaystat.tables.columns.layout import ResultLayout, find_measurements, layout_around
 from assaystat.tables.columns.mic_columns import (
+    check_drug,
     check_unit,
     content_of,
     holds_counts,
     in_other_unit,
+    is_coded_drug,
     named_signs,
     plain_zones,
+    unnamed_mics,
 )
 from assaystat.tables.columns.reshape import COUNT_COLUMN, dilution_headers, stack, zone_headers
 from assaystat.tables.columns.roles import MIC, SIGN, UNIT, ZONE, Role, no_column, only_column
@@ -59,6 +62,8 @@ def describe(
 ) -> Description:
     """`taken` are the columns that the user has given another role."""
     if layouts := _long_layouts(source, given, count):
+        for drug in () if layouts[0].drugs else drugs:
+            check_drug(source, drug, layouts[0].value, "zone" if layouts[0].zones else "mic")
         return _in_known_units(Description(ColumnStore(layouts[0].source), layouts, []))
     if given.drug:
         raise no_column(source, Role("mic", "the results"), f"{named('mic')} or {named('zone')}")
@@ -85,12 +90,16 @@ def _long_layouts(source: Source, given: GivenColumns, count: str | None) -> lis
         layouts = [find_measurements(source)]
     else:
         values = values or _plain_results(source, bool(drugs))
+        if not values and (column := unnamed_mics(source)):
+            values = {column: False}
         layouts = [
             layout_around(source, value, given.sign, None, count, zones)
             for value, zones in values.items()
         ]
     if drugs:
         return [replace(layout, drugs=drugs) for layout in layouts]
+    if layouts and layouts[0].drugs:
+        return layouts
     if len(layouts) == 1 and (counts := _counts_under_drugs(layouts[0])):
         stacked = stack(source, {column: column for column in counts}, "drug")
         return [replace(layouts[0], source=stacked, count=COUNT_COLUMN, drugs="drug")]
@@ -185,11 +194,11 @@ def _candidates(source: Source, drugs: Sequence[str]) -> list[str]:
     """The columns whose headers do not rule them out."""
     columns = [each for each in source.columns if SIGN.rank(each) is None]
     if drugs:
-        for drug in drugs:
-            if not any(is_named(each, drug) for each in columns):
-                source.column(drug, "drug")
-        return [each for each in columns if any(is_named(each, drug) for drug in drugs)]
-    columns = [each for each in columns if not holds_other_facts(each)]
+        own = [*(named_for(columns, drug) or [source.column(drug, "drug")]) for drug in drugs]
+        return [each for each in columns if each in own]
+    columns = [
+        each for each in columns if not holds_other_facts(each) or is_coded_drug(source, each)
+    ]
     # Beside "AMP MIC", a column such as "AMP from" says something else about that drug.
     marked = [heading(each) for each in columns if heading(each).zones is not None]
     about = tuple(f"{words(title.drug)} " for title in marked)

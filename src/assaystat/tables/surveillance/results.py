@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from assaystat.core.wording import counted
 from assaystat.tables.columns.content import Content
 from assaystat.tables.columns.headings import heading
 from assaystat.tables.columns.layout import ResultLayout
-from assaystat.tables.rows.mics import read_mics
+from assaystat.tables.rows.mics import mic_parser, read_mics
 from assaystat.tables.rows.readings import ColumnReadings, attempt_cells
 from assaystat.tables.rows.rows import Rows, places_of
 from assaystat.tables.spelling import fold
@@ -25,7 +24,7 @@ from assaystat.tables.surveillance import problems as kinds
 from assaystat.tables.surveillance.isolates import Labels, list_duplicates
 from assaystat.tables.surveillance.problems import Problems, stray_limits
 from assaystat.tables.surveillance.store import occurrences
-from assaystat.tables.values.mic import NOT_MICS, OFF_SERIES, OTHER_UNIT, ZERO, parse_mic
+from assaystat.tables.values.mic import NOT_MICS, OFF_SERIES, OTHER_UNIT, ZERO
 from assaystat.tables.values.zone import NOT_ZONES, parse_zone
 
 _NOT_DILUTIONS = (OFF_SERIES, ZERO, OTHER_UNIT)
@@ -80,8 +79,9 @@ class Splitter:
                     yield self._merged(layout, drug, species, potency, disk)
 
     def _read(self, rows: Rows, layout: ResultLayout) -> ColumnReadings:
-        parse = parse_zone if layout.zones else partial(parse_mic, log2=self.log2)
-        return attempt_cells(rows, layout.value, [layout.sign, layout.unit], parse)
+        if layout.zones:
+            return attempt_cells(rows, layout.value, [layout.sign, layout.unit], parse_zone)
+        return attempt_cells(rows, layout.value, *mic_parser(layout, self.log2))
 
     def _drugs(self, layout: ResultLayout, places: Integers) -> Iterator[tuple[str, Integers]]:
         if not layout.drugs:

@@ -16,7 +16,7 @@ _SPELLING = (
     ("ph", "f"),
     ("h", ""),
     ("y", "i"),
-    ("k", "c"),
+    ("[kz]", "c"),
     ("mf", "nf"),
     (r"(.)\1", r"\1"),
 )
@@ -24,6 +24,11 @@ _SPELLING = (
 _CUT_AT = 6
 # Shorter codes are also sexes, calls and states.
 _TELLING_CODE = 3
+# These codes are also everyday words or short forms, so they tell no more than the short ones.
+_ALSO_WORDS = re.compile(
+    "ani|bac|cap|cas|cla|cyc|dan|dif|dit|eth|far|fix|flu|fur|gem|ket|las|lin|man|mar|met|min|mon"
+    "|nat|net|nov|ori|oxy|par|pos|pri|ret|rib|sal|sol|spc|spe|syn|tel|tem|tim|tip|tri|val|vir"
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,8 @@ def same_drug(one: str, other: str) -> bool:
 
 def is_antimicrobial(label: str) -> bool:
     """Whether the label is an agent's name, or a code that is long enough to tell."""
-    return len(tidy(label)) >= _TELLING_CODE and bool(candidates(label))
+    telling = len(tidy(label)) >= _TELLING_CODE and not _ALSO_WORDS.fullmatch(fold(label))
+    return telling and bool(candidates(label))
 
 
 def are_antimicrobials(labels: Iterable[str]) -> bool:
@@ -54,7 +60,7 @@ def are_antimicrobials(labels: Iterable[str]) -> bool:
     known = [label for label in distinct if candidates(label)]
     if any(map(is_antimicrobial, known)):
         return 2 * len(known) > len(distinct)
-    return sum(len(label) == 2 for label in known) >= 3 and len(known) == len(distinct)
+    return sum(len(label) > 1 for label in known) >= 3 and len(known) == len(distinct)
 
 
 @lru_cache(maxsize=8192)
@@ -67,9 +73,13 @@ def candidates(label: str) -> frozenset[Antimicrobial]:
 
 def without_code(label: str) -> str:
     """`Neomycin` for VITEK's `N-Neomycin`. `Co-trimoxazole` and `TMP-SMX` stay whole."""
-    names = _vocabulary()[0]
-    coded = re.fullmatch(r"[A-Z][A-Z\d]{0,3} ?[-_:] ?(.+)", label)
-    return coded[1] if coded and _key(label) not in names and _key(coded[1]) in names else label
+    names, codes = _vocabulary()
+    coded = re.fullmatch(r"([A-Z][A-Z\d]{0,3}) ?[-_:] ?(.+)", label)
+    if not coded or _key(label) in names:
+        return label
+    # Another agent's code before a name makes a combination.
+    own = names.get(_key(coded[2]), set())
+    return coded[2] if own & codes.get(coded[1].lower(), own) else label
 
 
 def _key(name: str) -> frozenset[str]:

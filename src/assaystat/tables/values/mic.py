@@ -9,6 +9,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.scale import DILUTIONS, dilution_label
 from assaystat.tables.spelling import NUMBER, fold, parse_number
+from assaystat.tables.values.antimicrobials import same_drug
 from assaystat.tables.values.reading import CellReading, UnreadableError, no_result, split_sign
 
 OFF_SERIES = "off the series of doubling dilutions"
@@ -18,6 +19,10 @@ OTHER_UNIT = "in a unit other than mg/L"
 HALF_STEP = "Half steps were taken up to the next dilution"
 STRICTLY_BELOW = '"<" was read as "<=", which is true whichever was meant'
 COMBINATION = "A combination was read as its first drug"
+SUMMED = "Co-trimoxazole's two drugs added up were read as the trimethoprim, so 20 as 1/19"
+# VITEK adds the 19 parts of sulfamethoxazole to the one of trimethoprim. No sum is a dilution.
+_PARTS = 20
+SUMS = (10, 20, 40, 80, 160, 320, 640)
 
 _MIC = re.compile(
     rf"(?P<number>[-+]?{NUMBER})(?P<partner> ?/ ?{NUMBER})?'? ?"
@@ -36,8 +41,10 @@ _LABEL_ERROR, _LOG_LABEL_ERROR = 0.11, 0.17
 
 
 @lru_cache(maxsize=4096)
-def parse_mic(cell: str, sign_cell: str = "", unit: str = "", *, log2: bool = False) -> CellReading:
-    """The reading of a cell in lower case, given those in the columns of signs and units."""
+def parse_mic(
+    cell: str, sign_cell: str = "", unit: str = "", drug: str = "", *, log2: bool = False
+) -> CellReading:
+    """The reading of a cell in lower case, given those in the columns of signs, units and drugs."""
     sign, text = split_sign(cell, sign_cell)
     if nothing := no_result(text, "MIC"):
         return nothing
@@ -59,11 +66,13 @@ def parse_mic(cell: str, sign_cell: str = "", unit: str = "", *, log2: bool = Fa
         raise UnreadableError(f"is negative. {if_logged()}", "log2")
     if number == 0 and not log2:
         return CellReading(left_out=ZERO)
-    step = _logged_step(number) if log2 else _step(number)
+    summed = number in SUMS and not (log2 or match["partner"]) and same_drug(drug, "co-trimoxazole")
+    step = _logged_step(number) if log2 else _step(number / _PARTS if summed else number)
     if step is None or math.ceil(step) not in DILUTIONS:
         return CellReading(left_out=OFF_SERIES)
     dilution = math.ceil(step)
     remark = HALF_STEP if step != dilution else COMBINATION if match["partner"] else ""
+    remark = SUMMED if summed else remark
     if sign == ">":
         return CellReading(math.floor(step), math.inf, remark=remark)
     if sign == ">=":
