@@ -1,15 +1,18 @@
 import datetime
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
 import xlsxwriter
 
 from assaystat.core.errors import InputError
+from assaystat.outbreak import investigate
 from assaystat.tables import limits
 from assaystat.tables.files.source import open_table
 from assaystat.tables.rows.tally import tally
 
+CASES = Path(__file__).parents[2] / "cases" / "reading"
 TABLE = [["Year", "MIC"], [2020, 0.5], [2020, ">8"]]
 EXPECTED = {(2020, -2, -1): 1, (2020, 3, float("inf")): 1}
 
@@ -92,3 +95,42 @@ def test_a_far_cell_is_refused_before_loading_unless_merely_formatted(stray, tmp
         monkeypatch.delattr("python_calamine.CalamineWorkbook.get_sheet_by_name")
         with pytest.raises(InputError, match="more than 40,000,000 cells"):
             open_table(path)
+
+
+@pytest.mark.parametrize(
+    ("number_format", "shown"),
+    [("0%", "30.9%"), ("0.0 %;[Red]-0.0 %", "30.9%"), ('0.0"%"', "0.309"), (r"0\%", "0.309")],
+)
+def test_only_a_format_that_scales_makes_a_percentage(number_format, shown, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet, style = book.add_worksheet(), book.add_format({"num_format": number_format})
+        sheet.write_column("B3", ["dose", 0.309, "none"], style)
+    doses = open_table(tmp_path / "book.xlsx").collect(["dose"])["dose"]
+    assert doses.to_list() == [shown, "none"]
+
+
+def test_formats_are_not_read_where_there_is_no_percentage(read, workbook, monkeypatch):
+    path = workbook(Data=TABLE)
+    monkeypatch.delattr("openpyxl.load_workbook")
+    assert read(path)[0] == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("case", "column", "start"),
+    [
+        ("dose_as_percent_cells", "Conc (%)", ["0%", "6.25%", "12.5%"]),
+        ("mortality_as_percent_cells", "Mortality (%)", ["0%", "5%", "10%"]),
+        ("duration_cells", "incubation", ["20:00:00", "21:00:00", "22:00:00"]),
+    ],
+)
+def test_cells_as_the_sheet_shows_them(case, column, start):
+    assert open_table(CASES / f"{case}.xlsx").collect([column], 3)[column].to_list() == start
+
+
+def test_cells_of_hours_and_minutes_are_incubation_times(write):
+    path = CASES / "duration_cells.xlsx"
+    header, *rows = openpyxl.load_workbook(path).active.values
+    hour = datetime.timedelta(hours=1)
+    typed = [(ill, f"{time / hour}h" if time else "", food) for ill, time, food in rows]
+    plain = write("\n".join(map(",".join, [header, *typed])))
+    assert investigate(path)["summary"].equals(investigate(plain)["summary"])
