@@ -8,13 +8,12 @@ from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, fr
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
-lazy from assaystat.analyses.dose.read import other_columns, read_tests
+lazy from assaystat.analyses.dose.read import read_tests
 lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.written_priors import priors_for
 lazy from assaystat.tables.columns.dose_layout import DOSE, TOTAL, DoseRequest, Outcome, find_doses
 lazy from assaystat.tables.files.source import Source, open_table
-lazy from assaystat.tables.rows.tally import tally
 
 
 def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
@@ -97,8 +96,9 @@ def dose(
         "affected": affected,
         "response": response,
     }
-    spoken_for = [*by, *(each.partition("=")[0] for each in where), count or ""]
-    layout = find_doses(source, DoseRequest(dose, total, outcomes, cells, across, pool, spoken_for))
+    counts = None if endpoint is None else endpoint == "count"
+    request = DoseRequest(dose, total, outcomes, cells, across, pool, by, where, count, counts)
+    layout = find_doses(source, request)
     survival = layout.outcome != "response"
     possible = [name for name, method in METHODS.items() if survival or method.any_response]
     needs = "needs survivors out of a total, not a response."
@@ -106,14 +106,7 @@ def dose(
         raise InputError(f"{named('model', name)} {needs}", "model")
     if absolute and not survival:
         raise InputError(f"{named('absolute', True)} {needs}", "absolute")
-    by = layout.source.each_column([*by, "time"] if layout.wide == "time" else by, "by")
-    count = count and layout.source.column(count, "count")
-    others = other_columns(layout, [*by, count or ""])
-    columns = list(dict.fromkeys([*filter(None, layout.taken.values()), *by, *others]))
-    rows = tally(layout.source, columns, where=where, count=count, noun="result")
-    reading = read_tests(
-        rows, layout, by, others, None if endpoint is None else endpoint == "count", pool
-    )
+    reading = read_tests(layout, request)
 
     settings = DoseSettings(
         list(dict.fromkeys(model or possible)),
@@ -129,5 +122,5 @@ def dose(
         seed,
         widen,
     )
-    result = result_of(reading, layout, by, settings)
+    result = result_of(reading, layout, reading.by, settings)
     return from_source(result, source, {"cells": layout.outcome} if layout.wide else layout.taken)

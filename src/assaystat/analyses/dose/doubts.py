@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from assaystat.analyses.dose.replicates import ReplicateRows
+from assaystat.core.arrays import distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
-from assaystat.tables.columns.dose_layout import DOSE, OUTCOMES, REPLICATE, DoseLayout
-from assaystat.tables.columns.dose_sheet import is_numbering
+from assaystat.tables.columns.dose_layout import DOSE, OUTCOMES, REPLICATE, TOTAL, DoseLayout
+from assaystat.tables.columns.dose_sheet import has_control, is_numbering
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.values.dose import is_dose
 
 # Survivors pile up at the number exposed; young seldom tie at their maximum so often.
 _AT_CEILING, _CONTROLS_AT_CEILING = 4, 0.75
@@ -21,21 +23,24 @@ def check_guesses(
     """`rows` and `found` are those in use, and `others` the columns that are not."""
     numeric = [column for column in others if rows.is_numeric(column)]
     if layout.dose_guessed:
-        _check_doses(rows, layout.dose, numeric, found)
+        _check_doses(rows, layout.dose, others, found)
     if layout.outcome_guessed and layout.outcome == "response":
         _check_response(rows, layout, numeric, found)
     elif layout.outcome_guessed and OUTCOMES[layout.outcome].rank(layout.value):
         _check_direction(rows, layout, found)
 
 
-def _check_doses(rows: Rows, dose: str, numeric: Sequence[str], found: ReplicateRows) -> None:
+def _check_doses(rows: Rows, dose: str, others: Sequence[str], found: ReplicateRows) -> None:
     """Refuses 1, 2, 3 and so on where another column looks more like doses."""
     vague = DOSE.rank(dose) == len(DOSE.patterns) - 1
     if not (is_numbering(found.dose) or (vague and is_numbering(found.dose + 1))):
         return
-    for column in numeric:
-        levels = np.unique(rows.numbers(column))
-        if len(levels) >= 3 and levels[0] == 0 and REPLICATE.rank(column) is None:
+    groups = len(np.unique(found.dose))
+    for column in others:
+        labels, level = rows.text(column)
+        unnamed = all(role.rank(column) is None for role in (REPLICATE, TOTAL, *OUTCOMES.values()))
+        in_step = len(labels) == groups == len(distinct_rows(level + 1, found.dose)[0])
+        if unnamed and in_step and all(map(is_dose, labels)) and (vague or has_control(labels)):
             raise InputError(
                 f'Column "{dose}" of {rows.name} seems to number the groups, and "{column}" could '
                 f"hold the doses. Choose with {named('dose')}.",

@@ -7,18 +7,26 @@ import numpy as np
 
 from assaystat.analyses.dose.doubts import check_guesses
 from assaystat.analyses.dose.refusals import DoseRefusals
-from assaystat.analyses.dose.replicates import PLAIN_DIFFERS, ReplicateRows, left_out
+from assaystat.analyses.dose.replicates import PLAIN_DIFFERS, ReplicateRows, faults, left_out
 from assaystat.analyses.groups import Key
-from assaystat.core.arrays import Floats
+from assaystat.core.arrays import Floats, Integers
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.models.dose.family import Family
 from assaystat.models.dose.series import Series
-from assaystat.tables.columns.dose_layout import DOSE, OUTCOMES, REPLICATE, TOTAL, DoseLayout
+from assaystat.tables.columns.dose_layout import (
+    DOSE,
+    OUTCOMES,
+    REPLICATE,
+    TOTAL,
+    DoseLayout,
+    DoseRequest,
+)
 from assaystat.tables.rows.dose_results import read_results
-from assaystat.tables.rows.doses import read_doses, with_labels
+from assaystat.tables.rows.doses import names_controls, read_doses, with_labels
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import tally
 
 MOST_REPLICATES = 2_000_000
 _MOST_OTHER_COLUMNS = 50
@@ -27,6 +35,7 @@ _MOST_OTHER_COLUMNS = 50
 @dataclass(frozen=True)
 class DoseReading:
     series: Series
+    by: list[str]
     keys: list[Key]  # of the tests in the series
     replicates: ReplicateRows  # of those tests, with the controls that the series leaves out
     failed: dict[Key, InputError]
@@ -34,58 +43,68 @@ class DoseReading:
     notes: list[Note]
 
 
-def other_columns(layout: DoseLayout, by: Sequence[str]) -> list[str]:
-    """The columns that could name controls, or tell one test from another."""
-    taken = {*by, *layout.taken.values(), layout.wide}
-    return [column for column in layout.source.columns if column not in taken][:_MOST_OTHER_COLUMNS]
-
-
-def read_tests(
-    rows: Rows,
-    layout: DoseLayout,
-    by: Sequence[str],
-    others: Sequence[str],
-    counts: bool | None,
-    pool: bool,
-) -> DoseReading:
-    """`counts` is whether the user calls the response a count."""
+def read_tests(layout: DoseLayout, request: DoseRequest) -> DoseReading:
+    timed = ["time"] if layout.wide == "time" else []
+    by = layout.source.each_column([*request.by, *timed], "by")
+    rows, others = _rows(layout, request, by)
     keys, test = rows.group_codes(by)
-    dose, kind, unit = read_doses(rows, layout.dose)
-    dose, kind = with_labels(rows, others, test, dose, kind)
-    value, total, written = read_results(rows, layout)
-    value = total - value if layout.outcome == "affected" else value
-    found = ReplicateRows(test, dose, value, total, kind, rows.count)
+    found, unit, written = _replicates(rows, layout, others, test)
     reasons = left_out(found, layout.outcome != "response")
-    used, account = rows.usable(reasons)
+    used, account = rows.usable(reasons, faults(found))
     check_guesses(rows.take(used), layout, others, found.take(used))
 
-    family = _family(layout, value[used], False if counts is None and written else counts)
+    family = _family(layout, found.value[used], written, request.response_is_count)
     refusals = DoseRefusals(rows, found, used)
     refusals.check_results(layout, family)
     for column in others:
-        if not pool and _could_divide(rows, column):
+        if not request.pool and _could_divide(rows, column):
             refusals.check_column(column)
     refusals.check_design(layout, family)
-    errors = refusals.errors
-    sound = ~np.isin(np.arange(len(keys)), list(errors))
-    if not sound.any():
-        raise errors[0]
+    sound = refusals.sound_tests()
 
     found = replace(found, test=(sound.cumsum() - 1)[test])
     return DoseReading(
         _series(rows.name, found.take(used & sound[test]), family),
+        by,
         [key for key, ok in zip(keys, sound, strict=True) if ok],
-        found.take(sound[test] & np.isfinite(dose + value + total)),
-        {keys[at]: errors[at] for at in sorted(errors)},
+        found.take(sound[test] & found.complete),
+        {keys[at]: error for at, error in sorted(refusals.errors.items())},
         unit,
         [*_remarks(layout, written, bool(reasons[PLAIN_DIFFERS].any())), account],
     )
 
 
-def _family(layout: DoseLayout, value: Floats, counts: bool | None) -> Family:
+def _rows(layout: DoseLayout, request: DoseRequest, by: Sequence[str]) -> tuple[Rows, list[str]]:
+    """The rows, and their further columns, which could name controls or tell tests apart."""
+    source = layout.source
+    count = request.count and source.column(request.count, "count")
+    columns = list(dict.fromkeys([*filter(None, layout.taken.values()), *by]))
+    filtered = [each.column for each in source.conditions(request.where)]
+    others = [column for column in source.columns if column not in (*columns, count, layout.wide)]
+    looked_at = others[:_MOST_OTHER_COLUMNS]
+    rows = tally(source, [*columns, *looked_at], where=request.where, count=count, noun="result")
+    unused = [column for column in others if column not in filtered]
+    unused = [
+        column for column in unused if column not in looked_at or not names_controls(rows, column)
+    ]
+    return replace(rows, intake=rows.intake and replace(rows.intake, unused=unused)), looked_at
+
+
+def _replicates(
+    rows: Rows, layout: DoseLayout, others: Sequence[str], test: Integers
+) -> tuple[ReplicateRows, str, str]:
+    """With the doses' unit, and how the results were written."""
+    dose, kind, unit = read_doses(rows, layout.dose)
+    dose, kind = with_labels(rows, others, test, dose, kind)
+    value, total, written = read_results(rows, layout)
+    value = total - value if layout.outcome == "affected" else value
+    return ReplicateRows(test, dose, value, total, kind, rows.count), unit, written
+
+
+def _family(layout: DoseLayout, value: Floats, written: str, counts: bool | None) -> Family:
     if layout.outcome != "response":
         return "binomial"
-    whole = bool(((value >= 0) & (value % 1 == 0)).all())
+    whole = not written and bool(((value >= 0) & (value % 1 == 0)).all())
     return "poisson" if (whole if counts is None else counts) else "gaussian"
 
 

@@ -87,6 +87,13 @@ class DoseRefusals:
             "inhibition, give what is left of the response.",
         )
 
+    def sound_tests(self) -> Flags:
+        """Raises the first test's reason if none is left."""
+        sound = ~np.isin(np.arange(self.found.test.max() + 1), list(self.errors))
+        if not sound.any():
+            raise self.errors[0]
+        return sound
+
     def _cells(self, wrong: Flags, column: str, problem: str, option: str | None = None) -> None:
         wrong, test = wrong & self.used, self.found.test
         for at in np.unique(test[wrong]).tolist():

@@ -22,6 +22,10 @@ class ReplicateRows:
     kind: Integers
     count: Integers
 
+    @property
+    def complete(self) -> Flags:
+        return np.isfinite(self.dose + self.value + self.total) & (self.total != 0)
+
     def take(self, chosen: Flags | Integers) -> ReplicateRows:
         return ReplicateRows(**{name: each[chosen] for name, each in vars(self).items()})
 
@@ -39,14 +43,14 @@ class ReplicateRows:
         return lowest[self.test]
 
 
+def faults(found: ReplicateRows) -> dict[str, Flags]:
+    """The rows that have a result and yet cannot be used, by reason."""
+    return {"with no dose": np.isnan(found.dose), "with no total": np.isnan(found.total)}
+
+
 def left_out(found: ReplicateRows, quantal: bool) -> dict[str, Flags]:
-    """The rows that no curve is fitted to, by reason."""
-    reasons = {
-        "with no dose": np.isnan(found.dose),
-        "with no result": np.isnan(found.value),
-        "with no organisms": np.isnan(found.total) | (found.total == 0),
-    }
-    complete = ~np.any(list(reasons.values()), axis=0)
+    """The rows that rightly have no part in a curve, by reason."""
+    complete = found.complete
     of = {kind: complete & (found.kind == kind) for kind in Treatment}
     # A blank or an undetected dose is the control of a test that has no other, unless it shows
     # less than half of the lowest dose's response, as a well without cells does.
@@ -59,7 +63,9 @@ def left_out(found: ReplicateRows, quantal: bool) -> dict[str, Flags]:
     plain = complete & (found.dose == 0) & ~(solvent | blank | undetected | of[Treatment.REFERENCE])
     repeats = found.count * [plain, solvent]
     differ = controls_differ(found.test, found.value, found.total, repeats, quantal)
-    return reasons | {
+    return {
+        "with no result": np.isnan(found.value),
+        "with no organisms": found.total == 0,
         "from a positive control or reference item": of[Treatment.REFERENCE],
         "from a blank": blank,
         "with a dose too low to measure": undetected,

@@ -46,7 +46,7 @@ REPLICATE = Role(
 
 @dataclass(frozen=True)
 class DoseRequest:
-    """What the user said about the table. `spoken_for` are columns that other options name."""
+    """What the user said about the table."""
 
     dose: str | None = None
     total: str | None = None
@@ -54,7 +54,16 @@ class DoseRequest:
     cells: Outcome | None = None
     across: Sequence[str] = ()
     pool: bool = False
-    spoken_for: Sequence[str] = ()
+    by: Sequence[str] = ()
+    where: Sequence[str] = ()
+    count: str | None = None
+    response_is_count: bool | None = None
+
+    @property
+    def spoken_for(self) -> set[str]:
+        """The columns, in lower case, that group, filter or count the rows."""
+        filtered = (condition.partition("=")[0] for condition in self.where)
+        return set(map(fold, [*self.by, *filtered, self.count]))
 
 
 @dataclass(frozen=True)
@@ -131,7 +140,7 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
         if across:
             raise InputError(f"{named('across')} needs two replicates or three doses.", "across")
         return None
-    spoken_for = {fold(name) for name in request.spoken_for}
+    spoken_for = request.spoken_for
     if sheet.heading != "dose" and request.pool:
         sheet = replace(sheet, heading="replicate")
     elif sheet.heading != "dose" and "time" in spoken_for - set(map(fold, source.columns)):

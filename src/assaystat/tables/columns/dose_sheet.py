@@ -45,7 +45,7 @@ def find_sheet(
     doses = [header for header in headers if is_dose(header) and header != dose]
     if dose and not settled and len(doses) >= 3 and not is_numbering(_header_numbers(doses)):
         # "Conc" in the corner may name the header row, and stand over the replicates' numbers.
-        dose = dose if _holds_doses(source, dose) or not _has_control(doses) else None
+        dose = dose if _holds_doses(source, dose) or not has_control(doses) else None
     if dose is None:
         chosen = list(across) or doses
         return WideSheet("dose", chosen, _cells(source, chosen)) if len(chosen) >= 3 else None
@@ -113,7 +113,7 @@ def numbers_in(source: Source, column: str) -> Floats:
     values, codes = encode(source.collect([column])[column])
     numbers = amounts(values)[0]
     for at in np.flatnonzero(np.isinf(numbers)).tolist():
-        numbers[at] = 0 if _has_control([values.labels[at]]) else np.nan
+        numbers[at] = 0 if has_control([values.labels[at]]) else np.nan
     return numbers[codes]
 
 
@@ -129,7 +129,7 @@ def _holds_doses(source: Source, column: str) -> bool:
     return len(levels) >= 3 and not is_numbering(levels)
 
 
-def _has_control(labels: Sequence[str]) -> bool:
+def has_control(labels: Sequence[str]) -> bool:
     # A lone C is as often the third replicate.
     words = (fold(label) for label in labels if fold(label) != "c")
     return any(treatment_among_doses(word) or re.match(r"0(?![.,]?\d)", word) for word in words)
@@ -167,9 +167,11 @@ def _like_results(sheet: WideSheet, values: Floats) -> bool:
         return False
     if sheet.heading == "dose":
         # Without a control among the headers, the missing column may be it, and lie above all.
-        lacking = not _has_control(sheet.headers)
-        inside = np.nanmin(cells) <= np.median(values) <= np.nanmax(cells) * (1 + lacking)
-        return bool(inside and (lacking or np.ptp(values) > 0))
+        lacking = not has_control(sheet.headers)
+        inside = min(np.nanmin(cells), 0) <= np.median(values) <= np.nanmax(cells) * (1 + lacking)
+        # A constant is a condition such as the temperature, unless replicates are that alike too.
+        alike = (np.ptp(cells, axis=0) <= 1).any() or values[0] == 0
+        return bool(inside and (lacking or alike or np.ptp(values) > 0))
     means = np.nanmean(cells, axis=1)
     scatter, distance = np.nanmean(np.abs(cells - means[:, None])), np.abs(values - means)
     is_mean = distance.max() <= min(0.5, scatter)

@@ -71,6 +71,10 @@ def with_labels(
     return np.where(controls | (np.isnan(doses) & (kinds > 0)), 0, doses), kinds
 
 
+def names_controls(rows: Rows, column: str) -> bool:
+    return bool(_kinds(rows, column, treatment_named).any())
+
+
 def _kinds(rows: Rows, column: str, kind_of: Callable[[str], Treatment]) -> Integers:
     values = rows.columns[column]
     kinds = np.zeros(len(values.numbers), dtype=np.intp)
