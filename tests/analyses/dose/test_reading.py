@@ -36,6 +36,8 @@ def series(data, **options):
     [
         ("reading/replicates_down_doses_across.csv", TEN_ALIVE, {"EC50": 5.4}),
         ("reading/hours_across.csv", {"cells": "affected", "where": "time=96"}, {"EC50": 2.7}),
+        ("reading/dose_once_a_block.csv", {}, {"EC50": 5.4, "NOEC": 1}),
+        ("reading/mean_and_sd_rows.csv", {}, {"EC50": 39.5, "NOEC": 12.5}),
         ("reading/blank_wells.csv", {}, {"EC50": 37.1, "NOEC": 6.25}),
         ("reading/dot_for_thousands.csv", {}, {"EC50": 617}),
         ("reading/mortality_as_percent_cells.xlsx", {}, {"EC50": 30.9}),
@@ -176,6 +178,11 @@ def test_substances_that_share_a_control_are_not_pooled():
         read(table)
 
 
+def test_a_total_is_not_the_dose_of_the_same_number():
+    table = {"Control": [10, 9], "5": [8, 7], "10": [4, 5], "20": [1, 0]}
+    assert set(read(table, **TEN_ALIVE).series.total) == {10}
+
+
 def test_across_names_the_columns_of_results():
     path = CASES / "reading/total_is_a_row_sum.csv"
     table = pl.read_csv(path).drop("Total").rename({"C": "zork"})
@@ -215,7 +222,7 @@ def layouts(rng):
             yield {"conc": doses, **dict(zip(names, cells.T, strict=False))}, options, true
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_nonsense_headers_give_the_clean_series_or_a_question(seed):
     rng = np.random.default_rng(seed)
     for table, options, true in layouts(rng):

@@ -80,7 +80,8 @@ def _rows(layout: DoseLayout, request: DoseRequest, by: Sequence[str]) -> tuple[
     count = request.count and source.column(request.count, "count")
     columns = list(dict.fromkeys([*filter(None, layout.taken.values()), *by]))
     filtered = [each.column for each in source.conditions(request.where)]
-    others = [column for column in source.columns if column not in (*columns, count, layout.wide)]
+    known = (*columns, count, layout.wide, layout.corner)
+    others = [column for column in source.columns if column not in known]
     looked_at = others[:_MOST_OTHER_COLUMNS]
     rows = tally(source, [*columns, *looked_at], where=request.where, count=count, noun="result")
     unused = [column for column in others if column not in filtered]

@@ -77,6 +77,7 @@ class DoseLayout:
     wide: dose_sheet.Heading | None = None  # what a wide sheet's headers were
     dose_guessed: bool = False
     outcome_guessed: bool = False
+    corner: str | None = None  # a header such as "Conc" that stands over the replicates' names
 
     @property
     def taken(self) -> dict[str, str | None]:
@@ -97,7 +98,7 @@ def find_doses(source: Source, request: DoseRequest) -> DoseLayout:
 
 def _long(source: Source, request: DoseRequest, given: Mapping[Outcome, str]) -> DoseLayout:
     dose = find_column(source, DOSE, request.dose)
-    total = None if "response" in given else _total(source, request.total)
+    total = None if "response" in given else _total(source, request.total, ())
     outcome, value = _outcome(source, dose, total, given)
     return DoseLayout(
         source,
@@ -147,11 +148,11 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
         sheet = replace(sheet, heading="time")
     elif not across:
         dose_sheet.check_headings(source, sheet, dose)
-    total = _total(source, request.total)
+    total = _total(source, request.total, sheet.headers)
     if not across:
         known = [c for c in source.columns if fold(c) in spoken_for or REPLICATE.rank(c) == 0]
         totals = [total] if isinstance(total, str) else TOTAL.best(source.columns)
-        dose_sheet.check_strays(source, sheet, [dose, *totals, *known])
+        dose_sheet.check_strays(source, sheet, [dose, *totals, *known, *source.summaries])
     if total and request.cells is None:
         either = f"{named('cells', 'alive')} or {named('cells', 'affected')}"
         raise InputError(f"Say what the sheet's cells count: {either}.", "cells")
@@ -172,13 +173,19 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
         outcome,
         total,
         wide=sheet.heading,
+        corner=dose if sheet.heading == "dose" else None,
         dose_guessed=not request.dose and sheet.heading != "dose",
         outcome_guessed=request.cells is None,
     )
 
 
-def _total(source: Source, given: str | None) -> str | float | None:
-    fixed = None if given is None or given in source.columns else parse_number(fold(given))
+def _total(source: Source, given: str | None, results: Sequence[str]) -> str | float | None:
+    """A number is not the header of `results` that happens to be the same."""
+    fixed = (
+        None
+        if given is None or given in {*source.columns} - {*results}
+        else parse_number(fold(given))
+    )
     return fixed or find_column(source, TOTAL, given, required=False)
 
 

@@ -45,7 +45,7 @@ def find_sheet(
     doses = [header for header in headers if is_dose(header) and header != dose]
     if dose and not settled and len(doses) >= 3 and not is_numbering(_header_numbers(doses)):
         # "Conc" in the corner may name the header row, and stand over the replicates' numbers.
-        dose = dose if _holds_doses(source, dose) or not has_control(doses) else None
+        dose = None if has_control(doses) and _names_replicates(source, dose) else dose
     if dose is None:
         chosen = list(across) or doses
         return WideSheet("dose", chosen, _cells(source, chosen)) if len(chosen) >= 3 else None
@@ -121,6 +121,12 @@ def is_numbering(numbers: Floats) -> bool:
     """Whether these count up in ones from above zero, as replicates and vessels do."""
     levels = np.unique(numbers)
     return len(levels) > 1 and bool(levels[0] >= 1 and (np.diff(levels) == 1).all())
+
+
+def _names_replicates(source: Source, column: str) -> bool:
+    numbers = numbers_in(source, column)
+    lettered = all(_REPLICATE.fullmatch(label) for label in source.sample(column))
+    return lettered or is_numbering(numbers[np.isfinite(numbers)])
 
 
 def _holds_doses(source: Source, column: str) -> bool:
