@@ -11,7 +11,7 @@ _WORTH_SAYING = 0.02  # of the rows
 
 def accounted(notes: Sequence[Note], columns: Mapping[str, str | None]) -> tuple[Note, ...]:
     """The notes, with each group's count after its leading sentence."""
-    taken = [f'{role} "{column}"' for role, column in columns.items() if column]
+    taken = [f"{role} {column}" for role, column in columns.items() if column]
     accounts = {note.group: note for note in notes if isinstance(note, RowAccount)}
     unused = accounts[""].unused if "" in accounts else ()
     summed_up = any(note.level == "answer" and not note.group for note in notes)

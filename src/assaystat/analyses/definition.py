@@ -106,7 +106,7 @@ def _on_one_thread(analyse: Callable[[], Result]) -> Result:
 
 def from_source(result: Result, source: Source, columns: Mapping[str, str | None]) -> Result:
     """The result, saying which table and which of its columns it came from."""
-    taken = {role: source.settled(column) for role, column in columns.items() if column}
+    taken = {role: source.quoted(source.settled(name)) for role, name in columns.items() if name}
     remarks = (Note("warning", remark) for remark in source.remarks)
     return replace(
         result,

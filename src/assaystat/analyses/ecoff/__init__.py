@@ -108,4 +108,4 @@ def ecoff(
             fits={} if study.pooled.obstacle else {"": Deferred(study.pooled.mixture_as_read)},
         )
 
-    return from_source(each_group(by, rows, analyse), source, layout.taken)
+    return from_source(each_group(by, rows, analyse), layout.source, layout.taken)

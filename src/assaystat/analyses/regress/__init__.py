@@ -154,4 +154,4 @@ def regress(
         )
 
     taken = {"value": layout.value, "sign": layout.sign, "count": layout.count}
-    return from_source(each_group(by, rows, analyse), source, taken if value else layout.taken)
+    return from_source(each_group(by, rows, analyse), table, taken if value else layout.taken)

@@ -113,4 +113,4 @@ def screen(
         (*heat_maps(entries), *details.charts),
         methods(timed, scatter == "auto"),
     )
-    return from_source(result, source, export.taken)
+    return from_source(result, export.source, export.taken)

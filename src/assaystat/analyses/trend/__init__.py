@@ -113,4 +113,4 @@ def trend(
         fit = Deferred(lambda: TrendFit.of(study, reading.adjustments))
         return replace(result, title=result.title + (f": {drug}" if drug else ""), fits={"": fit})
 
-    return from_source(each_group(by, rows, analyse), source, columns.taken)
+    return from_source(each_group(by, rows, analyse), layout.source, columns.taken)

@@ -82,7 +82,7 @@ def stack(source: Source, labels: Mapping[str, str], name: str, blank: str = "0"
         [*(each for each in cells.columns if each.lower() not in gone), name, COUNT_COLUMN],
         lambda columns: {each: column(each) for each in columns},
         lambda positions: row_numbers[original_row[positions]],
-        Stacking(labels, name, COUNT_COLUMN, texts, row_numbers),
+        Stacking(cells.columns, labels, name, COUNT_COLUMN, texts, row_numbers),
     )
     return replace(source, cells=stacked)
 

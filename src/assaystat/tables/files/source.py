@@ -105,8 +105,13 @@ class Source:
     def each_column(self, names: Sequence[str], option: str) -> list[str]:
         return list(dict.fromkeys(self.column(name, option) for name in names))
 
+    def quoted(self, column: str) -> str:
+        """A column as the user knows it, which for a stacked one is several."""
+        return self.cells.stacking.describe(column) if self.cells.stacking else f'"{column}"'
+
     def describe_columns(self) -> str:
-        return f"Its columns are {listing(self.columns, 30)}.{encoding_hint(*self.columns[:30])}"
+        columns = self.cells.stacking.headers if self.cells.stacking else self.columns
+        return f"Its columns are {listing(columns, 30)}.{encoding_hint(*columns[:30])}"
 
     def collect(self, columns: Sequence[str], rows: int | None = None) -> SeriesByName:
         """The first `rows` of some columns, or all of them, whatever the filters."""

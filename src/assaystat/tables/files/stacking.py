@@ -1,6 +1,6 @@
 """Where the cells of a stacked table stood in the user's sheet."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +12,12 @@ from assaystat.tables.spelling import tidy
 
 @dataclass(frozen=True)
 class Stacking:
-    """The sheet's columns in `labels` became two: one `of_labels`, and one `of_cells`.
+    """Of the sheet's `headers`, those in `labels` became the columns `of_labels` and `of_cells`.
 
     `cells` holds them one after the other, each with a cell for each of the `row_numbers`.
     """
 
+    headers: Sequence[str]
     labels: Mapping[str, str]
     of_labels: str
     of_cells: str
@@ -35,6 +36,6 @@ class Stacking:
 
     def describe(self, column: str) -> str:
         """In quotes, the user's columns that a column stands for."""
-        first, *_, last = *self.labels, *[*self.labels][-1:]
+        first, last = next(iter(self.labels)), list(self.labels)[-1]
         where = {self.of_labels: "in the headers", self.of_cells: "under"}.get(column)
         return f'{where} "{first}" to "{last}"' if where else f'"{column}"'

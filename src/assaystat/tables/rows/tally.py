@@ -84,9 +84,8 @@ def select(
 
     chosen = np.flatnonzero(kept & (isolates > 0))
     if not len(chosen):
-        raise InputError(
-            f'{name} has no {plural(rows.noun)}: every count in column "{count}" is 0 or empty.'
-        )
+        counts = "in the table" if rows.stacking else f'in column "{count}"'
+        raise InputError(f"{name} has no {plural(rows.noun)}: every count {counts} is 0 or empty.")
     if len(chosen) < len(rows):
         rows, isolates = rows.take(chosen), isolates[chosen]
     return replace(rows, count=isolates, intake=intake)

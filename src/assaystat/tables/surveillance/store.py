@@ -41,7 +41,10 @@ class ColumnStore:
                 values, codes = encode_column(column, series.pop(column))
                 self._columns[column], self._codes[column] = values, compact(codes)
         once = np.ones_like(self._row_numbers)
-        return Rows(name, self._columns, self._codes, once, self._row_numbers).narrowed(wanted)
+        rows = Rows(
+            name, self._columns, self._codes, once, self._row_numbers, stacking=cells.stacking
+        )
+        return rows.narrowed(wanted)
 
 
 def compact(codes: Integers) -> Integers:
