@@ -20,8 +20,8 @@ from assaystat.core.arrays import Floats
 # A table offers some tens of lines and statistics, so about one in a thousand has such a match.
 BEYOND_CHANCE = 1e-4
 # A pooled row may hold a share or a percentile among its sums: one cell for this many that match.
-_MATCHES_FOR_A_MORE_DIGITS = 0.05  # a result seldom has more decimals than all its fellows
-_MISS = 5
+_MATCHES_FOR_A_MISS = 5
+_MORE_DIGITS = 0.05  # a result seldom has more decimals than all its fellows
 _MISS = 20.0  # what such a cell multiplies the chance by
 
 

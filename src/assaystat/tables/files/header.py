@@ -45,7 +45,7 @@ def find_header(name: str, sample: Sequence[Row]) -> HeaderRow:
     # pandas leaves the header over its counts blank.
     first, widest = sample.index(filled[0]), max(map(_reach, typical))
     if first not in broad and _filled(filled[0]) == widest - 1 == len(filled[0]) - 1:
-        below_it = filled[1:2] and any(map(_VALUE.fullmatch, filled[1]))
+        below_it = filled[1:2] and any(map(VALUE.fullmatch, filled[1]))
         broad = [first, *broad] if below_it else broad
     # Export details can be as broad as the table, so the header is the last row of names.
     with_values = [at for at in broad if any(map(VALUE.fullmatch, sample[at]))]
