@@ -99,6 +99,8 @@ def test_a_changed_mix_leads_the_overview():
     assert report["events"].filter(kind="changed mix")["drug"].to_list() == ["Mixed"]
 
 
-def test_serovars_in_the_column_of_species_are_a_mix():
-    report = assaystat.screen(CASES / "changing_serovar_mix.csv")
+def test_serovars_in_the_column_of_species_are_a_mix(tmp_path):
+    path = tmp_path / "nontyphoidal.csv"
+    path.write_text((CASES / "changing_serovar_mix.csv").read_text().replace("Typhi", "Kentucky"))
+    report = assaystat.screen(path)
     assert "changed mix" in report["events"]["kind"]

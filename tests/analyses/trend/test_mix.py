@@ -43,7 +43,9 @@ def test_the_answer_leads_with_the_serovars():
 
 def test_a_screen_does_not_say_that_it_rose():
     cutoffs = pl.DataFrame({"drug": ["CIP"], "value": [0.06]})
-    report = assaystat.screen(CASE, cutoffs=cutoffs)
+    report = assaystat.screen(
+        pl.read_csv(CASE.read_bytes().replace(b"Typhi", b"Kentucky")), cutoffs=cutoffs
+    )
     assert report["summary"]["finding"].to_list() == ["changed mix"]
     assert "Salmonella Typhi went from 10%" in report["summary"]["what_moved"][0]
     assert mixes(report) == ["resistant share"]

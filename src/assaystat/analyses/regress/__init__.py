@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Literal
+lazy from dataclasses import replace
 
 lazy import numpy as np
 
@@ -130,7 +131,8 @@ def regress(
             times = (v.values for v in variables if v.labels is None and TIME.rank(v.column) == 0)
             years = next((np.unique(t // 1, return_inverse=True)[1] for t in times), None)
             pooled = pool_species or layout.species in columns or layout.drugs in columns
-            results = read_measurements(group, layout, log2, pooled, years)
+            own = replace(layout, serovars=None) if layout.serovars in columns else layout
+            results = read_measurements(group, own, log2, pooled, years)
         grouping = [Variable.levels(group, column) for column in clusters]
         missing = {f'with no "{v.column}"': np.isnan(v.values) for v in (*variables, *grouping)}
         lone = lone_values(group, variables)

@@ -12,7 +12,7 @@ from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import fold, words
 from assaystat.tables.values.antimicrobials import same_drug
 from assaystat.tables.values.cutoff import cutoff_bin
-from assaystat.tables.values.species import distinct_species
+from assaystat.tables.values.species import distinct_species, typhoidal_name
 
 _VALUE = Role("cutoffs", "the cut-offs", (containing("value|ecoff|ecv|cut ?off|breakpoint"),))
 
@@ -38,13 +38,10 @@ class Cutoffs:
             for entry in self._entries
             if same_drug(entry.drug, drug)
             and (scale.zones == entry.zones or (entry.zones is None and not (both and scale.zones)))
-            and (
-                not entry.species
-                or not species
-                or len(distinct_species([entry.species, species])) == 1
-            )
+            and (not entry.species or not species or _covers(entry.species, species))
         ]
         fitting = [entry for entry in fitting if entry.species] or fitting
+        fitting = [entry for entry in fitting if typhoidal_name(entry.species)] or fitting
         fitting = [entry for entry in fitting if words(entry.drug) == words(drug)] or fitting
         try:
             bins = {cutoff_bin(entry.value, scale, "cutoffs") for entry in fitting}
@@ -63,6 +60,13 @@ class Cutoffs:
         return [
             f"{entry.drug} {entry.species}".strip() for entry in self._entries if not entry.used
         ]
+
+
+def _covers(listed: str, species: str) -> bool:
+    """A row for Salmonella covers the typhoidal ones too, but not the other way round."""
+    if typhoidal := typhoidal_name(listed):
+        return typhoidal == typhoidal_name(species)
+    return len(distinct_species([listed, species])) == 1
 
 
 def _read(source: Source) -> list[_Entry]:

@@ -51,7 +51,7 @@ class MixSearch:
     def _wider(self) -> TrendColumns:
         layout, columns = self.columns.mics, self.columns
         # The column of species is read only to refuse pooling, and may hold serovars.
-        used = [each for each in columns.needed if each != layout.species]
+        used = [each for each in columns.needed if each not in (layout.species, layout.serovars)]
         used += [*columns.adjust, *self.by]
         return replace(columns, unused=grouping_columns(layout.source, [*used, layout.count]))
 

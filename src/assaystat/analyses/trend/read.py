@@ -26,7 +26,7 @@ from assaystat.tables.files.source import Source
 from assaystat.tables.rows.groupings import Grouping, read_groupings
 from assaystat.tables.rows.lone import lone_values
 from assaystat.tables.rows.measurements import read_measurements
-from assaystat.tables.rows.mics import read_dilutions
+from assaystat.tables.rows.mics import read_dilutions, typhoidal_mix
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.rows.variables import Variable, cluster_codes
@@ -121,7 +121,11 @@ def read_group(
     if time.labels is not None:
         time = time.with_absent_first()
     within = None if years is None else np.unique(years // 1, return_inverse=True)[1]
-    mics = read_measurements(rows, columns.mics, log2, pool_species, within)
+    # A trend checks the mix of serovars itself, so typhoidal ones do not stop it.
+    mics = read_measurements(rows, replace(columns.mics, serovars=None), log2, pool_species, within)
+    accounted = pool_species or columns.mics.serovars in columns.adjust
+    if not accounted and (doubt := typhoidal_mix(rows, columns.mics, ~np.isnan(mics.low))):
+        mics.notes.append(Note("warning", doubt))
     adjust = [Variable.read(rows, column) for column in columns.adjust]
     clusters = [Variable.levels(rows, columns.cluster)] if columns.cluster else []
     missing = {f'with no "{v.column}"': np.isnan(v.values) for v in (time, *adjust, *clusters)}

@@ -53,6 +53,7 @@ class ResultLayout:
     zones: bool = False
     potency: str | None = None
     genus: str | None = None
+    serovars: str | None = None  # may be the column of species
     lab: str | None = None  # made from the headers of a sheet with a column for each
 
     @property
@@ -63,7 +64,7 @@ class ResultLayout:
     def columns(self) -> list[str]:
         """What reading the results needs the rows to hold."""
         roles = (self.value, self.sign, self.unit, self.species, self.drugs, self.potency)
-        return [each for each in (*roles, self.genus) if each]
+        return [each for each in dict.fromkeys((*roles, self.genus, self.serovars)) if each]
 
     @property
     def taken(self) -> dict[str, str]:
@@ -153,6 +154,7 @@ def layout_around(
         zones=zones,
         potency=roles.POTENCY.first(source.columns),
         genus=roles.GENUS.first(source.columns),
+        serovars=roles.SEROVAR.first(source.columns) or species_column(source),
         lab=kind if kind == LAB_COLUMN else None,
     )
 

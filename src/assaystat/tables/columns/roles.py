@@ -126,6 +126,7 @@ SPECIES = Role(
         "genome name",
     ),
 )
+SEROVAR = Role("species", "the serovar", (containing("sero(?:var|type?)s?"),), never="group")
 GENUS = Role("species", "the genus", ("genus(?: name)?",))
 _ID = r" ?(?:id\d?|identifier|no|nr|num|number|code)"
 PATIENT = Role(

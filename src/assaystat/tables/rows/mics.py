@@ -27,7 +27,7 @@ from assaystat.tables.values.mic import (
     parse_mic,
 )
 from assaystat.tables.values.reading import CellReading
-from assaystat.tables.values.species import distinct_species
+from assaystat.tables.values.species import distinct_species, typhoidal_name
 
 
 def read_mics(
@@ -93,6 +93,23 @@ def refuse_pooling(rows: Rows, layout: ResultLayout, measured: Flags, pooled_spe
                 f"{named('by', column)}.",
                 "where",
             )
+    if not pooled_species and (doubt := typhoidal_mix(rows, layout, measured)):
+        raise InputError(f"{doubt} To pool them, give {named('pool_species', True)}.", "where")
+
+
+def typhoidal_mix(rows: Rows, layout: ResultLayout, measured: Flags) -> str | None:
+    """What to tell the user if the Salmonella of enteric fever stand among others."""
+    column = layout.serovars
+    labels = rows.labels(column, measured) if column else []
+    if len(set(map(typhoidal_name, labels))) < 2:
+        return None
+    typhoidal = list(filter(typhoidal_name, labels))
+    return (
+        f'Column "{column}" of {rows.name} holds typhoidal Salmonella ({listing(typhoidal)}) among '
+        "other serovars, which are a different population. Choose one with "
+        f"{named('where', f'{column}={typhoidal[0]}')}, or take each in turn with "
+        f"{named('by', column)}."
+    )
 
 
 def _check_scale(readings: ColumnReadings, mics: Measurements, log2: bool) -> list[Note]:

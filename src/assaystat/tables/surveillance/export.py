@@ -85,7 +85,7 @@ def read_export(
     needed = [column, *naming, patient, isolate, ordinal, first.count, *kept.values()]
     needed += [*layout.columns for layout in layouts]
     # The column of species may hold serovars too.
-    used = [each for each in needed if each not in naming[-1:]]
+    used = [each for each in needed if each not in (*naming[-1:], first.serovars)]
     unused = grouping_columns(source, used) if read_unused and column else []
     if len(layouts) == 1 and not (first.drugs and naming):
         used = [each for each in needed if each and each not in (isolate, patient, first.count)]
@@ -108,7 +108,7 @@ def read_export(
     periods = _periods(rows, column, times)
     if times and column and column not in kept.values():
         rows = isolates.with_periods(rows, column, times.start, period)
-    labels = isolates.read_species(rows, naming)
+    labels = isolates.read_species(rows, naming, first.serovars)
     usable = rows.account(left_out)[0]
     if patient:
         later = _later_isolates(

@@ -8,19 +8,19 @@ import polars as pl
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.options import Period
 from assaystat.core.result import Note
-from assaystat.tables.columns.headings import holds_other_facts
+from assaystat.tables.columns.first_rows import first_rows
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import GENUS, ISOLATE, SPECIES, TIME, several_columns
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import Times, look_at_times
-from assaystat.tables.spelling import NO_VALUE, fold, words
+from assaystat.tables.spelling import NO_VALUE, words
 from assaystat.tables.surveillance.problems import DUPLICATE, UNREADABLE, Problems
 from assaystat.tables.surveillance.store import compact
 from assaystat.tables.values.column import Column, encode
 from assaystat.tables.values.dates import period_label
 from assaystat.tables.values.organisms import are_organisms, is_microbe
-from assaystat.tables.values.species import is_host, species_names
+from assaystat.tables.values.species import is_host, species_names, typhoidal_name
 
 _FIRST_ROWS = 200
 _FEW_IDS = 4  # among fewer, a repeated 1 may be a true duplicate
@@ -56,22 +56,23 @@ def find_species(source: Source, given: str | None) -> list[str]:
     ]
     if fitting:
         return [*genus, fitting[0]] if genus else [*in_full, *fitting][:1]
-    others = [
-        each for each in source.columns if "isolate" in fold(each) or not holds_other_facts(each)
-    ]
-    first = source.collect(others, _FIRST_ROWS)
-    for column in others:
-        labels = {fold(cell) for cell in first[column].unique()} - NO_VALUE
-        if column not in genus and are_organisms(labels):
+    for column, glimpse in first_rows(source).items():
+        if column not in genus and glimpse.is_text and are_organisms(glimpse.filled):
             return [*genus, column]
     return genus
 
 
-def read_species(rows: Rows, columns: list[str]) -> Labels:
-    if not columns:
+def read_species(rows: Rows, columns: list[str], serovars: str | None) -> Labels:
+    """Typhoidal Salmonella count as species of their own."""
+    if not (columns or serovars):
         return Labels([""], np.zeros(len(rows), np.int8))
-    cells, codes = rows.combinations(columns)
-    names, places = np.unique_inverse(species_names([_joined(*each) for each in cells]))
+    cells, codes = rows.combinations([*columns, serovars])
+    written = [_joined(*each[:-1]) for each in cells]
+    species = [
+        typhoidal_name(each[-1]) or typhoidal_name(label) or name
+        for each, label, name in zip(cells, written, species_names(written), strict=True)
+    ]
+    names, places = np.unique_inverse(species)
     return Labels(names.tolist(), compact(places)[codes])
 
 

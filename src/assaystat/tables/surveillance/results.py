@@ -136,7 +136,13 @@ class Splitter:
         self, layout: ResultLayout, drug: str, species: str, potency: str, places: Integers
     ) -> DrugResults:
         layout = replace(
-            layout, drug=layout.drug or drug, drugs=None, genus=None, species=None, potency=None
+            layout,
+            drug=layout.drug or drug,
+            drugs=None,
+            genus=None,
+            species=None,
+            serovars=None,
+            potency=None,
         )
         rows = self.rows.narrowed([*layout.columns, *self.carried]).take(places)
         period = self.period[places]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from assaystat.tables.values.organisms import is_microbe
+from assaystat.tables.values.organisms import coded_organism, is_microbe
 
 # In veterinary files "Species" is the animal's.
 _HOSTS = re.compile(
@@ -17,6 +17,10 @@ _SALMONELLA = re.compile(
 )
 # A serovar is written with a capital, and a species without.
 _SEROVAR = re.compile(r"S\W+[A-Z][a-z]")
+# The variant of Paratyphi B that ferments tartrate, or Java, causes no enteric fever.
+_TYPHOIDAL = re.compile(
+    r"(?<![a-z])(para)?typhi(?![a-z])(?!.*(?:java|l ?\(\+\)|tartrate ?(?:\+|pos)))"
+)
 # Exports cut names to a fixed width, which is at least this.
 _CUT_AT = 20
 
@@ -46,9 +50,9 @@ def species_names(labels: Sequence[str]) -> list[str]:
         else label
         for label in labels
     ]
-    names = [_parse(label) for label in plain]
+    names = [_parse(coded_organism(label) or label) for label in plain]
     written: dict[tuple[str, ...], str] = {}
-    for name, label in zip(names, plain, strict=True):
+    for name, label in sorted(zip(names, plain, strict=True), key=lambda pair: len(pair[1]) <= 3):
         written.setdefault(name[:3], _binomial(label, name))
     distinct = set(names)
     fuller = {name: [each for each in distinct if _shortens(name, each)] for name in distinct}
@@ -57,6 +61,12 @@ def species_names(labels: Sequence[str]) -> list[str]:
         fullest = {each[:3] for each in longer if not fuller[each]}
         meant[name] = written[fullest.pop() if len(fullest) == 1 else name[:3]]
     return [meant[name] for name in names]
+
+
+def typhoidal_name(label: str) -> str | None:
+    """The name of the Salmonella of enteric fever that a serovar or a species stands for."""
+    found = _TYPHOIDAL.search((coded_organism(label) or label).lower())
+    return f"Salmonella {found[0].title()}" if found else None
 
 
 def is_host(label: str) -> bool:
