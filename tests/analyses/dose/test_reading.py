@@ -9,6 +9,7 @@ import pytest
 import assaystat
 from assaystat import InputError
 from assaystat.analyses.dose.read import read_tests
+from assaystat.analyses.simulate.threshold.plans import fit_pilot
 from assaystat.tables.columns.dose_layout import DoseRequest, find_doses
 from assaystat.tables.files.source import open_table
 from assaystat.tables.values.dose import Treatment
@@ -176,6 +177,20 @@ def test_substances_that_share_a_control_are_not_pooled():
     table = {"Treatment": names, "conc": DOSES + DOSES[1:], "n": 20, "dead": DEAD + DEAD[1:]}
     with pytest.raises(InputError, match="several dose series"):
         read(table)
+
+
+def test_replicate_numbers_are_no_doses_in_a_sheet_without_a_control():
+    table = pl.read_csv(CASES / "reading/replicates_down_doses_across.csv").drop("0")
+    with pytest.raises(InputError, match=r"dose=.*across="):
+        read(table, **TEN_ALIVE)
+    found = read(table, across=table.columns[1:], **TEN_ALIVE).series
+    assert set(found.dose) == {1, 2, 4, 8, 16, 32}
+
+
+def test_a_pilot_is_one_time():
+    path = CASES / "reading/hours_across.csv"
+    with pytest.raises(InputError, match="several times"):
+        fit_pilot(path, ["cells=affected"], ["log-logistic"])
 
 
 def test_a_total_is_not_the_dose_of_the_same_number():

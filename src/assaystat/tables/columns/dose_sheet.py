@@ -43,9 +43,11 @@ def find_sheet(
     """`dose` is the column that would hold doses, and `settled` whether the user said so."""
     headers = list(across or source.columns)
     doses = [header for header in headers if is_dose(header) and header != dose]
-    if dose and not settled and len(doses) >= 3 and not is_numbering(_header_numbers(doses)):
-        # "Conc" in the corner may name the header row, and stand over the replicates' numbers.
-        dose = None if has_control(doses) and _names_replicates(source, dose) else dose
+    # "Conc" in the corner may name the header row, and stand over the replicates' numbers.
+    if dose and not settled and len(doses) >= 3 and _names_replicates(source, dose):
+        if not (across or has_control(doses) or np.isnan(_header_numbers(doses)).all()):
+            raise _two_places(source, dose)
+        dose = None
     if dose is None:
         chosen = list(across) or doses
         return WideSheet("dose", chosen, _cells(source, chosen)) if len(chosen) >= 3 else None
@@ -86,16 +88,13 @@ def check_strays(source: Source, sheet: WideSheet, taken: Collection[str | None]
             continue
         values = numbers_in(source, column)
         if sheet.heading == "dose" and _holds_doses(source, column) and np.nanmin(values) == 0:
-            raise InputError(
-                f'Both the header and column "{column}" of {source.name} could hold the doses. '
-                f"Name the column with {named('dose')}, or the headers with {named('across')}.",
-                "dose",
-            )
+            raise _two_places(source, column)
         if _like_results(sheet, values):
             raise InputError(
                 f'Column "{column}" of {source.name} looks like the results under '
                 f"{listing(sheet.headers)}, but its header is no {sheet.heading}. Name each column "
-                f"of results with {named('across')}, or the organisms with {named('total')}.",
+                f"of results with {named('across')}, or this one with {named('dose')} or "
+                f"{named('total')}.",
                 "across",
             )
 
@@ -121,6 +120,14 @@ def is_numbering(numbers: Floats) -> bool:
     """Whether these count up in ones from above zero, as replicates and vessels do."""
     levels = np.unique(numbers)
     return len(levels) > 1 and bool(levels[0] >= 1 and (np.diff(levels) == 1).all())
+
+
+def _two_places(source: Source, column: str) -> InputError:
+    return InputError(
+        f'Both the header and column "{column}" of {source.name} could hold the doses. '
+        f"Name the column with {named('dose')}, or the headers with {named('across')}.",
+        "dose",
+    )
 
 
 def _names_replicates(source: Source, column: str) -> bool:

@@ -32,7 +32,7 @@ _AMONG_DOSES = {
     Treatment.REFERENCE: r".*\b(?:pos|positive|ref|reference|toxic)\b.*|pc",
     Treatment.UNDETECTED: r"(?:<|below) ?(?:l?lo[qd]|m?dl|ql|rl)\b.*|b(?:lq|lo[qd]|[dq]l)",
     Treatment.BLANK: rf"(?!.*{_CONTROL}).*\bblanks?\b.*",
-    Treatment.SOLVENT: rf"(?!.*\b(?:no|without|free)\b).*\b{_SOLVENT}\b.*|sc",
+    Treatment.SOLVENT: rf".*(?<!no )(?<!without )\b{_SOLVENT}\b(?!.free).*|sc",
     Treatment.CONTROL: rf"(?:.* )?{_CONTROL}\b.*|c0?|nc",
 }
 # Any other column may hold remarks or replicates' letters, so only the whole name counts.
