@@ -1,17 +1,21 @@
 """Splits text into cells by one set of rules for quotation marks, whatever the file's size."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
 from statistics import median_low
+from typing import IO
 
-import polars as pl
+import numpy as np
+from numpy.typing import NDArray
 
+from assaystat.core.arrays import Flags
 from assaystat.core.errors import InputError
 
+_CHUNK_BYTES = 1 << 16
 _ADVICE = "Look for a stray quotation mark."
 
 
@@ -33,30 +37,34 @@ class Splitter:
         self._row_number = 1
         return (row for row, _ in self._records(lines))
 
-    def irregular_lines(self, content: Path | bytes) -> list[int]:
-        """The lines that polars might split otherwise: where quotes do more than enclose a cell."""
-        separator = pl.escape_regex(self._separator)
-        cell = rf'(?:"(?:[^"]|"")*"|[^"{separator}]*)'
-        lines = pl.scan_csv(
-            content,
-            separator="\n",
-            quote_char=None,
-            has_header=False,
-            schema={"line": pl.String},
-            encoding="utf8-lossy",
-            glob=False,
-        )
-        irregular = ~pl.col("line").str.contains(rf"^{cell}(?:{separator}{cell})*$")
-        found = lines.with_row_index().filter(irregular).select("index")
-        return found.collect(engine="streaming").to_series().to_list()
+    def irregular_lines(self, stream: IO[bytes]) -> list[range]:
+        """The stretches of lines that polars might split in another way."""
+        found, start = [], 0
+        while chunk := stream.read(_CHUNK_BYTES) + stream.readline():
+            text = np.frombuffer(b"\n%b\n" % chunk.removeprefix(codecs.BOM_UTF8), np.uint8)
+            breaks = text == ord("\n")
+            stop = start + np.count_nonzero(breaks) - 1 - chunk.endswith(b"\n")
+            if b'"' in chunk and not self._only_encloses_cells(text, breaks):
+                found.append(range(start, stop))
+            start = stop
+        return found
 
-    def requoted(self, lines: Iterator[str], irregular: Iterable[int]) -> bytes:
+    def _only_encloses_cells(self, text: NDArray[np.uint8], breaks: Flags) -> bool:
+        """Whether each quotation begins and ends at the edge of a cell, and on one line."""
+        quotes = text == ord('"')
+        inside = np.logical_xor.accumulate(quotes)
+        edges = quotes | breaks | (text == ord(self._separator)) | (text == ord("\r"))
+        opens_late = (quotes & inside)[1:] & ~edges[:-1]
+        closes_early = (quotes & ~inside)[:-1] & ~edges[1:]
+        return not (opens_late.any() or closes_early.any() or (inside & breaks).any())
+
+    def requoted(self, lines: Iterator[str], irregular: Iterable[range]) -> bytes:
         """The text with the rows that start at these lines written in the standard way."""
         out = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
         writer = csv.writer(out, delimiter=self._separator)
         self._row_number = 1
         records, done = self._records(lines), 0
-        for start in irregular:
+        for start in chain.from_iterable(irregular):
             if start >= done:
                 out.writelines(islice(lines, start - done))
                 self._row_number += start - done

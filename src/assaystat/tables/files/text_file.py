@@ -58,8 +58,8 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
         sample = _without_sep_line(islice(splitter.rows(text), SAMPLE_ROWS))
         header = find_header(name, tidied(sample))
     with _open(content) as stream:
-        quoted = any(b'"' in chunk for chunk in iter(partial(stream.read, _CHUNK_BYTES), b""))
-    if quoted and (irregular := splitter.irregular_lines(content)):
+        irregular = splitter.irregular_lines(stream)
+    if irregular:
         with io.TextIOWrapper(_open(content), "utf-8-sig", "replace", newline="\n") as text:
             content = splitter.requoted(text, irregular)
     with _open(content) as stream:
