@@ -10,7 +10,9 @@ from assaystat.core.errors import InputError
 from assaystat.outbreak import investigate
 from assaystat.tables import limits
 from assaystat.tables.files.source import open_table
+from assaystat.tables.rows.measured import read_values
 from assaystat.tables.rows.tally import tally
+from assaystat.tables.rows.variables import Variable
 
 CASES = Path(__file__).parents[2] / "cases" / "reading"
 TABLE = [["Year", "MIC"], [2020, 0.5], [2020, ">8"]]
@@ -134,3 +136,11 @@ def test_cells_of_hours_and_minutes_are_incubation_times(write):
     typed = [(ill, f"{time / hour}h" if time else "", food) for ill, time, food in rows]
     plain = write("\n".join(map(",".join, [header, *typed])))
     assert investigate(path)["summary"].equals(investigate(plain)["summary"])
+
+
+def test_percentages_are_still_numbers_to_a_regression(rows_of):
+    rows = rows_of(["5%", "30.9%", "100%"])
+    assert Variable.read(rows, "value").values.tolist() == [5, 30.9, 100]
+    assert read_values(rows, "value", None, log=False).low.tolist() == [5, 30.9, 100]
+    with pytest.raises(InputError, match='"30%" is not a number'):
+        read_values(rows_of(["0.2", "30%"]), "value", None, log=False)

@@ -52,11 +52,12 @@ class Splitter:
     def _only_encloses_cells(self, text: NDArray[np.uint8], breaks: Flags) -> bool:
         """Whether each quotation begins and ends at the edge of a cell, and on one line."""
         quotes = text == ord('"')
-        inside = np.logical_xor.accumulate(quotes)
-        edges = quotes | breaks | (text == ord(self._separator)) | (text == ord("\r"))
-        opens_late = (quotes & inside)[1:] & ~edges[:-1]
-        closes_early = (quotes & ~inside)[:-1] & ~edges[1:]
-        return not (opens_late.any() or closes_early.any() or (inside & breaks).any())
+        marks = np.flatnonzero(quotes | breaks)
+        places = np.flatnonzero(quotes[marks])
+        opening, closing = places[::2], places[1::2]
+        edges = f'"\r\n{self._separator}'.encode()
+        beside = text[marks[opening] - 1].tobytes() + text[marks[closing] + 1].tobytes()
+        return np.array_equal(opening + 1, closing) and not beside.translate(None, edges)
 
     def requoted(self, lines: Iterator[str], irregular: Iterable[range]) -> bytes:
         """The text with the rows that start at these lines written in the standard way."""

@@ -10,7 +10,7 @@ from assaystat.core.options import named
 from assaystat.core.scale import Scale
 from assaystat.tables.rows.readings import Measurements
 from assaystat.tables.rows.rows import Rows
-from assaystat.tables.values.column import Column
+from assaystat.tables.values.column import Column, without_percent_signs
 
 _BELOW, _ABOVE = r"^\s*=?[<≤≦]", r"^\s*=?[>≥≧]"
 _SIGN = r"^[\s<>=≤≥≦≧]+"
@@ -46,4 +46,4 @@ def _parsed(column: Column) -> tuple[Any, ...]:
     if text.dtype != pl.String:
         return column.numbers, *np.zeros((3, len(text)), dtype=bool)
     flags = (text.str.contains(pattern).to_numpy() for pattern in (_BELOW, _ABOVE, _NO_LIMIT))
-    return Column(text.str.replace(_SIGN, "")).numbers, *flags
+    return without_percent_signs(Column(text.str.replace(_SIGN, ""))).numbers, *flags

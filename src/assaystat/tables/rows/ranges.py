@@ -11,6 +11,7 @@ from assaystat.core.options import named
 from assaystat.tables.columns.roles import TIME
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import NO_VALUE, fold, parse_number
+from assaystat.tables.values.column import without_percent_signs
 from assaystat.tables.values.dates import CLOCK, parse_moment
 
 _OPEN = (-np.inf, np.inf)
@@ -18,7 +19,7 @@ _OPEN = (-np.inf, np.inf)
 
 def in_range(rows: Rows, column: str, written: str, among: Flags) -> Flags:
     """Both ends are included, and a missing value is in no range. Only `among` must be valid."""
-    ends = [fold(end) for end in written.split("..", 1)]
+    ends = [fold(end).rstrip(" %") for end in written.split("..", 1)]
     given = [end for end in ends if end]
     are_numbers = all(parse_number(end) is not None for end in given)
     are_times = all(np.isfinite([_span(end, True), _span(end, False)]).any() for end in given)
@@ -27,7 +28,7 @@ def in_range(rows: Rows, column: str, written: str, among: Flags) -> Flags:
             f'{named("where")}: "{written}" is no range of numbers or dates, such as 2019..2023.',
             "where",
         )
-    numbers = rows.columns[column].numbers[rows.codes[column]]
+    numbers = without_percent_signs(rows.columns[column]).numbers[rows.codes[column]]
     unreadable = among & np.isinf(numbers)
     # Dates can be written as numbers, such as 20220315, and then only the header tells.
     if are_times and (not are_numbers or unreadable.any() or TIME.rank(column) is not None):

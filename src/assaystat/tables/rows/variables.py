@@ -1,13 +1,14 @@
 """Explanatory columns: numbers, levels and clusters."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.errors import InputError
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.values.column import without_percent_signs
 
 _STRAY_TEXT = 0.05
 _FEWEST_CLUSTERS = 3
@@ -30,11 +31,12 @@ class Variable:
     @classmethod
     def read(cls, rows: Rows, column: str) -> Variable:
         """One that is nearly all numbers is refused at the cell that is not."""
-        numbers = rows.columns[column].numbers[rows.codes[column]]
+        shown = rows.columns[column].derived(without_percent_signs)
+        numbers = shown.numbers[rows.codes[column]]
         readable = np.isfinite(numbers)
         if not readable.any() or np.isinf(numbers).sum() > _STRAY_TEXT * readable.sum():
             return cls.levels(rows, column)
-        return cls(column, rows.numbers(column))
+        return cls(column, replace(rows, columns={column: shown}).numbers(column))
 
     def take(self, rows: Flags) -> Variable:
         """The chosen rows, without the levels that none of them has."""

@@ -112,6 +112,16 @@ def whole_numbers(column: Column) -> Floats:
     return numbers
 
 
+def without_percent_signs(column: Column) -> Column:
+    """A column of percentages as the numbers that it shows. Beside a bare 0.3, 30% stays text."""
+    text = column.values
+    if text.dtype != pl.String or not text.str.contains("%", literal=True).any():
+        return column
+    if (np.isfinite(column.numbers) & (column.numbers != 0)).any():
+        return column
+    return Column(text.str.strip_chars_end(" %"))
+
+
 def _decimal_marks(texts: list[str]) -> set[str]:
     """The marks that some value can only be using for decimals."""
     plain = (text for text in texts if not _EITHER_WAY.fullmatch(text))
