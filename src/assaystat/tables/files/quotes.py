@@ -43,7 +43,7 @@ class Splitter:
         while chunk := stream.read(_CHUNK_BYTES) + stream.readline():
             text = np.frombuffer(b"\n%b\n" % chunk.removeprefix(codecs.BOM_UTF8), np.uint8)
             breaks = text == ord("\n")
-            stop = start + np.count_nonzero(breaks) - 1 - chunk.endswith(b"\n")
+            stop = start + int(np.count_nonzero(breaks)) - 1 - chunk.endswith(b"\n")
             if b'"' in chunk and not self._only_encloses_cells(text, breaks):
                 found.append(range(start, stop))
             start = stop

@@ -34,7 +34,7 @@ def in_range(rows: Rows, column: str, written: str, among: Flags) -> Flags:
     if are_times and (not are_numbers or unreadable.any() or TIME.rank(column) is not None):
         return _in_period(rows, column, ends, among)
     rows.refuse(unreadable, column, "is not a number, so it fits no range", "where")
-    low, high = (parse_number(end) if end else far for end, far in zip(ends, _OPEN, strict=True))
+    low, high = np.where(list(map(bool, ends)), np.array([*map(parse_number, ends)], float), _OPEN)
     return (numbers >= low) & (numbers <= high)
 
 
