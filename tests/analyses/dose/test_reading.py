@@ -251,3 +251,10 @@ def test_nonsense_headers_give_the_clean_series_or_a_question(seed):
                 assert series(renamed, **options) == true, renamed
             except InputError as error:
                 assert "=" in str(error), renamed
+
+
+def test_the_printed_answer_lists_only_the_columns_that_had_no_part():
+    table = pl.read_csv(CASES / "dose/reference_item.csv").with_columns(room=pl.lit("cellar"))
+    printed = str(assaystat.dose(table, model="probit"))
+    assert 'Columns not used: "room".' in printed
+    assert "4 from a positive control or reference item" in " ".join(printed.split())

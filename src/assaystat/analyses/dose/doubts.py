@@ -64,7 +64,7 @@ def _check_response(
         if bounds and (reached or (not called_response and (2 * value >= total).any())):
             raise _organisms_or_response(rows, layout, f'never exceed column "{column}"')
     at_top = (value == value.max()) * found.count
-    piled = at_top[control].sum() >= _CONTROLS_AT_CEILING * max(found.count[control].sum(), 1)
+    piled = at_top[control].sum() >= _CONTROLS_AT_CEILING * max(int(found.count[control].sum()), 1)
     if piled and at_top.sum() >= _AT_CEILING and not called_response:
         raise _organisms_or_response(rows, layout, f"pile up at {value.max():g}")
 

@@ -84,10 +84,8 @@ def _rows(layout: DoseLayout, request: DoseRequest, by: Sequence[str]) -> tuple[
     others = [column for column in source.columns if column not in known]
     looked_at = others[:_MOST_OTHER_COLUMNS]
     rows = tally(source, [*columns, *looked_at], where=request.where, count=count, noun="result")
-    unused = [column for column in others if column not in filtered]
-    unused = [
-        column for column in unused if column not in looked_at or not names_controls(rows, column)
-    ]
+    labels = [column for column in looked_at if names_controls(rows, column)]
+    unused = tuple(column for column in others if column not in (*filtered, *labels))
     return replace(rows, intake=rows.intake and replace(rows.intake, unused=unused)), looked_at
 
 

@@ -50,7 +50,7 @@ class DoseRefusals:
         known = self.used & (level >= 0)
         if len(labels) < 2 or not known.any():
             return
-        found, level, tests = self.found.take(known), level[known], self.found.test.max() + 1
+        found, level, tests = self.found.take(known), level[known], self.found.tests
         numeric, where = self.rows.is_numeric(column), f'Column "{column}" of {self.rows.name}'
         self._tests(
             _several_series(found, level, tests, numeric),
@@ -73,7 +73,7 @@ class DoseRefusals:
         problem = "is negative. Give the doses themselves, not their logarithms"
         self._cells(dose < 0, layout.dose, problem)
         dosed, control = used & (dose > 0), used & (dose == 0)
-        doses = _distinct(found.test[dosed], dose[dosed], found.test.max() + 1)
+        doses = _distinct(found.test[dosed], dose[dosed], found.tests)
         self._tests(doses < 2, "A curve needs at least two concentrations besides the control.")
         self._tests(doses > MOST_DOSES, f"A test may have {MOST_DOSES} concentrations. Round them.")
         far = dose / _WIDEST_RANGE > found.lowest(dosed)
@@ -89,7 +89,7 @@ class DoseRefusals:
 
     def sound_tests(self) -> Flags:
         """Raises the first test's reason if none is left."""
-        sound = ~np.isin(np.arange(self.found.test.max() + 1), list(self.errors))
+        sound = ~np.isin(np.arange(self.found.tests), list(self.errors))
         if not sound.any():
             raise self.errors[0]
         return sound
@@ -130,7 +130,7 @@ def _odd_group(found: ReplicateRows, level: Integers, tests: int) -> Flags:
     treated, control = np.bincount(series, dosed) > 0, np.bincount(series, ~dosed) > 0
     tells_controls = np.bincount(test[first], treated & control, tests) == 0
     tells_controls &= np.bincount(test[first], control, tests) > 0
-    leading, group = distinct_rows(test, found.dose, found.kind == Treatment.SOLVENT)
+    leading, group = distinct_rows(test, found.dose, 1 * (found.kind == Treatment.SOLVENT))
     mixed = np.bincount(test[leading], _distinct(group, level) > 1, tests)
     names_groups = tells_controls & (2 * mixed < np.bincount(test[leading], minlength=tests) - 1)
     doses = _distinct(series, found.dose)

@@ -23,6 +23,10 @@ class ReplicateRows:
     count: Integers
 
     @property
+    def tests(self) -> int:
+        return int(self.test.max()) + 1
+
+    @property
     def complete(self) -> Flags:
         return np.isfinite(self.dose + self.value + self.total) & (self.total != 0)
 
@@ -38,7 +42,7 @@ class ReplicateRows:
 
     def lowest(self, among: Flags) -> Floats:
         """For each row, the lowest dose `among` its test's rows."""
-        lowest = np.full(self.test.max() + 1, np.inf)
+        lowest = np.full(self.tests, np.inf)
         np.minimum.at(lowest, self.test[among], self.dose[among])
         return lowest[self.test]
 

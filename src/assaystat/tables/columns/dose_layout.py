@@ -55,7 +55,7 @@ class DoseRequest:
     across: Sequence[str] = ()
     pool: bool = False
     by: Sequence[str] = ()
-    where: Sequence[str] = ()
+    where: Sequence[str] | Mapping[str, str | float] = ()
     count: str | None = None
     response_is_count: bool | None = None
 
