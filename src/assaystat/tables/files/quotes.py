@@ -19,7 +19,7 @@ _CHUNK_BYTES = 1 << 16
 _ADVICE = "Look for a stray quotation mark."
 
 
-class Splitter:
+class LineSplitter:
     """A quotation mark opens a cell only at its start, after any spaces: `6" swab` is plain text.
 
     `sample` holds the first lines, which show how many cells a row has.

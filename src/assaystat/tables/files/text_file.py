@@ -28,7 +28,7 @@ from assaystat.tables.files.header import (
     count_footnotes,
     find_header,
 )
-from assaystat.tables.files.quotes import Splitter
+from assaystat.tables.files.quotes import LineSplitter
 from assaystat.tables.spelling import NUMBER, tidy
 
 SMALL_BYTES = 200_000
@@ -50,7 +50,7 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
         lines = list(islice(text, SAMPLE_ROWS))
         _check_width(name, lines[:: SAMPLE_ROWS // 10])
         separator = _separator(lines)
-        splitter = Splitter(name, separator, lines)
+        splitter = LineSplitter(name, separator, lines)
         size = text.seek(0, io.SEEK_END)
         text.seek(0)
         if size <= SMALL_BYTES:
