@@ -43,13 +43,12 @@ def test_the_answer_leads_with_the_serovars():
 
 def test_a_screen_does_not_say_that_it_rose():
     cutoffs = pl.DataFrame({"drug": ["CIP"], "value": [0.06]})
-    report = assaystat.screen(
-        pl.read_csv(CASE.read_bytes().replace(b"Typhi", b"Kentucky")), cutoffs=cutoffs
-    )
+    data = pl.read_csv(CASE.read_bytes().replace(b"Typhi", b"Kentucky"))
+    report = assaystat.screen(data, cutoffs=cutoffs)
     assert report["summary"]["finding"].to_list() == ["changed mix"]
-    assert "Salmonella Typhi went from 10%" in report["summary"]["what_moved"][0]
+    assert "Salmonella Kentucky went from 10%" in report["summary"]["what_moved"][0]
     assert mixes(report) == ["resistant share"]
-    held = assaystat.screen(CASE, cutoffs=cutoffs, adjust=["organism"])
+    held = assaystat.screen(data, cutoffs=cutoffs, adjust=["organism"])
     assert held["summary"]["finding"].to_list() == ["no clear change"]
 
 
