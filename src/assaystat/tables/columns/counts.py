@@ -24,7 +24,7 @@ from assaystat.tables.columns.headings import heading
 from assaystat.tables.columns.reshape import year_headers
 from assaystat.tables.columns.unnamed import drugs_column
 from assaystat.tables.files.source import Source
-from assaystat.tables.spelling import fold, words
+from assaystat.tables.spelling import words
 
 # The chance that single isolates would have had no ties. Several groupings are tried, so it has to
 # be small. Results that are also in order are suspect far sooner, and are then asked about.
@@ -32,16 +32,19 @@ _SURE, _UNLIKELY, _SUSPECT = 1e-4, 2e-3, 0.1
 _FEWEST_IN_A_SCALE = 5
 # A row entered twice does not hide a table of counts, if isolates would have had 20 times the ties.
 _SLIPS = 0.05
-_GROUPINGS_KEPT, _MOST_LABELS = 3, 40  # these bound the search
+_GROUPINGS_KEPT, _MOST_LABELS = 6, 30  # these bound the search
+_MOST_DRUGS = 4  # more drugs side by side are isolates' profiles
 _NOT_COUNTS = (roles.TIME, roles.ISOLATE, roles.PATIENT, roles.LOWEST, roles.HIGHEST)
 
 
 def find_count(source: Source, given: str | None, value: str, sign: str | None) -> str | None:
     """The column that says how many isolates had the result in `value`. "none" overrules."""
-    if given is not None and fold(given) == "none" and given not in source.columns:
+    if roles.declines_count(source, given):
         return None
     if plain := roles.find_column(source, roles.COUNT, given, required=False):
         return plain
+    if sum(heading(each).known for each in source.columns) > _MOST_DRUGS:
+        return None
     others = dict(first_rows(source))
     result = others.pop(value)
     candidates = [each for each in others if _could_count(each, others[each])]
@@ -138,8 +141,8 @@ def _grouping(
             if _varies(codes, groups)
         )
         # Groups of two may be one isolate's two drugs.
-        large = {tied_pairs(each): each for each in finer if tied_pairs(each) > 0.6 * len(cells)}
-        kept = sorted(large.values(), key=ties_for_size)[:_GROUPINGS_KEPT]
+        large = {ties_for_size(each): each for each in finer if tied_pairs(each) > 0.6 * len(cells)}
+        kept = [large[ties] for ties in sorted(large)[:_GROUPINGS_KEPT]]
         best = min([best, *kept], key=ties_for_size)
     return best
 

@@ -153,6 +153,8 @@ def find_column(
     source: Source, role: Role, given: str | None, *, required: bool = True
 ) -> str | None:
     """The column that the user gave, or else the one whose header plainly has the role."""
+    if role.option == "count" and declines_count(source, given):
+        return None
     if given is not None:
         return source.column(given, role.option)
     fitting = role.best(source.columns)
@@ -161,6 +163,11 @@ def find_column(
     if required and not fitting:
         raise no_column(source, role)
     return only_column(source, role, fitting)
+
+
+def declines_count(source: Source, given: str | None) -> bool:
+    """Whether the user said that each row stands for itself."""
+    return given is not None and given.lower() == "none" and given not in source.columns
 
 
 def only_column(source: Source, role: Role, fitting: list[str]) -> str | None:

@@ -65,16 +65,16 @@ def _far_values(numbers: Floats, rows: Rows) -> list[float]:
         ranked, scarce = sign * values[::-sign], rare[::-sign]
         for number in range(min(_MOST_AT_AN_END, len(values) - 2), 0, -1):
             ends, rest = ranked[:number], ranked[number:]
-            gap = ends[-1] - rest[0]
+            gap = float(ends[-1] - rest[0])
             # The other end may hold a slip too.
             span = rest[0] - (max(rest[-1], (sign * inner).min()) if len(rest) > 4 else rest[-1])
             if all(_CODE.fullmatch(f"{sign * each:g}") for each in ends):
-                lone = gap > span * (_RANGES_APART if abs(ends[-1]) < 99 else 1)
+                lone = bool(gap > span * (_RANGES_APART if abs(ends[-1]) < 99 else 1))
                 lone |= sign < 0 and rest[0] <= 0 < ends[-1]  # negative among positives
             elif years:
-                lone = scarce[:number].all() and gap > max(_YEARS_APART, span)
+                lone = all(scarce[:number]) and gap > max(_YEARS_APART, span)
             else:
-                lone = scarce[:number].all() and gap > _RANGES_APART * span
+                lone = all(scarce[:number]) and gap > _RANGES_APART * span
                 lone = lone and _beyond_the_tail(ends[-1] - rest[-1], rest[:-1] - rest[-1])
             if lone:
                 far += (sign * ends).tolist()

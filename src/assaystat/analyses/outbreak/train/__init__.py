@@ -19,6 +19,7 @@ lazy from assaystat.analyses.outbreak.train.wording import methods, notes, origi
 lazy from assaystat.analyses.outbreak.wording import label
 lazy from assaystat.core.result import Note, Result
 lazy from assaystat.models.outbreak.agent_model import STANDARD
+lazy from assaystat.tables.columns.roles import COUNT, find_column
 lazy from assaystat.tables.files.source import Source, open_table
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.tally import tally
@@ -97,7 +98,7 @@ def train(
         raise InputError(f"{named('period_start')} needs a column of years: {advice}.", "time")
     by = source.each_column(by, "by")
     needed = columns_to_read(source, layout.columns, [*layout.further, *by])
-    count = count and source.column(count, "count")
+    count = count and find_column(source, COUNT, count, required=False)
     rows = tally(source, needed, where=where, count=count, noun="outbreak")
 
     def analyse(group: Rows) -> Result:
