@@ -21,13 +21,13 @@ def run() -> Iterator[tuple[str, ...]]:
             dates = results["year"].unique().sort()
             if len(dates) > 3:
                 outcomes.append(_outcome(results, dates[-1], ecoff, file.log2))
-            for first, withheld in zip(dates, dates[EARLIER:], strict=False):
+            for first, withheld in zip(dates[::EARLIER], dates[EARLIER::EARLIER], strict=False):
                 window = results.filter(pl.col("year").is_between(first, withheld))
                 within.append(_outcome(window, withheld, ecoff, file.log2))
         last += outcomes
         yield file.name, "The last year", *_held(outcomes)
     yield "**All real files**", "The last year", *_held(last)
-    yield "**All real files**", f"Each year, after the {EARLIER} before it", *_held(within)
+    yield "**All real files**", f"Every {EARLIER}th year, from those before", *_held(within)
 
 
 def _outcome(
