@@ -68,7 +68,7 @@ def candidates(label: str) -> frozenset[Antimicrobial]:
     """Every agent that the label could stand for."""
     names, codes = _vocabulary()
     found = codes.get(fold(label)) or names.get(_key(label)) or codes.get(words(label))
-    return frozenset(found or names.get(_key(without_code(label)), ()))
+    return frozenset(found or names.get(_key(without_code(label))) or ())
 
 
 def without_code(label: str) -> str:

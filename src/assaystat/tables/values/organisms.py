@@ -37,7 +37,8 @@ def are_organisms(labels: Iterable[str]) -> bool:
 @cache
 def _vocabulary() -> tuple[dict[str, set[str]], dict[str, str]]:
     """The species of each genus, and the name of each code."""
-    genera, codes = {}, {}
+    genera = {}
+    codes: dict[str, str] = {}
     for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
         if not line.startswith("#"):
             (genus, _, own), *species = (word.partition("=") for word in line.split())
