@@ -23,8 +23,9 @@ from assaystat.tables.columns.dose_layout import (
     DoseLayout,
     DoseRequest,
 )
+from assaystat.tables.files.source import Source
 from assaystat.tables.rows.dose_results import read_results
-from assaystat.tables.rows.doses import names_controls, read_doses, with_labels
+from assaystat.tables.rows.doses import MOST_LABELS, names_controls, read_doses, with_labels
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import tally
 
@@ -82,11 +83,18 @@ def _rows(layout: DoseLayout, request: DoseRequest, by: Sequence[str]) -> tuple[
     filtered = [each.column for each in source.conditions(request.where)]
     known = (*columns, count, layout.wide, layout.corner)
     others = [column for column in source.columns if column not in known]
-    looked_at = others[:_MOST_OTHER_COLUMNS]
+    looked_at = [each for each in others if not _names_vessels(source, each)][:_MOST_OTHER_COLUMNS]
     rows = tally(source, [*columns, *looked_at], where=request.where, count=count, noun="result")
     labels = [column for column in looked_at if names_controls(rows, column)]
     unused = tuple(column for column in others if column not in (*filtered, *labels))
     return replace(rows, intake=rows.intake and replace(rows.intake, unused=unused)), looked_at
+
+
+def _names_vessels(source: Source, column: str) -> bool:
+    """Whether each row has a name of its own, so that reading them would only stop rows merging."""
+    if REPLICATE.rank(column) is None:
+        return False
+    return source.collect([column], MOST_LABELS + 1)[column].n_unique() > MOST_LABELS
 
 
 def _replicates(

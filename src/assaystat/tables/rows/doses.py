@@ -18,6 +18,8 @@ from assaystat.tables.values.dose import (
     treatment_named,
 )
 
+MOST_LABELS = 2_000  # a column with more holds names or measurements, not the groups' labels
+
 
 def read_amounts(rows: Rows, column: str) -> tuple[Floats, Flags, str]:
     """Each row's number, infinite for other text; whether it came with a unit; and that unit."""
@@ -50,6 +52,8 @@ def with_labels(
 ) -> tuple[Floats, Integers]:
     """The doses and treatments, after what any of these columns says about controls."""
     for column in columns:
+        if len(rows.columns[column].values) > MOST_LABELS:
+            continue
         spelled = _kinds(rows, column, treatment_named)
         hinted = _kinds(rows, column, treatment_among_doses)
         at_zero = (doses == 0) & (hinted == Treatment.SOLVENT)
@@ -72,7 +76,8 @@ def with_labels(
 
 
 def names_controls(rows: Rows, column: str) -> bool:
-    return bool(_kinds(rows, column, treatment_named).any())
+    few = len(rows.columns[column].values) <= MOST_LABELS
+    return few and bool(_kinds(rows, column, treatment_named).any())
 
 
 def _kinds(rows: Rows, column: str, kind_of: Callable[[str], Treatment]) -> Integers:
