@@ -25,9 +25,9 @@ def isolates(seed=0, rise=0.0, effect=0.0, shift=0.0):
 
 
 def analysed(table, **columns):
-    return assaystat.trend(
-        table.with_columns(**{k: pl.Series(v) for k, v in columns.items()}), ecoff=0.125
-    )
+    table = table.with_columns(**{k: pl.Series(v) for k, v in columns.items()})
+    # A call in unknown words looks like a second species, which would stop the run.
+    return assaystat.trend(table, ecoff=0.125, pool_species=True)
 
 
 def test_the_answer_leads_with_the_serovars():

@@ -97,13 +97,13 @@ def _is_unexplained(column: str, glimpse: Glimpse) -> bool:
 
 
 def _may_differ(glimpse: Glimpse, results: Floats, zones: bool) -> bool:
-    """Whether the first rows leave a doubt: they may be sorted, or differ by half the gap."""
+    """Whether the first rows leave a doubt: they may be sorted, or differ by more than the gap."""
     if np.count_nonzero(np.diff(glimpse.codes)) < 2 * len(glimpse.labels):
         return True
     values = results / _MM_APART if zones else np.log2(results.clip(1e-9))
     parts = (values[at][np.isfinite(values[at])] for at in places_of(glimpse.codes))
     medians = [np.median(part) for part in parts if len(part)]
-    return not medians or np.ptp(medians) > 1.1
+    return not medians or bool(np.ptp(medians) > _DILUTIONS_APART + 0.1)  # 0.12 is 0.125
 
 
 def _follows(rows: Rows, column: str, other: str) -> bool:
@@ -132,4 +132,4 @@ def _differ(rows: Rows, column: str, measured: Flags, low: Floats, high: Floats,
             if np.isfinite(middle):  # a set that lies beyond the panel is resistant
                 middles.append(middle)
                 starts.append(np.quantile(low[at], _STRAYS, weights=count, method="inverted_cdf"))
-    return bool(middles) and max(starts) >= min(middles) + gap
+    return bool(middles and max(starts) >= min(middles) + gap)
