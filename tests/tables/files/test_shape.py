@@ -105,7 +105,7 @@ def test_a_long_file_is_made_plain_as_a_short_one_is(write):
             "ABC",
         ),
         (
-            "lab,mic,n\nA,1,120\nA,2,305\nA ges.,,425\nB,1,77\nB,2,410\nB ges.,,487\nAlle ges.,,912",
+            "lab,mic,n\nA,1,120\nA,2,305\nA ges.,,425\nB,1,77\nB,2,410\nB ges.,,487\nZ ges.,,912",
             "AABB",
         ),
         # A replicate that happens to be the others' mean, and a control that is their sum.
@@ -197,3 +197,19 @@ def test_simulated_sheets_are_never_misread(make, spoil, tmp_path):
     rng = np.random.default_rng(1)
     for sheet in (make(rng) for _ in range(8)):
         assert shapes.outcome(spoil(sheet), sheet, tmp_path / "sheet.csv") != "wrong"
+
+
+def test_a_pooled_level_in_a_long_table(write):
+    text = "lab,mic,n\nA,1,12\nA,2,40\nA,4,9\nB,1,18\nB,2,31\nTous,1,30\nTous,2,71\nTous,4,9"
+    assert cells(write(text))["lab"] == list("AAABB")
+    assert len(cells(write(text.replace("71", "70")))["lab"]) == 8
+
+
+def test_block_means_in_a_long_file(write):
+    young = np.random.default_rng(0).poisson(25, (1000, 4))
+    rows = [
+        f"{dose},{replicate},{value:g}"
+        for dose, own in enumerate(young)
+        for replicate, value in zip([*"ABCD", "Zorp"], [*own, own.mean()], strict=True)
+    ]
+    assert cells(write("\n".join(["dose,rep,young", *rows])))["rep"] == list("ABCD") * 1000

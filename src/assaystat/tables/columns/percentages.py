@@ -27,7 +27,8 @@ def counts_from_shares(source: Source, headers: list[str]) -> tuple[Floats, str]
     others = [column for column in source.columns if column not in headers]
     numbers = {column: Figures.of([texts[column]]).values[sums > 0, 0] for column in others}
     sizes = {name: n for name, n in numbers.items() if _could_be_n(name, n, sums[sums > 0])}
-    if rounding == 0.5 and not marked:
+    could_be_counts = rounding == 0.5 and not marked
+    if could_be_counts:
         equal = any((n == sums[sums > 0]).all() for n in numbers.values())
         if not sizes or equal:  # about a hundred isolates in each row
             return None
@@ -37,10 +38,8 @@ def counts_from_shares(source: Source, headers: list[str]) -> tuple[Floats, str]
         shares = np.nan_to_num(values) / whole
         counts = np.round(shares * n[:, None])
         fits = np.abs(counts - shares * n[:, None]) <= (rounding / whole + 1e-9) * n[:, None]
-        # Whole percentages that add up fit any large number, so there the header has to agree.
-        sure = roles.COUNT.rank(column) is not None or (
-            len(sizes) == 1 and size.max() < whole / rounding / 2 and len(size) > 1
-        )
+        # Under an unknown header, only cells that cannot be counts are taken for shares of it.
+        sure = roles.COUNT.rank(column) is not None or (len(sizes) == 1 and not could_be_counts)
         if sure and fits.all() and (counts.sum(axis=1) == n).all():
             return counts, column
     way = (

@@ -63,8 +63,9 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[A
     low, high = expected[-2:]
     # The summary may have been worked out before the block's own decimals were rounded.
     finest = block.units.min(axis=0)
-    tolerance = 0.501 * lines.units + np.where(finest < 1, finest / 2, 0)
-    equal = np.abs(expected[:, None] - values) <= tolerance
+    gap, rounding = np.abs(expected[:, None] - values), 0.501 * lines.units
+    tolerance = rounding + np.where((finest < 1) & (gap > rounding), finest / 2, 0)
+    equal = gap <= tolerance
     compared = np.isfinite(values) & np.isfinite(low)
     key = (low == high) & (values == low) & (not exact)
     misses = (compared & ~equal & ~key).sum(axis=2)
@@ -76,9 +77,10 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[A
         chance = 1.0
         twin = ((block.values == values[line]) | ~compared[line]).all(axis=1).any()
         # A control or the highest dose is often the extreme throughout.
-        if not twin and name not in ("minimum", "maximum"):
+        if not twin and len(block.values) > 1 and name not in ("minimum", "maximum"):
             rivals = expected[statistic, compared[line]]
-            chance = _chance(values[line, at], tolerance[line, at], block.values[:, at], rivals)
+            within = tolerance[statistic, line, at]
+            chance = _chance(values[line, at], within, block.values[:, at], rivals)
             chance *= _MORE_DIGITS ** (lines.units[line] < finest)[at].sum()
             chance = min(chance * _MISS ** min(int(misses[statistic, line]), 100), 1)
         if (best := found[line]) is None or chance < best.chance:

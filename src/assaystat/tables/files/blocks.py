@@ -97,7 +97,7 @@ def filled_down(cells: Cells, keys: Sequence[str]) -> Cells:
             return series.with_columns(fills)
         return pl.DataFrame(series).with_columns(fills).to_dict()
 
-    return replace(cells, read=read)
+    return replace(cells, read=read, start=None)
 
 
 def _column(name: str) -> pl.Expr:

@@ -30,6 +30,7 @@ class Cells:
     stacking: Stacking | None = None
     turned: bool = False
     ending: Sequence[Sequence[str]] = ()  # a long text's last rows, which polars is slow to reach
+    start: Callable[[int], Cells] | None = None  # the first rows, where whole columns are costly
 
     @property
     def copies(self) -> int:
@@ -48,7 +49,7 @@ class Cells:
 
     def collect(self, columns: Sequence[str], rows: int | None = None) -> SeriesByName:
         """The first `rows` of some columns, or all of them."""
-        series = self.read(columns)
+        series = (self.start(rows) if self.start and rows else self).read(columns)
         if isinstance(series, pl.LazyFrame):
             return series.slice(0, rows).collect().to_dict()
         return {column: values.slice(0, rows) for column, values in series.items()}

@@ -1,6 +1,7 @@
 """Callers' data frames, and Parquet files. Numeric columns stay numeric."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -48,7 +49,8 @@ def read_foreign(data: Any) -> Cells:
         cells = zip(series.to_list(), series.is_null().to_list(), strict=True)
         return pl.Series([None if null else str(cell) for cell, null in cells], dtype=pl.String)
 
-    return _eager_cells(frame.columns, convert)
+    cells = _eager_cells(frame.columns, convert)
+    return replace(cells, start=cache(lambda rows: read_foreign(frame.head(rows).to_native())))
 
 
 def _eager_cells(originals: Sequence[object], series_at: Callable[[int], pl.Series]) -> Cells:

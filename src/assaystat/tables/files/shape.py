@@ -15,11 +15,13 @@ from assaystat.tables.files.cells import Cells, SeriesByName
 from assaystat.tables.files.summaries import (
     MOST_IN_A_RUN,
     MOST_KEYS,
+    starts_with_summarised_blocks,
     summary_rows,
     words_among_numbers,
 )
 
 HEAD_ROWS = 300
+_FEW_CELLS = 10_000
 
 
 class PlainTable(NamedTuple):
@@ -36,8 +38,7 @@ def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> Pla
     if cells.turned:
         remarks.append("The names run down the first column, so each column was read as a row.")
     if cells.columns and not as_written:
-        head = as_text(cells, cells.columns, HEAD_ROWS)
-        if summaries := _find_summaries(cells, head):
+        if summaries := _find_summaries(cells):
             rows = cells.row_numbers(np.array(list(summaries)))
             found = [f"{row} ({kind})" for row, kind in zip(rows, summaries.values(), strict=True)]
             found[10:] = [f"{len(found) - 10:,} more"] if found[10:] else []
@@ -46,7 +47,7 @@ def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> Pla
                 f"To keep them, give {named('as_written', True)}."
             )
             cells = _without(cells, list(summaries))
-            head = as_text(cells, cells.columns, HEAD_ROWS)
+        head = as_text(cells, cells.columns, HEAD_ROWS)
         certain, doubtful = find_keys(cells, {name: head[name].to_list() for name in head})
         keys += [key for key in certain if key not in keys]
     if keys:
@@ -79,16 +80,19 @@ def _has_text(kind: pl.DataType) -> bool:
     return not (kind.is_nested() or kind.is_object() or kind in (pl.Binary, pl.Duration))
 
 
-def _find_summaries(cells: Cells, head: SeriesByName) -> dict[int, str]:
+def _find_summaries(cells: Cells) -> dict[int, str]:
     """A long table is read whole only if its first or last rows suggest that it has summaries."""
-    names, texts = list(head), list(head.values())
-    if len(texts[0]) == HEAD_ROWS:
-        numeric = 2 * np.isfinite(Figures.of(texts).values).sum(axis=0) > HEAD_ROWS
+    names, rows = cells.columns, max(HEAD_ROWS, _FEW_CELLS // len(cells.columns))
+    head = as_text(cells, names, rows)
+    texts = list(head.values())
+    if len(texts[0]) == rows:
+        numeric = 2 * np.isfinite(Figures.of(texts).values).sum(axis=0) > rows
         if not numeric.any():
             return {}
         columns = np.compress(numeric, names).tolist()
         tail = _texts(cells.last_rows(columns, MOST_IN_A_RUN))
-        if not _has_stranger([pl.concat([head[name], tail[name]]) for name in columns]):
+        ends = [pl.concat([head[name], tail[name]]) for name in columns]
+        if not (_has_stranger(ends) or starts_with_summarised_blocks(texts)):
             return {}
         numeric[:MOST_KEYS] = True  # with the labels
         texts = list(as_text(cells, np.compress(numeric, names).tolist(), None).values())
@@ -116,5 +120,6 @@ def _without(cells: Cells, positions: list[int]) -> Cells:
     return replace(
         cells,
         read=read,
+        start=None,
         row_numbers=lambda at: cells.row_numbers(at + kept_before.searchsorted(at, "right")),
     )

@@ -1,6 +1,7 @@
 """Rows and columns that only summarise the others, whatever their labels."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from math import prod
@@ -9,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from assaystat.core.arrays import Flags
+from assaystat.core.arrays import Flags, Floats, distinct_rows, sum_by
 from assaystat.tables.files.arithmetic import BEYOND_CHANCE, Agreement, Figures, agreements
 from assaystat.tables.spelling import NO_VALUE
 
 MOST_IN_A_RUN = 8  # summaries that follow each other: mean, sd, n and so on
 MOST_KEYS = 4  # columns before the results
+_FIRST_BLOCKS = 200  # rows
 # A label is no proof, but it makes a match less of a coincidence.
 _WORD_AMONG_NUMBERS = 0.02
 _USUAL_LABEL = re.compile(r"(?i)\b(?:totals?|sum|mean|average|avg|median|s\.?d|st\.?dev|pooled)\b")
@@ -34,11 +36,50 @@ def summary_rows(texts: Sequence[pl.Series]) -> dict[int, str]:
     if len(numeric) < 3 or not numeric.any():
         return {}
     words = words_among_numbers(texts)
-    figures = figures.at(slice(None), numeric.any(axis=0))
+    values, figures = figures.values, figures.at(slice(None), numeric.any(axis=0))
     candidates = {marked.tobytes(): marked for marked in _candidates(texts, words)}
     for marked in sorted(candidates.values(), key=np.count_nonzero, reverse=True):
         if (~marked).sum() >= 2 and (found := _summaries(texts, figures, marked, words)):
             return found
+    return _pooled_level(texts, values)
+
+
+def starts_with_summarised_blocks(texts: Sequence[pl.Series]) -> bool:
+    """Whether, in the first rows of a long table, one label marks a summary of each block."""
+    figures = Figures.of([column[:_FIRST_BLOCKS] for column in texts])
+    for column in texts[:MOST_KEYS]:
+        labels = column[:_FIRST_BLOCKS].str.extract(r"(\p{L}\S*)$").fill_null("").to_numpy()
+        for label, times in Counter(labels).most_common(2 * MOST_IN_A_RUN):
+            places = np.flatnonzero(labels == label)
+            if not (label and 3 <= times <= len(labels) / 3 and places[0] >= 2):
+                continue
+            chance = 1.0
+            for at in places[:MOST_IN_A_RUN]:
+                (fit,) = agreements(figures.at([at]), figures.at(slice(at - places[0], at)))
+                if not fit:
+                    break
+                if (chance := chance * fit.chance) < BEYOND_CHANCE:
+                    return True
+    return False
+
+
+def _pooled_level(texts: Sequence[pl.Series], values: Floats) -> dict[int, str]:
+    """The rows of a level such as "All laboratories", whose counts add up those of the others."""
+    counts = np.nan_to_num(values)
+    for at, end in product(range(len(texts[:MOST_KEYS])), (0, -1)):
+        pooled = (texts[at] == texts[at][end]).to_numpy()
+        own, rest = counts[pooled].sum(axis=0), counts[~pooled].sum(axis=0)
+        summed = (own == rest) & (own > 0)
+        if not summed.any() or texts[at].n_unique() < 3 or np.isfinite(values[end, at]):
+            continue
+        keys = [column for other, column in enumerate(texts) if other != at and not summed[other]]
+        codes = (key.rank("dense").to_numpy().astype(np.intp) for key in keys)
+        place = distinct_rows(np.zeros(len(pooled), np.intp), *codes)[1]
+        signed = np.where(pooled[:, None], counts, -counts)[:, summed]
+        chance = np.prod(1 / (1 + np.abs(counts[pooled][:, summed])))
+        balanced = not sum_by(place, signed, place.max() + 1).any()
+        if balanced and 1 < len(set(place[pooled])) == pooled.sum() and chance < BEYOND_CHANCE:
+            return dict.fromkeys(np.flatnonzero(pooled).tolist(), "sum")
     return {}
 
 
@@ -127,7 +168,9 @@ def _summaries(
             fits[at] = fit
     # The row beside the data could be a last replicate, so it needs evidence of its own.
     nearest = [int(run[0]) for run in runs[1::2]]
-    chance = prod(fits[at].chance for at in nearest)
+    # Copies of one block are one coincidence.
+    blocks = (figures.values[block].tobytes() for block in runs[::2])
+    chance = prod(fits[at].chance for at in dict(zip(blocks, nearest, strict=True)).values())
     plain = int(runs[0][0])
     labels = [column for column in texts if not _USUAL_LABEL.search(column[plain])]
     if all(any(_USUAL_LABEL.search(column[at]) for column in labels) for at in nearest):
