@@ -6,7 +6,8 @@ from collections.abc import Collection
 from assaystat.tables.columns.headings import heading
 from assaystat.tables.columns.roles import SIGN_WORDS, VALUE_WORDS
 from assaystat.tables.spelling import words
-from assaystat.tables.values.species import is_host, is_microbe
+from assaystat.tables.values.organisms import is_microbe
+from assaystat.tables.values.species import is_host
 
 _ORIGIN = re.compile(
     r"\b(?:sero(?:var|type|group)|(?:sub)?species|organism|lineage|clade|st|mlst|sequence type"

@@ -88,8 +88,8 @@ def read_export(
     used = [each for each in needed if each not in (*naming[-1:], first.serovars)]
     unused = grouping_columns(source, used) if read_unused and column else []
     if len(layouts) == 1 and not (first.drugs and naming):
-        used = [each for each in needed if each and each not in (isolate, patient, first.count)]
-        if doubt := next(dividers(first, used, tuple(where)), None):
+        known = [each for each in needed if each and each not in (isolate, patient, first.count)]
+        if doubt := next(dividers(first, known, tuple(where)), None):
             options = f"{named('drug_column')}, {named('species')} or {named('adjust')}"
             raise InputError(f"{doubt[1]} Name it with {options}.", "drug_column")
     rows = found.store.rows([*needed, *unused, *(each.column for each in filters)])
