@@ -15,7 +15,7 @@ from assaystat.tables.rows.lone import lone_values
 from assaystat.tables.rows.pooling import tally_results
 from assaystat.tables.rows.variables import Variable
 
-TABLES = 200
+TABLES = 100
 
 
 def isolates(rng, size):

@@ -23,6 +23,7 @@ from assaystat.tables.columns.dose_layout import (
     DoseLayout,
     DoseRequest,
 )
+from assaystat.tables.columns.roles import COUNT, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.dose_results import read_results
 from assaystat.tables.rows.doses import MOST_LABELS, names_controls, read_doses, with_labels
@@ -78,7 +79,7 @@ def read_tests(layout: DoseLayout, request: DoseRequest) -> DoseReading:
 def _rows(layout: DoseLayout, request: DoseRequest, by: Sequence[str]) -> tuple[Rows, list[str]]:
     """The rows, and their further columns, which could name controls or tell tests apart."""
     source = layout.source
-    count = request.count and source.column(request.count, "count")
+    count = request.count and find_column(source, COUNT, request.count, required=False)
     columns = list(dict.fromkeys([*filter(None, layout.taken.values()), *by]))
     filtered = [each.column for each in source.conditions(request.where)]
     known = (*columns, count, layout.wide, layout.corner)

@@ -67,10 +67,11 @@ def _far_values(numbers: Floats, rows: Rows) -> list[float]:
             ends, rest = ranked[:number], ranked[number:]
             gap = float(ends[-1] - rest[0])
             # The other end may hold a slip too.
-            span = rest[0] - (max(rest[-1], (sign * inner).min()) if len(rest) > 4 else rest[-1])
+            last = max(rest[-1], (sign * inner).min()) if len(rest) > 4 else rest[-1]
+            span = float(rest[0] - last)
             if all(_CODE.fullmatch(f"{sign * each:g}") for each in ends):
                 lone = bool(gap > span * (_RANGES_APART if abs(ends[-1]) < 99 else 1))
-                lone |= sign < 0 and rest[0] <= 0 < ends[-1]  # negative among positives
+                lone |= bool(sign < 0 and rest[0] <= 0 < ends[-1])  # negative among positives
             elif years:
                 lone = all(scarce[:number]) and gap > max(_YEARS_APART, span)
             else:
