@@ -105,6 +105,7 @@ class Estimate:
     covariance: Floats
     flat: Floats
     jackknife: Jackknife | None = None
+    df: float | None = None  # for t limits without clusters
 
     @classmethod
     def at(
@@ -135,7 +136,7 @@ class Estimate:
         """Intervals for smooth functions of the parameters, given their values and gradients."""
         variance = ((gradients @ self.covariance) * gradients).sum(axis=1)
         known = np.isfinite(values) & (variance > 0)
-        df: Floats | float | None = None
+        df: Floats | float | None = self.df
         if self.jackknife:
             known &= ~leans_on(gradients, self.jackknife.lone)
             df = self.jackknife.df(gradients)

@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from assaystat.analyses.trend import end_runs, fitted_ends, unusual_words
-from assaystat.analyses.trend.quotes import among
+from assaystat.analyses.trend import among, end_runs, fitted_ends, unusual_words
 from assaystat.core.wording import number, p_equals
 from assaystat.models.trend.finding import Movement, at_new_panel
 from assaystat.models.trend.parts import Part

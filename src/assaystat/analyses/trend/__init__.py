@@ -15,6 +15,7 @@ lazy from assaystat.analyses.trend.fit import result_of as result_of
 lazy from assaystat.analyses.trend.mix import MixSearch
 lazy from assaystat.analyses.trend.mix import MixStory as MixStory
 lazy from assaystat.analyses.trend.mix import find_mix as find_mix
+lazy from assaystat.analyses.trend.quotes import among as among
 lazy from assaystat.analyses.trend.quotes import end_runs as end_runs
 lazy from assaystat.analyses.trend.quotes import fitted_ends as fitted_ends
 lazy from assaystat.analyses.trend.read import TrendColumns as TrendColumns
