@@ -111,7 +111,7 @@ def fit_pilot(data: Data, options: Iterable[str], shapes: Sequence[TrueShape]) -
     for shape in shapes or [best["model"]]:
         terms = dict(report["coefficients"].filter(model=shape).select("term", "estimate").rows())
         nec = report["estimates"].filter(model=shape, quantity="NEC", relation="=")["estimate"]
-        location = nec.first() if shape == "nec" else terms["ec50"]
+        location = nec.first() if shape == "nec" else terms.get("ec50", terms.get("scale"))
         if terms["slope"] is None or not location:
             raise InputError(
                 f"The pilot does not determine a {shape} curve: it needs two concentrations with "
