@@ -21,6 +21,7 @@ lazy from assaystat.analyses.outbreak.investigate.foods import (
 lazy from assaystat.analyses.outbreak.investigate.people import read_people
 lazy from assaystat.analyses.outbreak.investigate.prediction import predict_agent
 lazy from assaystat.analyses.outbreak.investigate.timing import read_record, time_cases
+lazy from assaystat.analyses.outbreak.investigate.unnamed import check_unused
 lazy from assaystat.analyses.outbreak.investigate.wording import METHODS, exposure_notes
 lazy from assaystat.analyses.outbreak.model_file import load_model
 lazy from assaystat.core.result import Result
@@ -115,6 +116,7 @@ def investigate(
         food=food,
         ignore=[*ignore, *by, *([count] if count else [])],
     )
+    check_unused(source, layout, served is not None, count is not None)
     rows = tally(source, [*layout.columns, *stratify, *by], where=where, count=count, noun="person")
     limits.check_size(source.name, int(rows.count.sum()), _MOST_PEOPLE, "people")
     unit = None if incubation_unit == "auto" else incubation_unit

@@ -73,6 +73,7 @@ class LineListColumns:
     others: list[str]
     chosen_foods: bool
     passed_over: list[str]
+    unexplained: list[str]
 
     @property
     def columns(self) -> list[str]:
@@ -106,7 +107,7 @@ def find_layout(
     """What the user named comes first, and no column gets two roles."""
     symptoms = dict(_named_symptom(source, entry) for entry in symptom)
     defining = source.each_column(case, "case")
-    symptoms = {column: _standard_name(column) or "" for column in defining} | symptoms
+    symptoms = {column: symptom_name(column) or "" for column in defining} | symptoms
     foods = source.each_column(food, "food")
     meals, onsets = source.each_column(meal, "meal"), source.each_column(onset, "onset")
     if ill and defining:
@@ -133,10 +134,11 @@ def find_layout(
     for role in given:
         single[role] = single.get(role) or next(iter(claim(role, free, 1)), None)
     for column in free:
-        if (name := _standard_name(column)) is not None and not _is_other_fact(column, name):
+        if (name := symptom_name(column)) is not None and not _is_other_fact(column, name):
             symptoms[column] = name
     rest = [column for column in free if column not in symptoms]
-    others = foods or [each for each in rest if not re.fullmatch(_NOT_EXPOSURES, words(each))]
+    unexplained = [each for each in rest if not re.fullmatch(_NOT_EXPOSURES, words(each))]
+    others = foods or unexplained
     return LineListColumns(
         None if defining else single[_ILL],
         single[_ATTENDED],
@@ -148,10 +150,11 @@ def find_layout(
         others,
         bool(foods),
         [column for column in rest if column not in others],
+        unexplained,
     )
 
 
-def _standard_name(column: str) -> str | None:
+def symptom_name(column: str) -> str | None:
     """Empty for a symptom that the prediction does not use, and None for any other column."""
     fits = (
         name for name, word in _SYMPTOMS.items() if re.fullmatch(containing(word), words(column))
@@ -168,7 +171,7 @@ def _is_other_fact(column: str, name: str) -> bool:
 def _named_symptom(source: Source, entry: str) -> tuple[str, str]:
     header, equals, meaning = entry.rpartition("=")
     column = source.column(header if equals else entry, "symptom")
-    name = _standard_name(meaning if equals else column)
+    name = symptom_name(meaning if equals else column)
     if equals and not name:
         known = ", ".join(filter(None, _SYMPTOMS))
         raise InputError(f'{named("symptom")}: "{meaning}" is not one of {known}.', "symptom")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from assaystat.analyses.outbreak.investigate.columns import LineListColumns
+from assaystat.analyses.outbreak.investigate.unnamed import check_not_attendance, check_not_illness
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
@@ -44,6 +45,10 @@ def read_people(rows: Rows, layout: LineListColumns, codes: Codes, has_onset: Fl
         ill = reader.required(layout.ill, "ill")
     else:
         ill = _cases(reader, layout, symptoms, has_onset)
+        if not (layout.defining or layout.chosen_foods):
+            check_not_illness(rows.name, foods, ill == 1, reader.count)
+    if not (layout.attended or layout.chosen_foods):
+        check_not_attendance(rows.name, foods, reader.count)
 
     left_out = {}
     if layout.attended:
@@ -78,7 +83,9 @@ class _AnswerReader:
     def required(self, column: str, option: str) -> Floats:
         answers = read_answers(self.rows, column, self.codes)
         if answers.odd.any() and not self._readable(answers):
-            problem = f"is neither yes nor no. {_declare()}"
+            problem = (
+                f"is neither yes nor no. {_declare()} Or name another column with {named(option)}"
+            )
             raise self.rows.error(self.rows.first(answers.odd), column, problem, option)
         if answers.blank.any() and not (answers.values == 0).any():
             option = named("no", f"{column}=blank")

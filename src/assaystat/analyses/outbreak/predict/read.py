@@ -15,12 +15,13 @@ from assaystat.analyses.outbreak.rows import (
     value_columns,
 )
 from assaystat.analyses.outbreak.typed_values import PATIENTS, TypedValues, level_indicators
+from assaystat.analyses.outbreak.unnamed_values import check_absent
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.core.arrays import Flags
-from assaystat.core.options import Pairs
+from assaystat.core.options import Pairs, named
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
-from assaystat.models.outbreak.agent_model import INCUBATION, AgentModel
+from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.comparison import ProfileComparison
 from assaystat.tables.columns.roles import Role, find_column
 from assaystat.tables.files.source import Source
@@ -30,6 +31,7 @@ from assaystat.tables.spelling import NO_LABEL, NO_VALUE, words
 
 MOST_OUTBREAKS = 100_000
 
+_NONE = "none"
 _ABSENT = re.compile(r"no?|f(?:alse)?|0(?:[.,]0*)? ?(?:%|/ ?\d+)?")
 _PRESENT = re.compile(r"y(?:es)?|t(?:rue)?|\d+(?:[.,]\d*)? ?(?:%|/ ?\d+)?")
 
@@ -55,6 +57,8 @@ class NewOutbreaks:
 def outbreak_columns(model: AgentModel, source: Source, given: Mapping[str, str]) -> dict[str, str]:
     used, found = (OUTBREAK, *model.inputs, *model.levels, PATIENTS), {}
     for name in (*used, *SIGNS):
+        if name in SYMPTOMS and given.get(name) == _NONE and _NONE not in source.columns:
+            continue
         if name in ROLES:
             found[name] = find_column(
                 source, ROLES[name], given.get(name), required=name == INCUBATION
@@ -64,7 +68,10 @@ def outbreak_columns(model: AgentModel, source: Source, given: Mapping[str, str]
         elif name in SIGNS:
             fitting = Role(name, "a warning sign", (SIGNS[name].header,)).best(source.columns)
             found[name] = fitting[0] if fitting else None
-    return {name: column for name, column in found.items() if column}
+    columns = {name: column for name, column in found.items() if column}
+    absent = [name for name in model.inputs if name in SYMPTOMS and name not in (*columns, *given)]
+    check_absent(source, absent, columns.values(), lambda name: named(name, _NONE))
+    return columns
 
 
 def read_outbreaks(

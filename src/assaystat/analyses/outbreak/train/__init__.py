@@ -16,6 +16,7 @@ lazy from assaystat.analyses.outbreak.train.fit import AgentClasses, TrainedAgen
 lazy from assaystat.analyses.outbreak.train.read import PastOutbreaks, RecordColumns, read_periods
 lazy from assaystat.analyses.outbreak.train.tables import tables_of
 lazy from assaystat.analyses.outbreak.train.wording import methods, notes, origin, saved
+lazy from assaystat.analyses.outbreak.unnamed_values import check_absent
 lazy from assaystat.analyses.outbreak.wording import label
 lazy from assaystat.core.result import Note, Result
 lazy from assaystat.models.outbreak.agent_model import STANDARD
@@ -99,6 +100,9 @@ def train(
     by = source.each_column(by, "by")
     needed = columns_to_read(source, layout.columns, [*layout.further, *by])
     count = count and find_column(source, COUNT, count, required=False)
+    absent = [name for name in STANDARD if name not in (*layout.columns, *ignored)]
+    taken_up = [*layout.columns.values(), *layout.further, *by, *filter(None, [count])]
+    check_absent(source, absent, taken_up, lambda name: named("without", name.replace("_", "-")))
     rows = tally(source, needed, where=where, count=count, noun="outbreak")
 
     def analyse(group: Rows) -> Result:
