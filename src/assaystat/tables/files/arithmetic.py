@@ -67,6 +67,7 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[A
     tolerance = rounding + np.where((finest < 1) & (gap > rounding), finest / 2, 0)
     equal = gap <= tolerance
     compared = np.isfinite(values) & np.isfinite(low)
+    equal &= compared
     key = (low == high) & (values == low) & (not exact)
     misses = (compared & ~equal & ~key).sum(axis=2)
     allowed = 0 if exact else (equal & (values != 0)).sum(axis=2) // _MATCHES_FOR_A_MISS

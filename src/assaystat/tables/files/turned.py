@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate, groupby
 
 from assaystat.tables.files.header import VALUE, Row
 from assaystat.tables.spelling import NO_RESULT, NO_VALUE, words
 
 _LONGEST_NAME_LIST = 50
+_FEWEST_BLOCKS = 3
+_FAR_WIDER = 10  # than it is long, and than its first row has names
 # A hint for the sheets in which every cell is a number, and no two columns are alike.
 _USUAL_NAME = re.compile(
     r"years?|date|mics?|zones?|counts?|doses?|conc(?:entration)?|exposed|dead|alive|survivors"
@@ -37,7 +40,13 @@ def turned_rows(sample: Sequence[Row]) -> list[int]:
     usual = sum(bool(_USUAL_NAME.fullmatch(words(name))) for name in names)
     if usual >= 2 and 2 * usual >= len(names):
         return places
-    if None in kinds or len(cells[0]) <= len(rows):
+    if None in kinds:
+        return []
+    if any(_is_key(row[1:], width - 1) for row, kind in zip(rows, kinds, strict=True) if kind):
+        return places
+    if width > _FAR_WIDER * len(rows) and _FAR_WIDER * len(set(cells[0])) < width:
+        return places
+    if len(cells[0]) <= len(rows):
         return []
     # A header names each column once, and no row of words lies among the values under it.
     repeated = [3 * len(set(row)) <= 2 * len(row) for row in cells]
@@ -46,6 +55,14 @@ def turned_rows(sample: Sequence[Row]) -> list[int]:
         not kinds[at] and repeated[at] and True in kinds[:at] for at in range(len(rows))
     )
     return places if values_again or words_again else []
+
+
+def _is_key(cells: Row, width: int) -> bool:
+    """Whether years or doses run along the row in blocks, written throughout or once a block."""
+    filled = accumulate([*cells, *[""] * width][:width], lambda before, cell: cell or before)
+    blocks = [(key, len([*run])) for key, run in groupby(filled)]
+    keys = {key for key, length in blocks if key and length > 1}
+    return len(keys) == len(blocks) >= _FEWEST_BLOCKS
 
 
 def _is_named(row: Row) -> bool:

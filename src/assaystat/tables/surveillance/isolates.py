@@ -1,14 +1,17 @@
 """What an export says of each isolate: its species, its period, its patient and its own name."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
-from assaystat.core.options import Period
+from assaystat.core.errors import InputError
+from assaystat.core.options import Period, named
 from assaystat.core.result import Note
-from assaystat.tables.columns.first_rows import first_rows
+from assaystat.core.wording import listing
+from assaystat.tables.columns.first_rows import FIRST_ROWS, first_rows
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import GENUS, ISOLATE, SPECIES, TIME, several_columns
 from assaystat.tables.files.source import Source
@@ -23,6 +26,7 @@ from assaystat.tables.values.organisms import are_organisms, is_microbe
 from assaystat.tables.values.species import is_host, species_names, typhoidal_name
 
 _FIRST_ROWS = 200
+_YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d(?:\.0|[-/]\d\d[-/]\d\d.*)?|\d\d?[-/.]\d\d?[-/.]20\d\d")
 _FEW_IDS = 4  # among fewer, a repeated 1 may be a true duplicate
 _ID_WORDS = ("id", "number", "no", "accession", "specimen", "sample")
 # Past this share of the rows, an option is more likely to be wrong than the cells are.
@@ -98,13 +102,34 @@ def find_isolate(layout: ResultLayout, patient: str | None) -> tuple[str | None,
 
 
 def find_time(source: Source, given: str | None, period: Period) -> tuple[str | None, list[Note]]:
+    """The column of times, if there is one. "none" says that there is not."""
     if given is not None:
-        return source.column(given, "time"), []
+        absent = given == "none" and given not in source.columns
+        return None if absent else source.column(given, "time"), []
     dates = [each for each in source.columns if period == "year" or TIME.rank(each) != 0]
     fitting = TIME.best(dates) or TIME.best(source.columns)
+    if not fitting and (unnamed := _unnamed_times(source)):
+        raise InputError(
+            f"In {source.name}, {listing(unnamed)} could say when the isolates were collected. "
+            f"Choose with {named('time')}, or give {named('time', 'none')} to pool all times.",
+            "time",
+        )
     if len(fitting) <= 1:
         return next(iter(fitting), None), []
     return None, [Note("warning", str(several_columns(source, TIME, fitting)))]
+
+
+def _unnamed_times(source: Source) -> list[str]:
+    """The columns of years or dates whose headers do not say what else they are."""
+    return [
+        column
+        for column, glimpse in first_rows(source).items()
+        if glimpse.filled
+        and all(map(_YEAR_OR_DATE.fullmatch, glimpse.filled))
+        and (len(glimpse.filled) > 1 or len(glimpse.codes) == FIRST_ROWS)
+        and not (np.diff(glimpse.numbers) == 1).all()
+        and not re.search(rf"\b(?:{TIME.never})\b", words(column))
+    ]
 
 
 def read_times(
