@@ -44,6 +44,8 @@ def turned_rows(sample: Sequence[Row]) -> list[int]:
         return []
     if any(_is_key(row[1:], width - 1) for row, kind in zip(rows, kinds, strict=True) if kind):
         return places
+    if _holds_a_constant(names[1:], cells[1:]):
+        return places
     if width > _FAR_WIDER * len(rows) and _FAR_WIDER * len(set(cells[0])) < width:
         return places
     if len(cells[0]) <= len(rows):
@@ -63,6 +65,18 @@ def _is_key(cells: Row, width: int) -> bool:
     blocks = [(key, len([*run])) for key, run in groupby(filled)]
     keys = {key for key, length in blocks if key and length > 1}
     return len(keys) == len(blocks) >= _FEWEST_BLOCKS
+
+
+def _holds_a_constant(names: Row, rows: Sequence[Row]) -> bool:
+    """Whether one number fills a row, as the number exposed does. A replicate's may, too."""
+    stems = [re.sub(r"\d+|\b\w$", "", name) for name in names]
+    return any(
+        len(row) > _FEWEST_BLOCKS
+        and len(set(row)) == 1
+        and re.fullmatch(r"[1-9]\d*", row[0])
+        and stems.count(stem) == 1 < len(stems)
+        for stem, row in zip(stems, rows, strict=True)
+    )
 
 
 def _is_named(row: Row) -> bool:
