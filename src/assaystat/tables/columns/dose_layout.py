@@ -74,7 +74,7 @@ class DoseLayout:
     outcome: Outcome
     total: str | float | None  # a column, or the same number for every row
     dead: str | None = None  # with the survivors, in place of a total
-    wide: dose_sheet.Heading | None = None  # what a wide sheet's headers were
+    wide: dose_sheet.HeaderKind | None = None  # what a wide sheet's headers were
     dose_guessed: bool = False
     outcome_guessed: bool = False
     corner: str | None = None  # a header such as "Conc" that stands over the replicates' names

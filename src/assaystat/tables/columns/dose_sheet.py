@@ -16,7 +16,7 @@ from assaystat.tables.spelling import NUMBER, fold, parse_number
 from assaystat.tables.values.column import encode
 from assaystat.tables.values.dose import amounts, is_dose, treatment_among_doses
 
-type Heading = Literal["dose", "replicate", "time"]
+type HeaderKind = Literal["dose", "replicate", "time"]
 
 _REPLICATE = re.compile(r"(?:rep|replicate|r)[ ._]?(?:\d+|[a-j])|[a-h]")
 _TIME = re.compile(
@@ -32,7 +32,7 @@ _LIKE_A_REPLICATE = 3
 class WideSheet:
     """`cells` has a column for each of the `headers`, which stand for a `heading` each."""
 
-    heading: Heading
+    heading: HeaderKind
     headers: list[str]
     cells: Floats
 
