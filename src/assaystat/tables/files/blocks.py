@@ -71,7 +71,8 @@ def find_keys(cells: Cells, head: Head) -> BlockKeys:
         has_key = len(first) > 1 and set(first[1:]) in changes.values()
         restart = min(_chance_of_restart(head[each], first) for each in changes)
         chance = _chance_of_lengths(lengths) * _chance_of_order(keys) * restart
-        if at_left and (keys[0][0].isalpha() or set(starts.tolist()) == outer):
+        named = keys[0][0].isalpha() and lengths.min() > 1
+        if at_left and (named or set(starts.tolist()) == outer):
             chance *= _NO_RESULT
         if chance < (_CERTAIN_AT_LEFT if at_left else 0 if has_key else _CERTAIN):
             found.certain.append(column)
