@@ -47,12 +47,12 @@ class Figures(NamedTuple):
         return Figures(self.values.T, self.units.T)
 
 
-class Agreement(NamedTuple):
+class SummaryMatch(NamedTuple):
     statistic: str
     chance: float
 
 
-def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[Agreement | None]:
+def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[SummaryMatch | None]:
     """For each of `lines`, the statistic of `block`'s columns that it equals most surely.
 
     Unless it must be `exact`, a line may repeat the block's key, and hold a few other figures.
@@ -72,7 +72,7 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[A
     misses = (compared & ~equal & ~key).sum(axis=2)
     allowed = 0 if exact else (equal & (values != 0)).sum(axis=2) // _MATCHES_FOR_A_MISS
 
-    found: list[Agreement | None] = [None] * len(values)
+    found: list[SummaryMatch | None] = [None] * len(values)
     for statistic, line in np.argwhere((misses <= allowed) & equal.any(axis=2)).tolist():
         at, name = equal[statistic, line], names[statistic]
         chance = 1.0
@@ -85,7 +85,7 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[A
             chance *= _MORE_DIGITS ** (lines.units[line] < finest)[at].sum()
             chance = min(chance * _MISS ** min(int(misses[statistic, line]), 100), 1)
         if (best := found[line]) is None or chance < best.chance:
-            found[line] = Agreement(name, chance)
+            found[line] = SummaryMatch(name, chance)
     return found
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from assaystat.core.arrays import Flags, Floats, distinct_rows, sum_by
-from assaystat.tables.files.arithmetic import BEYOND_CHANCE, Agreement, Figures, agreements
+from assaystat.tables.files.arithmetic import BEYOND_CHANCE, SummaryMatch, Figures, agreements
 from assaystat.tables.spelling import NO_VALUE
 
 MOST_IN_A_RUN = 8  # summaries that follow each other: mean, sd, n and so on
@@ -154,7 +154,7 @@ def _summaries(
     order = np.arange(len(marked))[:: -1 if marked[0] else 1]
     edges = [0, *(np.flatnonzero(np.diff(marked[order])) + 1).tolist(), len(marked)]
     runs = [order[start:end] for start, end in pairwise(edges)]
-    fits: dict[int, Agreement] = {}
+    fits: dict[int, SummaryMatch] = {}
     for block, run in zip(runs[::2], runs[1::2], strict=True):
         if len(run) > 2 * MOST_IN_A_RUN:
             return {}
