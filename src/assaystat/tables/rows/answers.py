@@ -63,6 +63,11 @@ class Answers:
         return bool(count[~np.isnan(self.values)].sum() > count[self.odd].sum())
 
 
+def is_answer(text: str) -> bool:
+    """Whether a cell in lower case could be a yes, a no or a one-digit code."""
+    return _MEANINGS.get(text, math.nan) >= 0 or (len(text) == 1 and text.isdigit())
+
+
 def read_answers(rows: Rows, column: str, codes: Codes, *, portions: bool = False) -> Answers:
     """With `portions`, a column of amounts is read too: any amount above 0 is a yes."""
     meanings = _MEANINGS | codes.of(None) | codes.of(column)

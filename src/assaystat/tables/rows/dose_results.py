@@ -7,7 +7,7 @@ import numpy as np
 from assaystat.core.arrays import Floats
 from assaystat.tables.columns.dose_layout import DoseLayout, no_total
 from assaystat.tables.rows.doses import read_amounts
-from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.rows import Rows, with_remedies
 
 _PERCENT = re.compile("%|percent|pct", re.IGNORECASE)
 
@@ -17,17 +17,17 @@ def read_results(rows: Rows, layout: DoseLayout) -> tuple[Floats, Floats, str]:
 
     That is "percentages", "shares", or nothing for plain numbers.
     """
-    value, in_percent = _numbers(rows, layout.value)
+    value, in_percent = _numbers(rows, layout.value, layout.outcome)
     if layout.outcome == "response":
         return value, np.ones(len(rows)), "percentages" if in_percent else ""
     if layout.dead:
-        dead, dead_in_percent = _numbers(rows, layout.dead)
+        dead, dead_in_percent = _numbers(rows, layout.dead, "affected")
         marked = in_percent or dead_in_percent or _PERCENT.search(layout.value + layout.dead)
         if marked or np.nan_to_num([value % 1, dead % 1]).any():
             raise no_total(layout.source)
         return value, value + dead, ""
     total = (
-        _numbers(rows, layout.total)[0]
+        _numbers(rows, layout.total, "total")[0]
         if isinstance(layout.total, str)
         else np.full(len(rows), layout.total)
     )
@@ -42,10 +42,10 @@ def read_results(rows: Rows, layout: DoseLayout) -> tuple[Floats, Floats, str]:
     return rounded, total, "percentages" if whole == 100 else "shares"
 
 
-def _numbers(rows: Rows, column: str) -> tuple[Floats, bool]:
+def _numbers(rows: Rows, column: str, option: str) -> tuple[Floats, bool]:
     """A column's numbers, and whether they are written with a percent sign."""
     numbers, with_unit, unit = read_amounts(rows, column)
-    rows.refuse(np.isinf(numbers), column, "is not a number")
+    rows.refuse(np.isinf(numbers), column, with_remedies("is not a number", option), option)
     if unit == "%":
         bare = ~with_unit & (np.nan_to_num(numbers) != 0)
         rows.refuse(bare, column, "has no percent sign, unlike others in its column")

@@ -8,7 +8,7 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.wording import listing
-from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.rows import Rows, with_remedies
 from assaystat.tables.spelling import fold
 from assaystat.tables.values.dose import (
     WITH_UNIT,
@@ -41,7 +41,9 @@ def read_doses(rows: Rows, column: str) -> tuple[Floats, Integers, str]:
     doses, _, unit = read_amounts(rows, column)
     kinds = _kinds(rows, column, treatment_among_doses)
     problem = 'is not a dose: a plain number, or "Control"'
-    rows.refuse(np.isinf(doses) & (kinds == Treatment.DOSED), column, problem, "dose")
+    rows.refuse(
+        np.isinf(doses) & (kinds == Treatment.DOSED), column, with_remedies(problem, "dose"), "dose"
+    )
     kinds[doses == 0] = Treatment.CONTROL
     in_header = re.search(r"[(\[](.+)[)\]]", column)
     return np.where(np.isinf(doses), 0, doses), kinds, unit or (in_header[1] if in_header else "")

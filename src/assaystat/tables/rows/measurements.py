@@ -39,7 +39,7 @@ def read_zones(
     potency: str | None = None,
 ) -> Measurements:
     """Each row's zone, with a pile at the largest value censored as a reader's ceiling."""
-    zones = read_cells(rows, column, [sign, unit], parse_zone).measurements(MILLIMETRES)
+    zones = read_cells(rows, column, [sign, unit], parse_zone, "zone").measurements(MILLIMETRES)
     if potency and len(disks := rows.labels(potency, ~np.isnan(zones.low))) > 1:
         raise InputError(
             f'Column "{potency}" of {rows.name} holds several disk potencies, whose zones cannot '

@@ -42,7 +42,7 @@ def read_mics(
 
     `within` numbers the periods, each of which is searched for stripped signs.
     """
-    readings = read_cells(rows, layout.value, *mic_parser(layout, log2))
+    readings = read_cells(rows, layout.value, *mic_parser(layout, log2), "mic")
     mics = readings.measurements(MICS)
     measured = ~np.isnan(mics.low)
     refuse_pooling(rows, layout, measured, pooled_species)

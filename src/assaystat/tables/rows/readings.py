@@ -10,7 +10,7 @@ from assaystat.core.counts import Counts
 from assaystat.core.result import Note
 from assaystat.core.scale import Scale
 from assaystat.core.wording import listing
-from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.rows import Rows, with_remedies
 from assaystat.tables.values.reading import CellReading, attempt
 
 
@@ -66,14 +66,20 @@ class ColumnReadings:
 
 
 def read_cells(
-    rows: Rows, column: str, others: list[str | None], parse: Callable[..., CellReading]
+    rows: Rows,
+    column: str,
+    others: list[str | None],
+    parse: Callable[..., CellReading],
+    option: str | None = None,
 ) -> ColumnReadings:
-    """As `attempt_cells`, refusing the first cell that cannot be read."""
+    """As `attempt_cells`, refusing the first cell that cannot be read. `option` chose `column`."""
     readings = attempt_cells(rows, column, others, parse)
     if (wrong := readings.where(lambda one: bool(one.error))).any():
         index = rows.first(wrong)
         error = readings.each[readings.codes[index]].error
         assert error is not None
+        if option and error.option in (None, option):
+            raise rows.error(index, column, with_remedies(str(error), option), option)
         raise rows.error(index, column, str(error), error.option)
     return readings
 

@@ -224,3 +224,9 @@ class Rows:
 def places_of(codes: Integers) -> list[Integers]:
     """The places that hold 0, those that hold 1, and so on."""
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
+def with_remedies(problem: str, option: str) -> str:
+    """For a cell that cannot be read: it, its row or the choice of column may be at fault."""
+    remedies = f"Correct or delete it, or name the right column with {named(option)}"
+    return f"{problem.rstrip('.')}. {remedies}"

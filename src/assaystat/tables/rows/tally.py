@@ -15,7 +15,7 @@ from assaystat.tables.columns.roles import DRUG
 from assaystat.tables.files.cells import Cells, check_overflow
 from assaystat.tables.files.source import Filter, Source, reading
 from assaystat.tables.rows.ranges import in_range
-from assaystat.tables.rows.rows import Intake, Rows
+from assaystat.tables.rows.rows import Intake, Rows, with_remedies
 from assaystat.tables.spelling import NO_LABEL, fold, level_key
 from assaystat.tables.values.column import FEW_ROWS, Column, encode, is_continuous, whole_numbers
 
@@ -70,7 +70,7 @@ def select(
     if count:
         frequencies, missing, wrong = _frequencies(rows, count)
         if not by:
-            rows.refuse(kept & wrong, count, _NO_COUNT, "count")
+            rows.refuse(kept & wrong, count, with_remedies(_NO_COUNT, "count"), "count")
         for key, own in rows.take(kept & wrong).groups(by) if (kept & wrong).any() else ():
             miscounted[key] = own.error(int(own.row_number.argmin()), count, _NO_COUNT, "count")
         isolates, uncounted = repeats * frequencies, int(repeats[kept & missing].sum())

@@ -1,6 +1,5 @@
 """Asks about a column whose cells show a role that no header of the line list has."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping
 from functools import reduce
@@ -20,6 +19,7 @@ from assaystat.tables.columns.first_rows import (
 )
 from assaystat.tables.columns.roles import containing
 from assaystat.tables.files.source import Source
+from assaystat.tables.rows.answers import is_answer
 from assaystat.tables.spelling import words
 
 _MOMENT = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d|\d ?[ap]m\b|\d[- ][a-z]{3,9}[- ]\d")
@@ -69,7 +69,7 @@ def _unused_roles(
     source: Source, layout: LineListColumns, served: bool, counted: bool
 ) -> Iterator[tuple[str, str, str]]:
     seen = first_rows(source)
-    answers = [seen[each] for each in layout.columns if len(seen[each].labels) <= _MOST_ANSWERS]
+    questions = [seen[each] for each in layout.columns]
     for column in layout.unexplained:
         glimpse = seen[column]
         moments = sum(n for label, n in glimpse.filled.items() if _MOMENT.search(label))
@@ -81,27 +81,30 @@ def _unused_roles(
             elif not (layout.meal or served):
                 yield column, "meal", "when people ate"
         elif len(glimpse.filled) > _MOST_ANSWERS and not glimpse.is_text:
-            if not counted and _could_count(glimpse) and _each_once(answers):
+            if not counted and _could_count(glimpse, questions):
                 yield column, "count", "how many people gave each set of answers"
             timed = layout.incubation or layout.onset
             if layout.ill and not timed and _only_beside(glimpse, seen[layout.ill]):
                 yield column, "incubation", "how long the ill took to fall ill"
 
 
-def _could_count(glimpse: Glimpse) -> bool:
-    numbers = glimpse.numbers
-    return bool((numbers % 1 == 0).all() and (np.diff(numbers) != 1).any())
-
-
-def _each_once(answers: list[Glimpse]) -> bool:
-    """Whether most sets of answers occur and none twice, as single people's would not."""
+def _could_count(glimpse: Glimpse, questions: list[Glimpse]) -> bool:
+    """Whether most sets of answers occur once, beside whole numbers, and none occurs twice."""
+    answers = [
+        (each.codes, answered)
+        for each in questions
+        if sum(marks := list(map(is_answer, each.labels))) == 2
+        and (answered := np.array(marks)[each.codes]).mean() >= 0.5
+    ]
     if len(answers) < 2:
         return False
-    sets = reduce(crossed, (each.codes for each in answers))
-    possible = math.prod(len(each.labels) for each in answers)
-    if tied_pairs(sets) or 2 * len(sets) < possible:
+    complete = np.all([answered for _, answered in answers], axis=0)
+    sets, possible = reduce(crossed, (codes[complete] for codes, _ in answers)), 2 ** len(answers)
+    numbers = glimpse.numbers[complete]
+    if 2 * len(sets) < possible or tied_pairs(sets) or (numbers % 1 != 0).any():
         return False
-    return chance_of_no_ties(np.zeros_like(sets), possible) < _SUSPECT
+    serial = (np.diff(numbers) == 1).all()
+    return not serial and chance_of_no_ties(np.zeros_like(sets), possible) < _SUSPECT
 
 
 def _only_beside(glimpse: Glimpse, ill: Glimpse) -> bool:
