@@ -61,7 +61,8 @@ def turned_rows(sample: Sequence[Row]) -> list[int]:
 
 def _is_key(cells: Row, width: int) -> bool:
     """Whether years or doses run along the row in blocks, written throughout or once a block."""
-    filled = accumulate([*cells, *[""] * width][:width], lambda before, cell: cell or before)
+    padded: list[str] = [*cells, *[""] * width][:width]
+    filled = accumulate(padded, lambda before, cell: cell or before)
     blocks = [(key, len([*run])) for key, run in groupby(filled)]
     keys = {key for key, length in blocks if key and length > 1}
     return len(keys) == len(blocks) >= _FEWEST_BLOCKS
