@@ -213,7 +213,7 @@ def test_epa_examples_through_the_public_function(validation):
     assert limits(graphical, "graphical")[0] == pytest.approx(35.355, abs=0.001)
     for name, test, noec, loec in (
         ("epa_fathead_c1", "dunnett", 128, 256),
-        ("epa_ceriodaphnia_g2", "fisher", 12, 25),
+        ("epa_ceriodaphnia_g2", "cochran-armitage", 12, 25),
     ):
         report = run(name)
         assert (stated(report, "NOEC", test), stated(report, "LOEC")) == (("=", noec), ("=", loec))

@@ -6,32 +6,14 @@ from functools import cached_property
 
 from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
+from assaystat.analyses.dose.noec import noec_sentences
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, number, percent
 from assaystat.models.dose.methods import METHODS
-from assaystat.models.dose.noec import procedure as noec
 from assaystat.models.dose.study import DoseStudy
 
 _STRONG = 0.9  # nine to one: short of that, the answer takes no side on a threshold
 _LARGE_FALL = 0.3  # a fall that a reader would not want called "no effect", significant or not
-_TESTS = {
-    "fisher": "Fisher's exact test",
-    "cochran-armitage": "the step-down Cochran-Armitage test",
-    "dunnett": "Dunnett's test",
-    "williams": "Williams' test",
-    "steel": "Steel's rank test",
-}
-_REASONS: dict[noec.Reason, str] = {
-    "requested": "as asked",
-    "no replicates": "as the organisms are not in replicate groups",
-    "binomial": "as survival falls with the dose and the replicates agree",
-    "overdispersed": "adjusted for replicates that differ",
-    "not monotone": "as a test for trend needs a monotone response",
-    "normal": "as the replicates are normal with equal variances",
-    "monotone": "as the means fall in order and the replicates are normal",
-    "not normal": "chosen because the replicates are not normal",
-    "unequal variances": "allowing for unequal variances",
-}
 
 
 class DoseWording:
@@ -59,9 +41,7 @@ class DoseWording:
                 yield self._threshold(study.threshold_weight[test], test)
         study = self.estimates.study
         if found := study.noecs[test]:
-            no_effect, lowest_effect = (self._figure(f, test) for f in self.estimates.noec)
-            why = _REASONS[found.reason]
-            yield f"{no_effect} and {lowest_effect}, by {_TESTS[found.test]}, {why}."
+            yield from noec_sentences(found, [self._figure(f, test) for f in self.estimates.noec])
         elif study.settings.noec and study.series.has_control[test]:
             yield "No NOEC can be given: its test needs replicates that vary."
 

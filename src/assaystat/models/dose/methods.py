@@ -31,7 +31,9 @@ type DoseModel = Literal[
     "graphical",
     "interpolation",
 ]
-type NoecChoice = Literal["auto", "fisher", "cochran-armitage", "dunnett", "williams", "steel"]
+type NoecChoice = Literal[
+    "auto", "pairwise", "fisher", "cochran-armitage", "dunnett", "williams", "welch", "steel"
+]
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ def flagged(response, total, family="binomial"):
 
 
 def test_epa_worked_examples(validation):
+    """Against 8 of 9 alive, fisher.test gives p = 0.04 for 4 of 10 and 0.09 for 5."""
     examples = json.loads((validation / "expected/dose_drc.json").read_text())
 
     def check(name, arrange):
@@ -42,11 +43,11 @@ def test_epa_worked_examples(validation):
         )
         assert found.test == printed["test"].lower()
         assert [found.noec * dose[-1], found.loec * dose[-1], found.msd] == pytest.approx(
-            [printed["noec"], printed["loec"], printed.get("msd", np.nan)], abs=5e-4, nan_ok=True
+            [printed["noec"], printed["loec"], printed.get("msd", 8 / 9 - 0.4)], abs=5e-4
         )
 
     check("epa_fathead_c1.csv", lambda weight: (weight, None))
-    check("epa_ceriodaphnia_g2.csv", lambda dead, exposed: (exposed - dead, exposed))
+    check("epa_ceriodaphnia_g2.csv", lambda dead, exposed: (exposed - dead, exposed, "pairwise"))
 
 
 @pytest.mark.parametrize(
@@ -64,10 +65,10 @@ def test_awkward_tests(alive, noec, loec):
 
 
 def test_quantal_p_values_match_r():
-    """From fisher.test with p.adjust, and prop.trend.test."""
+    """From fisher.test and prop.trend.test."""
     alive = [38, 37, 33, 28]
     fisher, trend = (quantal(alive, 40, test) for test in ("fisher", "cochran-armitage"))
-    assert fisher.p_value == pytest.approx([0.5, 0.15430427, 0.00967199755])
+    assert fisher.p_value == pytest.approx([0.5, 0.15430427 / 2, 0.00967199755 / 3])
     assert trend.p_value == pytest.approx([0.322083611, 0.0312037093, 0.000380640639])
     assert fisher.effect == pytest.approx(np.array([1, 5, 10]) / 38)
 
@@ -80,8 +81,7 @@ def test_unbalanced_dunnett_matches_multcomp():
 
 def test_choice_for_quantal_data():
     for alive, test, reason in [
-        ([[20, 19], [19, 18], [12, 14], [3, 2]], "cochran-armitage", "binomial"),
-        ([[20, 19], [20, 12], [18, 6], [12, 1], [3, 0]], "cochran-armitage", "overdispersed"),
+        ([[20, 19], [19, 18], [12, 14], [3, 2]], "cochran-armitage", "falling survival"),
         ([[20, 19], [8, 9], [19, 18], [3, 2]], "fisher", "not monotone"),
     ]:
         found = quantal(alive, 20)
@@ -96,7 +96,7 @@ def test_choice_for_measurements():
         (falling + noise, "williams", "monotone"),
         (falling[[1, 0, 2, 3]] + noise, "dunnett", "normal"),
         (falling + uneven, "steel", "unequal variances"),
-        (falling + uneven[:, 1:], "dunnett", "unequal variances"),
+        (falling + uneven[:, 1:], "welch", "unequal variances"),
         (falling**2 + skewed, "steel", "not normal"),
     ]:
         found = measured(values)
@@ -124,7 +124,7 @@ def test_false_alarms_for_measurements(test):
 def test_false_alarms_for_survival(test, overdispersed):
     rng, shape = np.random.default_rng(2), (1000, 5, 4)
     samples = rng.binomial(20, rng.beta(4, 1, shape) if overdispersed else 0.8, shape)
-    assert 0.01 < np.mean([quantal(each, 20, test).significant.any() for each in samples]) < 0.075
+    assert 0.01 < np.mean([quantal(each, 20, test).loec < np.inf for each in samples]) < 0.075
 
 
 def test_hormesis_is_flagged():

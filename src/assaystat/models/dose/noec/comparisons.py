@@ -1,77 +1,37 @@
-"""One-sided tests of each dose against the control, with p-values adjusted for their number."""
+"""One-sided tests of each dose against the control."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from bisect import bisect_left
+from functools import lru_cache
 
 import numpy as np
-lazy from scipy.special import gammaln, ndtr, stdtr
+lazy from scipy.special import gammaln, ndtr, stdtr, stdtrit
 
-from assaystat.core.arrays import Floats, Integers, ratio
+from assaystat.core.arrays import Floats, ratio
 from assaystat.models.dose.classical.interpolation import falling_means
 from assaystat.models.dose.noec import distributions
+from assaystat.models.dose.noec.groups import Adjustment, ControlComparison, DoseGroups
+from assaystat.numerics.tails import LEVEL
+
+_MOST_TRIED = 1000  # survivor counts or ranks, which fixes the least significant fall to 0.1%
 
 
-@dataclass(frozen=True)
-class DoseGroups:
-    """One test's rows. Group 0 is the control, and the groups ascend with the dose."""
-
-    group: Integers
-    response: Floats
-    total: Floats  # 1 for counts and measurements
-
-    @cached_property
-    def counts(self) -> Floats:
-        return np.bincount(self.group).astype(float)
-
-    @cached_property
-    def sums(self) -> Floats:
-        return np.bincount(self.group, self.response).astype(float)
-
-    @cached_property
-    def sizes(self) -> Floats:
-        return np.bincount(self.group, self.total).astype(float)
-
-    @cached_property
-    def means(self) -> Floats:
-        return self.sums / self.sizes
-
-    @cached_property
-    def residuals(self) -> Floats:
-        residuals = self.response - self.total * self.means[self.group]
-        residuals[np.abs(residuals) <= 1e-12 * np.abs(self.response)] = 0  # rounding in the mean
-        return residuals / np.sqrt(self.total)
-
-    @cached_property
-    def squares(self) -> Floats:
-        return np.bincount(self.group, self.residuals**2).astype(float)
-
-    @property
-    def df(self) -> int:
-        return len(self.group) - len(self.counts)
-
-    @property
-    def shared(self) -> Floats:
-        """The control's part of each comparison's variance."""
-        return self.counts[1:] / (self.counts[1:] + self.counts[0])
-
-    @property
-    def errors(self) -> Floats:
-        """The standard error of each comparison, from the pooled variance."""
-        return np.sqrt(self.squares.sum() / self.df * (1 / self.counts[0] + 1 / self.counts[1:]))
-
-
-def fisher(data: DoseGroups) -> Floats:
-    """Fisher's exact test on the pooled counts, with Holm's adjustment."""
+def fisher(data: DoseGroups) -> ControlComparison:
+    """Fisher's exact test on the pooled counts. As in the EPA's manual, each dose stands alone."""
     alive, sizes = data.sums, data.sizes
-    treated = zip(alive[1:], sizes[1:], strict=True)
-    exact = np.array([_fisher_tail(alive[0], sizes[0], *own) for own in treated])
-    order = np.argsort(exact)
-    exact[order] = np.maximum.accumulate(exact[order] * np.arange(len(exact), 0, -1))
-    return np.minimum(exact, 1)
+
+    def tail(survivors: float, size: float) -> float:
+        return _fisher_tail(alive[0], sizes[0], survivors, size)
+
+    def least_fall(at: int) -> float:
+        size = sizes[at + 1]
+        most = bisect_left(range(round(size) + 1), LEVEL, key=lambda each: tail(each, size)) - 1
+        return data.means[0] - most / size if most >= 0 else math.nan
+
+    return ControlComparison(np.array([*map(tail, alive[1:], sizes[1:], strict=True)]), least_fall)
 
 
-def cochran_armitage(data: DoseGroups) -> Floats:
+def cochran_armitage(data: DoseGroups) -> ControlComparison:
     """The step-down test for a trend over the doses' ranks.
 
     Where replicates vary more than binomially, the counts are divided by the design effect (Rao and
@@ -79,62 +39,116 @@ def cochran_armitage(data: DoseGroups) -> Floats:
     """
     rank = np.arange(len(data.sizes))
     organisms, rank_sum = data.sizes.cumsum(), (data.sizes * rank).cumsum()
-    survival = data.sums.cumsum() / organisms
-    variance = survival * (1 - survival)
-    fall = survival * rank_sum - (data.sums * rank).cumsum()
     rank_squares = (data.sizes * rank**2).cumsum() - rank_sum**2 / organisms
-    statistic = ratio(fall, np.sqrt(variance * rank_squares))
     replicated = np.bincount(data.group, data.total > 1) > 0  # a lone organism is always binomial
     df = ((data.counts - 1) * replicated).cumsum()
-    design_effect = ratio((data.squares * replicated).cumsum(), variance * df)
-    adjusted = stdtr(np.maximum(df, 1), -ratio(statistic, np.sqrt(design_effect)))
-    return _step_down(np.where(design_effect > 1 + 1e-9, adjusted, ndtr(-statistic))[1:])
+    scatter = ratio((data.squares * replicated).cumsum(), df)
+    alive, alive_ranks = data.sums.cumsum(), (data.sums * rank).cumsum()
+
+    def tail(top: slice | int, gained: Floats | float) -> tuple[Floats, bool]:
+        """For the doses up to `top`, had that one `gained` survivors; and if it was adjusted."""
+        survival = (alive[top] + gained) / organisms[top]
+        variance = survival * (1 - survival)
+        fall = survival * rank_sum[top] - alive_ranks[top] - gained * rank[top]
+        statistic = ratio(fall, np.sqrt(np.maximum(variance, scatter[top]) * rank_squares[top]))
+        differ = scatter[top] > variance * (1 + 1e-9)
+        adjusted = stdtr(np.maximum(df[top], 1), -statistic)
+        return np.where(differ, adjusted, ndtr(-statistic)), bool(differ.any())
+
+    def least_fall(at: int) -> float:
+        size = data.sizes[at + 1]
+        survivors = np.linspace(0, size, min(round(size), _MOST_TRIED) + 1).round()
+        falls = data.means[0] - survivors / size
+        found = (tail(at + 1, survivors - data.sums[at + 1])[0] < LEVEL) & (falls > 0)
+        return falls[found].min() if found.any() else math.nan
+
+    p_values, adjusted = tail(slice(1, None), 0)
+    made: tuple[Adjustment, ...] = ("step-down", "rao-scott") if adjusted else ("step-down",)
+    return ControlComparison(_step_down(p_values), least_fall, made)
 
 
-def dunnett(data: DoseGroups) -> tuple[Floats, float]:
-    """The p-values, and the least fall that would be significant at any dose."""
+def dunnett(data: DoseGroups) -> ControlComparison:
+    """Its least fall is the one that would be significant at any dose."""
     tail = distributions.dunnett(data.shared, data.df)
     statistics = (data.means[0] - data.means[1:]) / data.errors
-    return np.array([tail(t) for t in statistics]), distributions.critical(tail) * data.errors.max()
+    return ControlComparison(
+        np.array([tail(t) for t in statistics]),
+        lambda _: distributions.critical(tail) * data.errors.max(),
+        ("many doses",),
+    )
 
 
-def dunnett_welch(data: DoseGroups) -> Floats:
-    """Dunnett's test with each group's own variance, and Welch's degrees of freedom."""
+def welch(data: DoseGroups) -> ControlComparison:
+    """Welch's t test, with each group's own variance. Several doses get Dunnett's adjustment."""
     # A group without variation, such as all zeros, is given a trace so that the ratios exist.
-    squares = np.maximum(data.squares, 1e-12 * data.squares.max())
-    parts = squares / (data.counts - 1) / data.counts
-    variance = parts[0] + parts[1:]
-    shared = parts[0] / variance
+    parts = np.maximum(data.mean_variances, 1e-12 * data.mean_variances.max())
+    errors, dfs = welch_errors(data, parts[0], parts[1:])
+    statistics = (data.means[0] - data.means[1:]) / errors
+    if len(errors) == 1:
+        least = stdtrit(dfs, 1 - LEVEL) * errors
+        return ControlComparison(stdtr(dfs, -statistics), lambda at: least[at])
+    tails = [distributions.dunnett(parts[0] / errors**2, df) for df in dfs]
+    return ControlComparison(
+        np.array([tail(t) for tail, t in zip(tails, statistics, strict=True)]),
+        lambda at: distributions.critical(tails[at]) * errors[at],
+        ("own variances", "many doses"),
+    )
+
+
+def welch_errors(data: DoseGroups, control: float, treated: Floats) -> tuple[Floats, Floats]:
+    """The standard errors of differences with these two parts of variance, and Welch's df."""
+    shared = control / (control + treated)
     dfs = 1 / (shared**2 / (data.counts[0] - 1) + (1 - shared) ** 2 / (data.counts[1:] - 1))
-    statistics = (data.means[0] - data.means[1:]) / np.sqrt(variance)
-    tails = (distributions.dunnett(shared, df) for df in dfs)
-    return np.array([tail(t) for tail, t in zip(tails, statistics, strict=True)])
+    return np.sqrt(control + treated), dfs
 
 
-def williams(data: DoseGroups) -> tuple[Floats, float]:
-    """The step-down p-values, and the least fall that would be significant at the highest dose."""
+def williams(data: DoseGroups) -> ControlComparison:
+    """Its least fall is the one that would be significant at the highest dose."""
     tails = distributions.williams(data.shared, data.df)
     [smoothed] = falling_means(data.sums[None, 1:], data.sizes[None, 1:])
     statistics = (data.means[0] - smoothed) / data.errors
-    p_values = np.array([tail(t) for tail, t in zip(tails, statistics, strict=True)])
-    return _step_down(p_values), distributions.critical(tails[-1]) * data.errors[-1]
+    return ControlComparison(
+        _step_down(np.array([tail(t) for tail, t in zip(tails, statistics, strict=True)])),
+        lambda _: distributions.critical(tails[-1]) * data.errors[-1],
+        ("smoothed means", "step-down"),
+    )
 
 
-def steel(data: DoseGroups) -> Floats:
+def steel(data: DoseGroups) -> ControlComparison:
     """Steel's many-one rank test as in the EPA's table: normal, with no correction for ties."""
-    control = np.sort(data.response[data.group == 0])
-    below = sum(np.searchsorted(control, data.response, side) for side in ("left", "right")) / 2
-    return steel_tail(data, np.bincount(data.group, below)[1:] / data.counts[1:] / len(control))
+    values = data.response / data.total
+    control = np.sort(values[data.group == 0])
+    below = sum(np.searchsorted(control, values, side) for side in ("left", "right")) / 2
+    wins = np.bincount(data.group, below)[1:] / data.counts[1:] / len(control)
+
+    def least_fall(at: int) -> float:
+        """Were all the dose's replicates moved down together, until few enough pairs are won."""
+        own = np.sort(values[data.group == at + 1])
+        most_wins = 0.5 - distributions.critical(_steel_tail(data)) / _steel_scale(data)[at]
+        if most_wins <= 0:
+            return math.nan
+        leads = np.subtract.outer(*(v[:: math.ceil(len(v) / _MOST_TRIED)] for v in (own, control)))
+        shift = np.quantile(leads, 1 - most_wins, method="inverted_cdf")
+        return float(control.mean() - own.mean() + shift)
+
+    return ControlComparison(steel_p_values(data, wins), least_fall, ("many doses",))
 
 
-def steel_tail(data: DoseGroups, wins: Floats) -> Floats:
-    """The p-values when each dose exceeds the control in this share of their pairs."""
-    control, treated = data.counts[0], data.counts[1:]
-    statistics = (0.5 - wins) * np.sqrt(12 * control * treated / (control + treated + 1))
-    tail = distributions.dunnett(treated / (control + treated + 1), math.inf)
+def steel_p_values(data: DoseGroups, wins: Floats) -> Floats:
+    """When each dose exceeds the control in this share of their pairs."""
+    tail, treated = _steel_tail(data), data.counts[1:]
     # No ranking is rarer than one in all the rankings, whatever the approximation says.
-    rarest = np.exp(-_log_choose(control + treated, treated)).round(12)
-    return np.maximum([tail(z) for z in statistics], rarest)
+    rarest = np.exp(-_log_choose(data.counts[0] + treated, treated)).round(12)
+    return np.maximum([tail(z) for z in (0.5 - wins) * _steel_scale(data)], rarest)
+
+
+def _steel_scale(data: DoseGroups) -> Floats:
+    control, treated = data.counts[0], data.counts[1:]
+    return np.sqrt(12 * control * treated / (control + treated + 1))
+
+
+def _steel_tail(data: DoseGroups) -> distributions.Tail:
+    return distributions.dunnett(data.counts[1:] / (data.counts[0] + data.counts[1:] + 1), math.inf)
 
 
 def _step_down(p_values: Floats) -> Floats:
@@ -142,6 +156,7 @@ def _step_down(p_values: Floats) -> Floats:
     return np.maximum.accumulate(p_values[::-1])[::-1]
 
 
+@lru_cache(4096)
 def _fisher_tail(control_alive: float, control: float, alive: float, treated: float) -> float:
     """The chance of so few treated survivors, given the survivors of both groups."""
     both = round(control_alive) + round(alive)

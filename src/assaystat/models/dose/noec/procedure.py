@@ -1,6 +1,7 @@
 """The highest dose with no observed effect (NOEC), the next one (LOEC), and the test for them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,20 +13,19 @@ from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Assays, Spread
 from assaystat.models.dose.classical.interpolation import falling_means
 from assaystat.models.dose.noec import comparisons
-from assaystat.models.dose.noec.comparisons import DoseGroups
+from assaystat.models.dose.noec.groups import Adjustment, ControlComparison, DoseGroups
 from assaystat.numerics.tails import LEVEL, chi_squared_tail
 
-type NoecTest = Literal["fisher", "cochran-armitage", "dunnett", "williams", "steel"]
 type Reason = Literal[
     "requested",
-    "no replicates",  # Fisher
-    "binomial",  # Cochran-Armitage
-    "overdispersed",  # Cochran-Armitage
-    "not monotone",  # Fisher, or if also overdispersed a test of the replicates' angles
-    "normal",  # Dunnett
-    "monotone",  # Williams
-    "not normal",  # Steel, or Dunnett with too few replicates for ranks
-    "unequal variances",  # Steel, or Dunnett with separate variances if too few for ranks
+    "one concentration",
+    "no replicates",
+    "falling survival",
+    "not monotone",
+    "normal",
+    "monotone",
+    "not normal",
+    "unequal variances",
 ]
 
 _ASSUMPTION_LEVEL = 0.01  # the EPA's, for normality and equal variances
@@ -33,15 +33,51 @@ _MOST_RESIDUALS = 5000  # that Shapiro-Wilk's p-value holds for
 
 
 @dataclass(frozen=True)
+class NoecTest:
+    description: str
+    compare: Callable[[DoseGroups], ControlComparison]
+    suits: Callable[[DoseGroups], bool] = lambda _: True
+    needs_survivors: bool = False
+    parametric: bool = False  # so survival is compared as angles
+
+
+def _vary(data: DoseGroups) -> bool:
+    return bool(data.squares.any())
+
+
+NOEC_TESTS: frozendict[str, NoecTest] = frozendict(
+    {
+        "fisher": NoecTest("Fisher's exact test", comparisons.fisher, needs_survivors=True),
+        "cochran-armitage": NoecTest(
+            "the Cochran-Armitage trend test", comparisons.cochran_armitage, needs_survivors=True
+        ),
+        "dunnett": NoecTest("Dunnett's test", comparisons.dunnett, _vary, parametric=True),
+        "williams": NoecTest("Williams' test", comparisons.williams, _vary, parametric=True),
+        "welch": NoecTest(
+            "Welch's t test",
+            comparisons.welch,
+            lambda data: _vary(data) and data.counts.min() > 1,
+            parametric=True,
+        ),
+        "steel": NoecTest(
+            "Steel's rank test", comparisons.steel, lambda data: bool(_ranks_can_tell(data).any())
+        ),
+    }
+)
+
+
+@dataclass(frozen=True)
 class Noec:
     """The arrays have an entry for each treated dose."""
 
-    test: NoecTest
+    test: str
     reason: Reason
+    adjustments: tuple[Adjustment, ...]
     doses: Floats
     effect: Floats  # the fall from the control, as a share of it
-    p_value: Floats  # one-sided, and adjusted for the number of doses
+    p_value: Floats  # one-sided, after the adjustments
     msd: float  # the minimum significant difference, in the response's unit or as survival
+    detectable: float  # the same as a share of the control
 
     @property
     def significant(self) -> Flags:
@@ -56,41 +92,43 @@ class Noec:
     def loec(self) -> float:
         return float(self.doses[self.doses > self.noec].min(initial=math.inf))
 
+    @property
+    def effect_at_noec(self) -> float:
+        return float(self.effect[self.doses == self.noec][0]) if self.noec else math.nan
 
-def find(
-    dose: Floats, response: Floats, total: Floats | None, test: NoecTest | Literal["auto"] = "auto"
-) -> Noec | None:
+
+def find(dose: Floats, response: Floats, total: Floats | None, test: str = "auto") -> Noec | None:
     """Compare one test's doses with its control. `total` is None for counts and measurements.
 
-    None without a control, or where the test does not suit the data: Fisher and Cochran-Armitage
-    need survivors, Dunnett and Williams variation among replicates, and Steel enough replicates.
+    `test` is one of `NOEC_TESTS`, or a rule that chooses one: "auto", or "pairwise", which takes no
+    test for trend. None without a control, or where the test does not suit the data.
     """
     doses, group = np.unique(dose, return_inverse=True)
     if doses[0] > 0 or len(doses) < 2:
         return None
     quantal = total is not None
     data = DoseGroups(group, response, np.ones(len(dose)) if total is None else total)
-    values = _angles(data) if quantal else data
     reason: Reason = "requested"
-    if test == "auto":
-        test, reason = _choose_quantal(doses, data) if quantal else _choose_measured(data)
-    msd = math.nan
-    if test == "fisher" and quantal:
-        p_value = comparisons.fisher(data)
-    elif test == "cochran-armitage" and quantal:
-        p_value = comparisons.cochran_armitage(data)
-    elif test == "steel" and _ranks_can_tell(data).any():
-        p_value = comparisons.steel(DoseGroups(group, response / data.total, values.total))
-    elif test == "dunnett" and reason == "unequal variances":
-        p_value = comparisons.dunnett_welch(values)
-    elif test in ("dunnett", "williams") and values.squares.any():
-        p_value, msd = (comparisons.dunnett if test == "dunnett" else comparisons.williams)(values)
-        if quantal:
-            msd = math.sin(values.means[0]) ** 2 - math.sin(max(values.means[0] - msd, 0)) ** 2
-    else:
+    if test not in NOEC_TESTS:
+        trend = test == "auto"
+        test, reason = (
+            _choose_quantal(doses, data, trend) if quantal else _choose_measured(data, trend)
+        )
+    method = NOEC_TESTS[test]
+    as_angles = quantal and method.parametric
+    values = data.angles() if as_angles else data
+    if (method.needs_survivors and not quantal) or not method.suits(values):
         return None
-    effect = (data.means[0] - data.means[1:]) / (abs(data.means[0]) or math.nan)
-    return Noec(test, reason, doses[1:], effect, p_value, float(msd))
+    found = method.compare(values)
+    # At the NOEC, or at the lowest dose if there is none.
+    msd = float(found.least_fall(np.flatnonzero(found.p_value >= LEVEL).max(initial=0)))
+    adjustments = found.adjustments
+    if as_angles:
+        msd = math.sin(values.means[0]) ** 2 - math.sin(max(values.means[0] - msd, 0)) ** 2
+        adjustments = ("angles", *adjustments)
+    control = abs(data.means[0]) or math.nan
+    effect = (data.means[0] - data.means[1:]) / control
+    return Noec(test, reason, adjustments, doses[1:], effect, found.p_value, msd, msd / control)
 
 
 def non_monotone(assays: Assays, spread: Spread) -> Flags:
@@ -108,25 +146,29 @@ def non_monotone(assays: Assays, spread: Spread) -> Flags:
     return fdtrc(pooled, np.minimum(spread.df, 1e7), statistic) < LEVEL
 
 
-def _choose_quantal(doses: Floats, data: DoseGroups) -> tuple[NoecTest, Reason]:
-    if data.df == 0 or data.total.max() <= 1:
-        return "fisher", "no replicates"
-    variance = data.means * (1 - data.means)
-    pearson = float(ratio(data.squares, variance).sum())
-    df = int((data.counts - 1)[variance > 0].sum())
-    overdispersed = chi_squared_tail(pearson, df) < LEVEL
-    spread = Spread(*np.array([[pearson / df], [df]])) if overdispersed else Spread.known(1)
+def _choose_quantal(doses: Floats, data: DoseGroups, trend: bool) -> tuple[str, Reason]:
+    excess = data.overdispersion
+    if len(doses) == 2:
+        return "welch" if excess and data.counts.min() > 1 else "fisher", "one concentration"
+    if not trend:
+        if not data.in_vessels or not _vary(data.angles()):
+            return "fisher", "no replicates"
+        return _choose_measured(data.angles(), trend)
+    spread = Spread(*np.array(excess)[:, None]) if excess else Spread.known(1)
     if non_monotone(Assays(doses[None], data.sizes[None], data.sums[None]), spread)[0]:
-        return "dunnett" if overdispersed else "fisher", "not monotone"
-    return "cochran-armitage", "overdispersed" if overdispersed else "binomial"
+        return "dunnett" if excess else "fisher", "not monotone"
+    return "cochran-armitage", "falling survival"
 
 
-def _choose_measured(data: DoseGroups) -> tuple[NoecTest, Reason]:
-    violation = _violation(data)
-    if violation:
-        return "steel" if _ranks_can_tell(data).all() else "dunnett", violation
+def _choose_measured(data: DoseGroups, trend: bool) -> tuple[str, Reason]:
+    if len(data.means) == 2 and data.counts.min() > 1:
+        return "welch", "one concentration"
+    if violation := _violation(data):
+        if _ranks_can_tell(data).all():
+            return "steel", violation
+        return "welch" if violation == "unequal variances" else "dunnett", violation
     # With fewer than three doses the means fall in order too often by chance.
-    if len(data.means) > 3 and (np.diff(data.means) <= 0).all():
+    if trend and len(data.means) > 3 and (np.diff(data.means) <= 0).all():
         return "williams", "monotone"
     return "dunnett", "normal"
 
@@ -157,10 +199,4 @@ def _bartlett(data: DoseGroups) -> float:
 
 def _ranks_can_tell(data: DoseGroups) -> Flags:
     """Whether each dose would be significant with all its replicates below the control's."""
-    return comparisons.steel_tail(data, np.zeros(len(data.shared))) < LEVEL
-
-
-def _angles(data: DoseGroups) -> DoseGroups:
-    """Arcsine square roots of survival, with none and all moved in by a quarter of an organism."""
-    survival = np.clip(data.response, 0.25, data.total - 0.25) / data.total
-    return DoseGroups(data.group, np.arcsin(np.sqrt(survival)), np.ones(len(survival)))
+    return comparisons.steel_p_values(data, np.zeros(len(data.shared))) < LEVEL

@@ -1,0 +1,50 @@
+"""What the answer and the methods paragraph say of the NOEC and the LOEC."""
+
+from collections.abc import Iterator, Sequence
+
+from assaystat.core.wording import listed, percent
+from assaystat.models.dose.noec.groups import Adjustment
+from assaystat.models.dose.noec.procedure import NOEC_TESTS, Noec, Reason
+
+_REASONS: dict[Reason, str] = {
+    "requested": "as asked",
+    "one concentration": "as there is one concentration",
+    "no replicates": "as there are no replicate groups that differ",
+    "falling survival": "as survival nowhere rises by more than chance",
+    "not monotone": "as survival rises somewhere, which rules out a test for trend",
+    "normal": "as the replicates are normal with equal variances",
+    "monotone": "as the means fall in order and the replicates are normal",
+    "not normal": "chosen because the replicates are not normal",
+    "unequal variances": "as the variances differ",
+}
+_ADJUSTMENTS: dict[Adjustment, str] = {
+    "step-down": "steps down from the highest concentration",
+    "many doses": "is adjusted for the number of concentrations by Dunnett's method",
+    "smoothed means": "pools means that are out of order",
+    "own variances": "takes each group's own variance",
+    "rao-scott": "allows for variation between replicates (Rao-Scott)",
+    "angles": "compares arcsine square roots of survival",
+}
+
+
+def noec_sentences(found: Noec, figures: Sequence[str]) -> Iterator[str]:
+    """`figures` are the NOEC and the LOEC in words."""
+    test = NOEC_TESTS[found.test].description
+    yield f"{listed(figures)}, by {test}, {_REASONS[found.reason]}. {_adjusted(found)}"
+    where = "the NOEC" if found.noec else "the lowest concentration"
+    effect = found.effect_at_noec if found.noec else found.effect[0]
+    seen = f"The effect at {where} was {percent(effect)}"
+    if effect <= 0:
+        seen = f"There was no effect at {where}"
+    if found.detectable <= 1:
+        yield f"{seen}; the smallest that the test could have found is {percent(found.detectable)}."
+    else:
+        yield f"{seen}; the test is too small or noisy to have found even an effect of 100% there."
+
+
+def _adjusted(found: Noec) -> str:
+    if found.adjustments:
+        return f"The test {listed([_ADJUSTMENTS[each] for each in found.adjustments])}."
+    if len(found.doses) > 1:
+        return "Each concentration is tested at 5%, with no adjustment for their number."
+    return "The test is one-sided at 5%."
