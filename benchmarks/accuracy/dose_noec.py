@@ -1,0 +1,65 @@
+"""How often the default NOEC lies above the reported EC50, and how often it finds a false effect."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+import assaystat
+
+HEADER = ("Design", "NOEC above the EC50", "In the worst cell", "False effects")
+RUNS = 500
+SLOPES = (1.5, 3, 8)
+
+
+@dataclass(frozen=True)
+class GuidelineTest:
+    replicates: int
+    spacing: float
+    organisms: int = 0  # in a replicate, where they are counted as alive or dead
+    control: float = 1
+    scatter: float = 0  # the correlation within a vessel, or a response's constant CV
+
+    def simulate(self, slope: float, rng: np.random.Generator) -> pl.DataFrame:
+        """Five concentrations, with the EC50 between the second and the fourth; flat at slope 0."""
+        dose = np.append(0, self.spacing ** np.arange(5.0)).repeat(self.replicates)
+        ec50 = self.spacing ** rng.uniform(1, 3, (RUNS, 1))
+        mean = self.control / (1 + (slope > 0) * (dose / ec50) ** slope).ravel()
+        rows = {"test": np.arange(RUNS).repeat(len(dose)), "conc": np.tile(dose, RUNS)}
+        if not self.organisms:
+            growth = mean * rng.gamma(self.scatter**-2, self.scatter**2, mean.shape)
+            return pl.DataFrame(rows | {"growth": growth})
+        if self.scatter:
+            size = 1 / self.scatter - 1
+            mean = rng.beta(size * mean, size * (1 - mean))
+        alive = rng.binomial(self.organisms, mean)
+        return pl.DataFrame(rows | {"total": self.organisms, "alive": alive})
+
+
+DESIGNS = {
+    "7 fish (OECD 203)": GuidelineTest(1, 2.2, 7),
+    "7 fish, 5% dying anyway": GuidelineTest(1, 2.2, 7, 0.95),
+    "4 x 5 daphnids (OECD 202), 5% dying anyway": GuidelineTest(4, 2, 5, 0.95),
+    "4 x 10 in effluent, vessels that differ": GuidelineTest(4, 2, 10, 0.92, 0.1),
+    "2 x 10 in effluent, vessels that differ": GuidelineTest(2, 2, 10, 0.92, 0.1),
+    "3 flasks of algae (OECD 201), CV 15%": GuidelineTest(3, 3.2, scatter=0.15),
+    "4 growth replicates, CV 20%": GuidelineTest(4, 2, scatter=0.2),
+    "10 mothers (OECD 211), CV 25%": GuidelineTest(10, 2, scatter=0.25),
+}
+
+
+def run() -> Iterator[tuple[str, ...]]:
+    rng = np.random.default_rng(0)
+    for name, design in DESIGNS.items():
+        found = {}
+        for slope in (0, *SLOPES):
+            data = design.simulate(slope, rng)
+            reported = assaystat.dose(data, by="test", ec=[50])["reported"]
+            found[slope] = reported.filter(quantity="NOEC").join(
+                reported.filter(pl.col("quantity").str.ends_with("C50")), on="test", suffix="50"
+            )
+        above = (pl.col("estimate") > pl.col("estimate50")) & (pl.col("relation") != "<")
+        cells = [found[slope].select(above.fill_null(False).mean()).item() for slope in SLOPES]
+        false = found[0]["relation"].is_in(["=", "<"]).mean()
+        yield name, f"{np.mean(cells):.1%}", f"{max(cells):.1%}", f"{false:.1%}"
