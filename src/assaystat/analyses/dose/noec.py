@@ -18,11 +18,13 @@ _REASONS: dict[Reason, str] = {
     "unequal variances": "as the variances differ",
 }
 _ADJUSTMENTS: dict[Adjustment, str] = {
+    "each alone": "makes no adjustment for the number of concentrations",
     "step-down": "steps down from the highest concentration",
     "many doses": "is adjusted for the number of concentrations by Dunnett's method",
     "smoothed means": "pools means that are out of order",
     "own variances": "takes each group's own variance",
     "rao-scott": "allows for variation between replicates (Rao-Scott)",
+    "half": "counts a fall of 50% or more as an effect, though it was not significant",
     "angles": "compares arcsine square roots of survival",
 }
 
@@ -43,8 +45,5 @@ def noec_sentences(found: Noec, figures: Sequence[str]) -> Iterator[str]:
 
 
 def _adjusted(found: Noec) -> str:
-    if found.adjustments:
-        return f"The test {listed([_ADJUSTMENTS[each] for each in found.adjustments])}."
-    if len(found.doses) > 1:
-        return "Each concentration is tested at 5%, with no adjustment for their number."
-    return "The test is one-sided at 5%."
+    made = [_ADJUSTMENTS[each] for each in found.adjustments]
+    return f"The test {listed(['is one-sided at 5%', *made])}."

@@ -28,7 +28,8 @@ def fisher(data: DoseGroups) -> ControlComparison:
         most = bisect_left(range(round(size) + 1), LEVEL, key=lambda each: tail(each, size)) - 1
         return data.means[0] - most / size if most >= 0 else math.nan
 
-    return ControlComparison(np.array([*map(tail, alive[1:], sizes[1:], strict=True)]), least_fall)
+    p_values = np.array([*map(tail, alive[1:], sizes[1:], strict=True)])
+    return ControlComparison(p_values, least_fall, ("each alone",) if len(p_values) > 1 else ())
 
 
 def cochran_armitage(data: DoseGroups) -> ControlComparison:
@@ -87,10 +88,12 @@ def welch(data: DoseGroups) -> ControlComparison:
     if len(errors) == 1:
         least = stdtrit(dfs, 1 - LEVEL) * errors
         return ControlComparison(stdtr(dfs, -statistics), lambda at: least[at])
+    # Just outside the critical values for one dose and by Bonferroni, for a short search.
+    around = stdtrit(dfs, 1 - LEVEL / np.array([[0.9], [1.1 * len(dfs)]]))
     tails = [distributions.dunnett(parts[0] / errors**2, df) for df in dfs]
     return ControlComparison(
         np.array([tail(t) for tail, t in zip(tails, statistics, strict=True)]),
-        lambda at: distributions.critical(tails[at]) * errors[at],
+        lambda at: distributions.critical(tails[at], around[:, at]) * errors[at],
         ("own variances", "many doses"),
     )
 

@@ -5,7 +5,7 @@ the estimated standard deviation s. Given C and s the doses are independent, so 
 double integral. Both integrands are smooth and vanish fast, which suits the trapezoid rule.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -51,9 +51,9 @@ def williams(shared: Floats, df: float) -> list[Tail]:
     return list(map(tail_of, 1 - below[1:], shared, strict=True))
 
 
-def critical(tail: Tail) -> float:
+def critical(tail: Tail, between: Iterable[float] = (1, 100)) -> float:
     """The statistic that is just significant."""
-    return float(brentq(lambda statistic: tail(statistic) - LEVEL, 1, 100, xtol=1e-6))
+    return float(brentq(lambda statistic: tail(statistic) - LEVEL, *between, xtol=1e-5))
 
 
 def _tail(exceeds: Callable[[Floats], Floats], shared: Floats, df: float) -> Tail:

@@ -11,7 +11,14 @@ from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.numerics.tails import LEVEL, chi_squared_tail
 
 type Adjustment = Literal[
-    "step-down", "many doses", "smoothed means", "own variances", "rao-scott", "angles"
+    "each alone",
+    "step-down",
+    "many doses",
+    "smoothed means",
+    "own variances",
+    "rao-scott",
+    "angles",
+    "half",
 ]
 
 

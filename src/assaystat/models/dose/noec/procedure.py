@@ -29,6 +29,7 @@ type Reason = Literal[
 ]
 
 _ASSUMPTION_LEVEL = 0.01  # the EPA's, for normality and equal variances
+_HALF = 0.5  # a NOEC with this effect would lie at or above the EC50
 _MOST_RESIDUALS = 5000  # that Shapiro-Wilk's p-value holds for
 
 
@@ -76,17 +77,13 @@ class Noec:
     doses: Floats
     effect: Floats  # the fall from the control, as a share of it
     p_value: Floats  # one-sided, after the adjustments
+    noec: float  # 0 if every dose has an effect
     msd: float  # the minimum significant difference, in the response's unit or as survival
     detectable: float  # the same as a share of the control
 
     @property
     def significant(self) -> Flags:
         return self.p_value < LEVEL
-
-    @property
-    def noec(self) -> float:
-        """The highest dose that is not significant, or 0. Significant ones below are anomalies."""
-        return float(self.doses[~self.significant].max(initial=0))
 
     @property
     def loec(self) -> float:
@@ -109,10 +106,10 @@ def find(dose: Floats, response: Floats, total: Floats | None, test: str = "auto
     quantal = total is not None
     data = DoseGroups(group, response, np.ones(len(dose)) if total is None else total)
     reason: Reason = "requested"
+    auto = test == "auto"
     if test not in NOEC_TESTS:
-        trend = test == "auto"
         test, reason = (
-            _choose_quantal(doses, data, trend) if quantal else _choose_measured(data, trend)
+            _choose_quantal(doses, data, auto) if quantal else _choose_measured(data, auto)
         )
     method = NOEC_TESTS[test]
     as_angles = quantal and method.parametric
@@ -120,15 +117,21 @@ def find(dose: Floats, response: Floats, total: Floats | None, test: str = "auto
     if (method.needs_survivors and not quantal) or not method.suits(values):
         return None
     found = method.compare(values)
-    # At the NOEC, or at the lowest dose if there is none.
-    msd = float(found.least_fall(np.flatnonzero(found.p_value >= LEVEL).max(initial=0)))
-    adjustments = found.adjustments
+    adjustments, control = found.adjustments, abs(data.means[0]) or math.nan
+    effect = (data.means[0] - data.means[1:]) / control
+    # The NOEC is the highest dose that is not significant. Significant ones below are anomalies.
+    harmless = np.flatnonzero(found.p_value >= LEVEL)
+    # Only where the test has found harm already, so that this can raise no false alarm.
+    if auto and found.p_value[-1] < LEVEL and (effect[harmless[-1:]] >= _HALF).any():
+        harmless, adjustments = harmless[effect[harmless] < _HALF], (*adjustments, "half")
+    noec = float(doses[1:][harmless].max(initial=0))
+    msd = float(found.least_fall(harmless.max(initial=0)))
     if as_angles:
         msd = math.sin(values.means[0]) ** 2 - math.sin(max(values.means[0] - msd, 0)) ** 2
         adjustments = ("angles", *adjustments)
-    control = abs(data.means[0]) or math.nan
-    effect = (data.means[0] - data.means[1:]) / control
-    return Noec(test, reason, adjustments, doses[1:], effect, found.p_value, msd, msd / control)
+    return Noec(
+        test, reason, adjustments, doses[1:], effect, found.p_value, noec, msd, msd / control
+    )
 
 
 def non_monotone(assays: Assays, spread: Spread) -> Flags:
