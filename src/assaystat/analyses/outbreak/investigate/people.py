@@ -190,7 +190,7 @@ def _cases(
         raise InputError(
             f"No column of {reader.rows.name} plainly says who was ill, with which symptoms or "
             f"when: name one with {named('ill')}. Its columns include "
-            f"{listing(reader.unused + layout.others)}.",
+            f"{listing(dict.fromkeys(reader.unused + layout.others))}.",
             "ill",
         )
     ill = _any_yes([symptoms[name] for name in defining], len(has_onset)) | (has_onset & timed)

@@ -85,7 +85,7 @@ def read_outbreaks(
 ) -> NewOutbreaks:
     """`signs` apply to every outbreak."""
     by = source.each_column(by, "by")
-    rows = tally(source, columns_to_read(source, columns, by), where=where)
+    rows = tally(source, columns_to_read(source, columns, by), where=where, noun="outbreak")
     check_size(source.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
     account = rows.account({})[1]
     rows = rows.take(file_order(rows))
