@@ -61,10 +61,14 @@ def r_seconds(setup: str, work: str, repeats: int = 20) -> float:
         used <- system.time(for (i in seq_len({repeats})) work())
         cat("\\n", (used[[1]] + used[[2]]) / {repeats})
     """
+    return float(r_output(script).split()[-1])
+
+
+def r_output(script: str) -> str:
     output = subprocess.run(["Rscript", "-"], input=script, text=True, capture_output=True)
     if output.returncode:
         raise SystemExit(output.stderr)
-    return float(output.stdout.split()[-1])
+    return output.stdout
 
 
 def rate(hits: Iterable[bool | None]) -> str:
