@@ -1,6 +1,6 @@
 """What every analysis returns: notes, tables and chart descriptions, with their provenance."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, partial
@@ -37,6 +37,11 @@ class Note:
     level: Literal["answer", "warning", "info"]
     text: str
     group: str = ""
+
+
+def has_many_groups(notes: Iterable[Note]) -> bool:
+    """Whether there are too many groups to give each its full answer at first sight."""
+    return len({note.group for note in notes} - {""}) > 3
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,14 @@ class ReadableColumn:
 
 
 def readable_columns(frame: pl.DataFrame) -> list[ReadableColumn]:
-    """Every cell as text, with `relation` folded into the `estimate` that it qualifies."""
+    """Every cell as text, with `relation` folded into `estimate`, and `X_relation` into `X`."""
     cells = {series.name: _cells(series) for series in frame}
-    if {"relation", "estimate"} <= cells.keys():
-        del cells["relation"]
-        cells["estimate"] = list(
-            map(_qualified, frame.iter_rows(named=True), cells["estimate"], strict=True)
-        )
+    for name in frame.columns:
+        prefix = "" if name == "estimate" else f"{name}_"
+        if f"{prefix}relation" in cells:
+            del cells[f"{prefix}relation"]
+            rows = zip(frame.iter_rows(named=True), cells[name], strict=True)
+            cells[name] = [_qualified(row, name, prefix, text) for row, text in rows]
     return [
         ReadableColumn(printable(name), texts, frame[name].dtype.is_numeric() or name == "estimate")
         for name, texts in cells.items()
@@ -53,10 +54,10 @@ def _word(value: object) -> str:
     return "" if value is None else printable(str(value))
 
 
-def _qualified(row: dict[str, Any], estimate: str) -> str:
-    relation = row["relation"]
+def _qualified(row: dict[str, Any], name: str, prefix: str, estimate: str) -> str:
+    relation = row[f"{prefix}relation"]
     if relation == "between":
-        return f"{plain_number(row['lower'])} to {plain_number(row['upper'])}"
+        return f"{plain_number(row[f'{prefix}lower'])} to {plain_number(row[f'{prefix}upper'])}"
     if relation in {">", ">=", "<", "<="}:
-        return f"{relation} {plain_number(row['estimate'])}"
+        return f"{relation} {plain_number(row[name])}"
     return _RELATION_WORDS.get(relation, estimate)

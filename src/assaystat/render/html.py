@@ -8,12 +8,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from assaystat.core.progress import track
-from assaystat.core.result import Chart, Note, Result
+from assaystat.core.result import Chart, Note, Result, has_many_groups
 from assaystat.render.cells import readable_columns
 from assaystat.render.characters import printable
 from assaystat.render.charts.figure import draw
 from assaystat.render.charts.svg import to_svg
-from assaystat.render.notes import at_level, has_many_groups, without_repeats
+from assaystat.render.notes import at_level, without_repeats
 from assaystat.render.provenance import facts
 
 MOST_ROWS = 1000

@@ -15,11 +15,6 @@ def at_level(notes: Iterable[Note], level: str) -> list[Note]:
     return [note for note in notes if note.level == level]
 
 
-def has_many_groups(notes: Iterable[Note]) -> bool:
-    """Whether there are too many groups to give each its full answer at first sight."""
-    return len({note.group for note in notes} - {""}) > 3
-
-
 def without_repeats(result: Result) -> list[Note]:
     """The notes, with a warning or remark that all answered groups share said only once."""
     groups = {note.group for note in at_level(result.notes, "answer")} - {""}

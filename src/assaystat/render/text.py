@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from unicodedata import combining, east_asian_width
 
-from assaystat.core.result import Note, Result, Table
+from assaystat.core.result import Note, Result, Table, has_many_groups
 from assaystat.render.cells import ReadableColumn, readable_columns
 from assaystat.render.characters import printable
-from assaystat.render.notes import at_level, has_many_groups, labelled, without_repeats
+from assaystat.render.notes import at_level, labelled, without_repeats
 
 MOST_ROWS = 25
 # What leads each level's notes, and how many of many groups get one.
@@ -42,8 +42,8 @@ def _notes(notes: Sequence[Note], level: str, width: int) -> Iterator[str]:
         for note in wanted:
             firsts.setdefault(note.group, note)
         grouped = [note for note in firsts.values() if note.group]
-        # A result with an answer of its own has summed its groups up already.
-        summed_up = any(not note.group for note in at_level(notes, "answer"))
+        # A result with an answer of its own has summed up their answers already.
+        summed_up = level == "answer" and any(not note.group for note in wanted)
         shown = [note for note in wanted if not note.group]
         shown += [] if summed_up else grouped[:most_grouped]
     for note in shown:

@@ -164,7 +164,7 @@ def test_a_batch_gives_what_each_test_gives_alone(examples):
 
 
 def test_each_test_of_a_batch_is_charted_with_its_own_bands(monkeypatch):
-    monkeypatch.setattr("assaystat.analyses.dose.charts._BLOCK", 2)
+    monkeypatch.setattr("assaystat.models.dose.traces._BLOCK", 2)
     tests = [
         USUAL,
         survival([10, 10, 10, 10, 10, 10]),
@@ -179,7 +179,7 @@ def test_each_test_of_a_batch_is_charted_with_its_own_bands(monkeypatch):
 
     batch = pl.concat(test.with_columns(test=pl.lit(at)) for at, test in enumerate(tests))
     alone = [band for test in tests for band in bands(test)]
-    assert len(alone) == 6
+    assert len(alone) == 9
     np.testing.assert_allclose(bands(batch, by="test"), alone, atol=5e-3)
 
 

@@ -58,6 +58,12 @@ class DoseEstimates:
             figures = [replace(figure, model=figure.model + suffix) for figure in figures]
         return figures + self.noec
 
+    def reported_curve(self, test: int) -> str | None:
+        """The curve behind a test's largest effect, or else the first that was asked for."""
+        effects = [figure for figure in self.reported if figure.quantity.startswith("EC")]
+        names = [*(f.model[test].split()[0] for f in effects[-1:]), self.settings.models[0]]
+        return next((name for name in names if not METHODS[name].direct), None)
+
     @cached_property
     def noec(self) -> list[DoseFigure]:
         series, found = self.series, self.study.noecs

@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 
 from assaystat.analyses.dose.estimates import DoseEstimates
+from assaystat.analyses.dose.overview import results
 from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.groups import Key, led_by
 from assaystat.core.arrays import Integers
 from assaystat.core.relation import relations_of
 from assaystat.core.result import Table, as_frame
+from assaystat.models.dose.fit import DoseFits
 from assaystat.models.dose.study import DoseStudy
 from assaystat.numerics.criteria import akaike_weights
 
@@ -22,16 +24,19 @@ type _Part = tuple[Integers, _Block]
 
 
 def tables_of(
-    batches: Sequence[tuple[Integers, DoseEstimates]], reading: DoseReading, by: Sequence[str]
+    batches: Sequence[tuple[Integers, DoseEstimates]],
+    reading: DoseReading,
+    by: Sequence[str],
+    many: bool,
 ) -> tuple[Table, ...]:
-    """Each batch has the places of its tests among the reading's."""
+    """Each batch has the places of its tests among the reading's. `many` lead with `results`."""
     study, keys = batches[0][1].study, reading.keys
 
     def gathered(part: Callable[[DoseEstimates], _Part]) -> tuple[list[Key], pl.DataFrame]:
         places, blocks = zip(*(part(estimates) for _, estimates in batches), strict=True)
         tests = np.concatenate([own[at] for (own, _), at in zip(batches, places, strict=True)])
         order = np.argsort(tests, kind="stable")
-        frame = pl.concat(map(as_frame, blocks), how="vertical_relaxed")
+        frame = pl.concat(map(as_frame, blocks), how="diagonal_relaxed")
         return [keys[test] for test in tests[order]], frame[order]
 
     def ragged(part: Callable[[DoseEstimates], _Part]) -> Callable[[], pl.DataFrame]:
@@ -54,7 +59,14 @@ def tables_of(
             "Figures to report",
             stacked(lambda each: list(map(vars, each.reported))),
             limits,
-            main=True,
+            main=not many,
+        ),
+        Table(
+            "results",
+            "One row a test",
+            stacked(lambda each: [results(each, reading.unit) | _validity(each.study)]),
+            "With 95% limits; an empty one is open.",
+            main=many,
         ),
         Table("summary", "The test", summary, main=True),
         Table("estimates", "Every method", stacked(lambda each: list(map(vars, each.all))), limits),
@@ -106,6 +118,10 @@ def _summary(study: DoseStudy) -> _Block:
     }
 
 
+def _validity(study: DoseStudy) -> _Block:
+    return {name: values for name, values in _summary(study).items() if name == "valid"}
+
+
 def _models(study: DoseStudy) -> list[_Block]:
     names = ("model", "loglik", "parameters", "aic", "aicc", "dic", "weight", "pearson_per_df")
     rows: list[tuple[Any, ...]] = []
@@ -125,8 +141,11 @@ def _models(study: DoseStudy) -> list[_Block]:
 
 
 def _coefficients(study: DoseStudy) -> list[_Block]:
+    fits = DoseFits(study)
+    errors = {name: fits.standard_errors(name) for name in study.curves}
     return [
         {"model": name, "term": term, "relation": relations_of(value), "estimate": value}
+        | {"se": errors[name][term] if name in errors else np.nan}
         for name in (*study.curves, *study.bayesian)
         for term, value in study.coefficients(name).items()
     ]

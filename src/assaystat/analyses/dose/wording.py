@@ -3,10 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.noec import noec_sentences
+from assaystat.analyses.dose.overview import dose_text, ec10_reliability
+from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, number, percent
 from assaystat.models.dose.methods import METHODS
@@ -17,9 +20,9 @@ _LARGE_FALL = 0.3  # a fall that a reader would not want called "no effect", sig
 
 
 class DoseWording:
-    def __init__(self, estimates: DoseEstimates, unit: str) -> None:
-        self.estimates, self.study = estimates, estimates.anchored.study
-        self._unit = f" {unit}" if unit else ""
+    def __init__(self, estimates: DoseEstimates, terms: DoseTerms) -> None:
+        self.estimates, self.study, self.terms = estimates, estimates.anchored.study, terms
+        self._unit = f" {terms.unit}" if terms.unit else ""
 
     def notes(self, test: int, group: str) -> Iterator[Note]:
         for text in self._answer(test):
@@ -28,7 +31,7 @@ class DoseWording:
             yield Note("warning", text, group)
 
     def _answer(self, test: int) -> Iterator[str]:
-        study, chosen = self.study, self._headline
+        study, chosen = self.study, self.headline
         stated = listed(self._figure(figure, test) for figure in reversed(chosen))
         if study.all_dead[test]:
             yield f"Nothing survived at any concentration: {stated}. Test lower ones."
@@ -37,6 +40,7 @@ class DoseWording:
         else:
             yield f"Report {stated}."
             yield self._source(chosen, test)
+            yield from self._reliability(test)
             if study.threshold_weight is not None:
                 yield self._threshold(study.threshold_weight[test], test)
         study = self.estimates.study
@@ -46,13 +50,33 @@ class DoseWording:
             yield "No NOEC can be given: its test needs replicates that vary."
 
     @cached_property
-    def _headline(self) -> list[DoseFigure]:
+    def headline(self) -> list[DoseFigure]:
         model = self.study.settings.models[0]
         if METHODS[model].has_threshold:
             return [self.estimates.anchored.threshold(model)]
         effects = [f for f in self.estimates.reported if f.quantity.startswith(("EC", "IC"))]
         usual = [f for f in effects if f.quantity in ("EC10", "EC50")]
         return usual if len(effects) > 3 and usual else effects
+
+    @cached_property
+    def _ratings(self) -> dict[str, Any]:
+        return ec10_reliability(self.estimates.reported)
+
+    def _reliability(self, test: int) -> Iterator[str]:
+        if not self._ratings or not (rating := self._ratings["EC10_rating"][test]):
+            return
+        ec10, ec20, ec50 = map(self.terms.spoken, ("EC10", "EC20", "EC50"))
+        width = self._ratings["EC10_normalised_width"][test]
+        size = f"{number(width)} times as wide as itself" if width < math.inf else "open"
+        text = f"By EFSA's measures the {ec10}'s precision is {rating} (its interval is {size})"
+        places = {
+            "high": f"below the {ec20}'s interval",
+            "medium": f"inside the {ec20}'s interval, but below the {ec50}'s",
+            "low": f"inside the {ec50}'s interval",
+        }
+        if level := self._ratings["EC10_protection"][test]:
+            text += f", and its certainty of protection {level} (it lies {places[level]})"
+        yield f"{text}."
 
     def _no_effect(self, test: int) -> str:
         series = self.study.series
@@ -70,21 +94,21 @@ class DoseWording:
         return "No effect was found up to the highest concentration"
 
     def _figure(self, figure: DoseFigure, test: int) -> str:
-        relation, name = figure.relation[test], figure.quantity
+        relation, name = figure.relation[test], self.terms.spoken(figure.quantity)
         lower, upper = float(figure.lower[test]), float(figure.upper[test])
         if relation == "not estimable":
             return f"{name} not estimable"
         if relation == "between" and upper > self.study.series.highest[test]:
-            return f"{name} above {_dose(lower)}{self._unit}"
+            return f"{name} above {dose_text(lower)}{self._unit}"
         if relation == "between":
-            return f"{name} between {_dose(lower)} and {_dose(upper)}{self._unit}"
-        text = f"{name} {relation} {_dose(float(figure.estimate[test]))}{self._unit}"
+            return f"{name} between {dose_text(lower)} and {dose_text(upper)}{self._unit}"
+        text = f"{name} {relation} {dose_text(float(figure.estimate[test]))}{self._unit}"
         # A bound that its own interval crosses is only where the estimate lies.
         crossed = lower < figure.estimate[test] < upper and not self.study.no_effect[test]
         if not (relation == "=" or crossed) or math.isnan(lower + upper):
             return text
-        end = f"to {_dose(upper)}" if upper < math.inf else "or more"
-        return f"{text} (95% interval {_dose(lower)} {end})"
+        end = f"to {dose_text(upper)}" if upper < math.inf else "or more"
+        return f"{text} (95% interval {dose_text(lower)} {end})"
 
     def _source(self, figures: Sequence[DoseFigure], test: int) -> str:
         study, model = self.study, self.study.settings.models[0]
@@ -143,12 +167,6 @@ class DoseWording:
                 "in hormesis. "
                 "The curves only fall, and effects are measured from their level at dose zero."
             )
-
-
-def _dose(value: float) -> str:
-    """A tested dose as it was given, and any other to three digits."""
-    short = f"{value:.6g}"
-    return short if math.isclose(float(short), value, rel_tol=1e-10) else number(value, 3)
 
 
 def methods(study: DoseStudy) -> str:

@@ -11,7 +11,6 @@ from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy from scipy.optimize import approx_fprime
 
 from assaystat.core.arrays import Floats, ratio
 from assaystat.core.errors import InputError
@@ -22,6 +21,7 @@ from assaystat.models.dose.study import DoseStudy
 from assaystat.numerics.inference import invert, leans_on
 
 _ON_BOUND = 1e-6  # as a share of a coefficient's size: nearer than the solvers can tell
+_STEP = 1e-7  # for derivatives, as such a share: it keeps seven digits, and stays inside a bound
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class DoseFits:
     def __init__(self, study: DoseStudy) -> None:
         first = study.settings.models[0]
         self._study, self._coefficients = study, cache(self._coefficients_of)
+        self._covariances = cache(self._covariances_of)
         own = [first] if first in study.curves else []
         self.candidates = study.averaged if first == "average" else own
 
@@ -58,11 +59,25 @@ class DoseFits:
         terms = {term: float(values[test]) for term, values in self._coefficients(name).items()}
         used, unit = series.assays.total[test] > 0, series.response_unit[test]
         doses, mean = series.doses[test, used], fitted.mean[test, used]
-        variance = series.traits.variance(mean) * fitted.spread.dispersion[test] * unit**2
-        weights = ratio(series.assays.total[test, used], variance)
-        vcov = _covariance(formula, terms, doses, weights, series.traits.quantal)
+        vcov = self._covariances(name)[test]
         tested = dict(zip(doses.tolist(), (mean * unit).tolist(), strict=True))
         return DoseFit(name, terms, vcov, float(fitted.loglik[test]), formula, tested)
+
+    def standard_errors(self, name: str) -> dict[str, Floats]:
+        variances = np.diagonal(self._covariances(name), axis1=1, axis2=2)
+        return dict(zip(self._coefficients(name), np.sqrt(variances.T), strict=True))
+
+    def _covariances_of(self, name: str) -> Floats:
+        series, fitted, formula = (
+            self._study.series,
+            self._study.fitted(name),
+            METHODS[name].formula,
+        )
+        assert formula
+        scale = fitted.spread.dispersion * series.response_unit**2
+        weights = ratio(series.assays.total, series.traits.variance(fitted.mean) * scale[:, None])
+        terms = self._coefficients(name)
+        return _covariances(formula, terms, series.doses, weights, series.traits.quantal)
 
     @cached_property
     def _heaviest(self) -> list[int]:
@@ -89,28 +104,34 @@ def _determined(terms: CurveCoefficients) -> bool:
     return bool(np.isfinite([*terms.values()]).all())
 
 
-def _covariance(
-    formula: CurveFormula, terms: CurveCoefficients, doses: Floats, weights: Floats, quantal: bool
+@np.errstate(divide="ignore", over="ignore", invalid="ignore")
+def _covariances(
+    formula: CurveFormula, terms: dict[str, Floats], doses: Floats, weights: Floats, quantal: bool
 ) -> Floats:
-    """A coefficient on a bound is held there. It gets NaN, as does one without information."""
+    """[tests, terms, terms]. A coefficient on a bound is held there, and gets NaN.
+
+    So does one without information.
+    """
     values, control = np.array([*terms.values()]), terms["control"]
-    if not _determined(terms):
-        return np.full((len(values), len(values)), np.nan)
     # Each is measured in its own size, so that nothing depends on the units.
-    sizes = np.array([abs(control if term == "floor" else terms[term]) for term in terms])
-    bounds: dict[str, list[float]] = {"control": [1] if quantal else [], "floor": [0, -control]}
-    free = np.array(
-        [
-            all(abs(value - bound) > _ON_BOUND * size for bound in bounds.get(term, [0]))
-            for (term, value), size in zip(terms.items(), sizes, strict=True)
-        ]
-    )
+    sizes = np.abs([control if term == "floor" else terms[term] for term in terms])
+    bounds = {"control": [np.ones_like(control)] if quantal else [], "floor": [0, -control]}
+    free = np.ones(values.shape, dtype=bool)
+    for at, term in enumerate(terms):
+        for bound in bounds.get(term, [0]):
+            free[at] &= np.abs(values[at] - bound) > _ON_BOUND * sizes[at]
 
     def mean(shift: Floats) -> Floats:
-        return formula(doses, dict(zip(terms, values + shift * sizes * free, strict=True)))
+        shifted = values + shift[:, None] * sizes * free
+        return formula(doses, dict(zip(terms, shifted[..., None], strict=True)))
 
-    with np.errstate(divide="ignore", over="ignore"):
-        jacobian = approx_fprime(np.zeros(len(values)), mean)
-    inverse, flat = invert((jacobian.T * weights) @ jacobian)
-    sizes = np.where(leans_on(np.eye(len(values)), flat), np.nan, sizes)
-    return inverse * np.outer(sizes, sizes)
+    unit = np.eye(len(terms))
+    jacobian = (np.array([mean(_STEP * each) for each in unit]) - mean(0 * unit[0])) / _STEP
+    information = np.einsum("itd,td,jtd->tij", jacobian, weights, jacobian)
+    found = np.full(information.shape, np.nan)
+    determined = np.isfinite(values).all(axis=0) & np.isfinite(information).all(axis=(1, 2))
+    for test in np.flatnonzero(determined):
+        inverse, flat = invert(information[test])
+        own = np.where(leans_on(unit, flat), np.nan, sizes[:, test])
+        found[test] = inverse * np.outer(own, own)
+    return found

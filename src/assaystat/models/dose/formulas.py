@@ -7,7 +7,7 @@ lazy from scipy.special import ndtr
 
 lazy from assaystat.core.arrays import Floats
 
-type CurveCoefficients = Mapping[str, float]
+type CurveCoefficients = Mapping[str, float | Floats]  # one test's, or many tests' as columns
 type CurveFormula = Callable[[Floats, CurveCoefficients], Floats]
 
 
@@ -31,7 +31,8 @@ def probit(dose: Floats, terms: CurveCoefficients) -> Floats:
 def piecewise(dose: Floats, terms: CurveCoefficients) -> Floats:
     slopes = [value for term, value in terms.items() if term.startswith("slope")]
     places = [value for term, value in terms.items() if term.startswith("threshold")]
-    fall = np.maximum(dose[..., None] - places, 0) @ np.diff(slopes, prepend=0)
+    bends = zip(places, np.diff(slopes, axis=0, prepend=0), strict=True)
+    fall = sum(bend * np.maximum(dose - place, 0) for place, bend in bends)
     return 1 / (1 + (1 / terms["control"] - 1) * np.exp(fall))
 
 
