@@ -110,7 +110,7 @@ def _is_filled(name: str) -> pl.Expr:
 
 
 def _is_suspect(cells: Sequence[str], head: Head) -> bool:
-    if not cells or not any(map(str.isalnum, cells[0])) or cells.count("") < max(len(cells) / 3, 3):
+    if not cells or not any(map(str.isalnum, cells[0])) or cells.count("") < max(len(cells) / 3, 2):
         return False
     filled = [at for at, cell in enumerate(cells) if cell]
     repeats = [at for before, at in pairwise(filled) if cells[before] == cells[at]]
