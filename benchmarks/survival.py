@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from assaystat.analyses.simulate.threshold.plans import PUBLISHED_DESIGNS as DESIGNS
+from assaystat.analyses.simulate.threshold.designs import PUBLISHED_DESIGNS as DESIGNS
 from assaystat.analyses.simulate.threshold.plans import given_truths
 from assaystat.models.dose.simulation import TrueCurve, TrueShape
 

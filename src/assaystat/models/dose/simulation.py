@@ -2,16 +2,20 @@
 
 mean = floor + (control - floor) * exp(-slope * max(dose - location, 0))    nec
 mean = floor + (control - floor) / (1 + (dose / location)^slope)            log-logistic
+
+Overdispersed counts are negative binomial, with variance = dispersion * mean. Overdispersed
+survivors are beta-binomial, with dispersion = 1 + (organisms - 1) * correlation.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.models.dose.family import FAMILIES, Family
 from assaystat.models.dose.fitted import FittedCurve
 from assaystat.models.dose.methods import METHODS
@@ -61,7 +65,7 @@ class TrueCurve:
 
 @dataclass(frozen=True)
 class Bioassay:
-    """How a test is run. `sd` is for a measurement, and the last two are for survival."""
+    """How a test is run. `sd` is for a measurement, and `control_survival` for survival."""
 
     name: str
     doses: tuple[float, ...]  # one for each vessel
@@ -69,6 +73,19 @@ class Bioassay:
     sd: float
     organisms: int
     control_survival: float
+    dispersion: float = 1.0
+
+    def overdispersed(self, dispersion: float, organisms: float) -> Bioassay:
+        """As seen in vessels of `organisms`, whose correlation carries over to other sizes."""
+        if dispersion > 1 and FAMILIES[self.family].quantal:
+            if dispersion >= organisms:
+                raise InputError(
+                    f"Survivors out of {organisms:g} cannot have a {named('dispersion')} of "
+                    f"{dispersion:.3g}: it has to be less than their number.",
+                    "dispersion",
+                )
+            dispersion = 1 + (dispersion - 1) * (self.organisms - 1) / (organisms - 1)
+        return replace(self, dispersion=dispersion)
 
     def draw(self, truth: TrueCurve, random: np.random.Generator, size: int) -> tuple[Series, int]:
         """`size` valid tests, and how many were rejected on the way."""
@@ -79,6 +96,8 @@ class Bioassay:
         elif family.continuous:
             drawn = random.normal(mean, self.sd, shape)
         else:
+            if extra := self.dispersion - 1:
+                mean = random.gamma(np.maximum(mean, 0) / extra, extra, shape)
             drawn = 1.0 * random.poisson(mean, shape)
         test = np.arange(size).repeat(len(dose))
         total = np.full(len(test), float(self.organisms if family.quantal else 1))
@@ -94,10 +113,18 @@ class Bioassay:
             if len(valid) > size / _LEAST_ACCEPTED:
                 message = "Nearly every test would fail on control survival."
                 raise InputError(message, "control_survival")
-            batches.append(random.binomial(self.organisms, mean, (size, len(mean))))
+            batches.append(random.binomial(self.organisms, self._chances(mean, random, size)))
             valid = np.append(valid, batches[-1] @ controls >= least)
         accepted = np.flatnonzero(valid)[:size]
         return 1.0 * np.vstack(batches)[accepted], int(accepted[-1] + 1 - size)
+
+    def _chances(self, mean: Floats, random: np.random.Generator, size: int) -> Floats:
+        """Each vessel's own chance of survival [tests, vessels]."""
+        means = np.tile(mean, (size, 1))
+        if self.dispersion == 1:
+            return means
+        weight = (self.organisms - self.dispersion) / (self.dispersion - 1)
+        return random.beta(*np.maximum([means * weight, (1 - means) * weight], 1e-12))
 
 
 def weight_against_rival(study: DoseStudy, name: str) -> Floats:

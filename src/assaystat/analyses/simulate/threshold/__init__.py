@@ -1,6 +1,7 @@
 """The threshold study, and a planner for the user's own toxicity test."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Annotated, Literal
 
@@ -13,6 +14,7 @@ lazy from assaystat.analyses.simulate.engine import Engine
 lazy from assaystat.analyses.simulate.threshold import plans
 lazy from assaystat.analyses.simulate.threshold.cells import SMOOTH, ThresholdCell
 lazy from assaystat.analyses.simulate.threshold.charts import charts_of
+lazy from assaystat.analyses.simulate.threshold.designs import PUBLISHED_DESIGNS, parse_design
 lazy from assaystat.analyses.simulate.threshold.tables import CellOutcome, ThresholdTables
 lazy from assaystat.analyses.simulate.threshold.wording import notes_of
 lazy from assaystat.core.result import Result
@@ -47,6 +49,7 @@ def threshold(
     organisms: Annotated[int, Within(1, 1e9)] = 10,
     endpoint: Literal["survival", "count", "measurement"] = "survival",
     sd: _Positive | None = None,
+    dispersion: Annotated[float, Within(1, 1e6)] | None = None,
     target: Literal["EC5", "EC10", "EC50", "NEC"] = "EC10",
     method: Sequence[Literal["log-logistic", "nec", "nec-bayes", "piecewise"]] = (),
     apparent: Literal["threshold", "EC5"] = "threshold",
@@ -77,6 +80,8 @@ def threshold(
         organisms: The organisms in each vessel.
         endpoint: What is recorded for each vessel.
         sd: The standard deviation of a measurement.
+        dispersion: How many times the variance of chance alone the vessels' counts or survivors
+            have. Otherwise the pilot's, or 1.
         target: The quantity by which designs are ranked.
         method: Run only this method beside the log-logistic. May be repeated.
         apparent: A smooth curve's threshold is that of the threshold curve, or its own EC5.
@@ -95,7 +100,7 @@ def threshold(
             raise InputError(f"Give the curve or {named('pilot')}, not both.", "pilot")
         truths = plans.fit_pilot(pilot, pilot_option, truth)
     else:
-        own = bool({*design} - {*plans.PUBLISHED_DESIGNS})
+        own = bool({*design} - {*PUBLISHED_DESIGNS})
         if own and not (slope and (ec50 or threshold)):
             ways = f"{named('slope')} with {named('ec50')} or {named('threshold')}"
             raise InputError(f"Your design needs a curve: {ways}, or {named('pilot')}.", "slope")
@@ -105,18 +110,24 @@ def threshold(
         slopes = slope or plans.PUBLISHED_SLOPES
         controls = control or ((0.9,) if own else plans.PUBLISHED_CONTROLS)
         curves = plans.given_truths(truth, slopes, controls, threshold, ec50, apparent == "EC5")
-        truths = plans.Truths(curves, endpoint, 0)
+        truths = plans.Truths(curves, endpoint, 0, 1, organisms)
 
     family = next(name for name, each in FAMILIES.items() if each.endpoint == truths.endpoint)
+    if dispersion:
+        if FAMILIES[family].continuous:
+            message = f"A measurement's scatter is its {named('sd')}, not a {named('dispersion')}."
+            raise InputError(message, "dispersion")
+        truths = replace(truths, dispersion=dispersion, organisms=organisms)
     able = [n for n in _THRESHOLD_METHODS if FAMILIES[family].quantal or METHODS[n].any_response]
     methods = tuple(name for name in able if name in (method or able))
     if {*method} - {*methods, SMOOTH} or (target == "NEC" and not methods):
         message = f"That {named('method')} cannot give this endpoint or {named('target')}."
         raise InputError(message, "method")
     designs = []
-    for text in dict.fromkeys(design or plans.PUBLISHED_DESIGNS):
-        doses, size = plans.parse_design(text, vessels, organisms, truths.highest)
-        designs.append(Bioassay(text, doses, family, sd or truths.sd, size, control_survival / 100))
+    for text in dict.fromkeys(design or PUBLISHED_DESIGNS):
+        doses, size = parse_design(text, vessels, organisms, truths.highest)
+        bioassay = Bioassay(text, doses, family, sd or truths.sd, size, control_survival / 100)
+        designs.append(bioassay.overdispersed(truths.dispersion, truths.organisms))
     settings = DoseSettings((), PERCENTS, interval=interval, priors=tuple(prior))
     cells = [
         ThresholdCell(curve, bioassay, methods, settings, stream)
@@ -126,7 +137,7 @@ def threshold(
     found = ThresholdTables(outcomes, (methods[0] if target == "NEC" else SMOOTH, target))
     return Result(
         "Simulation: thresholds and effect concentrations",
-        tuple(notes_of(found, replicates)),
+        tuple(notes_of(found, replicates, truths)),
         found.tables(),
         charts_of(found),
         f"Each simulated test was analysed by the code of the dose analysis, with {interval} "

@@ -1,27 +1,17 @@
 """The curves and designs of a threshold study: the publication's, the user's, or a pilot's."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-import numpy as np
-
 from assaystat.analyses.dose import dose
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data, named, renamed
-from assaystat.models.dose.series import MOST_DOSES
 from assaystat.models.dose.simulation import TrueCurve, TrueShape, residual_sd
-from assaystat.tables.spelling import parse_number
 
 PUBLISHED_THRESHOLD, PUBLISHED_SLOPES, PUBLISHED_CONTROLS = 0.2, (3, 5, 10), (0.95, 0.9, 0.85)
-PUBLISHED_DESIGNS = {
-    "categorical": np.repeat([0, 0.0625, 0.125, 0.25, 0.5, 1], 3),
-    "continuous": np.append(np.zeros(3), 2 ** (np.arange(-14, 1) / 3)),
-}
-_MOST_VESSELS = 2_000
 _PILOT_OPTIONS = (
     "dose",
     "total",
@@ -29,6 +19,7 @@ _PILOT_OPTIONS = (
     "affected",
     "response",
     "cells",
+    "endpoint",
     "where",
     "sheet",
     "encoding",
@@ -37,37 +28,18 @@ _PILOT_OPTIONS = (
 
 @dataclass(frozen=True)
 class Truths:
-    """What a study takes to be true. The published designs are scaled to reach `highest`."""
+    """What a study takes to be true. The published designs are scaled to reach `highest`.
+
+    The `dispersion` is that of vessels with this many `organisms`.
+    """
 
     curves: list[TrueCurve]
     endpoint: str
     sd: float
+    dispersion: float
+    organisms: float
     highest: float = 1.0
     provenance: dict[str, Any] = field(default_factory=dict)
-
-
-def parse_design(
-    text: str, vessels: int, organisms: int, highest: float
-) -> tuple[tuple[float, ...], int]:
-    """Each vessel's dose, and its organisms, from a published name or `0, 1, 2, 4, 8 : 4 x 5`."""
-    if text in PUBLISHED_DESIGNS:
-        return tuple((PUBLISHED_DESIGNS[text] * highest).tolist()), organisms
-    match = re.fullmatch(r"([^:]+)(?::\s*(\d+)\s*(?:x\s*(\d+))?\s*)?", text)
-    doses = [parse_number(word) for word in re.findall(r"[^\s,;]+", match[1])] if match else []
-    known = sorted(each for each in doses if each is not None and 0 <= each < math.inf)
-    if not match or len(known) < len(doses) or len({*known} - {0}) < 3:
-        raise InputError(
-            f"{named('design')} takes categorical, continuous, or at least three concentrations, "
-            f'as in "0,1,2,4,8" or with sizes "0,1,2,4,8:4x5"; not "{text}".',
-            "design",
-        )
-    vessels, organisms = int(match[2] or vessels), int(match[3] or organisms)
-    known = known if known[0] == 0 else [0, *known]
-    fits = 0 < vessels * len(known) <= _MOST_VESSELS and len(known) <= MOST_DOSES
-    if not (fits and 0 < organisms < 1e9):
-        limits = f"{MOST_DOSES} doses and {_MOST_VESSELS:,} vessels"
-        raise InputError(f"A design may have {limits}, none empty.", "design")
-    return tuple(np.repeat(known, vessels).tolist()), organisms
 
 
 def given_truths(
@@ -124,4 +96,8 @@ def fit_pilot(data: Data, options: Iterable[str], shapes: Sequence[TrueShape]) -
     summary = report["summary"].row(0, named=True)
     sd = residual_sd(best["loglik"], summary["n"])
     source = {key: report.provenance[key] for key in ("input", "sha256")}
-    return Truths(curves, summary["endpoint"], sd, report["doses"]["dose"][-1], source)
+    doses = report["doses"]
+    # A small pilot may scatter less than chance allows by luck, which no plan should count on.
+    dispersion = max(summary.get("dispersion") or 1, 1)
+    organisms = summary["n"] / sum(doses["replicates"])
+    return Truths(curves, summary["endpoint"], sd, dispersion, organisms, doses["dose"][-1], source)

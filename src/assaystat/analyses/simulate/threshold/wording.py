@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from assaystat.analyses.simulate.threshold.cells import STRONG
+from assaystat.analyses.simulate.threshold.plans import Truths
 from assaystat.analyses.simulate.threshold.tables import ThresholdTables
+from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, number, percent
 
 
-def notes_of(found: ThresholdTables, replicates: int) -> Iterator[Note]:
+def notes_of(found: ThresholdTables, replicates: int, truths: Truths) -> Iterator[Note]:
     ranking, quantity = found.ranking(), found.target[1]
     for row in ranking[:5]:
         factor, error = row["within_factor"], row["within_factor_mc_error"]
@@ -31,5 +33,14 @@ def notes_of(found: ThresholdTables, replicates: int) -> Iterator[Note]:
             having = "with" if kind == "true" else "without"
             rates.append(f"{chosen} of tests {having} one ({strong} with a weight of {STRONG})")
         yield Note("answer", f"The {method} method chose a threshold in {listed(rates)}.")
+    if truths.dispersion > 1:
+        times = number(truths.dispersion)
+        yield Note("info", f"The vessels were given {times} times the variance of chance alone.")
+    elif truths.endpoint == "count" and not truths.provenance:
+        yield Note(
+            "warning",
+            "The counts vary by chance alone (Poisson). Real ones often vary more, and then the "
+            f"test is less precise than this: give {named('dispersion')} or {named('pilot')}.",
+        )
     size = f"Each of the {len(found.outcomes)} cells has {replicates:,} tests."
     yield Note("info", f"{size} A ± is a Monte Carlo error.")
