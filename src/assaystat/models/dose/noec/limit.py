@@ -52,6 +52,10 @@ class LimitTest:
         sizes = np.ones(len(dose)) if total is None else total
         return cls(DoseGroups((dose > 0).astype(np.intp), response, sizes), total is not None)
 
+    @property
+    def effect(self) -> float:
+        return float(1 - self.data.means[1] / self.data.means[0])
+
     def relation(self, effect: Effect) -> Relation:
         """On which side of the tested concentration this ECx lies, with 95% confidence."""
         kept = 1 - effect.share
