@@ -1,4 +1,4 @@
-"""How often the default NOEC lies above the reported EC50, and how often it finds a false effect."""
+"""How often the default NOEC lies above the reported EC50, or finds a false effect."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

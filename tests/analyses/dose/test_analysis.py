@@ -140,7 +140,7 @@ def test_every_layout_gives_one_result():
     [
         (survival([10, 11, 5, 3, 1, 0]), 'row 2, column "alive": "11" is more than the organisms'),
         (survival([10, 9, 1], conc=[0, -1, 2]), 'row 2, column "conc": "-1" is negative'),
-        (survival([10, 5], conc=[0, 1]), "at least two concentrations"),
+        (survival([10, 5], conc=[1, 1]), "at least two concentrations"),
         (pl.concat([USUAL.with_columns(hours=h) for h in (24, 48)]), 'by= "hours"'),
     ],
 )
@@ -152,7 +152,7 @@ def test_bad_tests_name_the_cause(data, message):
 def test_a_batch_gives_what_each_test_gives_alone(examples):
     data = pl.read_csv(examples / "survival_tests.csv")
     chosen = data["dataset"].unique().sort()[[0, -1]].to_list()
-    broken = USUAL.head(2).with_columns(dataset=pl.lit(0, pl.Int64), n=pl.lit(30, pl.Int64))
+    broken = USUAL.tail(1).with_columns(dataset=pl.lit(0, pl.Int64), n=pl.lit(30, pl.Int64))
     batch = pl.concat([data.filter(pl.col("dataset").is_in(chosen)), broken], how="diagonal")
     report = assaystat.dose(batch, by="dataset")
     assert "two concentrations" in report["summary"].filter(dataset="0")["reason"][0]

@@ -21,9 +21,9 @@ from assaystat.models.dose.study import DoseStudy
 
 class LimitEstimates(DoseEstimates):
     def __init__(self, series: Series, settings: DoseSettings) -> None:
-        super().__init__(
-            DoseStudy(series, replace(settings, models=(), noec=settings.noec or "auto"))
-        )
+        # A method that has no curve keeps the study from fitting one.
+        settings = replace(settings, models=["interpolation"], noec=settings.noec or "auto")
+        super().__init__(DoseStudy(series, settings))
         self.tests = [LimitTest.of(*series.replicates_of(test)) for test in range(len(series))]
         self.rule = TOXICITY_RULES[series.family]
 
@@ -47,26 +47,9 @@ class LimitEstimates(DoseEstimates):
     def all(self) -> list[DoseFigure]:
         return self.reported
 
-    def reported_curve(self, test: int) -> None:
-        return None
-
     @cached_property
     def toxicity(self) -> Floats:
         return np.array([test.significant_toxicity(self.rule) for test in self.tests])
-
-    def columns(self) -> dict[str, Any]:
-        return {
-            "dose": self.series.highest,
-            "effect": np.array([test.effect for test in self.tests]),
-            "p_value": np.array([each.p_value[0] if each else np.nan for each in self.study.noecs]),
-            "tst": [
-                None if np.isnan(p_value) else "pass" if p_value < self.rule.level else "fail"
-                for p_value in self.toxicity
-            ],
-            "tst_p_value": self.toxicity,
-            "tst_b": self.rule.kept,
-            "tst_alpha": self.rule.level,
-        }
 
 
 class LimitWording(DoseWording):
@@ -99,3 +82,33 @@ class LimitWording(DoseWording):
             f"The sample {verdict} {name}: the effect {shown} shown to be under "
             f"{percent(1 - rule.kept)} ({basis}; the level for {rule.meant_for} is {rule.level:g})."
         )
+
+
+def estimates_of(series: Series, settings: DoseSettings) -> DoseEstimates:
+    """A batch holds limit tests only, or none."""
+    if series.one_concentration.all():
+        return LimitEstimates(series, settings)
+    return DoseEstimates(DoseStudy(series, settings))
+
+
+def wording_for(estimates: DoseEstimates) -> type[DoseWording]:
+    return LimitWording if isinstance(estimates, LimitEstimates) else DoseWording
+
+
+def limit_columns(batch: DoseEstimates) -> list[dict[str, Any]]:
+    """A row for each limit test, and none for the others."""
+    if not isinstance(batch, LimitEstimates):
+        return []
+    verdict = np.where(batch.toxicity < batch.rule.level, "pass", "fail").astype(object)
+    verdict[np.isnan(batch.toxicity)] = None
+    return [
+        {
+            "dose": batch.series.highest,
+            "effect": [test.effect for test in batch.tests],
+            "p_value": [each.p_value[0] if each else np.nan for each in batch.study.noecs],
+            "tst": verdict,
+            "tst_p_value": batch.toxicity,
+            "tst_b": batch.rule.kept,
+            "tst_alpha": batch.rule.level,
+        }
+    ]

@@ -1,5 +1,6 @@
 """What the answer and the methods paragraph say of the NOEC and the LOEC."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from assaystat.core.wording import listed, percent
@@ -47,3 +48,16 @@ def noec_sentences(found: Noec, figures: Sequence[str]) -> Iterator[str]:
 def _adjusted(found: Noec) -> str:
     made = [_ADJUSTMENTS[each] for each in found.adjustments]
     return f"The test {listed(['is one-sided at 5%', *made])}."
+
+
+def noec_columns(noecs: Sequence[Noec | None]) -> dict[str, list[float]]:
+    """For the summary. The effects are shares of the control."""
+    fields = {
+        "effect_at_noec": "effect_at_noec",
+        "smallest_detectable_effect": "detectable",
+        "minimum_significant_difference": "msd",
+    }
+    return {
+        column: [getattr(found, field) if found else math.nan for found in noecs]
+        for column, field in fields.items()
+    }

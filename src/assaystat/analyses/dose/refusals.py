@@ -74,11 +74,16 @@ class DoseRefusals:
         self._cells(dose < 0, layout.dose, problem)
         dosed, control = used & (dose > 0), used & (dose == 0)
         doses = _distinct(found.test[dosed], dose[dosed], found.tests)
-        self._tests(doses < 2, "A curve needs at least two concentrations besides the control.")
+        fewest = np.minimum(found.sums(1.0, control), found.sums(1.0, dosed))
+        self._tests(
+            (doses < 2) & (fewest < (1 if family == "binomial" else 2)),
+            "A curve needs at least two concentrations besides the control. A limit test needs one "
+            "and a control, and for a response two replicates of each.",
+        )
         self._tests(doses > MOST_DOSES, f"A test may have {MOST_DOSES} concentrations. Round them.")
         far = dose / _WIDEST_RANGE > found.lowest(dosed)
         self._cells(far, layout.dose, "is too far above the lowest dose")
-        few = (found.sums(1.0, used) < 5) & (family != "binomial")
+        few = (found.sums(1.0, used) < 5) & (family != "binomial") & (doses > 1)
         self._tests(few, "A curve for a response has four parameters, so it needs five results.")
         self._tests(
             (found.sums(1.0, control) > 0) & (found.sums(found.value, control) <= 0),

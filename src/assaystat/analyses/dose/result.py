@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from assaystat.analyses.dose.charts import DoseCharts
-from assaystat.analyses.dose.estimates import DoseEstimates
+from assaystat.analyses.dose.limit import estimates_of, wording_for
 from assaystat.analyses.dose.overview import LeadingFigure, across_tests
 from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.dose.tables import tables_of
@@ -14,21 +14,17 @@ from assaystat.analyses.groups import group_name
 from assaystat.core.result import Chart, Deferred, Note, Result, has_many_groups
 from assaystat.models.dose.fit import DoseFit, DoseFits
 from assaystat.models.dose.methods import DoseSettings
-from assaystat.models.dose.study import DoseStudy
 from assaystat.tables.columns.dose_layout import DoseLayout
 
 
 def result_of(
     reading: DoseReading, layout: DoseLayout, by: Sequence[str], settings: DoseSettings
 ) -> Result:
-    batches = [
-        (tests, DoseEstimates(DoseStudy(part, settings)))
-        for tests, part in reading.series.batches()
-    ]
+    batches = [(tests, estimates_of(part, settings)) for tests, part in reading.series.batches()]
     places: dict[int, tuple[DoseCharts, DoseWording, DoseFits, int]] = {}
     for tests, estimates in batches:
         terms = DoseTerms.of(layout, reading.unit, estimates.series.traits.quantal)
-        charts, wording = DoseCharts(estimates, terms), DoseWording(estimates, terms)
+        charts, wording = DoseCharts(estimates, terms), wording_for(estimates)(estimates, terms)
         curves = DoseFits(estimates.anchored.study)
         places |= {test: (charts, wording, curves, at) for at, test in enumerate(tests.tolist())}
     notes: list[Note] = []

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from assaystat.analyses.dose.estimates import DoseEstimates
+from assaystat.analyses.dose.limit import LimitEstimates, limit_columns
+from assaystat.analyses.dose.noec import noec_columns
 from assaystat.analyses.dose.overview import results
 from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.groups import Key, led_by
@@ -30,7 +32,7 @@ def tables_of(
     many: bool,
 ) -> tuple[Table, ...]:
     """Each batch has the places of its tests among the reading's. `many` lead with `results`."""
-    study, keys = batches[0][1].study, reading.keys
+    keys = reading.keys
 
     def gathered(part: Callable[[DoseEstimates], _Part]) -> tuple[list[Key], pl.DataFrame]:
         places, blocks = zip(*(part(estimates) for _, estimates in batches), strict=True)
@@ -77,7 +79,10 @@ def tables_of(
             "The p-values are the NOEC test's.",
         ),
     ]
-    if study.curves or study.bayesian:
+    if any(isinstance(each, LimitEstimates) for _, each in batches):
+        caption = "tst is the EPA's test of significant toxicity, which passes below tst_alpha."
+        found.append(Table("limit_test", "Limit test", stacked(limit_columns), caption, main=True))
+    if any(each.study.curves or each.study.bayesian for _, each in batches):
         found += [
             Table(
                 "models",
@@ -95,7 +100,7 @@ def tables_of(
 def _interleaved(blocks: list[_Block], tests: int) -> _Part:
     columns = {
         name: np.column_stack([np.broadcast_to(block[name], tests) for block in blocks]).ravel()
-        for name in blocks[0]
+        for name in (blocks[0] if blocks else ())
     }
     plain = {name: c if c.dtype.kind in "fib" else c.tolist() for name, c in columns.items()}
     return np.arange(tests).repeat(len(blocks)), plain
@@ -112,7 +117,7 @@ def _summary(study: DoseStudy) -> _Block:
         "concentrations": ((series.assays.total > 0) & (series.assays.dose > 0)).sum(axis=1),
         "endpoint": [series.traits.endpoint] * len(series),
         "control": control,
-        "minimum_significant_difference": [found.msd if found else np.nan for found in study.noecs],
+        **noec_columns(study.noecs),
         **({"valid": valid} if series.traits.quantal else {}),
         **({} if series.traits.continuous else {"dispersion": study.spread.dispersion}),
     }

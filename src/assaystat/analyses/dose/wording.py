@@ -43,6 +43,9 @@ class DoseWording:
             yield from self._reliability(test)
             if study.threshold_weight is not None:
                 yield self._threshold(study.threshold_weight[test], test)
+        yield from self._noec(test)
+
+    def _noec(self, test: int) -> Iterator[str]:
         study = self.estimates.study
         if found := study.noecs[test]:
             yield from noec_sentences(found, [self._figure(f, test) for f in self.estimates.noec])

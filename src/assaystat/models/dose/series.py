@@ -38,7 +38,7 @@ class Series:
     def traits(self) -> ResponseFamily:
         return FAMILIES[self.family]
 
-    def per_test(self, values: Floats | Sequence[float]) -> Floats:
+    def per_test(self, values: Floats | Flags | Sequence[float]) -> Floats:
         return np.bincount(self.test, values).astype(float)
 
     def with_perfect_controls(self) -> Series:
@@ -57,6 +57,7 @@ class Series:
         """Tests with like numbers of doses together, since a batch is padded to its longest."""
         doses = np.bincount(self.test[distinct_rows(self.test, self.dose)[0]])
         size = np.ceil(np.log2(np.maximum(doses / _FEW_DOSES, 1)))
+        size[self.one_concentration] = -1  # limit tests get no curve
         for each in np.unique(size):
             tests = np.flatnonzero(size == each)
             yield tests, self.take(tests)
@@ -126,6 +127,10 @@ class Series:
     @cached_property
     def mean(self) -> Floats:
         return ratio(self.assays.response, self.assays.total)
+
+    @property
+    def one_concentration(self) -> Flags:
+        return self.per_test((self.dose > 0) & (self.dose < self.highest[self.test])) == 0
 
     @property
     def has_control(self) -> Flags:

@@ -132,7 +132,7 @@ class DoseStudy:
     def spread(self) -> Spread:
         """One for all the methods that have no residuals of their own."""
         if not self.curves:
-            plain = self.series.traits.quantal
+            plain = self.series.traits.quantal or self.series.one_concentration.all()
             return self.scatter.spread if plain else self.fitted("log-logistic").spread
         spreads = [self.fitted(name).spread for name in self.curves]
         best = np.argmin([spread.dispersion for spread in spreads], axis=0)
@@ -186,7 +186,7 @@ class DoseStudy:
 
     @cached_property
     def has_curve(self) -> Flags:
-        return ~(self.no_effect | self.all_dead)
+        return ~(self.no_effect | self.all_dead | self.series.one_concentration)
 
     @cached_property
     def non_monotone(self) -> Flags:
