@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import assaystat
+from assaystat.render.html import to_html
 
 CASES = Path(__file__).parents[2] / "cases/dose"
 
@@ -43,7 +44,7 @@ def test_a_limit_test_bounds_only_what_it_can():
     found = stated(result)
     assert (found["EC50"], found["NOEC"]) == ((">", 100), (">=", 100))
     assert found["EC10"] == ("not estimable", None)
-    assert all(chart.panels() for chart in result.charts)
+    assert "LC50     assert all(chart.panels() for chart in result.charts)gt; 100" in to_html(result)
 
 
 @pytest.mark.parametrize(

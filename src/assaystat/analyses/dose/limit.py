@@ -47,6 +47,9 @@ class LimitEstimates(DoseEstimates):
     def all(self) -> list[DoseFigure]:
         return self.reported
 
+    def reported_curve(self, test: int) -> None:
+        return None
+
     @cached_property
     def toxicity(self) -> Floats:
         return np.array([test.significant_toxicity(self.rule) for test in self.tests])
