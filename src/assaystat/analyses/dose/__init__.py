@@ -100,16 +100,17 @@ def dose(
     request = DoseRequest(dose, total, outcomes, cells, across, pool, by, where, count, counts)
     layout = find_doses(source, request)
     survival = layout.outcome != "response"
-    possible = [name for name, method in METHODS.items() if survival or method.any_response]
+    possible = [name for name, method in METHODS.items() if method.suits(survival)]
     needs = "needs survivors out of a total, not a response."
     for name in {*model} - {*possible}:
-        raise InputError(f"{named('model', name)} {needs}", "model")
+        why = "needs a count or a measurement, since survival cannot rise past 100%."
+        raise InputError(f"{named('model', name)} {why if survival else needs}", "model")
     if absolute and not survival:
         raise InputError(f"{named('absolute', True)} {needs}", "absolute")
     reading = read_tests(layout, request)
 
     settings = DoseSettings(
-        list(dict.fromkeys(model or possible)),
+        list(dict.fromkeys(model or (name for name in possible if not METHODS[name].rival))),
         sorted(set(ec)),
         absolute,
         interval,

@@ -11,6 +11,7 @@ from assaystat.core.relation import Relation
 from assaystat.models.dose.assays import Concentrations, Effect
 from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.study import DoseStudy
+from assaystat.numerics.tails import LEVEL
 
 
 class DoseEstimates:
@@ -42,7 +43,7 @@ class DoseEstimates:
         stepped = any((figure.relation == "between").any() for figure in figures)
         if stepped and simpler in models[1:] and not self.settings.absolute:
             others = {other.quantity[2:]: other for other in anchored.by_model(simpler)}
-            usable = anchored.study.partial_kills > 0
+            usable = (anchored.study.partial_kills > 0) & ~anchored.study.other_shape
             figures = [
                 figure.choose(
                     usable & (figure.relation == "between") & (other.relation == "="), other
@@ -52,7 +53,11 @@ class DoseEstimates:
                 for figure in figures
             ]
         if "nec" in models[1:]:
-            figures.append(anchored.threshold("nec"))
+            misfit = anchored.study.lack_of_fit("nec").p_value < LEVEL
+            nec, wrong = anchored.threshold("nec"), misfit & anchored.study.other_shape
+            figures.append(
+                nec.bound(wrong, "not estimable", np.nan).with_limits(wrong, np.nan, np.nan)
+            )
         if anchored is not self:
             suffix = np.where(self.series.has_control, "", " from 100%").astype(object)
             figures = [replace(figure, model=figure.model + suffix) for figure in figures]

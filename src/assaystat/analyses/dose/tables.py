@@ -11,6 +11,7 @@ from assaystat.analyses.dose.limit import LimitEstimates, limit_columns
 from assaystat.analyses.dose.noec import noec_columns
 from assaystat.analyses.dose.overview import results
 from assaystat.analyses.dose.read import DoseReading
+from assaystat.analyses.dose.shapes import fit_rows
 from assaystat.analyses.groups import Key, led_by
 from assaystat.core.arrays import Integers
 from assaystat.core.relation import relations_of
@@ -94,6 +95,9 @@ def tables_of(
             ),
             Table("coefficients", "Coefficients", stacked(lambda each: _coefficients(each.study))),
         ]
+    if study.curves:
+        caption = "With a small p-value, a curve misses the doses' means by more than chance."
+        found.append(Table("fit", "Lack of fit", ragged(lambda e: fit_rows(e.study)), caption))
     return tuple(found)
 
 

@@ -9,6 +9,7 @@ from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.noec import noec_sentences
 from assaystat.analyses.dose.overview import dose_text, ec10_reliability
+from assaystat.analyses.dose.shapes import source_of_shape, warnings_of_fit
 from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, number, percent
@@ -39,9 +40,9 @@ class DoseWording:
             yield f"{self._no_effect(test)}: {stated}."
         else:
             yield f"Report {stated}."
-            yield self._source(chosen, test)
+            yield source_of_shape(study, test) or self._source(chosen, test)
             yield from self._reliability(test)
-            if study.threshold_weight is not None:
+            if study.threshold_weight is not None and not study.other_shape[test]:
                 yield self._threshold(study.threshold_weight[test], test)
         yield from self._noec(test)
 
@@ -164,7 +165,8 @@ class DoseWording:
             )
         if (found := study.noecs[test]) and found.significant[found.doses < found.noec].any():
             yield "A concentration below the NOEC is significant too, but a higher one is not."
-        if self.study.non_monotone[test]:
+        yield from warnings_of_fit(self.study, test)
+        if self.study.non_monotone[test] and not self.study.other_shape[test]:
             yield (
                 "The response is not monotone: it rises somewhere by more than chance, as "
                 "in hormesis. "

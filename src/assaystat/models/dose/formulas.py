@@ -20,6 +20,28 @@ def weibull(dose: Floats, terms: CurveCoefficients) -> Floats:
     return _scaled(np.exp(-((dose / terms["scale"]) ** terms["slope"])), terms)
 
 
+def weibull_2(dose: Floats, terms: CurveCoefficients) -> Floats:
+    return _scaled(-np.expm1(-((terms["scale"] / dose) ** terms["slope"])), terms)
+
+
+def log_normal(dose: Floats, terms: CurveCoefficients) -> Floats:
+    middle = terms["scale" if "floor" in terms else "ec50"]
+    return _scaled(ndtr(-terms["slope"] * np.log(dose / middle)), terms)
+
+
+def brain_cousens(dose: Floats, terms: CurveCoefficients) -> Floats:
+    return _stimulated(dose, dose / terms["scale"], terms)
+
+
+def cedergreen(dose: Floats, terms: CurveCoefficients) -> Floats:
+    return _stimulated(dose, np.exp(-np.sqrt(terms["onset"] / dose)), terms)
+
+
+def _stimulated(dose: Floats, rise: Floats, terms: CurveCoefficients) -> Floats:
+    extra = terms["stimulation"] * rise / (1 + (dose / terms["scale"]) ** terms["slope"])
+    return log_logistic(dose, terms) + extra
+
+
 def nec(dose: Floats, terms: CurveCoefficients) -> Floats:
     return _scaled(np.exp(-terms["slope"] * np.maximum(dose - terms["threshold"], 0)), terms)
 

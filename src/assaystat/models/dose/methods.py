@@ -1,7 +1,8 @@
 """The table of dose methods: what each one fits, and which concentrations it gives.
 
 A method has a maximum-likelihood `fit`, a `posterior`, or concentrations `direct` from the data.
-The average has none of these, and mixes the methods marked `averaged`.
+The average has none of these, and mixes the methods marked `averaged`. A `rival` runs
+only if it is named, or in those tests whose data call for it (see `rivals`).
 """
 
 from collections.abc import Callable, Sequence
@@ -14,7 +15,10 @@ lazy from assaystat.models.dose.classical import karber, probit
 lazy from assaystat.models.dose.fitted import DoseCurve
 lazy from assaystat.models.dose.icp import inhibition_concentrations
 lazy from assaystat.models.dose.series import Series
+lazy from assaystat.models.dose.shaped import fit as shaped
+lazy from assaystat.models.dose.shaped.curves import RiseName
 lazy from assaystat.models.dose.smooth import fit as smooth
+lazy from assaystat.models.dose.smooth.curves import ShapeName
 lazy from assaystat.models.dose.threshold.nec import fit as nec
 lazy from assaystat.models.dose.threshold.piecewise import fit as piecewise
 
@@ -30,6 +34,11 @@ type DoseModel = Literal[
     "spearman-karber",
     "graphical",
     "interpolation",
+    "plateau",
+    "brain-cousens",
+    "cedergreen",
+    "weibull-2",
+    "log-normal",
 ]
 type NoecChoice = Literal[
     "auto", "pairwise", "fisher", "cochran-armitage", "dunnett", "williams", "welch", "steel"
@@ -73,6 +82,7 @@ class DoseMethod:
     direct: _Direct | None = None
     any_response: bool = False  # counts and measurements too, not only survival
     averaged: bool = False  # such a curve also has a confidence band
+    rival: Literal["plateau", "hormesis", "tails"] | None = None  # what it describes better
     nsec: bool = False
     from_zero: bool = False  # it runs linearly from the control to the lowest dose
 
@@ -80,13 +90,17 @@ class DoseMethod:
     def has_threshold(self) -> bool:
         return bool(self.breakpoints) or self.posterior == "nec"
 
+    def suits(self, survival: bool) -> bool:
+        """Survival cannot be stimulated past 100%, so it has no curve for hormesis."""
+        return self.rival != "hormesis" if survival else self.any_response
+
 
 def _effects(curve: Any, spread: Spread, settings: DoseSettings) -> list[Concentrations]:
     return list(curve.effects(settings.effects, spread, settings.interval))
 
 
 def _smooth(
-    description: str, shape: Literal["log-logistic", "weibull"], formula: formulas.CurveFormula
+    description: str, shape: ShapeName, formula: formulas.CurveFormula, usual: bool = True
 ) -> DoseMethod:
     return DoseMethod(
         description,
@@ -94,8 +108,20 @@ def _smooth(
         formula=formula,
         effects=_effects,
         any_response=True,
-        averaged=True,
+        averaged=usual,
+        rival=None if usual else "tails",
         nsec=True,
+    )
+
+
+def _hormesis(description: str, rise: RiseName, formula: formulas.CurveFormula) -> DoseMethod:
+    return DoseMethod(
+        description,
+        fit=lambda assays, _: shaped.fit(assays, rise=rise),
+        formula=formula,
+        effects=_effects,
+        any_response=True,
+        rival="hormesis",
     )
 
 
@@ -153,5 +179,20 @@ METHODS: frozendict[str, DoseMethod] = frozendict(
             any_response=True,
             from_zero=True,
         ),
+        "plateau": DoseMethod(
+            "the log-logistic curve with a plateau",
+            fit=lambda assays, _: shaped.fit(assays),
+            formula=formulas.log_logistic,
+            effects=_effects,
+            rival="plateau",
+        ),
+        "brain-cousens": _hormesis(
+            "the Brain-Cousens curve for hormesis", "linear", formulas.brain_cousens
+        ),
+        "cedergreen": _hormesis(
+            "Cedergreen's curve for hormesis", "saturating", formulas.cedergreen
+        ),
+        "weibull-2": _smooth("the second Weibull curve", "weibull-2", formulas.weibull_2, False),
+        "log-normal": _smooth("the log-normal curve", "log-normal", formulas.log_normal, False),
     }
 )

@@ -16,7 +16,9 @@ from assaystat.models.dose.bayes import fit as bayes
 from assaystat.models.dose.evidence import falls
 from assaystat.models.dose.fitted import FittedCurve, ReplicateScatter
 from assaystat.models.dose.methods import METHODS, DoseSettings
+from assaystat.models.dose.misfit import lack_of_fit
 from assaystat.models.dose.noec import procedure as noec
+from assaystat.models.dose.rivals import Rivals
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.written_priors import priors_for
 from assaystat.numerics.criteria import aic, aicc, akaike_weights
@@ -27,6 +29,7 @@ class DoseStudy:
         self.series, self.settings, self.assays = series, settings, series.assays
         self.scatter = ReplicateScatter(series, settings.widen)
         self.fitted = cache(self._fitted)
+        self.lack_of_fit = cache(lambda name: lack_of_fit(self.fitted(name)))
         self.posteriors = cache(self._posteriors)
         self.effects = cache(self._effects)
         self.thresholds = cache(self._thresholds)
@@ -65,7 +68,7 @@ class DoseStudy:
             return [Concentrations(*rows) for rows in values]
         weights = self.weights(self.averaged)
         each = zip(*map(self.effects, self.averaged), strict=True)
-        return [average(found, weights) for found in each]
+        return self.rivals.mixed([average(found, weights) for found in each])
 
     def _thresholds(self, name: str) -> list[Concentrations]:
         """The NEC and any later breakpoints; none from a smooth curve."""
@@ -87,7 +90,7 @@ class DoseStudy:
             return self.fitted(name).stepped, self.fitted(name).mean
         steps, means = zip(*map(self.steps, self.averaged), strict=True)
         stepped = (self.weights(self.averaged) * steps).sum(axis=0) > 0.5
-        return stepped, np.choose(np.argmax(steps, axis=0)[:, None], means)
+        return self.rivals.steps(stepped, np.choose(np.argmax(steps, axis=0)[:, None], means))
 
     def coefficients(self, name: str) -> dict[str, Floats]:
         """In the user's units. Without an effect or a survivor, only the control's is known."""
@@ -98,7 +101,7 @@ class DoseStudy:
             scaled = dict(zip(self.posteriors(name)[0][1].coefficients, values, strict=True))
         found = {}
         for term, value in scaled.items():
-            if term in ("control", "floor"):
+            if term in ("control", "floor", "stimulation"):
                 value = value * self.series.response_unit
             elif "slope" not in term:
                 value = value * self.series.highest
@@ -157,6 +160,18 @@ class DoseStudy:
         return akaike_weights(
             np.where(n > size.max() + 1, aicc(loglik, size, n), aic(loglik, size))
         )
+
+    @cached_property
+    def rivals(self) -> Rivals:
+        return Rivals([self.fitted(name) for name in self.averaged], self.has_curve, self.settings)
+
+    @cached_property
+    def other_shape(self) -> Flags:
+        """Where the reported figures do not rest on a curve that simply falls."""
+        first = self.settings.models[0]
+        if first != "average":
+            return np.full(len(self.series), METHODS[first].rival in ("plateau", "hormesis"))
+        return self.rivals.leader.astype(bool) | self.rivals.none_fits
 
     @cached_property
     def threshold_weight(self) -> Floats | None:

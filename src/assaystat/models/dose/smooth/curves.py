@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+lazy from scipy.special import ndtr, ndtri_exp
 
 from assaystat.core.arrays import Floats
 
-type ShapeName = Literal["log-logistic", "weibull"]
+type ShapeName = Literal["log-logistic", "weibull", "weibull-2", "log-normal"]
 
 SATURATED = 200.0
 """A level at which S is 0 or 1 for every purpose, yet its inverse can still be squared."""
@@ -60,9 +61,35 @@ def _weibull_level(log_odds: Floats) -> tuple[Floats, Floats, Floats]:
     return np.log(hazard), first, first * (np.exp(-hazard) - first)
 
 
+def _mirrored_weibull_fall(level: Floats) -> tuple[Floats, Floats, Floats]:
+    hazard = np.exp(np.clip(-level, -SATURATED, np.log(SATURATED)))
+    first = -hazard * np.exp(-hazard)
+    return -np.expm1(-hazard), first, first * (hazard - 1)
+
+
+def _mirrored_weibull_level(log_odds: Floats) -> tuple[Floats, Floats, Floats]:
+    level, first, second = _weibull_level(-log_odds)
+    return -level, first, -second
+
+
+def _normal_fall(level: Floats) -> tuple[Floats, Floats, Floats]:
+    level = np.clip(level, -np.sqrt(2 * SATURATED), np.sqrt(2 * SATURATED))
+    density = np.exp(-level * level / 2) / np.sqrt(2 * np.pi)
+    return ndtr(-level), -density, level * density
+
+
+def _normal_level(log_odds: Floats) -> tuple[Floats, Floats, Floats]:
+    log_tail = -np.logaddexp(0, np.abs(log_odds))
+    level = -np.sign(log_odds) * ndtri_exp(log_tail)
+    first = np.sqrt(2 * np.pi) * np.exp(2 * log_tail + np.abs(log_odds) + level * level / 2)
+    return level, first, first * (level * first - np.tanh(log_odds / 2))
+
+
 SHAPES: dict[ShapeName, Sigmoid] = {
     "log-logistic": Sigmoid(_logistic_fall, _logistic_level, "ec50"),  # 1 / (1 + exp(level))
     "weibull": Sigmoid(_weibull_fall, _weibull_level, "scale"),  # exp(-exp(level))
+    "weibull-2": Sigmoid(_mirrored_weibull_fall, _mirrored_weibull_level, "scale"),
+    "log-normal": Sigmoid(_normal_fall, _normal_level, "ec50"),  # Phi(-level)
 }
 
 

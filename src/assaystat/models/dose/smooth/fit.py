@@ -33,10 +33,10 @@ _BAND_SHARES = np.r_[0.002, 0.01, 0.03, 0.06, np.linspace(0.1, 0.9, 9), 0.94, 0.
 _RUNAWAY = 100  # a top this many times the largest mean was on its way to infinity
 
 # Limiting curves divide by zero and take logarithms of it by design, and the infinities are kept.
-_quietly = np.errstate(divide="ignore", invalid="ignore", over="ignore")
+quietly = np.errstate(divide="ignore", invalid="ignore", over="ignore")
 
 
-@_quietly
+@quietly
 def fit(assays: Assays, curve: ShapeName) -> SmoothFit:
     parts = [search(likelihood) for _, likelihood in _likelihoods(assays, SHAPES[curve])]
     return SmoothFit(assays, SHAPES[curve], Maxima.side_by_side(parts))
@@ -59,7 +59,7 @@ class SmoothFit:
         return self.assays.loglik(self.predict(self.assays.dose)).sum(axis=1)
 
     @property
-    @_quietly
+    @quietly
     def coefficients(self) -> dict[str, Floats]:
         """Above a floor the dose e is no EC50, so it is called "scale"."""
         curves, best = self.candidates.curves, self.candidates.best
@@ -87,7 +87,7 @@ class SmoothFit:
         anchor = np.where(in_gap, (chosen.anchor + following.anchor) / 2, chosen.anchor)
         return replace(chosen, anchor=anchor).mean(self.shape, dose.T).T
 
-    @_quietly
+    @quietly
     def effects(
         self,
         effects: Sequence[Effect],
@@ -104,11 +104,11 @@ class SmoothFit:
                 continue
             for effect, row in zip(alike, kept, strict=True):
                 estimate = self._estimate(Target(row, absolute))
-                factor = np.exp(_quantile(spread, LEVEL / 2) * self.log_se(effect, spread))
+                factor = np.exp(quantile_of(spread, LEVEL / 2) * self.log_se(effect, spread))
                 found[effect] = Concentrations(estimate, estimate / factor, estimate * factor)
         return [found[effect] for effect in effects]
 
-    @_quietly
+    @quietly
     def log_se(self, effect: Effect, spread: Spread) -> Floats:
         """The standard error of an effect's log dose. Times the dose, it is that of the dose."""
         target = Target(np.full(len(self.assays), 1 - effect.share), effect.absolute)
@@ -118,7 +118,7 @@ class SmoothFit:
         ]
         return np.where(np.isfinite(np.log(self._estimate(target))), np.hstack(errors), np.nan)
 
-    @_quietly
+    @quietly
     def nsec(self, spread: Spread) -> Concentrations:
         """Where the curve falls to the one-sided 95% lower profile limit of its control level.
 
@@ -133,7 +133,7 @@ class SmoothFit:
             *(np.where(known, each, np.nan) for each in (found.estimate, found.lower, found.upper))
         )
 
-    @_quietly
+    @quietly
     def band(self, dose: Floats, spread: Spread) -> tuple[Floats, Floats]:
         """Pointwise 95% profile limits of the mean at doses [tests, doses].
 
@@ -166,7 +166,7 @@ class SmoothFit:
 
     def _regions(self, spread: Spread, tail: float = LEVEL / 2) -> Iterator[tuple[slice, Region]]:
         dispersion = np.maximum(spread.dispersion, 1e-10)  # replicates may agree exactly
-        drop = np.where(np.isfinite(dispersion), _quantile(spread, tail) ** 2 / 2, np.nan)
+        drop = np.where(np.isfinite(dispersion), quantile_of(spread, tail) ** 2 / 2, np.nan)
         for tests, likelihood in _likelihoods(self.assays, self.shape):
             yield tests, Region(likelihood, self.candidates[tests], dispersion[tests], drop[tests])
 
@@ -210,7 +210,7 @@ def _likelihoods(assays: Assays, shape: Sigmoid) -> Iterator[tuple[slice, Smooth
         yield tests, SmoothLikelihood(assays[tests], shape)
 
 
-def _quantile(spread: Spread, tail: float) -> Floats:
+def quantile_of(spread: Spread, tail: float) -> Floats:
     """Of the normal distribution, or of t where the dispersion was estimated."""
     quantile = np.full(len(spread.df), NormalDist().inv_cdf(1 - tail))
     if (estimated := ~np.isinf(spread.df)).any():  # importing SciPy slows a small command

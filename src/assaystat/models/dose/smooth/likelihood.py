@@ -45,8 +45,9 @@ class SmoothLikelihood:
         span = -np.where(self.treated, self.log_dose, 0).min(axis=0)
         # The mean distance between neighbouring log doses.
         self.gap = np.where(span > 0, span / np.maximum(self.treated.sum(axis=0) - 1, 1), 1)
-        # As a share of the top. Measurements may fall below 0; unbounded, a floor would run away.
-        self.lowest_floor = -1.0 if self.family.continuous else 0.0
+        # As a share of the top. It is negative only for a response that is seen to fall below 0,
+        # and even then bounded, or it would run away.
+        self.lowest_floor = np.where((self.means < 0).any(axis=0), -1.0, 0.0)
         self.floored = self.family.has_floor
 
     def of(self, curves: SmoothCurves) -> Floats:

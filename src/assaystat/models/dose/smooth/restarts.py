@@ -32,7 +32,7 @@ def restarts(
         curves = replace(curves, anchor=parameters.centre[members], level=0 * curves.top)
     variants = [curves]
     if likelihood.floored:
-        shares = likelihood.lowest_floor + 0.05, 0.99
+        shares = likelihood.lowest_floor[tests] + 0.05, 0.99
         variants += [replace(curves, floor=share * curves.top) for share in shares]
     if isinstance(parameters, ByEffect) and parameters.target.absolute:
         variants.append(replace(curves, top=0 * curves.top))  # becomes a top just over the target

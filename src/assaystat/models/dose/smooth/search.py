@@ -73,7 +73,7 @@ def moderated(likelihood: SmoothLikelihood, curves: SmoothCurves, tests: Integer
     top = np.clip(curves.top, 0.02 * means, 1.5 * means if likelihood.floored else 0.98)
     if not likelihood.floored:
         return replace(curves, top=top)
-    floor = np.clip(curves.floor, (likelihood.lowest_floor + 0.02) * top, 0.95 * top)
+    floor = np.clip(curves.floor, (likelihood.lowest_floor[tests] + 0.02) * top, 0.95 * top)
     return replace(curves, top=top, floor=floor)
 
 

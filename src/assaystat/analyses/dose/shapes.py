@@ -1,0 +1,76 @@
+"""What the answer says of the curves' fit, and of the curves that stood in for the usual ones."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from assaystat.core.arrays import Integers
+from assaystat.core.options import named
+from assaystat.core.wording import listed, p_equals, percent
+from assaystat.models.dose.methods import METHODS
+from assaystat.models.dose.study import DoseStudy
+from assaystat.numerics.tails import LEVEL
+
+_SIGNS = {
+    "plateau": "The effect levels off short of 100%",
+    "hormesis": "Low concentrations raise the response (hormesis)",
+    "tails": "The fall has another shape",
+}
+
+
+def source_of_shape(study: DoseStudy, test: int) -> str | None:
+    """Where the average's figures come from, unless it is the usual curves alone."""
+    if study.settings.models[0] != "average":
+        return None
+    rivals = study.rivals
+    if rivals.none_fits[test]:
+        return f"No curve fits {_lack(rivals.best_p[test])}, so the doses only bracket the effect."
+    weights = {
+        each.name: own[test] for each, own in zip(rivals.tried, rivals.weights[1:], strict=True)
+    }
+    names = sorted(filter(weights.get, weights), key=weights.__getitem__, reverse=True)
+    if not names:
+        return None
+    curves = listed(f"{METHODS[n].description} (weight {percent(weights[n])})" for n in names)
+    usual = "the usual falling curves"
+    level = "absolute levels of survival" if study.settings.absolute else "falls from the control"
+    source = f"the average of {usual} and of {curves}" if rivals.weights[0, test] else curves
+    text = f"These come from {source}. Effects are {level}."
+    if not rivals.needed[test]:
+        return text
+    sign = _SIGNS[METHODS[names[0]].rival or ""]
+    return f"{sign}, and {usual} do not fit {_lack(rivals.usual_p[test])}. {text}"
+
+
+def warnings_of_fit(study: DoseStudy, test: int) -> Iterator[str]:
+    first = study.settings.models[0]
+    if not study.has_curve[test]:
+        return
+    if first in study.curves and (p := study.lack_of_fit(first).p_value[test]) < LEVEL:
+        yield (
+            f"The {first} curve does not fit these results {_lack(p)}, so its figures "
+            f"may be wrong. Without {named('model')}, other shapes are tried."
+        )
+    elif first == "average" and study.rivals.doubtful[test]:
+        p = study.rivals.best_p[test]
+        yield f"Even the best curve fits poorly {_lack(p)}. Look at the chart."
+
+
+def fit_rows(study: DoseStudy) -> tuple[Integers, dict[str, Any]]:
+    """The test of each curve's fit, with the rivals where they were tried."""
+    everyone = np.arange(len(study.series))
+    tried = [(name, everyone, study.lack_of_fit(name)) for name in study.curves]
+    if study.averaged:
+        others = (each for each in study.rivals.tried if each.name not in study.curves)
+        tried += [(each.name, each.tests, each.lack_of_fit) for each in others]
+    columns = {
+        column: np.concatenate([getattr(found, column) for *_, found in tried])
+        for column in ("deviance", "df", "p_value")
+    }
+    models = [name for name, tests, _ in tried for _ in tests]
+    return np.concatenate([tests for _, tests, _ in tried]), {"model": models, **columns}
+
+
+def _lack(p_value: float) -> str:
+    return f"(lack of fit, {p_equals(p_value)})"

@@ -1,0 +1,146 @@
+"""The curves that join the average in the tests whose data call for them.
+
+A plateau or hormesis joins by its AIC weight, since a small test seldom proves either. Where the
+usual curves fail the test of fit, other tails are tried too, and only curves that pass count.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.models.dose.assays import Concentrations
+from assaystat.models.dose.averaging import average
+from assaystat.models.dose.fitted import FittedCurve, ReplicateScatter
+from assaystat.models.dose.methods import METHODS, DoseSettings
+from assaystat.models.dose.misfit import LackOfFit, deviance_of, lack_of_fit, pure_error
+from assaystat.numerics.criteria import akaike_weights
+from assaystat.numerics.tails import LEVEL
+
+# Stricter than the test of fit, or one sound test in twenty would lose its estimates.
+_HOPELESS = 0.01
+_ONE_PARAMETER = 2.0  # its price in AIC: with less deviance than this to explain, no rival wins
+_LEAST_WEIGHT = 0.05  # a lighter curve hardly moves a 95% limit, and its profile is not worth it
+
+
+@dataclass(frozen=True)
+class Rival:
+    name: str
+    tests: Integers  # those in which it was fitted
+    fitted: FittedCurve
+
+    @property
+    def lack_of_fit(self) -> LackOfFit:
+        return lack_of_fit(self.fitted)
+
+
+class Rivals:
+    """`usual` are the average's own curves, and `wanted` the tests that show an effect."""
+
+    def __init__(self, usual: Sequence[FittedCurve], wanted: Flags, settings: DoseSettings) -> None:
+        self._usual, self._settings, self._scatter = usual, settings, usual[0].scatter
+        self._series, self._wanted = self._scatter.series, wanted
+        self.usual_p = np.max([lack_of_fit(each).p_value for each in usual], axis=0)
+        self.needed: Flags = wanted & (self.usual_p < LEVEL)
+        pure = pure_error(self._scatter).dispersion
+        residual = np.min([each.spread.dispersion for each in usual], axis=0)
+        self._dispersion = np.where(np.isnan(pure), residual, pure)
+        self.tried = list(self._try())
+
+    def _try(self) -> Iterator[Rival]:
+        series = self._series
+        left = np.min([deviance_of(each) for each in self._usual], axis=0) / self._dispersion
+        room = self._wanted & (left > _ONE_PARAMETER)
+        treated = (series.assays.total > 0) & (series.assays.dose > 0)
+        doses = (series.assays.total > 0).sum(axis=1)
+        highest = series.mean[np.arange(len(series)), doses - 1]
+        raised = (treated & (series.mean > series.control[:, None])).any(axis=1)
+        size = self._usual[0].curve.parameters
+        signs = {
+            "plateau": room & series.traits.quantal & (highest > 0) & (doses > size),
+            "hormesis": room & raised & (doses > size),
+            "tails": self.needed,
+        }
+        for name, method in METHODS.items():
+            if method.fit and method.rival and method.suits(series.traits.quantal):
+                tests = np.flatnonzero(signs[method.rival])
+                if len(tests):
+                    yield Rival(name, tests, self._fit(name, tests))
+
+    def _fit(self, name: str, tests: Integers) -> FittedCurve:
+        part, fit = self._series.take(tests), METHODS[name].fit
+        assert fit
+        scatter = ReplicateScatter(part, self._settings.widen)
+        return FittedCurve(fit(part.assays, self._settings), scatter)
+
+    def _each(self, read: Callable[[FittedCurve], Floats]) -> Floats:
+        """[curves, tests], the usual curves first. NaN where a rival was not tried."""
+        rows = np.full((len(self.tried), len(self._series)), np.nan)
+        for row, rival in zip(rows, self.tried, strict=True):
+            row[rival.tests] = read(rival.fitted)
+        return np.vstack([*map(read, self._usual), rows])
+
+    @cached_property
+    def _p_values(self) -> Floats:
+        return self._each(lambda fitted: lack_of_fit(fitted).p_value)
+
+    @cached_property
+    def best_p(self) -> Floats:
+        return np.fmax.reduce(self._p_values)
+
+    @cached_property
+    def none_fits(self) -> Flags:
+        return self.needed & (self.best_p < _HOPELESS)
+
+    @cached_property
+    def doubtful(self) -> Flags:
+        return self.needed & (self.best_p < LEVEL) & ~self.none_fits
+
+    @cached_property
+    def weights(self) -> Floats:
+        """[1 + rivals, tests]: of the usual curves together, and then of each rival."""
+        size = self._each(lambda fitted: np.full(len(fitted.df), fitted.curve.parameters))
+        criteria = self._each(deviance_of) / self._dispersion + _ONE_PARAMETER * size
+        criteria[(self._p_values < LEVEL) & self.needed & (self.best_p >= LEVEL)] = np.nan
+        own = akaike_weights(criteria)[len(self._usual) :]
+        usual = 1 - own.sum(axis=0)
+        weights = np.vstack([usual, own])
+        weights[weights < _LEAST_WEIGHT] = 0
+        return weights / weights.sum(axis=0)
+
+    @cached_property
+    def leader(self) -> NDArray[np.object_]:
+        """For each test, the heaviest rival if the rivals outweigh the usual curves, or else ""."""
+        names = np.array(["", *(each.name for each in self.tried)], dtype=object)
+        return names[np.vstack([self.weights[0] >= 0.5, self.weights[1:]]).argmax(axis=0)]
+
+    def mixed(self, usual: Sequence[Concentrations]) -> list[Concentrations]:
+        """The usual curves' average for each effect, with the rivals mixed in."""
+        values = np.full((len(self.weights), len(usual), 3, len(self._series)), np.nan)
+        values[0] = [astuple(each) for each in usual]
+        for row, rival, weight in zip(values[1:], self.tried, self.weights[1:], strict=True):
+            if len(tests := np.flatnonzero(weight)):
+                effects = METHODS[rival.name].effects
+                assert effects
+                fitted = self._fit(rival.name, tests)
+                found = effects(fitted.curve, fitted.spread, self._settings)
+                row[..., tests] = [astuple(each) for each in found]
+        tests = np.flatnonzero(self.weights[0] < 1)
+        for effect in values.swapaxes(0, 1) if len(tests) else ():
+            members = [Concentrations(*each[:, tests]) for each in effect]
+            effect[0][:, tests] = astuple(average(members, self.weights[:, tests]))
+        return [Concentrations(*each) for each in values[0]]
+
+    def steps(self, stepped: Flags, mean: Floats) -> tuple[Flags, Floats]:
+        """The usual curves' steps give way to a leader's, and to the data where no curve fits."""
+        stepped, mean = stepped.copy(), mean.copy()
+        for rival in self.tried:
+            leads = self.leader[rival.tests] == rival.name
+            tests, own = rival.tests[leads], rival.fitted.mean[leads]
+            stepped[tests] = rival.fitted.stepped[leads]
+            mean[tests] = own[:, np.minimum(np.arange(mean.shape[1]), own.shape[1] - 1)]
+        observed = np.where(self._series.assays.total > 0, self._series.mean, np.nan)
+        return stepped | self.none_fits, np.where(self.none_fits[:, None], observed, mean)
