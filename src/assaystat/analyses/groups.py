@@ -1,7 +1,7 @@
 """Run an analysis on each group of rows, and join the results into one."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -55,14 +55,15 @@ def joined(
         charts += [replace(chart, group=names[key]) for chart in outcome.charts]
         tables |= {table.name: table for table in outcome.tables if table.name not in tables}
     stacked = (replace(t, build=partial(_stacked, t.name, by, outcomes)) for t in tables.values())
-    methods = " ".join(dict.fromkeys(*_sentences(each.methods) for each in results.values()))
+    methods = merged_methods(each.methods for each in results.values())
     title = next((each.title for each in results.values()), "")
     fits = {names[key]: fit for key, each in results.items() for fit in each.fits.values()}
     return Result(title, tuple(notes), tuple(stacked), tuple(charts), methods, fits=fits)
 
 
-def _sentences(text: str) -> list[str]:
-    return re.split(r"(?<=\.) (?=[A-Z])", text)
+def merged_methods(paragraphs: Iterable[str]) -> str:
+    """Each of their sentences once."""
+    return " ".join(dict.fromkeys(*re.split(r"(?<=\.) (?=[A-Z])", each) for each in paragraphs))
 
 
 def _stacked(

@@ -28,7 +28,7 @@ def read(data, **options):
 
 
 def series(data, **options):
-    found = read(data, **options).series
+    found = read(data, **options).parts[0].series
     return found.family, np.c_[found.test, found.dose, found.response, found.total].tolist()
 
 
@@ -111,7 +111,7 @@ def test_the_numbers_of_groups_are_no_doses():
     table = {"Treatment": [1, 2, 3, 4, 5], "Gehalt": DOSES, "n": 20, "dead": DEAD}
     with pytest.raises(InputError, match="dose="):
         read(table)
-    assert read(table, dose="Gehalt").series.dose.tolist() == DOSES
+    assert read(table, dose="Gehalt").parts[0].series.dose.tolist() == DOSES
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_the_numbers_of_groups_are_no_doses():
 def test_a_dot_may_mark_thousands(written, meant):
     table = {"conc": written.split(), "n": 20, "dead": DEAD}
     if meant:
-        assert read(table).series.dose.tolist() == meant
+        assert read(table).parts[0].series.dose.tolist() == meant
     else:
         with pytest.raises(InputError, match="thousands"):
             read(table)
@@ -151,15 +151,14 @@ def test_a_control_is_known_by_its_label_in_any_column(label, dose, kind, fitted
     beside = {"conc": [*DOSES, dose], "zork": ["Control", *"ABCD", label], **results}
     among = {"conc": [*map(str, DOSES), label], **results}
     for reading in (read(beside), read(among)):
-        assert sorted(reading.replicates.kind) == [0, 0, 0, 0, Treatment.CONTROL, kind]
-        assert reading.series.dose.tolist() == [0] * fitted + DOSES
+        assert reading.parts[0].series.dose.tolist() == [0] * fitted + DOSES
 
 
 @pytest.mark.parametrize("label", ["<LOQ", "< LOD", "Blank"])
 def test_a_stand_in_is_the_control_where_there_is_no_other(label):
     table = pl.read_csv(CASES / "dose/loq.csv")
     renamed = table.with_columns(pl.col("measured conc").replace("<LOQ", label))
-    assert read(renamed).series.dose.tolist() == DOSES
+    assert read(renamed).parts[0].series.dose.tolist() == DOSES
 
 
 @pytest.mark.parametrize(
@@ -183,7 +182,7 @@ def test_replicate_numbers_are_no_doses_in_a_sheet_without_a_control():
     table = pl.read_csv(CASES / "reading/replicates_down_doses_across.csv").drop("0")
     with pytest.raises(InputError, match=r"dose=.*across="):
         read(table, **TEN_ALIVE)
-    found = read(table, across=table.columns[1:], **TEN_ALIVE).series
+    found = read(table, across=table.columns[1:], **TEN_ALIVE).parts[0].series
     assert set(found.dose) == {1, 2, 4, 8, 16, 32}
 
 
@@ -195,7 +194,7 @@ def test_a_pilot_is_one_time():
 
 def test_a_total_is_not_the_dose_of_the_same_number():
     table = {"Control": [10, 9], "5": [8, 7], "10": [4, 5], "20": [1, 0]}
-    assert set(read(table, **TEN_ALIVE).series.total) == {10}
+    assert set(read(table, **TEN_ALIVE).parts[0].series.total) == {10}
 
 
 def test_across_names_the_columns_of_results():

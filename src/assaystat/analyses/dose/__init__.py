@@ -8,11 +8,17 @@ from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, fr
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
-lazy from assaystat.analyses.dose.read import read_tests
+lazy from assaystat.analyses.dose.endpoints import read_endpoints
 lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.written_priors import priors_for
-lazy from assaystat.tables.columns.dose_layout import DOSE, TOTAL, DoseRequest, Outcome, find_doses
+lazy from assaystat.tables.columns.dose_layout import (
+    DOSE,
+    TOTAL,
+    DoseRequest,
+    Outcome,
+    find_endpoints,
+)
 lazy from assaystat.tables.files.source import Source, open_table
 
 
@@ -21,7 +27,9 @@ def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
     for role in (DOSE, TOTAL):
         if len(best := role.best(source.columns)) == 1:
             yield role.option, best[0]
-    yield from find_doses(source, DoseRequest()).taken.items()
+    first, *further = find_endpoints(source, DoseRequest())
+    # A form that named one endpoint would leave out the others.
+    yield from (each for each in first.taken.items() if not (further and each[0] == first.outcome))
 
 
 @analysis(Listing(TOXICITY, 5, {"data": ["effluent.csv"]}, _columns))
@@ -33,6 +41,7 @@ def dose(
     alive: shared.ColumnName = None,
     affected: shared.ColumnName = None,
     response: shared.ColumnName = None,
+    sd: shared.ColumnName = None,
     model: Sequence[DoseModel] = (),
     ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = (5, 10, 20, 50),
     absolute: bool = False,
@@ -45,6 +54,8 @@ def dose(
     trim: Annotated[float | None, Within(0, 49.9)] = None,
     control_survival: Annotated[float, Within(0, 100)] = 80,
     endpoint: Literal["count", "measurement"] | None = None,
+    direction: Literal["falls", "rises"] | None = None,
+    variance: Literal["auto", "constant"] | None = None,
     cells: Literal["alive", "affected", "response"] | None = None,
     across: shared.ColumnNames = (),
     pool: bool = False,
@@ -66,7 +77,8 @@ def dose(
         total: Column of the organisms in each row, or one number for all.
         alive: Column of survivors.
         affected: Column of the dead or affected.
-        response: Column of a count or measurement that harm lowers, such as young or growth.
+        response: Column of a count or measurement, such as young, growth or an inhibition.
+        sd: Column of standard deviations, if each response is the mean of `total` replicates.
         model: Run this method in place of all that apply; the first is reported. May be repeated.
         ec: The effect in percent for which a concentration is wanted. May be repeated.
         absolute: Take EC50 as the dose at 50% survival, not at half the control's survival.
@@ -79,6 +91,9 @@ def dose(
         trim: Spearman-Karber's trim in percent. Otherwise the least that the data need.
         control_survival: The percentage that has to survive in the control of a valid test.
         endpoint: What the response is. Otherwise whole numbers are counts.
+        direction: What harm does to the response. Otherwise its header and values decide.
+        variance: With auto, a response's scatter may grow with its mean. If models are named, it
+            is constant unless this is given.
         cells: What the cells of a wide sheet of replicates hold.
         across: A wide sheet's column of results, if its headers leave a doubt. Repeat it for each.
         pool: Treat several dose series in one table as replicates of one test.
@@ -97,8 +112,23 @@ def dose(
         "response": response,
     }
     counts = None if endpoint is None else endpoint == "count"
-    request = DoseRequest(dose, total, outcomes, cells, across, pool, by, where, count, counts)
-    layout = find_doses(source, request)
+    weighted = variance == "auto" or not (variance or model)
+    request = DoseRequest(
+        dose,
+        total,
+        outcomes,
+        cells,
+        across,
+        pool,
+        by,
+        where,
+        count,
+        counts,
+        direction,
+        sd,
+        weighted,
+    )
+    layout, *further = find_endpoints(source, request)
     survival = layout.outcome != "response"
     possible = [name for name, method in METHODS.items() if method.suits(survival)]
     needs = "needs survivors out of a total, not a response."
@@ -107,7 +137,11 @@ def dose(
         raise InputError(f"{named('model', name)} {why if survival else needs}", "model")
     if absolute and not survival:
         raise InputError(f"{named('absolute', True)} {needs}", "absolute")
-    reading = read_tests(layout, request)
+    if absolute or not all(METHODS[name].any_response for name in model):
+        further = []  # these were asked of survival alone
+    reading = read_endpoints([layout, *further], request)
+    if noec == "steel" and any(part.series.summarised for part in reading.parts):
+        raise InputError(f"{named('noec', noec)} needs the replicates, not their means.", "noec")
 
     settings = DoseSettings(
         list(dict.fromkeys(model or (name for name in possible if not METHODS[name].rival))),
@@ -123,5 +157,5 @@ def dose(
         seed,
         widen,
     )
-    result = result_of(reading, layout, reading.by, settings)
+    result = result_of(reading, settings)
     return from_source(result, source, {"cells": layout.outcome} if layout.wide else layout.taken)

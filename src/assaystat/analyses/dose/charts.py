@@ -19,7 +19,7 @@ from assaystat.models.dose.traces import CurveTraces
 _GRID = 100
 _MOST_TICKS = 8
 _MARKED = {"EC10": 2, "EC50": 6, "NOEC": 3}  # with their places in the palette
-_POINTS = "Each point is a replicate, and the control stands at the left."
+_POINTS = "Each point is one result, and the control stands at the left."
 
 
 class DoseCharts:
@@ -46,7 +46,7 @@ class DoseCharts:
         if "nec" in study.curves or "nec-bayes" in study.bayesian:
             caption = "How well each threshold agrees with the data, against the best one."
             found.append(chart("threshold", "Where the threshold lies", self._threshold, caption))
-        if study.curves:
+        if study.curves and not study.series.summarised:
             caption = "A pattern means the wrong shape; many beyond 2 mean overdispersion."
             found.append(chart("residuals", "Residuals", self._residuals, caption))
         return found
@@ -92,7 +92,11 @@ class DoseCharts:
         return panels or [self._panel(log, [data])]
 
     def _observed(self, log: _LogAxis, test: int) -> Points:
-        dose, response, total = self._study.series.replicates_of(test)
+        series = self._study.series
+        if series.summarised:
+            tested, means = series.sizes[test] > 0, series.mean[test] * series.response_unit[test]
+            return Points(log.place(series.assays.dose[test, tested]), means[tested], label="mean")
+        dose, response, total = series.replicates_of(test)
         shown = response if total is None else response / total
         return Points(log.place(dose), shown, label="observed")
 

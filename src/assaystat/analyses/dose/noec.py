@@ -17,6 +17,7 @@ _REASONS: dict[Reason, str] = {
     "monotone": "as the means fall in order and the replicates are normal",
     "not normal": "chosen because the replicates are not normal",
     "unequal variances": "as the variances differ",
+    "only means": "as only means and their scatter are given",
 }
 _ADJUSTMENTS: dict[Adjustment, str] = {
     "each alone": "makes no adjustment for the number of concentrations",

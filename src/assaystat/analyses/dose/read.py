@@ -5,16 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from assaystat.analyses.dose import shape
+from assaystat.analyses.dose.controls import lost_doses, lower_control, shared_controls
 from assaystat.analyses.dose.doubts import check_guesses
 from assaystat.analyses.dose.refusals import DoseRefusals
 from assaystat.analyses.dose.replicates import PLAIN_DIFFERS, ReplicateRows, faults, left_out
+from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.analyses.groups import Key
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.models.dose.family import Family
 from assaystat.models.dose.series import Series
+from assaystat.models.dose.summaries import standard_scores
 from assaystat.tables.columns.dose_layout import (
     DOSE,
     OUTCOMES,
@@ -25,7 +29,7 @@ from assaystat.tables.columns.dose_layout import (
 )
 from assaystat.tables.columns.roles import COUNT, find_column
 from assaystat.tables.files.source import Source
-from assaystat.tables.rows.dose_results import read_results
+from assaystat.tables.rows.dose_results import read_results, read_spreads
 from assaystat.tables.rows.doses import MOST_LABELS, names_controls, read_doses, with_labels
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import tally
@@ -35,48 +39,94 @@ _MOST_OTHER_COLUMNS = 50
 
 
 @dataclass(frozen=True)
-class DoseReading:
+class DosePart:
+    """Tests of one endpoint and family, and their places among the keys."""
+
+    tests: Integers
     series: Series
+    terms: DoseTerms
+
+
+@dataclass(frozen=True)
+class DoseReading:
+    parts: list[DosePart]
     by: list[str]
-    keys: list[Key]  # of the tests in the series
-    replicates: ReplicateRows  # of those tests, with the controls that the series leaves out
+    keys: list[Key]  # of the tests in the parts
     failed: dict[Key, InputError]
+    remarks: dict[Key, list[Note]]  # on single tests
     unit: str
     notes: list[Note]
+    several_endpoints: bool = False  # the last of each key then names one
 
 
-def read_tests(layout: DoseLayout, request: DoseRequest) -> DoseReading:
+def read_tests(
+    layout: DoseLayout, request: DoseRequest, endpoints: Sequence[DoseLayout] = ()
+) -> DoseReading:
+    """One endpoint, among the `endpoints` that are analysed."""
     timed = ["time"] if layout.wide == "time" else []
     by = layout.source.each_column([*request.by, *timed], "by")
-    rows, others = _rows(layout, request, by)
-    keys, test = rows.group_codes(by)
-    found, unit, written = _replicates(rows, layout, others, test)
-    reasons = left_out(found, layout.outcome != "response")
-    used, account = rows.usable(reasons, faults(found))
+    read, others = _rows(layout, request, by, endpoints)
+    keys, test = read.group_codes(by)
+    found, unit, written = _replicates(read, layout, others, test)
+    origin, test = shared_controls(keys, found)
+    present, test = np.unique(test, return_inverse=True)
+    shared, keys = len(present) < len(keys), [keys[at] for at in present]
+    rows, found = read.take(origin), replace(found.take(origin), test=test)
+    found = _with_spreads(rows, layout, found, request)
+    reasons, faulty = left_out(found, layout.outcome != "response"), faults(found)
+    # A shared control is counted once, as the first test that it serves took it.
+    once = np.unique(origin, return_index=True)[1]
+    account = read.usable(
+        *({why: each[once] for why, each in own.items()} for own in (reasons, faulty))
+    )[1]
+    used = ~np.any([*reasons.values(), *faulty.values()], axis=0)
     check_guesses(rows.take(used), layout, others, found.take(used))
 
-    family = _family(layout, found.value[used], written, request.response_is_count)
+    ceiling = shape.ceilings_of(found, used, layout, written, request)
+    rising, summarised = np.isfinite(ceiling), found.sd.any()
+    counts = shape.counted(found, used, written, request) & ~rising & ~summarised
+    remarks = lost_doses(rows, layout, others, found)
+    control = found.mean(used & (found.dose == found.lowest(used)))
+    for at in np.flatnonzero(rising).tolist():
+        remarks[at].append(Note("answer", shape.turned(layout.label, ceiling[at], control[at])))
+    found = replace(found, value=np.where(rising[test], ceiling[test] - found.value, found.value))
+
     refusals = DoseRefusals(rows, found, used)
-    refusals.check_results(layout, family)
+    refusals.check_results(layout, counts)
     for column in others:
         if not request.pool and _could_divide(rows, column):
             refusals.check_column(column)
-    refusals.check_design(layout, family)
+    refusals.check_design(layout)
     sound = refusals.sound_tests()
 
-    found = replace(found, test=(sound.cumsum() - 1)[test])
+    parts = []
+    kinds = distinct_rows(counts * 1, rising * 1)[1]
+    for kind in np.unique(kinds[sound]):
+        own = sound & (kinds == kind)
+        family: Family = "poisson" if counts[own][0] else "gaussian"
+        family = family if layout.outcome == "response" else "binomial"
+        series = _series(rows.name, found, used, own, family)
+        # What is left under a ceiling scatters the less, the more there is of it.
+        series = replace(series, weighted=request.weighted and not rising[own][0])
+        terms = DoseTerms.of(layout, unit, series.traits.quantal)
+        if rising[own][0]:
+            terms = replace(terms, response=f"Ceiling minus {terms.response}")
+        parts.append(DosePart((sound.cumsum() - 1)[own], series, terms))
+    differ = bool(reasons[PLAIN_DIFFERS].any())
     return DoseReading(
-        _series(rows.name, found.take(used & sound[test]), family),
+        parts,
         by,
         [key for key, ok in zip(keys, sound, strict=True) if ok],
-        found.take(sound[test] & found.complete),
         {keys[at]: error for at, error in sorted(refusals.errors.items())},
+        {keys[at]: notes for at, notes in remarks.items()},
         unit,
-        [*_remarks(layout, written, bool(reasons[PLAIN_DIFFERS].any())), account],
+        [*_remarks(layout, written, differ, shared, bool(summarised)), account],
     )
 
 
-def _rows(layout: DoseLayout, request: DoseRequest, by: Sequence[str]) -> tuple[Rows, list[str]]:
+def _rows(
+    layout: DoseLayout, request: DoseRequest, by: Sequence[str], endpoints: Sequence[DoseLayout]
+) -> tuple[Rows, list[str]]:
     """The rows, and their further columns, which could name controls or tell tests apart."""
     source = layout.source
     count = request.count and find_column(source, COUNT, request.count, required=False)
@@ -87,7 +137,8 @@ def _rows(layout: DoseLayout, request: DoseRequest, by: Sequence[str]) -> tuple[
     looked_at = [each for each in others if not _names_vessels(source, each)][:_MOST_OTHER_COLUMNS]
     rows = tally(source, [*columns, *looked_at], where=request.where, count=count, noun="result")
     labels = [column for column in looked_at if names_controls(rows, column)]
-    unused = tuple(column for column in others if column not in (*filtered, *labels))
+    analysed = [*each.taken.values() for each in endpoints]
+    unused = tuple(column for column in others if column not in (*filtered, *labels, *analysed))
     return replace(rows, intake=rows.intake and replace(rows.intake, unused=unused)), looked_at
 
 
@@ -106,14 +157,23 @@ def _replicates(
     dose, kind = with_labels(rows, others, test, dose, kind)
     value, total, written = read_results(rows, layout)
     value = total - value if layout.outcome == "affected" else value
-    return ReplicateRows(test, dose, value, total, kind, rows.count), unit, written
+    return (
+        ReplicateRows(test, dose, value, total, kind, rows.count, np.zeros(len(rows))),
+        unit,
+        written,
+    )
 
 
-def _family(layout: DoseLayout, value: Floats, written: str, counts: bool | None) -> Family:
-    if layout.outcome != "response":
-        return "binomial"
-    whole = not written and bool(((value >= 0) & (value % 1 == 0)).all())
-    return "poisson" if (whole if counts is None else counts) else "gaussian"
+def _with_spreads(
+    rows: Rows, layout: DoseLayout, found: ReplicateRows, request: DoseRequest
+) -> ReplicateRows:
+    """A mean stands for its replicates. Several means at each dose are themselves replicates."""
+    groups = len(distinct_rows(found.test, np.nan_to_num(found.dose), found.kind)[0])
+    if not layout.sd or (2 * groups <= found.count.sum() and not request.sd):
+        return found
+    sd, size = read_spreads(rows, layout)
+    rows.refuse(found.count > 1, layout.value, "stands in two rows that are alike. Keep one")
+    return replace(found, sd=sd, count=np.minimum(size, MOST_REPLICATES + 1).astype(np.intp))
 
 
 def _could_divide(rows: Rows, column: str) -> bool:
@@ -122,17 +182,31 @@ def _could_divide(rows: Rows, column: str) -> bool:
     return all(role.rank(column) is None for role in (REPLICATE, *harmless))
 
 
-def _series(name: str, found: ReplicateRows, family: Family) -> Series:
-    if found.count.sum() > MOST_REPLICATES:
+def _series(name: str, found: ReplicateRows, used: Flags, tests: Flags, family: Family) -> Series:
+    own = found.take(used & tests[found.test])
+    if own.count.sum() > MOST_REPLICATES:
         raise InputError(f"{name} has more than {MOST_REPLICATES:,} replicates. Split it.")
-    each = found.take(np.repeat(np.arange(len(found.count)), found.count))
-    return Series.of(each.test, each.dose, each.value, each.total, family)
+    each, summarised = own.take(np.repeat(np.arange(len(own.count)), own.count)), own.sd.any()
+    value: Floats = each.value + each.sd * standard_scores(own.count) if summarised else each.value
+    series = Series.of((tests.cumsum() - 1)[each.test], each.dose, value, each.total, family)
+    lower = lower_control(found, used)[tests]
+    return replace(series, summarised=bool(summarised), lower_control=lower)
 
 
-def _remarks(layout: DoseLayout, written: str, controls_differ: bool) -> Iterator[Note]:
+def _remarks(
+    layout: DoseLayout, written: str, controls_differ: bool, shared: bool, summarised: bool
+) -> Iterator[Note]:
     if controls_differ:
         yield Note(
             "warning", "The solvent control differs from the plain one, so it alone was used."
+        )
+    if shared:
+        yield Note("info", "A control in a group of its own served each test that had none.")
+    if summarised:
+        yield Note(
+            "info",
+            "Each row was taken as a mean with its scatter and its number of replicates. These "
+            "cannot show whether the replicates are normal, so that is assumed.",
         )
     if written and layout.outcome != "response":
         yield Note("info", f"The results were read as {written} of the organisms exposed.")

@@ -9,7 +9,6 @@ from assaystat.core.arrays import Flags, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing
-from assaystat.models.dose.family import Family
 from assaystat.models.dose.series import MOST_DOSES
 from assaystat.tables.columns.dose_layout import DoseLayout
 from assaystat.tables.rows.rows import Rows
@@ -28,11 +27,12 @@ class DoseRefusals:
     used: Flags
     errors: dict[int, InputError] = field(default_factory=dict)
 
-    def check_results(self, layout: DoseLayout, family: Family) -> None:
+    def check_results(self, layout: DoseLayout, counts: Flags) -> None:
+        """`counts` marks the tests whose responses are counts."""
         value, total = self.found.value, self.found.total
-        if family == "poisson":
-            self._cells(value < 0, layout.value, "is negative, so not a count")
-        if family != "binomial":
+        if layout.outcome == "response":
+            negative = (value < 0) & counts[self.found.test]
+            self._cells(negative, layout.value, "is negative, so not a count")
             return
         given = total - value if layout.outcome == "affected" else value
         sizes = layout.total if isinstance(layout.total, str) else layout.value
@@ -68,7 +68,7 @@ class DoseRefusals:
                 "where",
             )
 
-    def check_design(self, layout: DoseLayout, family: Family) -> None:
+    def check_design(self, layout: DoseLayout) -> None:
         found, used, dose = self.found, self.used, self.found.dose
         problem = "is negative. Give the doses themselves, not their logarithms"
         self._cells(dose < 0, layout.dose, problem)
@@ -83,13 +83,13 @@ class DoseRefusals:
         self._tests(doses > MOST_DOSES, f"A test may have {MOST_DOSES} concentrations. Round them.")
         far = dose / _WIDEST_RANGE > found.lowest(dosed)
         self._cells(far, layout.dose, "is too far above the lowest dose")
-        few = (found.sums(1.0, used) < 5) & (family != "binomial") & (doses > 1)
+        few = (found.sums(1.0, used) < 5) & (layout.outcome == "response") & (doses > 1)
         self._tests(few, "A curve for a response has four parameters, so it needs five results.")
         self._tests(
             (found.sums(1.0, control) > 0) & (found.sums(found.value, control) <= 0),
             "The control has no survivors or response, so no fall can be measured. For deaths, "
-            f"give {named('cells', 'affected') if layout.wide else named('affected')}; for an "
-            "inhibition, give what is left of the response.",
+            f"give {named('cells', 'affected') if layout.wide else named('affected')}; for a "
+            f"response that harm raises, give {named('direction', 'rises')}.",
         )
 
     def sound_tests(self) -> Flags:

@@ -21,6 +21,7 @@ class ReplicateRows:
     total: Floats  # organisms, or 1 for counts and measurements
     kind: Integers
     count: Integers
+    sd: Floats  # above 0 where the value is the mean of replicates that were not alike
 
     @property
     def tests(self) -> int:
@@ -66,7 +67,7 @@ def left_out(found: ReplicateRows, quantal: bool) -> dict[str, Flags]:
     solvent = of[Treatment.SOLVENT]
     plain = complete & (found.dose == 0) & ~(solvent | blank | undetected | of[Treatment.REFERENCE])
     repeats = found.count * [plain, solvent]
-    differ = controls_differ(found.test, found.value, found.total, repeats, quantal)
+    differ = controls_differ(found.test, found.value, found.total, repeats, quantal, found.sd)
     return {
         "with no result": np.isnan(found.value),
         "with no organisms": found.total == 0,

@@ -1,29 +1,32 @@
 """The notes, tables, charts and fits of all the tests, which are fitted in batches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from assaystat.analyses.dose.charts import DoseCharts
+from assaystat.analyses.dose.endpoints import most_sensitive
 from assaystat.analyses.dose.limit import estimates_of, wording_for
 from assaystat.analyses.dose.overview import LeadingFigure, across_tests
 from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.dose.tables import tables_of
-from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.analyses.dose.wording import DoseWording, methods
-from assaystat.analyses.groups import group_name
+from assaystat.analyses.groups import group_name, merged_methods
 from assaystat.core.result import Chart, Deferred, Note, Result, has_many_groups
 from assaystat.models.dose.fit import DoseFit, DoseFits
-from assaystat.models.dose.methods import DoseSettings
-from assaystat.tables.columns.dose_layout import DoseLayout
+from assaystat.models.dose.methods import METHODS, DoseSettings
+from assaystat.models.dose.series import Series
 
 
-def result_of(
-    reading: DoseReading, layout: DoseLayout, by: Sequence[str], settings: DoseSettings
-) -> Result:
-    batches = [(tests, estimates_of(part, settings)) for tests, part in reading.series.batches()]
+def result_of(reading: DoseReading, settings: DoseSettings) -> Result:
+    by = reading.by
+    batches, spoken = [], []
+    for part in reading.parts:
+        for tests, series in part.series.batches():
+            batches.append((part.tests[tests], estimates_of(series, _suited(settings, series))))
+            spoken.append(part.terms)
     places: dict[int, tuple[DoseCharts, DoseWording, DoseFits, int]] = {}
-    for tests, estimates in batches:
-        terms = DoseTerms.of(layout, reading.unit, estimates.series.traits.quantal)
+    for (tests, estimates), terms in zip(batches, spoken, strict=True):
         charts, wording = DoseCharts(estimates, terms), wording_for(estimates)(estimates, terms)
         curves = DoseFits(estimates.anchored.study)
         places |= {test: (charts, wording, curves, at) for at, test in enumerate(tests.tolist())}
@@ -31,10 +34,14 @@ def result_of(
     drawn: list[Chart] = []
     fits: dict[str, Deferred[DoseFit]] = {}
     leading: list[LeadingFigure] = []
+    verdicts = most_sensitive(reading, batches)
     for test, key in enumerate(reading.keys):
+        if verdict := verdicts.pop(key[:-1], None):
+            notes.append(verdict)
         charts, wording, curves, place = places[test]
         group = group_name(by, key)
-        notes += wording.notes(place, group)
+        remarks = (*reading.remarks.get(key, ()), *_weighting(wording.estimates.series, place))
+        notes += [*(replace(note, group=group) for note in remarks), *wording.notes(place, group)]
         leading.append(LeadingFigure(group, wording.headline[-1], place, wording.terms))
         drawn += charts.of(place, group)
         if curves.candidates:
@@ -48,6 +55,20 @@ def result_of(
         (*(Note("answer", text) for text in opening), *notes, *reading.notes),
         tables_of(batches, reading, by, many),
         tuple(drawn),
-        methods(batches[-1][1].study),
+        merged_methods(methods(each.study) for _, each in batches),
         fits=fits,
     )
+
+
+def _suited(settings: DoseSettings, series: Series) -> DoseSettings:
+    able = [n for n in settings.models if series.traits.quantal or METHODS[n].any_response]
+    return replace(settings, models=able)
+
+
+def _weighting(series: Series, test: int) -> Iterator[Note]:
+    if (series.weights[test] > 1).any():
+        yield Note(
+            "info",
+            "The replicates scatter more where the response is larger, so the curves give those "
+            "doses less weight.",
+        )

@@ -12,6 +12,7 @@ from assaystat.analyses.dose.noec import noec_columns
 from assaystat.analyses.dose.overview import results
 from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.dose.shapes import fit_rows
+from assaystat.analyses.dose.validity import validity
 from assaystat.analyses.groups import Key, led_by
 from assaystat.core.arrays import Integers
 from assaystat.core.relation import relations_of
@@ -113,16 +114,13 @@ def _interleaved(blocks: list[_Block], tests: int) -> _Part:
 def _summary(study: DoseStudy) -> _Block:
     series = study.series
     control = series.control * series.response_unit
-    valid = [
-        None if np.isnan(c) else bool(c >= study.settings.control_survival - 1e-9) for c in control
-    ]
     return {
-        "n": series.assays.total.sum(axis=1).astype(int),
+        "n": series.sizes.sum(axis=1).astype(int),
         "concentrations": ((series.assays.total > 0) & (series.assays.dose > 0)).sum(axis=1),
         "endpoint": [series.traits.endpoint] * len(series),
         "control": control,
         **noec_columns(study.noecs),
-        **({"valid": valid} if series.traits.quantal else {}),
+        **validity(study),
         **({} if series.traits.continuous else {"dispersion": study.spread.dispersion}),
     }
 
@@ -170,7 +168,7 @@ def _doses(study: DoseStudy) -> _Part:
     columns = {
         "dose": series.doses,
         "replicates": series.pooled(np.ones(len(series.test))).astype(int),
-        "n": series.assays.total.astype(int),
+        "n": series.sizes.astype(int),
         "mean": series.mean * series.response_unit[:, None],
         "effect": 1 - series.mean / series.control[:, None],
         "p_value": p_values,

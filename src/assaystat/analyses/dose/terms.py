@@ -19,7 +19,7 @@ class DoseTerms:
     @classmethod
     def of(cls, layout: DoseLayout, unit: str, quantal: bool) -> DoseTerms:
         died = layout.outcome == "alive" if layout.wide else bool(_OF_DEATH.search(layout.value))
-        response = "response" if layout.wide else layout.value
+        response = layout.label
         if quantal:
             response = "Survival" if died else "Not affected"
         return cls(layout.dose, response, unit, quantal and died)

@@ -11,6 +11,7 @@ from assaystat.analyses.dose.noec import noec_sentences
 from assaystat.analyses.dose.overview import dose_text, ec10_reliability
 from assaystat.analyses.dose.shapes import source_of_shape, warnings_of_fit
 from assaystat.analyses.dose.terms import DoseTerms
+from assaystat.analyses.dose.validity import invalidity
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, number, percent
 from assaystat.models.dose.methods import METHODS
@@ -145,7 +146,6 @@ class DoseWording:
 
     def _warnings(self, test: int) -> Iterator[str]:
         study, series = self.estimates.study, self.estimates.series
-        least = study.settings.control_survival
         if not series.has_control[test] and series.traits.quantal:
             yield (
                 "There is no control, so the figures to report assume that all survive without the "
@@ -153,11 +153,7 @@ class DoseWording:
             )
         elif not series.has_control[test]:
             yield "There is no control, so effects are measured from an extrapolated one."
-        elif series.traits.quantal and series.mean[test, 0] < least - 1e-9:
-            yield (
-                f"Control survival is {percent(series.mean[test, 0])}, under the {percent(least)} "
-                "that a valid test needs."
-            )
+        yield from invalidity(study, test)
         if series.traits.quantal and (dispersion := self.study.spread.dispersion[test]) > 1:
             yield (
                 f"The results are overdispersed (Pearson chi-squared per df {number(dispersion)}), "

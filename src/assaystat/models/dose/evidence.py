@@ -41,9 +41,17 @@ def falls(assays: Assays, dispersion: Floats) -> Flags:
 
 
 def controls_differ(
-    test: Integers, value: Floats, total: Floats, repeats: Integers, quantal: bool
+    test: Integers,
+    value: Floats,
+    total: Floats,
+    repeats: Integers,
+    quantal: bool,
+    sd: Floats | float = 0,
 ) -> Flags:
-    """For each test, by a t test at 5%. `repeats` [2, rows] counts the rows of either control."""
+    """For each test, by a t test at 5%. `repeats` [2, rows] counts the rows of either control.
+
+    A row with an `sd` is the mean of its repeats.
+    """
 
     def sums(values: Floats) -> Floats:
         return np.array([np.bincount(test, own * np.nan_to_num(values)) for own in repeats])
@@ -53,8 +61,7 @@ def controls_differ(
         return np.zeros(size.shape[1], dtype=bool)
     mean, df = ratio(sums(value), size), np.maximum(size.sum(axis=0) - 2, 1)
     pooled = ratio(sums(value).sum(axis=0), size.sum(axis=0))
-    variance = (
-        pooled * (1 - pooled) if quantal else (sums(value**2) - size * mean**2).sum(axis=0) / df
-    )
+    squares = sums(value**2 + sd**2 * (1 - 1 / np.maximum(repeats.sum(axis=0), 1)))
+    variance = pooled * (1 - pooled) if quantal else (squares - size * mean**2).sum(axis=0) / df
     error = np.sqrt(np.maximum(variance, 0) * ratio(size.sum(axis=0), size.prod(axis=0)))
     return (error > 0) & (np.abs(mean[0] - mean[1]) > critical_value(df) * error)

@@ -51,7 +51,7 @@ class ReplicateScatter:
         terms = -gammaln(series.response + 1)
         if series.traits.quantal:
             terms += gammaln(series.total + 1) - gammaln(series.total - series.response + 1)
-        return series.per_test(terms)
+        return series.per_test(terms * series.replicate_weights)
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,8 @@ class FittedCurve:
             return self.curve.loglik + self.scatter.constant
         variance = np.maximum(self.pearson, 1e-20) / series.replicates
         log_variance = np.log(2 * np.pi * variance) + 2 * np.log(series.response_unit)
-        return -0.5 * series.replicates * (log_variance + 1)
+        weights = series.per_test(np.log(series.replicate_weights))
+        return 0.5 * (weights - series.replicates * (log_variance + 1))
 
     @property
     def parameters(self) -> int:

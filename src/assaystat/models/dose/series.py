@@ -1,7 +1,7 @@
 """Many tests' replicates at once, checked and pooled by dose."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 from assaystat.models.dose.assays import Assays
 from assaystat.models.dose.family import FAMILIES, Family, ResponseFamily
+from assaystat.models.dose.variance import dose_weights
 
 MOST_DOSES = 200
 _FEW_DOSES = 12
@@ -23,6 +24,10 @@ class Series:
     response: Floats  # survivors, a count or a measurement
     total: Floats  # organisms, or 1 for counts and measurements
     family: Family
+    weighted: bool = True  # whether the variance may follow the mean
+    summarised: bool = False  # the replicates only stand in for means and standard deviations
+    # For each test, the lower mean of its plain and solvent controls, whichever was used.
+    lower_control: Floats | None = None
 
     @classmethod
     def of(
@@ -65,8 +70,10 @@ class Series:
     def take(self, tests: Integers) -> Series:
         """The tests at these places, which are in ascending order."""
         rows = np.isin(self.test, tests)
-        columns = (self.dose[rows], self.response[rows], self.total[rows])
-        return Series(np.searchsorted(tests, self.test[rows]), *columns, self.family)
+        columns = {name: getattr(self, name)[rows] for name in ("dose", "response", "total")}
+        lower = None if self.lower_control is None else self.lower_control[tests]
+        test = np.searchsorted(tests, self.test[rows])
+        return replace(self, test=test, **columns, lower_control=lower)
 
     def rows_of(self, test: int) -> slice:
         return slice(*np.searchsorted(self.test, [test, test + 1]))
@@ -109,13 +116,32 @@ class Series:
         return np.where(largest > 0, largest, 1)
 
     @cached_property
+    def sizes(self) -> Floats:
+        """The organisms or replicates at each dose. The totals of `assays` are weighted."""
+        return self.pooled(self.total)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Of a replicate at each dose [tests, doses]: above 1 where the scatter is smaller."""
+        if self.traits.quantal or not self.weighted:
+            return np.ones_like(self.sizes)
+        response = self.response / self.response_unit[self.test]
+        mean = ratio(self.pooled(response), self.sizes)
+        squares = self.pooled((response - mean[self.test, self.place]) ** 2)
+        return dose_weights(mean, squares, self.sizes, self.traits)
+
+    @cached_property
+    def replicate_weights(self) -> Floats:
+        return self.weights[self.test, self.place]
+
+    @cached_property
     def assays(self) -> Assays:
         dose = np.ones((len(self), self.place.max() + 1))
         # Rounding makes the shares, and so the whole fit, the same in any unit.
         shares = self.dose / self.highest[self.test]
         dose[self.test, self.place] = _to_digits(shares)
         response = self.pooled(self.response) / self.response_unit[:, None]
-        return Assays(dose, self.pooled(self.total), response, self.family)
+        return Assays(dose, self.sizes * self.weights, response * self.weights, self.family)
 
     @cached_property
     def doses(self) -> Floats:
@@ -141,6 +167,11 @@ class Series:
         """Its mean, or NaN for a test without one."""
         return np.where(self.has_control, self.mean[:, 0], np.nan)
 
+    @cached_property
+    def worst_control(self) -> Floats:
+        """The survival by which a test's validity is judged."""
+        return self.control if self.lower_control is None else self.lower_control
+
     @property
     def lowest_dose(self) -> Floats:
         return np.where(self.doses > 0, self.doses, np.inf).min(axis=1)
@@ -158,7 +189,7 @@ class Series:
     def residuals(self, mean: Floats) -> Floats:
         """Each replicate's Pearson residual from means [tests, doses]."""
         fitted = mean[self.test, self.place]
-        variance = self.total * self.traits.variance(fitted)
+        variance = self.total * self.traits.variance(fitted) / self.replicate_weights
         observed = self.response / self.response_unit[self.test]
         return (observed - self.total * fitted) / np.sqrt(np.maximum(variance, 1e-9))
 

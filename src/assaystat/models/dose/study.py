@@ -218,5 +218,6 @@ class DoseStudy:
         series, asked = self.series, self.settings.noec
         if asked is None:
             return [None] * len(series)
+        rule = "means" if series.summarised and asked not in noec.NOEC_TESTS else asked
         tests = track(range(len(series)), "Testing each concentration")
-        return [noec.find(*series.replicates_of(test), asked) for test in tests]
+        return [noec.find(*series.replicates_of(test), rule) for test in tests]

@@ -19,6 +19,12 @@ _NUMBER_OF = r"(?:(?:n|no|num|number)(?: of)? ?)?"
 _DOSE = "doses?|conc|concs|concentrations?"
 _ALIVE = "alive|live|living|surv|survived|survivors?|surviving|survival"
 _AFFECTED = "dead|deaths?|died|killed|mortality|affected|immobile|immobili[sz]ed|responded"
+_LOWERED = "weight|growth|length|biomass|yield|young|offspring|juveniles"
+_INHIBITION = "inhibition|inhib|inh|effect|reduction"
+_SD, _SE = (
+    "sd|stdev|stddev|std|standard deviation",
+    "se|sem|stderr|std err|std error|standard error",
+)
 DOSE = Role("dose", "the doses", (_DOSE, containing(_DOSE), "treatment|effluent|x"), never="log|ln")
 TOTAL = Role(
     "total",
@@ -34,9 +40,15 @@ OUTCOMES: dict[Outcome, Role] = {
     "response": Role(
         "response",
         "the response",
-        (containing("response|weight|growth|length|biomass|yield|young|offspring|juveniles"),),
+        (containing(f"response|{_LOWERED}"), containing(_INHIBITION), containing("mean|average")),
+        never=f"{_SD}|{_SE}|cv|initial|start",
     ),
 }
+LOWERED = Role("response", "a response that harm lowers", (containing(_LOWERED),))
+INHIBITION = Role("response", "a percent effect", (containing(_INHIBITION),), never="zones?")
+SD = Role("sd", "the standard deviations", (containing(_SD), containing(_SE)))
+STANDARD_ERROR = Role("sd", "the standard errors", (containing(_SE),))
+REPLICATES = Role("total", "the number of replicates", (rf"n|{_NUMBER_OF}(?:replicates|reps)",))
 REPLICATE = Role(
     "replicate",
     "the replicate",
@@ -58,6 +70,9 @@ class DoseRequest:
     where: Sequence[str] | Mapping[str, str | float] = ()
     count: str | None = None
     response_is_count: bool | None = None
+    direction: Literal["falls", "rises"] | None = None
+    sd: str | None = None
+    weighted: bool = True
 
     @property
     def spoken_for(self) -> set[str]:
@@ -78,11 +93,17 @@ class DoseLayout:
     dose_guessed: bool = False
     outcome_guessed: bool = False
     corner: str | None = None  # a header such as "Conc" that stands over the replicates' names
+    sd: str | None = None  # makes each value a mean, of as many replicates as `total` says
+
+    @property
+    def label(self) -> str:
+        return "response" if self.wide else self.value
 
     @property
     def taken(self) -> dict[str, str | None]:
         total = self.total if isinstance(self.total, str) else None
-        return {"dose": self.dose, "total": total, self.outcome: self.value, "dead": self.dead}
+        further = {"dead": self.dead, "sd": self.sd}
+        return {"dose": self.dose, "total": total, self.outcome: self.value, **further}
 
 
 def find_doses(source: Source, request: DoseRequest) -> DoseLayout:
@@ -96,8 +117,31 @@ def find_doses(source: Source, request: DoseRequest) -> DoseLayout:
     return _with_total(layout)
 
 
+def find_endpoints(source: Source, request: DoseRequest) -> list[DoseLayout]:
+    """Survival and every response that a header names, unless the user named one."""
+    first = find_doses(source, request)
+    if first.wide or any(request.outcomes.values()) or request.sd:
+        return [first]
+    spoken_for = request.spoken_for
+    free = [
+        c for c in source.columns if c not in first.taken.values() and fold(c) not in spoken_for
+    ]
+    further = [c for c in free if OUTCOMES["response"].rank(c) == 0 and _mostly_numbers(source, c)]
+    plain = replace(first, outcome="response", total=None, dead=None, sd=None)
+    return [first, *(replace(plain, value=c, outcome_guessed=False) for c in further)]
+
+
+def _mostly_numbers(source: Source, column: str) -> bool:
+    """A column with one value throughout is a condition of the test, such as the day's length."""
+    sample = {*source.sample(column)}
+    numbers = sum(_holds_numbers([text]) for text in sample)
+    return numbers > 1 and 2 * numbers > len(sample)
+
+
 def _long(source: Source, request: DoseRequest, given: Mapping[Outcome, str]) -> DoseLayout:
     dose = find_column(source, DOSE, request.dose)
+    if given.keys() <= {"response"} and (means := _means(source, request, dose, given)):
+        return means
     total = None if "response" in given else _total(source, request.total, ())
     outcome, value = _outcome(source, dose, total, given)
     return DoseLayout(
@@ -111,20 +155,42 @@ def _long(source: Source, request: DoseRequest, given: Mapping[Outcome, str]) ->
     )
 
 
+def _means(
+    source: Source, request: DoseRequest, dose: str, given: Mapping[Outcome, str]
+) -> DoseLayout | None:
+    """A table with a row for each dose: its mean, standard deviation and number of replicates."""
+    if not request.sd and len(SD.best(source.columns)) != 1:
+        return None
+    sd = find_column(source, SD, request.sd)
+    size = _total(source, request.total, (), REPLICATES)
+    survival = any(OUTCOMES[each].best(source.columns) for each in ("alive", "affected"))
+    if request.sd and not size:
+        raise no_column(source, REPLICATES)
+    if not size or (survival and not (given or request.sd)):
+        return None
+    value = _outcome(source, dose, None, given, (sd, size))[1]
+    return DoseLayout(source, dose, value, "response", size, sd=sd, dose_guessed=not request.dose)
+
+
 def _outcome(
-    source: Source, dose: str, total: str | float | None, given: Mapping[Outcome, str]
+    source: Source,
+    dose: str,
+    total: str | float | None,
+    given: Mapping[Outcome, str],
+    taken: Sequence[object] = (),
 ) -> tuple[Outcome, str]:
     for outcome, name in given.items():
         return outcome, source.column(name, outcome)
     for outcome in ("alive", "affected"):
         if column := find_column(source, OUTCOMES[outcome], None, required=False):
             return outcome, column
+    responses = OUTCOMES["response"].best([each for each in source.columns if each != dose])
     if total:
         either = f"{named('alive')} or {named('affected')}"
         raise no_column(source, Role("affected", "the survivors or the dead"), either)
-    if column := find_column(source, OUTCOMES["response"], None, required=False):
-        return "response", column
-    others = (c for c in source.columns if c != dose and REPLICATE.rank(c) is None)
+    if responses:
+        return "response", responses[0]
+    others = (c for c in source.columns if c not in (dose, *taken) and REPLICATE.rank(c) is None)
     numeric = [c for c in others if _holds_numbers(source.sample(c))]
     if len(numeric) != 1:
         ways = f"{named('response')}, or {named('alive')} or {named('affected')}"
@@ -179,25 +245,31 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
     )
 
 
-def _total(source: Source, given: str | None, results: Sequence[str]) -> str | float | None:
+def _total(
+    source: Source, given: str | None, results: Sequence[str], role: Role = TOTAL
+) -> str | float | None:
     """A number is not the header of `results` that happens to be the same."""
     fixed = (
         None
         if given is None or given in {*source.columns} - {*results}
         else parse_number(fold(given))
     )
-    return fixed or find_column(source, TOTAL, given, required=False)
+    return fixed or find_column(source, role, given, required=False)
 
 
 def _with_total(layout: DoseLayout) -> DoseLayout:
     if layout.outcome == "response":
-        return replace(layout, total=None)
+        return layout if layout.sd else replace(layout, total=None)
     if layout.total is not None:
         return layout
     dead = [c for c in OUTCOMES["affected"].best(layout.source.columns) if c != layout.value]
     if layout.outcome == "alive" and len(dead) == 1:
         return replace(layout, dead=dead[0])
-    raise no_total(layout.source)
+    source = layout.source
+    # Beside its growth, a row that is alive or not is one organism.
+    if LOWERED.best(source.columns) and {*source.sample(layout.value)} <= {"0", "1"}:
+        return replace(layout, total=1.0)
+    raise no_total(source)
 
 
 def no_total(source: Source) -> InputError:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from assaystat.core.arrays import Floats
-from assaystat.tables.columns.dose_layout import DoseLayout, no_total
+from assaystat.tables.columns.dose_layout import STANDARD_ERROR, DoseLayout, no_total
 from assaystat.tables.rows.doses import read_amounts
 from assaystat.tables.rows.rows import Rows, with_remedies
 
@@ -26,11 +26,7 @@ def read_results(rows: Rows, layout: DoseLayout) -> tuple[Floats, Floats, str]:
         if marked or np.nan_to_num([value % 1, dead % 1]).any():
             raise no_total(layout.source)
         return value, value + dead, ""
-    total = (
-        _numbers(rows, layout.total, "total")[0]
-        if isinstance(layout.total, str)
-        else np.full(len(rows), layout.total)
-    )
+    total = _totals(rows, layout)
     known = np.isfinite(value) & (total > 0)
     headed = bool(_PERCENT.search(layout.value))
     whole = 100 if in_percent else _whole(value[known], total[known], headed)
@@ -40,6 +36,25 @@ def read_results(rows: Rows, layout: DoseLayout) -> tuple[Floats, Floats, str]:
     organisms = value * total / whole
     rounded = np.where((value < 0) | (value > whole), organisms, np.round(organisms))
     return rounded, total, "percentages" if whole == 100 else "shares"
+
+
+def read_spreads(rows: Rows, layout: DoseLayout) -> tuple[Floats, Floats]:
+    """Each mean's standard deviation, and its number of replicates."""
+    assert layout.sd
+    sd, size = _numbers(rows, layout.sd, "sd")[0], _totals(rows, layout)
+    given = np.isfinite(_numbers(rows, layout.value, "response")[0])
+    column = layout.total if isinstance(layout.total, str) else layout.value
+    whole = (size >= 1) & (size % 1 == 0)
+    rows.refuse(given & ~whole, column, "needs a whole, positive number of replicates", "total")
+    rows.refuse(given & (size > 1) & ~(sd >= 0), layout.sd, "is not a standard deviation", "sd")
+    size = np.where(given, size, 1)
+    is_error = STANDARD_ERROR.rank(layout.sd) is not None
+    return np.nan_to_num(sd) * (np.sqrt(size) if is_error else 1), size
+
+
+def _totals(rows: Rows, layout: DoseLayout) -> Floats:
+    total = layout.total
+    return _numbers(rows, total, "total")[0] if isinstance(total, str) else np.full(len(rows), total)
 
 
 def _numbers(rows: Rows, column: str, option: str) -> tuple[Floats, bool]:

@@ -26,6 +26,7 @@ type Reason = Literal[
     "monotone",
     "not normal",
     "unequal variances",
+    "only means",
 ]
 
 _ASSUMPTION_LEVEL = 0.01  # the EPA's, for normality and equal variances
@@ -98,7 +99,8 @@ def find(dose: Floats, response: Floats, total: Floats | None, test: str = "auto
     """Compare one test's doses with its control. `total` is None for counts and measurements.
 
     `test` is one of `NOEC_TESTS`, or a rule that chooses one: "auto", or "pairwise", which takes no
-    test for trend. None without a control, or where the test does not suit the data.
+    test for trend, or "means", where the replicates only stand in for means. None without a
+    control, or where the test does not suit the data.
     """
     doses, group = np.unique(dose, return_inverse=True)
     if doses[0] > 0 or len(doses) < 2:
@@ -107,7 +109,10 @@ def find(dose: Floats, response: Floats, total: Floats | None, test: str = "auto
     data = DoseGroups(group, response, np.ones(len(dose)) if total is None else total)
     reason: Reason = "requested"
     auto = test == "auto"
-    if test not in NOEC_TESTS:
+    if test == "means":
+        own_variances = len(doses) == 2 or _violation(data) == "unequal variances"
+        test, reason = "welch" if own_variances else "dunnett", "only means"
+    elif test not in NOEC_TESTS:
         test, reason = (
             _choose_quantal(doses, data, auto) if quantal else _choose_measured(data, auto)
         )

@@ -1,0 +1,93 @@
+"""What a test takes from rows outside its curve: shared or unused controls, and lost doses."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from assaystat.analyses.dose.replicates import ReplicateRows
+from assaystat.analyses.groups import Key
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
+from assaystat.core.result import Note
+from assaystat.core.wording import listed
+from assaystat.tables.columns.dose_layout import OUTCOMES, TOTAL, DoseLayout
+from assaystat.tables.rows.rows import Rows, places_of
+from assaystat.tables.values.dose import Treatment
+
+
+def shared_controls(keys: list[Key], found: ReplicateRows) -> tuple[Integers, Integers]:
+    """The rows, with a shared control's once for each test that it serves, and their tests.
+
+    A group of nothing but controls serves the tests that agree with it in every label that tests
+    use: the control of 24 hours serves each substance at 24 hours.
+    """
+    control = (found.dose == 0) & (found.kind != Treatment.REFERENCE)
+    dosed = found.sums(1.0, found.dose > 0) > 0
+    plain, solvent = (
+        found.sums(1.0, control & (is_solvent == (found.kind == Treatment.SOLVENT))) > 0
+        for is_solvent in (False, True)
+    )
+    rows, tests = [np.arange(len(found.test))], [found.test]
+    givers = np.flatnonzero(~dosed & (plain | solvent))
+    if not (len(givers) and dosed.any()):
+        return rows[0], tests[0]
+    labels, members = np.array(keys, dtype=str), places_of(found.test)
+    in_tests = np.column_stack([np.isin(each, each[dosed]) for each in labels.T])
+    kept = np.ones(len(found.test), dtype=bool)
+    for giver in givers.tolist():
+        agrees = (labels == labels[giver])[:, in_tests[giver]].all(axis=1)
+        # A test with its own solvent control may still lack the plain one.
+        served = np.flatnonzero(dosed & agrees & ~plain & (plain[giver] | ~solvent))
+        own = members[giver]
+        kept[own] = not len(served)
+        rows.append(np.tile(own, len(served)))
+        tests.append(np.repeat(served, len(own)))
+    rows[0], tests[0] = rows[0][kept], tests[0][kept]
+    return np.concatenate(rows), np.concatenate(tests)
+
+
+def lower_control(found: ReplicateRows, used: Flags) -> Floats:
+    """For each test, the lower mean of its plain and its solvent control. NaN without either."""
+    control, solvent = found.complete & (found.dose == 0), found.kind == Treatment.SOLVENT
+    plain = (used & ~solvent) | (found.kind == Treatment.CONTROL)
+    means = (
+        np.where(found.sums(1.0, control & own) > 0, found.mean(control & own), np.nan)
+        for own in (plain, solvent)
+    )
+    return np.fmin(*means)
+
+
+def lost_doses(
+    rows: Rows, layout: DoseLayout, others: Sequence[str], found: ReplicateRows
+) -> defaultdict[int, list[Note]]:
+    """By test, a note on the doses at which nothing was measured, or nothing lived."""
+    notes: defaultdict[int, list[Note]] = defaultdict(list)
+    if layout.outcome != "response":
+        return notes
+    first, cell = distinct_rows(found.test, np.nan_to_num(found.dose))
+    dosed = (found.dose > 0) & (found.kind == Treatment.DOSED)
+    listed_here = np.bincount(cell, dosed) > 0
+    alive = _survivors(rows, others)
+    died = listed_here & (np.bincount(cell, dosed & (alive != 0)) == 0)
+    unmeasured = listed_here & (np.bincount(cell, dosed & found.complete) == 0)
+    all_died = "All died at {}. The figures for {} describe only those that lived."
+    missing = "There is no result at {}, so the figures for {} say nothing of it."
+    for chosen, text in ((died, all_died), (unmeasured & ~died, missing)):
+        doses = defaultdict(list)
+        for row in first[chosen].tolist():
+            doses[int(found.test[row])].append(f"{found.dose[row]:g}")
+        for test, own in doses.items():
+            said = text.format(listed(own), f'"{layout.label}"')
+            notes[test].append(Note("answer" if text is all_died else "warning", said))
+    return notes
+
+
+def _survivors(rows: Rows, others: Sequence[str]) -> Floats:
+    """In each row, by the sheet's other columns. NaN where they do not say."""
+    numeric = [column for column in others if rows.is_numeric(column)]
+    if alive := OUTCOMES["alive"].first(numeric):
+        return rows.numbers(alive)
+    dead, total = OUTCOMES["affected"].first(numeric), TOTAL.first(numeric)
+    if dead and total:
+        return rows.numbers(total) - rows.numbers(dead)
+    return np.full(len(rows), np.nan)
