@@ -280,4 +280,4 @@ def test_a_rising_response_is_not_called_no_effect():
     data = pl.DataFrame(
         {"conc": np.repeat([0, 1, 2, 4], 2), "response": [1.1, 1.5, 20, 22, 51, 55, 96, 93]}
     )
-    assert assaystat.dose(data).answer.startswith("The response rises")
+    assert assaystat.dose(data, direction="falls").answer.startswith("The response rises")
