@@ -54,7 +54,9 @@ def read_spreads(rows: Rows, layout: DoseLayout) -> tuple[Floats, Floats]:
 
 def _totals(rows: Rows, layout: DoseLayout) -> Floats:
     total = layout.total
-    return _numbers(rows, total, "total")[0] if isinstance(total, str) else np.full(len(rows), total)
+    return (
+        _numbers(rows, total, "total")[0] if isinstance(total, str) else np.full(len(rows), total)
+    )
 
 
 def _numbers(rows: Rows, column: str, option: str) -> tuple[Floats, bool]:
