@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from assaystat.analyses.dose import shape
+from assaystat.analyses.dose import responses
 from assaystat.analyses.dose.controls import lost_doses, lower_control, shared_controls
 from assaystat.analyses.dose.doubts import check_guesses
 from assaystat.analyses.dose.refusals import DoseRefusals
@@ -82,13 +82,13 @@ def read_tests(
     used = ~np.any([*reasons.values(), *faulty.values()], axis=0)
     check_guesses(rows.take(used), layout, others, found.take(used))
 
-    ceiling = shape.ceilings_of(found, used, layout, written, request)
+    ceiling = responses.ceilings_of(found, used, layout, written, request)
     rising, summarised = np.isfinite(ceiling), found.sd.any()
-    counts = shape.counted(found, used, written, request) & ~rising & ~summarised
+    counts = responses.counted(found, used, written, request) & ~rising & ~summarised
     remarks = lost_doses(rows, layout, others, found)
     control = found.mean(used & (found.dose == found.lowest(used)))
     for at in np.flatnonzero(rising).tolist():
-        remarks[at].append(Note("answer", shape.turned(layout.label, ceiling[at], control[at])))
+        remarks[at].append(Note("answer", responses.turned(layout.label, ceiling[at], control[at])))
     found = replace(found, value=np.where(rising[test], ceiling[test] - found.value, found.value))
 
     refusals = DoseRefusals(rows, found, used)

@@ -76,7 +76,7 @@ class DoseRefusals:
         doses = _distinct(found.test[dosed], dose[dosed], found.tests)
         fewest = np.minimum(found.sums(1.0, control), found.sums(1.0, dosed))
         self._tests(
-            (doses < 2) & (fewest < (1 if family == "binomial" else 2)),
+            (doses < 2) & (fewest < (2 if layout.outcome == "response" else 1)),
             "A curve needs at least two concentrations besides the control. A limit test needs one "
             "and a control, and for a response two replicates of each.",
         )
