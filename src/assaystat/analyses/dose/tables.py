@@ -96,7 +96,7 @@ def tables_of(
             ),
             Table("coefficients", "Coefficients", stacked(lambda each: _coefficients(each.study))),
         ]
-    if study.curves:
+    if any(each.study.curves for _, each in batches):
         caption = "With a small p-value, a curve misses the doses' means by more than chance."
         found.append(Table("fit", "Lack of fit", ragged(lambda e: fit_rows(e.study)), caption))
     return tuple(found)
