@@ -14,11 +14,12 @@ from assaystat.models.dose.methods import DoseSettings
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.simulation import TrueShape
 from assaystat.models.dose.study import DoseStudy
+from assaystat.numerics import sums
 from benchmarks import measure, survival
 
 PAGE = "studies.md"
 HEADER = ("Steep curves, 90% control survival", "Published", "drc or JAGS", "Here")
-RUNS = 300
+RUNS = 500
 SLOPE, CONTROL = 10, 0.9
 
 # Each prints a test's estimate and the width of its delta interval.
@@ -78,12 +79,13 @@ def here(model: str, quantity: str, interval: Literal["profile", "delta"], tests
 
 def kept(found: np.ndarray) -> np.ndarray:
     """As published: the estimates whose interval is no wider than the range tested."""
-    return found[0, found[1] <= 1]
+    return found[0, np.isfinite(found[0]) & (found[1] <= 1)]
 
 
 def design_ratio(true: float, six: np.ndarray, sixteen: np.ndarray) -> str:
-    errors = [np.sqrt(np.mean((kept(found) - true) ** 2)) for found in (six, sixteen)]
-    return f"{errors[0] / errors[1]:.2f}"
+    errors = (sums.root_mean(sums.moments((kept(each) - true) ** 2)) for each in (six, sixteen))
+    ratio = sums.quotient(*errors)
+    return f"{ratio.value:.2f} ± {ratio.error:.2f}"
 
 
 def run() -> Iterator[tuple[str, ...]]:
@@ -102,9 +104,9 @@ def run() -> Iterator[tuple[str, ...]]:
         shares = (f"{len(kept(found)) / RUNS:.0%}" for found in (theirs[0], delta))
         yield f"{quantity}: categorical fits kept with delta intervals", "", *shares
 
-    tests = survival.tests("log-logistic", "categorical", SLOPE, CONTROL, RUNS // 10)
+    tests = survival.tests("log-logistic", "categorical", SLOPE, CONTROL, RUNS // 16)
     own_penalty, usual = in_r(JAGS, tests).mean(axis=1)
-    finding = f"Spurious threshold by DIC, published priors, {RUNS // 10} categorical tests"
+    finding = f"Spurious threshold by DIC, published priors, {RUNS // 16} categorical tests"
     models = ["nec-bayes", "log-logistic-bayes"]
     weights = assaystat.dose(tests, by="test", model=models, prior=["publication"])["models"]
     chosen = (weights.filter(model="nec-bayes")["weight"] > 0.5).mean()
