@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 
 import assaystat
-from assaystat.render.html import to_html
 
 CASES = Path(__file__).parents[2] / "cases/dose"
 
@@ -44,7 +43,8 @@ def test_a_limit_test_bounds_only_what_it_can():
     found = stated(result)
     assert (found["EC50"], found["NOEC"]) == ((">", 100), (">=", 100))
     assert found["EC10"] == ("not estimable", None)
-    assert "LC50     assert all(chart.panels() for chart in result.charts)gt; 100" in to_html(result)
+    assert "LC50 > 100" in answer(result)
+    assert all(chart.panels() for chart in result.result.charts)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +73,6 @@ def test_limit_tests_and_curves_in_one_table():
     graded = pl.read_csv(CASES / "fish203_graded.csv").with_columns(test=pl.lit("graded"))
     single = graded[[0, 1]].with_columns(test=pl.lit("limit"))
     result = assaystat.dose(pl.concat([graded, single]), by="test")
-    tests = {table.name: set(table.frame["test"]) for table in result.tables}
+    tests = {name: set(result[name]["test"]) for name in result.tables}
     assert (tests["limit_test"], tests["models"]) == ({"limit"}, {"graded"})
     assert tests["reported"] == tests["summary"] == {"graded", "limit"}

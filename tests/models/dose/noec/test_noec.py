@@ -73,6 +73,33 @@ def test_quantal_p_values_match_r():
     assert fisher.effect == pytest.approx(np.array([1, 5, 10]) / 38)
 
 
+def test_seven_fish_match_prop_trend_test():
+    found = quantal([7, 7, 6, 4, 3], 7)
+    assert found.p_value[1:] == pytest.approx([0.1047412, 0.00786265, 0.000871023], rel=1e-5)
+
+
+@pytest.mark.parametrize("survival", [0.95, 0.85, 0.6])
+def test_false_effects_with_seven_animals_a_dose(survival):
+    samples = np.random.default_rng(4).binomial(7, survival, (1500, 6))
+    assert 0.02 < np.mean([quantal(each, 7).loec < np.inf for each in samples]) < 0.065
+
+
+def test_a_halving_is_no_noec_once_harm_is_found():
+    alive = [[10, 9], [9, 8], [0, 8], [1, 0], [0, 0]]
+    asked, chosen = quantal(alive, 10, "cochran-armitage"), quantal(alive, 10)
+    assert (16 * asked.noec, 16 * chosen.noec) == (2, 1)
+    assert chosen.adjustments == ("step-down", "rao-scott", "half")
+
+
+@pytest.mark.parametrize("test", ["dunnett", "welch", "steel"])
+def test_the_least_significant_fall_is_just_significant(test):
+    values = np.random.default_rng(5).normal(10, 1, (3, 6))
+    fall = measured(values, test).msd - (values[0].mean() - values[2].mean())
+    for extra, significant in ((-0.001, False), (0.001, True)):
+        moved = values - np.array([[0], [0], [fall + extra]])
+        assert measured(moved, test).significant[-1] == significant
+
+
 def test_unbalanced_dunnett_matches_multcomp():
     values = [10.1, 9.4, 11.2, 10.6, 9.9, 10.4, 10, 9.1, 10.3, 9.2, 8.7, 9.9, 9, 8.1, 8.8]
     found = find(DOSES[:4].repeat([6, 3, 4, 2]), np.array(values), None, "dunnett")
