@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 import assaystat
+from assaystat.models.dose.noec.procedure import find
 
 HEADER = ("Design", "NOEC above the EC50", "In the worst cell", "False effects")
-RUNS = 500
+RUNS = 200
 SLOPES = (1.5, 3, 8)
 
 
@@ -21,12 +22,12 @@ class GuidelineTest:
     control: float = 1
     scatter: float = 0  # the correlation within a vessel, or a response's constant CV
 
-    def simulate(self, slope: float, rng: np.random.Generator) -> pl.DataFrame:
+    def simulate(self, slope: float, runs: int, rng: np.random.Generator) -> pl.DataFrame:
         """Five concentrations, with the EC50 between the second and the fourth; flat at slope 0."""
         dose = np.append(0, self.spacing ** np.arange(5.0)).repeat(self.replicates)
-        ec50 = self.spacing ** rng.uniform(1, 3, (RUNS, 1))
+        ec50 = self.spacing ** rng.uniform(1, 3, (runs, 1))
         mean = self.control / (1 + (slope > 0) * (dose / ec50) ** slope).ravel()
-        rows = {"test": np.arange(RUNS).repeat(len(dose)), "conc": np.tile(dose, RUNS)}
+        rows = {"test": np.arange(runs).repeat(len(dose)), "conc": np.tile(dose, runs)}
         if not self.organisms:
             growth = mean * rng.gamma(self.scatter**-2, self.scatter**2, mean.shape)
             return pl.DataFrame(rows | {"growth": growth})
@@ -52,14 +53,20 @@ DESIGNS = {
 def run() -> Iterator[tuple[str, ...]]:
     rng = np.random.default_rng(0)
     for name, design in DESIGNS.items():
-        found = {}
-        for slope in (0, *SLOPES):
-            data = design.simulate(slope, rng)
-            reported = assaystat.dose(data, by="test", ec=[50])["reported"]
-            found[slope] = reported.filter(quantity="NOEC").join(
-                reported.filter(pl.col("quantity").str.ends_with("C50")), on="test", suffix="50"
-            )
-        above = (pl.col("estimate") > pl.col("estimate50")) & (pl.col("relation") != "<")
-        cells = [found[slope].select(above.fill_null(False).mean()).item() for slope in SLOPES]
-        false = found[0]["relation"].is_in(["=", "<"]).mean()
+        cells = [_above_ec50(design.simulate(slope, RUNS, rng)) for slope in SLOPES]
+        flat = design.simulate(0, 5 * RUNS, rng).partition_by("test")
+        false = np.mean([_finds_an_effect(test) for test in flat])
         yield name, f"{np.mean(cells):.1%}", f"{max(cells):.1%}", f"{false:.1%}"
+
+
+def _above_ec50(data: pl.DataFrame) -> float:
+    reported = assaystat.dose(data, by="test", ec=[50])["reported"]
+    noec, ec50 = (reported.filter(quantity=quantity) for quantity in ("NOEC", "EC50"))
+    above = (noec["estimate"] > ec50["estimate"]) & (noec["relation"] != "<")
+    return above.sum() / len(above)
+
+
+def _finds_an_effect(test: pl.DataFrame) -> bool:
+    total = test["total"].to_numpy() if "total" in test else None
+    found = find(test["conc"].to_numpy(), test[:, -1].to_numpy(), total)
+    return bool(found and found.loec < np.inf)
