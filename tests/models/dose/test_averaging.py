@@ -24,3 +24,11 @@ def test_the_limits_are_quantiles_of_the_weighted_mixture():
 def test_a_single_model_keeps_its_uneven_limits():
     found = average([Concentrations(*np.array([[0.3], [0.1], [0.4]]))], np.ones((1, 1)))
     assert np.r_[found.estimate, found.lower, found.upper] == pytest.approx([0.3, 0.1, 0.4])
+
+
+def test_a_step_with_limits_but_no_estimate_still_counts():
+    step = Concentrations(*np.array([[np.nan], [0.1], [0.4]]))
+    found = average([step, lognormal(np.log(0.2), 0.01)], np.array([[0.5], [0.5]]))
+    # The step alone has tails, at half the weight: they are its 5% points.
+    factor = 2 ** (norm.ppf(0.95) / norm.ppf(0.975))
+    assert np.r_[found.lower, found.upper] == pytest.approx([0.2 / factor, 0.2 * factor])

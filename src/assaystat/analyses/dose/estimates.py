@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from assaystat.analyses.dose.figures import DoseFigure
+from assaystat.analyses.dose.figures import ON_DOSE, DoseFigure
 from assaystat.core.relation import Relation
 from assaystat.models.dose.assays import Concentrations, Effect
 from assaystat.models.dose.methods import METHODS
@@ -35,23 +35,9 @@ class DoseEstimates:
 
     @cached_property
     def reported(self) -> list[DoseFigure]:
-        """The first model asked for, but a method without a curve where that curve is a step."""
+        """The first model's figures, then the NEC, the NOEC and the LOEC."""
         models, anchored = self.settings.models, self.anchored
-        figures = list(anchored.by_model(models[0]))
-        survival = self.series.traits.quantal
-        simpler = "spearman-karber" if survival else "interpolation"
-        stepped = any((figure.relation == "between").any() for figure in figures)
-        if stepped and simpler in models[1:] and not self.settings.absolute:
-            others = {other.quantity[2:]: other for other in anchored.by_model(simpler)}
-            usable = (anchored.study.partial_kills > 0) & ~anchored.study.other_shape
-            figures = [
-                figure.choose(
-                    usable & (figure.relation == "between") & (other.relation == "="), other
-                )
-                if (other := others.get(figure.quantity[2:]))
-                else figure
-                for figure in figures
-            ]
+        figures = [anchored._to_report(figure) for figure in anchored.by_model(models[0])]
         if "nec" in models[1:]:
             misfit = anchored.study.lack_of_fit("nec").p_value < LEVEL
             nec, wrong = anchored.threshold("nec"), misfit & anchored.study.other_shape
@@ -68,6 +54,22 @@ class DoseEstimates:
         effects = [figure for figure in self.reported if figure.quantity.startswith("EC")]
         names = [*(f.model[test].split()[0] for f in effects[-1:]), self.settings.models[0]]
         return next((name for name in names if not METHODS[name].direct), None)
+
+    def _to_report(self, figure: DoseFigure) -> DoseFigure:
+        """One partial kill fixes no slope, and the EPA then takes Spearman-Karber's LC50.
+
+        That method's limits know nothing of the gaps between doses, so the curves' are kept too.
+        """
+        study, settings = self.study, self.settings
+        figure = figure.backed(study.has_curve, self.series)
+        usable = (figure.relation == "between") & (study.partial_kills > 0) & ~study.other_shape
+        offered = "spearman-karber" in settings.models[1:] and not settings.absolute
+        if not (offered and figure.quantity == "EC50" and usable.any()):
+            return figure
+        [karber] = self.by_model("spearman-karber")
+        lower, upper = np.fmin(karber.lower, figure.lower), np.fmax(karber.upper, figure.upper)
+        karber = replace(karber, lower=lower, upper=upper)
+        return figure.choose(usable & (karber.relation == "="), karber)
 
     @cached_property
     def noec(self) -> list[DoseFigure]:
@@ -126,12 +128,14 @@ class DoseEstimates:
             return figure
         control = np.where(self.series.has_control, mean[:, 0], mean.max(axis=1))
         level = (1 - effect.share) * (np.ones_like(control) if effect.absolute else control)
-        figure = figure.bracketed(stepped, *self.series.crossing(mean, level), self.series)
-        # With no partial kill, the middle of the gap is a convention for the EC50 alone.
-        unknown = (
-            (figure.relation == "between") & (study.partial_kills == 0) & (effect.share != 0.5)
-        )
-        return figure.bound(unknown, "not estimable", np.nan)
+        start, end = self.series.crossing(mean, level)
+        # A response part of the way down holds the effect close to its dose, as the limits show.
+        inside = (start > 0) & np.isfinite(end) & (figure.lower < end) & (figure.upper > start)
+        if name == "average":  # but not the limits of curves that do not fit
+            inside &= ~study.rivals.none_fits
+        start = np.where(inside & (figure.lower > start * (1 + ON_DOSE)), figure.lower, start)
+        end = np.where(inside & (figure.upper < end * (1 - ON_DOSE)), figure.upper, end)
+        return figure.bracketed(stepped, start, end, self.series)
 
     def _within_the_evidence(self, figure: DoseFigure) -> DoseFigure:
         """Where nothing or everything died, any fitted number would be invented."""

@@ -10,6 +10,8 @@ from assaystat.core.relation import Relation, relations_of
 from assaystat.models.dose.assays import Concentrations
 from assaystat.models.dose.series import Series
 
+ON_DOSE = 1e-5  # a limit that a search found this near a dose, as a share of it, is that dose
+
 
 @dataclass(frozen=True)
 class DoseFigure:
@@ -67,15 +69,25 @@ class DoseFigure:
         """Known only to lie between two doses; the limits widen to hold them."""
         inside = tests & (start > 0) & np.isfinite(end)
         middle = np.sqrt(np.where(inside, start, 0)) * np.sqrt(np.where(inside, end, 0))
-        # A limit that a search found at a dose is that dose.
-        lower = np.where(self.lower < start * (1 - 1e-5), self.lower, start)
-        upper = np.where(np.isfinite(self.upper) & (self.upper > end * (1 + 1e-5)), self.upper, end)
+        lower = np.where(self.lower < start * (1 - ON_DOSE), self.lower, start)
+        upper = np.where(
+            np.isfinite(self.upper) & (self.upper > end * (1 + ON_DOSE)), self.upper, end
+        )
         return (
             self.bound(inside, "between", middle)
             .with_limits(inside, lower, upper)
             .bound(tests & (start == 0), "<", series.lowest_dose)
             .bound(tests & np.isinf(end), ">", series.highest)
         )
+
+    def backed(self, tests: Flags, series: Series) -> DoseFigure:
+        """A bound that its own interval crosses may well be false, so it moves to that limit."""
+        below, above = self.relation == "<", self.relation == ">"
+        moved = tests & below & (self.upper > self.estimate * (1 + ON_DOSE))
+        moved |= tests & above & (self.lower < self.estimate * (1 - ON_DOSE))
+        limit = np.where(below, self.upper, self.lower)
+        limit = np.clip(limit, series.lowest_dose, series.highest)
+        return replace(self, estimate=np.where(moved, limit, self.estimate))
 
     def choose(self, tests: Flags, other: DoseFigure) -> DoseFigure:
         names = ("model", "relation", "estimate", "lower", "upper", "extrapolated")

@@ -100,16 +100,20 @@ class DoseWording:
 
     def _figure(self, figure: DoseFigure, test: int) -> str:
         relation, name = figure.relation[test], self.terms.spoken(figure.quantity)
-        lower, upper = float(figure.lower[test]), float(figure.upper[test])
+        estimate, lower, upper = (
+            float(v[test]) for v in (figure.estimate, figure.lower, figure.upper)
+        )
         if relation == "not estimable":
             return f"{name} not estimable"
         if relation == "between" and upper > self.study.series.highest[test]:
             return f"{name} above {dose_text(lower)}{self._unit}"
         if relation == "between":
-            return f"{name} between {dose_text(lower)} and {dose_text(upper)}{self._unit}"
-        text = f"{name} {relation} {dose_text(float(figure.estimate[test]))}{self._unit}"
-        # A bound that its own interval crosses is only where the estimate lies.
-        crossed = lower < figure.estimate[test] < upper and not self.study.no_effect[test]
+            text = f"{name} between {dose_text(lower)} and {dose_text(upper)}{self._unit}"
+            middle = "geometric mean" if math.isclose(estimate**2, lower * upper) else "about"
+            return f"{text} ({middle} {number(estimate, 3)})" if figure.quantity == "EC50" else text
+        text = f"{name} {relation} {dose_text(estimate)}{self._unit}"
+        # A bound that its own interval reaches says less than that interval.
+        crossed = lower <= estimate <= upper and not self.study.no_effect[test]
         if not (relation == "=" or crossed) or math.isnan(lower + upper):
             return text
         end = f"to {dose_text(upper)}" if upper < math.inf else "or more"

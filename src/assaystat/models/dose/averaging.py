@@ -25,6 +25,9 @@ def average(found: Sequence[Concentrations], weights: Floats) -> Concentrations:
     """
     values = np.array([[each.estimate, each.lower, each.upper] for each in found]).swapaxes(0, 1)
     centre, lower, upper = np.log(np.clip(values, np.exp(-_FAR), np.exp(_FAR)))
+    # A step between two doses has limits but no estimate. Left out, it would narrow the interval.
+    middle = (lower + np.clip(0, lower, upper)) / 2
+    centre = np.where(np.isnan(centre) & (lower > -_FAR), middle, centre)
     weights = weights * np.isfinite(centre)
     weights = ratio(weights, weights.sum(axis=0))
     centre = np.nan_to_num(centre)
