@@ -68,7 +68,9 @@ def in_r(code: str, tests: pl.DataFrame) -> np.ndarray:
         return np.genfromtxt(io.StringIO(measure.r_output(script)), delimiter=",").T
 
 
-def here(model: str, quantity: str, interval: Literal["profile", "delta"], tests: pl.DataFrame) -> np.ndarray:
+def here(
+    model: str, quantity: str, interval: Literal["profile", "delta"], tests: pl.DataFrame
+) -> np.ndarray:
     """The estimates, and the widths of their intervals, as the study takes them."""
     dose, alive, total = tests.select("conc", "alive", "n").to_numpy().T
     series = Series.of(tests["test"].to_numpy(), dose, alive, total, "binomial")

@@ -171,13 +171,17 @@ class Panel:
 
 @dataclass(frozen=True)
 class Chart:
-    """One panel or a grid of them, described only when the chart is drawn."""
+    """One panel or a grid of them, described only when the chart is drawn.
+
+    A page of many groups leaves out their charts of `detail`.
+    """
 
     name: str
     title: str
     panels: Callable[[], Sequence[Panel]]
     caption: str = ""
     group: str = ""
+    detail: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.panels, Deferred):

@@ -1,7 +1,6 @@
 """A result as one page that needs no network."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -43,23 +42,28 @@ def to_html(result: Result) -> str:
     sections: defaultdict[str, _Section] = defaultdict(_Section)
     for note in without_repeats(result):
         sections[note.group].notes.append(note)
-    charts = charts_to_draw(result.charts)
+    charts = charts_to_draw(result)
     for chart in track(charts, "Drawing charts"):
         sections[chart.group].figures.append((chart, _inline_svg(chart)))
+    charted = {chart.group for chart in charts} - {""}
     return _templates.get_template("report.html").render(
         result=result,
         whole=sections.pop("", _Section()),
         groups=sections,
         many_groups=has_many_groups(result.notes),
-        charted_groups=len({chart.group for chart in charts} - {""})
-        if len(charts) < len(result.charts)
+        charted_groups=len(charted)
+        if charted < {each.group for each in result.charts} - {""}
         else None,
+        without_detail=any(each.detail for each in result.charts)
+        and not any(each.detail for each in charts),
         most_rows=MOST_ROWS,
         facts=list(facts(result.provenance)),
     )
 
 
-def charts_to_draw(charts: Sequence[Chart]) -> list[Chart]:
+def charts_to_draw(result: Result) -> list[Chart]:
+    many = has_many_groups(result.notes)
+    charts = [chart for chart in result.charts if not (many and chart.detail)]
     grouped = [chart.group for chart in charts if chart.group]
     drawn = {"", *grouped[:MOST_CHARTS]}
     return [chart for chart in charts if chart.group in drawn]

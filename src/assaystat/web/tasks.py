@@ -23,7 +23,7 @@ def analyse(command: str, options: Mapping[str, Any], folder: Path) -> list[str]
     with spelled_by(catalogue.form(command).as_label):
         result = load(command)(**options).result
         save(result, [folder / REPORT], ())
-        kept = replace(result, charts=tuple(charts_to_draw(result.charts)))
+        kept = replace(result, charts=tuple(charts_to_draw(result)))
         (folder / _RESULT).write_bytes(pickle.dumps(kept))
     offered = {REPORT: True, WORKBOOK: True, CHARTS: result.charts, MODEL: "save" in options}
     return [name for name in offered if offered[name]]

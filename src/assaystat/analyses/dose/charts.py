@@ -35,7 +35,9 @@ class DoseCharts:
         study = self._study
 
         def chart(name: str, title: str, draw: Callable[[int], list[Panel]], caption: str) -> Chart:
-            return Chart(name, title, partial(draw, test), caption, group)
+            return Chart(
+                name, title, partial(draw, test), caption, group, detail=name != "reported"
+            )
 
         caption = f"{_POINTS} The band and the bars are 95% limits."
         found = [chart("reported", "The reported curve and figures", self._reported, caption)]
@@ -54,8 +56,8 @@ class DoseCharts:
     def _reported(self, test: int) -> list[Panel]:
         study, figures = self._anchored.study, self._estimates.reported
         log, marks = _LogAxis(self._study.series, test), []
-        name = self._estimates.reported_curve(test)
-        trace = self._anchored.of(name, test) if name and study.has_curve[test] else None
+        name = self._estimates.reported_curve(test) if study.has_curve[test] else None
+        trace = self._anchored.of(name, test) if name else None
         if trace is not None:
             marks = _curve(log, trace, f"fitted ({name})")
         marks.append(self._observed(log, test))
@@ -84,7 +86,7 @@ class DoseCharts:
     def _curves(self, test: int) -> list[Panel]:
         study, log = self._study, _LogAxis(self._study.series, test)
         data = self._observed(log, test)
-        names = (*study.curves, *study.bayesian) if study.has_curve[test] else ()
+        names = self._traces.names(test) if study.has_curve[test] else ()
         panels = [
             self._panel(log, [*_curve(log, self._traces.of(name, test), "fitted"), data], name)
             for name in names

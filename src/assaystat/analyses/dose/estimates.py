@@ -50,9 +50,12 @@ class DoseEstimates:
         return figures + self.noec
 
     def reported_curve(self, test: int) -> str | None:
-        """The curve behind a test's largest effect, or else the first that was asked for."""
+        """The curve behind a test's largest effect, or else the first asked for, if any fits."""
         effects = [figure for figure in self.reported if figure.quantity.startswith("EC")]
         names = [*(f.model[test].split()[0] for f in effects[-1:]), self.settings.models[0]]
+        study = self.anchored.study
+        if names[-1] == "average" and study.rivals.none_fits[test]:
+            return None
         return next((name for name in names if not METHODS[name].direct), None)
 
     def _to_report(self, figure: DoseFigure) -> DoseFigure:
@@ -148,5 +151,7 @@ class DoseEstimates:
         figure = figure.bound(nothing & (figure.relation != ">"), "not estimable", np.nan)
         figure = figure.bound(nothing & study.unharmed, ">", series.highest)
         figure = figure.bound(study.all_dead, "<", series.lowest_dose)
+        # A finite upper limit would say that there is an effect.
+        figure = figure.with_limits(nothing, figure.lower, np.inf)
         figure = replace(figure, extrapolated=np.where(nothing, np.nan, figure.extrapolated))
         return figure.with_limits((nothing & study.unharmed) | study.all_dead, np.nan, np.nan)

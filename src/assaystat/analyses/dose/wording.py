@@ -91,6 +91,8 @@ class DoseWording:
                 "The response rises with the dose, as deaths or an inhibition would. No "
                 "fall was found"
             )
+        if (found := self.estimates.study.noecs[test]) and math.isfinite(found.loec):
+            return "The NOEC's test finds an effect, but it is too weak to place a curve"
         if mean[0] > 0 and (fall := 1 - mean.min() / mean[0]) > _LARGE_FALL:
             return (
                 f"A fall of {percent(fall)} was seen, but the test is too small or noisy to "

@@ -3,12 +3,14 @@
 In a block a test costs a tenth of one alone, and a chart's cost does not grow with the batch.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from assaystat.core.arrays import Floats
+from assaystat.models.dose.fitted import FittedCurve
 from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.study import DoseStudy
@@ -31,6 +33,15 @@ class CurveTraces:
         """The mean and its 95% limits [3, points], in the response's unit; NaN without a band."""
         block, place = self._find(test)
         return block.trace(name)[:, place] * self.study.series.response_unit[test]
+
+    def names(self, test: int) -> list[str]:
+        """The curves that were asked for, and the rivals that have weight in this test."""
+        study = self.study
+        rivals = (
+            zip(study.rivals.tried, study.rivals.weights[1:], strict=True) if study.averaged else ()
+        )
+        joined = [each.name for each, weights in rivals if weights[test]]
+        return list(dict.fromkeys([*study.curves, *joined, *study.bayesian]))
 
     def residuals(self, name: str, test: int) -> Floats:
         """Pearson's, for each replicate."""
@@ -75,14 +86,16 @@ class _TracedBlock:
                     found[:, test] = posterior.curve(at, grids[test])
             return found
         if not method.fit:
-            members = np.array([self.trace(member) for member in study.averaged])
-            weights = study.weights(study.averaged)[:, None, :, None] * np.isfinite(members)
-            with np.errstate(invalid="ignore"):
-                return np.nansum(weights * members, axis=0) / weights.sum(axis=0)
-        curve, band = study.curve(name), np.full((2, *grids.shape), np.nan)
-        if method.averaged:
-            band = curve.band(grids, study.fitted(name).spread)
-        return np.array([curve.predict(grids), *band])
+            members = [self.trace(member) for member in study.averaged]
+            usual = _weighted(members, study.weights(study.averaged))
+            rivals = [self.trace(each.name) for each in study.rivals.tried]
+            return _weighted([usual, *rivals], study.rivals.weights)
+        if name in study.curves:
+            return _traced(name, study.fitted(name), grids)
+        [rival] = (each for each in study.rivals.tried if each.name == name)
+        found = np.full((3, *grids.shape), np.nan)
+        found[:, rival.tests] = _traced(name, rival.fitted, grids[rival.tests])
+        return found
 
     def _residuals(self, name: str) -> Floats:
         series, fitted = self.study.series, self.study.fitted(name)
@@ -96,3 +109,18 @@ class _TracedBlock:
         grid = np.sort(np.hstack([between, study.assays.dose]), axis=1)
         drop = study.curve("nec").profile(grid) - fitted.curve.loglik[:, None]
         return grid, np.exp(np.minimum(drop, 0) / fitted.spread.dispersion[:, None])
+
+
+def _traced(name: str, fitted: FittedCurve, grids: Floats) -> Floats:
+    curve: Any = fitted.curve
+    band = np.full((2, *grids.shape), np.nan)
+    if METHODS[name].averaged or METHODS[name].rival:
+        band = curve.band(grids, fitted.spread)
+    return np.array([curve.predict(grids), *band])
+
+
+@np.errstate(invalid="ignore")
+def _weighted(traces: Sequence[Floats], weights: Floats) -> Floats:
+    """By weights [traces, tests], over the traces that are known."""
+    known = weights[:, None, :, None] * np.isfinite(traces)
+    return np.nansum(known * traces, axis=0) / known.sum(axis=0)
