@@ -17,7 +17,9 @@ _AT_LIMIT = 3e-3  # in log-likelihood: near enough for one more Newton step to f
 _FAR_BELOW = 20  # times the drop, past which the profile's slope says little about its limit
 
 
-def climb(objective: Objective, points: Floats, members: Integers) -> tuple[Floats, Floats]:
+def climb(
+    objective: Objective, points: Floats, members: Integers, iterations: int = 40
+) -> tuple[Floats, Floats]:
     """Maximise over all parameters but the first. Returns the points and their log-likelihoods."""
     held = points[:, :1]
 
@@ -27,7 +29,7 @@ def climb(objective: Objective, points: Floats, members: Integers) -> tuple[Floa
         )
         return loglik, gradient[:, 1:], information[:, 1:, 1:]
 
-    optimum = maximise(others, points[:, 1:], tolerance=1e-4, iterations=40)
+    optimum = maximise(others, points[:, 1:], tolerance=1e-4, iterations=iterations)
     return np.hstack([held, optimum.parameters]), optimum.loglik
 
 

@@ -10,6 +10,7 @@ from assaystat.core.options import Header, Label, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
 lazy from assaystat.analyses.dose.endpoints import read_endpoints
 lazy from assaystat.analyses.dose.result import result_of
+lazy from assaystat.analyses.dose.shapes import check_floor
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.written_priors import priors_for
 lazy from assaystat.tables.columns.dose_layout import (
@@ -45,6 +46,7 @@ def dose(
     model: Sequence[DoseModel] = (),
     ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = (5, 10, 20, 50),
     absolute: bool = False,
+    floor: float | None = None,
     interval: Literal["profile", "delta"] = "profile",
     noec: Annotated[NoecChoice | None, Label("NOEC")] = None,
     prior: Sequence[str] = (),
@@ -82,6 +84,7 @@ def dose(
         model: Run this method in place of all that apply; the first is reported. May be repeated.
         ec: The effect in percent for which a concentration is wanted. May be repeated.
         absolute: Take EC50 as the dose at 50% survival, not at half the control's survival.
+        floor: Fix the lower limit of a count or measurement's curves here, such as at 0.
         interval: The kind of interval for the maximum-likelihood curves.
         noec: The test for NOEC and LOEC. If models are named, they are given only if this is.
         prior: A prior such as "threshold=uniform(2,10)", or "publication". May be repeated.
@@ -142,6 +145,10 @@ def dose(
     reading = read_endpoints([layout, *further], request)
     if noec == "steel" and any(part.series.summarised for part in reading.parts):
         raise InputError(f"{named('noec', noec)} needs the replicates, not their means.", "noec")
+    if floor is not None:
+        for part in reading.parts:
+            check_floor(floor, model, part.series)
+        possible.remove("nec")
 
     settings = DoseSettings(
         list(dict.fromkeys(model or (name for name in possible if not METHODS[name].rival))),
@@ -156,6 +163,7 @@ def dose(
         control_survival / 100,
         seed,
         widen,
+        floor,
     )
     result = result_of(reading, settings)
     return from_source(result, source, {"cells": layout.outcome} if layout.wide else layout.taken)

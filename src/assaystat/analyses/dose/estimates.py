@@ -110,7 +110,7 @@ class DoseEstimates:
         for at, found in enumerate(study.effects(name)):
             figure = DoseFigure.of(name, f"EC{settings.percents[at]:g}", found, series)
             yield figure if method.posterior else self._stepped(name, settings.effects[at], figure)
-        if method.nsec and settings.noec:
+        if method.nsec and settings.noec and settings.floor is None:
             fitted = study.fitted(name)
             figure = DoseFigure.of(name, "NSEC", study.curve(name).nsec(fitted.spread), series)
             yield figure.bound(fitted.stepped, "not estimable", np.nan)

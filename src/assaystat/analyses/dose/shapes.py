@@ -1,14 +1,16 @@
 """What the answer says of the curves' fit, and of the curves that stood in for the usual ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from assaystat.core.arrays import Integers
+from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listed, p_equals, percent
 from assaystat.models.dose.methods import METHODS
+from assaystat.models.dose.series import Series
 from assaystat.models.dose.study import DoseStudy
 from assaystat.numerics.tails import LEVEL
 
@@ -55,6 +57,18 @@ def warnings_of_fit(study: DoseStudy, test: int) -> Iterator[str]:
     elif first == "average" and study.rivals.doubtful[test]:
         p = study.rivals.best_p[test]
         yield f"Even the best curve fits poorly {_lack(p)}. Look at the chart."
+
+
+def check_floor(floor: float, models: Sequence[str], series: Series) -> None:
+    option = named("floor")
+    if series.traits.quantal:
+        raise InputError(f"{option} is not for survival: name a {named('response')}.", "floor")
+    if "nec" in models:
+        raise InputError(f"The threshold model fits its own lower limit: drop {option}.", "floor")
+    if floor < 0 and not series.traits.continuous:
+        raise InputError(f"Counts cannot be negative, so neither can {option}.", "floor")
+    if not -np.inf < floor < (series.mean[:, 0] * series.response_unit).min():
+        raise InputError(f"{option} has to be a number below the control's mean.", "floor")
 
 
 def fit_rows(study: DoseStudy) -> tuple[Integers, dict[str, Any]]:

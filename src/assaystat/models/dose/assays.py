@@ -20,14 +20,15 @@ class Assays:
     total: Floats  # organisms; for counts and measurements, replicates
     response: Floats  # survivors; for counts and measurements, the sum over the replicates
     family: Family = "binomial"
+    floor: Floats | None = None  # the curves' lower limit in each test, if it is not to be fitted
 
     def __len__(self) -> int:
         return len(self.dose)
 
     def __getitem__(self, tests: Flags | Integers | slice) -> Assays:
-        return replace(
-            self, dose=self.dose[tests], total=self.total[tests], response=self.response[tests]
-        )
+        floor = None if self.floor is None else self.floor[tests]
+        dose, total, response = self.dose[tests], self.total[tests], self.response[tests]
+        return replace(self, dose=dose, total=total, response=response, floor=floor)
 
     @property
     def traits(self) -> ResponseFamily:

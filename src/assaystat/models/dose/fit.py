@@ -53,7 +53,7 @@ class DoseFits:
         self.candidates = study.averaged if first == "average" else own
 
     def of(self, test: int) -> DoseFit:
-        study, name = self._study, self.candidates[self._heaviest[test]]
+        study, name = self._study, self._heaviest[test]
         series, fitted, formula = study.series, study.fitted(name), METHODS[name].formula
         assert formula
         terms = {term: float(values[test]) for term, values in self._coefficients(name).items()}
@@ -77,11 +77,16 @@ class DoseFits:
         scale = fitted.spread.dispersion * series.response_unit**2
         weights = ratio(series.assays.total, series.traits.variance(fitted.mean) * scale[:, None])
         terms = self._coefficients(name)
-        return _covariances(formula, terms, series.doses, weights, series.traits.quantal)
+        fixed = ["onset"] + ["floor"] * (self._study.settings.floor is not None)
+        return _covariances(formula, terms, series.doses, weights, series.traits.quantal, fixed)
 
     @cached_property
-    def _heaviest(self) -> list[int]:
-        return list(self._study.weights(self.candidates).argmax(axis=0))
+    def _heaviest(self) -> list[str]:
+        study = self._study
+        usual = [self.candidates[at] for at in study.weights(self.candidates).argmax(axis=0)]
+        if study.settings.models[0] != "average":
+            return usual
+        return [rival or own for rival, own in zip(study.rivals.leader, usual, strict=True)]
 
     def _coefficients_of(self, name: str) -> dict[str, Floats]:
         """Those of the table, and the doses that place a threshold curve or a probit line."""
@@ -106,9 +111,14 @@ def _determined(terms: CurveCoefficients) -> bool:
 
 @np.errstate(divide="ignore", over="ignore", invalid="ignore")
 def _covariances(
-    formula: CurveFormula, terms: dict[str, Floats], doses: Floats, weights: Floats, quantal: bool
+    formula: CurveFormula,
+    terms: dict[str, Floats],
+    doses: Floats,
+    weights: Floats,
+    quantal: bool,
+    fixed: list[str],
 ) -> Floats:
-    """[tests, terms, terms]. A coefficient on a bound is held there, and gets NaN.
+    """[tests, terms, terms]. A coefficient that is fixed or on a bound is held, and gets NaN.
 
     So does one without information.
     """
@@ -118,6 +128,7 @@ def _covariances(
     bounds = {"control": [np.ones_like(control)] if quantal else [], "floor": [0, -control]}
     free = np.ones(values.shape, dtype=bool)
     for at, term in enumerate(terms):
+        free[at] = term not in fixed
         for bound in bounds.get(term, [0]):
             free[at] &= np.abs(values[at] - bound) > _ON_BOUND * sizes[at]
 

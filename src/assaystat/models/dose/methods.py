@@ -6,7 +6,7 @@ only if it is named, or in those tests whose data call for it (see `rivals`).
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from assaystat.models.dose import formulas
@@ -59,6 +59,12 @@ class DoseSettings:
     control_survival: float = 0.8
     seed: int = 0
     widen: bool = True
+    floor: float | None = None  # in the response's unit
+
+    def assays_of(self, series: Series) -> Assays:
+        if self.floor is None:
+            return series.assays
+        return replace(series.assays, floor=self.floor / series.response_unit)
 
     @property
     def effects(self) -> list[Effect]:
@@ -104,7 +110,7 @@ def _smooth(
 ) -> DoseMethod:
     return DoseMethod(
         description,
-        fit=lambda assays, _: smooth.fit(assays, shape),
+        fit=lambda assays, _: (smooth.fit if assays.floor is None else shaped.fit)(assays, shape),
         formula=formula,
         effects=_effects,
         any_response=True,

@@ -68,13 +68,14 @@ class Rivals:
             if method.fit and method.rival and method.suits(series.traits.quantal):
                 tests = np.flatnonzero(signs[method.rival])
                 if len(tests):
-                    yield Rival(name, tests, self._fit(name, tests))
+                    yield self._fit(name, tests)
 
-    def _fit(self, name: str, tests: Integers) -> FittedCurve:
+    def _fit(self, name: str, tests: Integers) -> Rival:
         part, fit = self._series.take(tests), METHODS[name].fit
         assert fit
         scatter = ReplicateScatter(part, self._settings.widen)
-        return FittedCurve(fit(part.assays, self._settings), scatter)
+        curve = fit(self._settings.assays_of(part), self._settings)
+        return Rival(name, tests, FittedCurve(curve, scatter))
 
     def _each(self, read: Callable[[FittedCurve], Floats]) -> Floats:
         """[curves, tests], the usual curves first. NaN where a rival was not tried."""
@@ -117,17 +118,25 @@ class Rivals:
         names = np.array(["", *(each.name for each in self.tried)], dtype=object)
         return names[np.vstack([self.weights[0] >= 0.5, self.weights[1:]]).argmax(axis=0)]
 
+    @cached_property
+    def _weighted(self) -> dict[int, Rival]:
+        """By their row of weights, and in only those tests where they have one."""
+        found = {}
+        for row, rival in enumerate(self.tried, 1):
+            if len(tests := np.flatnonzero(self.weights[row])):
+                whole = len(tests) == len(rival.tests)
+                found[row] = rival if whole else self._fit(rival.name, tests)
+        return found
+
     def mixed(self, usual: Sequence[Concentrations]) -> list[Concentrations]:
         """The usual curves' average for each effect, with the rivals mixed in."""
         values = np.full((len(self.weights), len(usual), 3, len(self._series)), np.nan)
         values[0] = [astuple(each) for each in usual]
-        for row, rival, weight in zip(values[1:], self.tried, self.weights[1:], strict=True):
-            if len(tests := np.flatnonzero(weight)):
-                effects = METHODS[rival.name].effects
-                assert effects
-                fitted = self._fit(rival.name, tests)
-                found = effects(fitted.curve, fitted.spread, self._settings)
-                row[..., tests] = [astuple(each) for each in found]
+        for row, rival in self._weighted.items():
+            effects = METHODS[rival.name].effects
+            assert effects
+            found = effects(rival.fitted.curve, rival.fitted.spread, self._settings)
+            values[row][..., rival.tests] = [astuple(each) for each in found]
         tests = np.flatnonzero(self.weights[0] < 1)
         for effect in values.swapaxes(0, 1) if len(tests) else ():
             members = [Concentrations(*each[:, tests]) for each in effect]

@@ -26,7 +26,7 @@ from assaystat.numerics.criteria import aic, aicc, akaike_weights
 
 class DoseStudy:
     def __init__(self, series: Series, settings: DoseSettings) -> None:
-        self.series, self.settings, self.assays = series, settings, series.assays
+        self.series, self.settings, self.assays = series, settings, settings.assays_of(series)
         self.scatter = ReplicateScatter(series, settings.widen)
         self.fitted = cache(self._fitted)
         self.lack_of_fit = cache(lambda name: lack_of_fit(self.fitted(name)))
@@ -37,6 +37,8 @@ class DoseStudy:
         members = [name for name in asked if METHODS[name].averaged]
         if len(members) < 2:
             members = [name for name, method in METHODS.items() if method.averaged]
+        if settings.floor is not None:  # the threshold curve always fits its own
+            members = [name for name in members if not METHODS[name].has_threshold]
         self.averaged = members if "average" in asked else []
         run = {name: each for name, each in METHODS.items() if name in (*asked, *self.averaged)}
         self.curves = [name for name, method in run.items() if method.fit]

@@ -29,10 +29,10 @@ def fit(
     assays: Assays,
     shape: ShapeName = "log-logistic",
     rise: RiseName | None = None,
-    floor: Floats | None = None,
 ) -> ShapedFit:
-    """The floor is estimated, for survival too, unless one is given for each test."""
-    model = ShapedModel(SmoothLikelihood(assays, SHAPES[shape]), rise and RISES[rise], floor)
+    """The floor is estimated, for survival too, unless the assays fix it."""
+    data = SmoothLikelihood(assays, SHAPES[shape])
+    model = ShapedModel(data, rise and RISES[rise], assays.floor)
     tests = np.tile(np.arange(len(assays)), len(_STARTS))
     weight = _MEASUREMENT_WEIGHT if assays.traits.continuous else 1.0
 

@@ -7,7 +7,6 @@ import numpy as np
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.dose.shaped.curves import (
     ANCHOR,
-    BOOST,
     FLOOR,
     SLOPE,
     TOP,
@@ -16,13 +15,15 @@ from assaystat.models.dose.shaped.curves import (
 from assaystat.models.dose.smooth.curves import Target
 from assaystat.models.dose.smooth.parameters import unfold
 from assaystat.numerics.newton import Derivatives
-from assaystat.numerics.profile import climb, find_limits, tangent
-from assaystat.numerics.roots import bisect
+from assaystat.numerics.profile import climb, tangent
+from assaystat.numerics.roots import bisect, overshoot
 
 _BEYOND = 7.0  # in log dose: a thousand times past the tested doses is no bound
-_OFF_FOLD = 0.3  # on a fold there is no gradient, so no climb starts nearer to one
-_RIDGES = 3  # the most ridges of the likelihood that one limit is followed along
-_PAST = 0.02  # in log dose: how far past a limit another ridge is looked for
+_OFF_FOLD = 0.1  # on a fold there is no gradient, so no climb starts nearer to one
+_ROUNDS = 14  # enough to stride from 0.01 past `_BEYOND`; a usual limit takes three
+_STEPS = 15  # of a climb, which starts near its ridge
+_CLOSE, _NARROW = 0.01, 0.002  # an overshoot, and a bracket in log dose, that a line can finish
+_FAR_OUT = 3.0  # a larger overshoot says no more about where the limit is
 
 
 @dataclass(frozen=True)
@@ -60,42 +61,62 @@ class EffectProfile:
         return tangent(self.objective(self._through(estimate, members), members)[2])[0]
 
     def limit(self, estimate: Floats, side: Floats, drop: Floats) -> Floats:
-        far = self._far(side)
-        limit = np.clip(estimate, self._far(-1.0), self._far(1.0))
-        members = np.flatnonzero(limit != far)
-        for _ in range(_RIDGES):
-            past = limit[members] + side[members] * _PAST
-            trial, height = self._afresh(past, members)
-            # A limit may be nearer to the estimate than the first trial is.
-            going = (height >= -drop[members]) | (limit == estimate)[members]
-            members, trial = members[going], trial[going]
-            limit[members] = find_limits(
-                self.objective, members, limit[members], trial, drop[members], far[members]
-            )[:, ANCHOR]
-            members = members[limit[members] != far[members]]
+        """Strides outward until the profile is too low, and then closes in by false position.
+
+        `numerics.profile.find_limits` would crawl here, where many ridges run flat to a step.
+        """
+        far, everyone = self._far(side), np.arange(len(side))
+        start = np.clip(estimate, self._far(-1.0), self._far(1.0))
+        # The last point inside the interval and the nearest outside, and how far each overshoots.
+        ends = np.array([self._through(start, everyone)] * 2)
+        over = np.array([[-1.0], [np.inf]]).repeat(len(side), axis=1)
+        stride = np.sqrt(2 * drop) * self.standard_error(start)
+        stride = np.where(start == estimate, np.clip(np.nan_to_num(stride, nan=0.3), 0.01, 1), 3)
+        members = everyone[start != far]
+        for _ in range(_ROUNDS):
+            inner, outer = ends[:, members]
+            bracketed = np.isfinite(over[1, members])
+            share = np.clip(_zero_share(over[:, members]), 0.05, 0.95)
+            trial = np.where(bracketed[:, None], inner + share[:, None] * (outer - inner), inner)
+            ahead = np.minimum(stride[members], np.abs(far[members] - inner[:, ANCHOR]))
+            trial[:, ANCHOR] += np.where(bracketed, 0, side[members] * ahead)
+            trial, height = self._climb(trial, members)
+            # Before a stride is called too long, the likelihood's other ridges are tried.
+            doubt = np.flatnonzero(~bracketed & (height < -drop[members]))
+            trial[doubt], height[doubt] = self._afresh(trial[doubt], members[doubt])
+            found = np.minimum(overshoot(height, 0, drop[members]), _FAR_OUT)
+            ends[1 * (found > 0), members], over[1 * (found > 0), members] = trial, found
+            stride[members] *= 2
+            width = np.abs(ends[1, members, ANCHOR] - ends[0, members, ANCHOR])
+            closed = np.isfinite(over[1, members]) & ((np.abs(found) < _CLOSE) | (width < _NARROW))
+            members = members[~closed & (side * (far - ends[0, :, ANCHOR]) > 1e-9)[members]]
             if not len(members):
                 break
-        limit = np.where(limit <= self._far(-1.0), -np.inf, limit)
-        return np.where(limit >= self._far(1.0), np.inf, limit)
+        inner, outer = ends[..., ANCHOR]
+        limit = inner + _zero_share(over) * (outer - inner)
+        return np.where(np.isfinite(over[1]), limit, side * np.inf)
 
     def _far(self, side: Floats | float) -> Floats:
         return np.where(side > 0, _BEYOND, self.model.log_lowest[self.tests] - _BEYOND)
 
-    def _afresh(self, log_dose: Floats, members: Integers) -> tuple[Floats, Floats]:
-        """The best curves with the effect at `log_dose`: from the fit, a steep and a gentle one."""
-        own = self._through(log_dose, members)
-        steep, gentle = own.copy(), own.copy()
-        gap = self.model.data.gap[self.tests[members]]
+    def _climb(self, starts: Floats, members: Integers) -> tuple[Floats, Floats]:
+        folded = np.arange(starts.shape[1]) > ANCHOR
+        folded[TOP] = self.model.data.family.quantal
+        starts = np.where(folded, np.maximum(np.abs(starts), _OFF_FOLD), starts)
+        points, height = climb(self.objective, starts, members, _STEPS)
+        return np.where(folded, np.abs(points), points), np.nan_to_num(height, nan=-np.inf)
+
+    def _afresh(self, points: Floats, members: Integers) -> tuple[Floats, Floats]:
+        """The best curves with the effect at the same dose: these, a steep and a gentle one."""
+        if not len(members):
+            return points, np.empty(0)
+        steep = self._through(points[:, ANCHOR], members)
+        gentle, gap = steep.copy(), self.model.data.gap[self.tests[members]]
         steep[:, SLOPE], gentle[:, SLOPE] = unfold(6 / gap), unfold(1 / gap)
-        folded = [TOP] * self.model.data.family.quantal + [BOOST] * bool(self.model.rise)
         if self.model.fixed_floor is None:
-            gentle[:, FLOOR] = _OFF_FOLD
-            folded.append(FLOOR)
-        starts = np.vstack([own, steep, gentle])
-        starts[:, folded] = np.maximum(np.abs(starts[:, folded]), _OFF_FOLD / 3)
-        points, height = climb(self.objective, starts, np.tile(members, 3))
-        best = np.nan_to_num(height, nan=-np.inf).reshape(3, -1).argmax(axis=0)
-        rows = best * len(members) + np.arange(len(members))
+            gentle[:, FLOOR] = 0
+        points, height = self._climb(np.vstack([points, steep, gentle]), np.tile(members, 3))
+        rows = height.reshape(3, -1).argmax(axis=0) * len(members) + np.arange(len(members))
         return points[rows], height[rows]
 
     def _through(self, log_dose: Floats, members: Integers) -> Floats:
@@ -112,3 +133,8 @@ class EffectProfile:
             lift = np.where(floor < response, np.log(room / (response - floor)), level)
             points[:, FLOOR] = unfold(lift)
         return points
+
+
+def _zero_share(over: Floats) -> Floats:
+    """How far from the inner end to the outer one a straight overshoot is 0."""
+    return over[0] / (over[0] - over[1])
