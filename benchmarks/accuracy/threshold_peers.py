@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 import assaystat
-from assaystat.models.dose.methods import DoseSettings
+from assaystat.analyses.simulate.threshold.designs import PUBLISHED_DESIGNS
+from assaystat.models.dose.methods import DoseModel, DoseSettings
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.simulation import TrueShape
 from assaystat.models.dose.study import DoseStudy
@@ -97,7 +98,7 @@ def run() -> Iterator[tuple[str, ...]]:
     ]
     for shape, quantity, code, published in cases:
         true = survival.curve(shape, SLOPE, CONTROL).values[quantity]
-        designs = [survival.tests(shape, name, SLOPE, CONTROL, RUNS) for name in survival.DESIGNS]
+        designs = [survival.tests(shape, name, SLOPE, CONTROL, RUNS) for name in PUBLISHED_DESIGNS]
         theirs = [in_r(code, tests) for tests in designs]
         ours = [here(shape, quantity, "profile", tests) for tests in designs]
         ratios = (design_ratio(true, *found) for found in (theirs, ours))
@@ -109,7 +110,7 @@ def run() -> Iterator[tuple[str, ...]]:
     tests = survival.tests("log-logistic", "categorical", SLOPE, CONTROL, RUNS // 16)
     own_penalty, usual = in_r(JAGS, tests).mean(axis=1)
     finding = f"Spurious threshold by DIC, published priors, {RUNS // 16} categorical tests"
-    models = ["nec-bayes", "log-logistic-bayes"]
+    models: list[DoseModel] = ["nec-bayes", "log-logistic-bayes"]
     weights = assaystat.dose(tests, by="test", model=models, prior=["publication"])["models"]
     chosen = (weights.filter(model="nec-bayes")["weight"] > 0.5).mean()
     yield f"{finding}: usual penalty", "", f"{usual:.2f}", f"{chosen:.2f}"

@@ -74,7 +74,7 @@ def _summed_up(leading: Sequence[LeadingFigure], name: str, unit: str) -> Iterat
     if known.sum() > 1:
         yield _range(np.where(known, values, np.nan), groups, name, unit)
     elif known.any():
-        at = known.argmax()
+        at = int(known.argmax())
         yield f"The only {name} is {dose_text(values[at], unit)} ({groups[at]})."
     outcomes = {
         ">": "above the highest concentration",

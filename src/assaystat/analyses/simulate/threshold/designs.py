@@ -54,7 +54,7 @@ def _doses(text: str) -> list[float | None]:
         doses = list(map(parse_number, words))
         # Split numbers show as doses out of order or as "000". The control may lead a falling list.
         steps = np.diff([dose for dose in doses if dose])
-        ordered = ((steps > 0).all() or (steps < 0).all()) and 0 not in doses[1:-1]
+        ordered = bool((steps > 0).all() or (steps < 0).all()) and 0 not in doses[1:-1]
         whole = not any(re.match(r"0\d", word) for word in words)
         clear = not tight or (ordered and whole and not re.search(r"[\s;]", text))
     if not clear:
