@@ -66,15 +66,17 @@ class DoseFigure:
         return replace(self, lower=lower, upper=upper)
 
     def bracketed(self, tests: Flags, start: Floats, end: Floats, series: Series) -> DoseFigure:
-        """Known only to lie between two doses; the limits widen to hold them."""
+        """Placed only between two doses; the limits widen to hold them.
+
+        An upper limit that is open, as above a plateau, stays so, and there is then no bracket.
+        """
         inside = tests & (start > 0) & np.isfinite(end)
         middle = np.sqrt(np.where(inside, start, 0)) * np.sqrt(np.where(inside, end, 0))
         lower = np.where(self.lower < start * (1 - ON_DOSE), self.lower, start)
-        upper = np.where(
-            np.isfinite(self.upper) & (self.upper > end * (1 + ON_DOSE)), self.upper, end
-        )
+        upper = np.where(self.upper > end * (1 + ON_DOSE), self.upper, end)
         return (
             self.bound(inside, "between", middle)
+            .bound(inside & np.isinf(upper), "=", middle)
             .with_limits(inside, lower, upper)
             .bound(tests & (start == 0), "<", series.lowest_dose)
             .bound(tests & np.isinf(end), ">", series.highest)
