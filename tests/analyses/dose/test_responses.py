@@ -101,7 +101,7 @@ def test_means_give_what_their_replicates_give(header, divisor):
     options = {"noec": "dunnett", "variance": "auto", **QUICK}
     found, expected = (assaystat.dose(each, **options)["reported"] for each in (means, data))
     for column in ("estimate", "lower", "upper"):
-        assert found[column].to_list() == pytest.approx(expected[column].to_list(), rel=1e-5)
+        np.testing.assert_allclose(found[column], expected[column], rtol=1e-5)
     with pytest.raises(InputError, match="not their means"):
         assaystat.dose(means, noec="steel")
 
@@ -127,7 +127,8 @@ def test_a_shared_control_serves_each_substance_of_its_day(label):
         weight = level * LEFT + 0.1 * NOISE
         table = pl.DataFrame({"day": name, "conc": DOSES, "weight": weight})
         control = table.filter(conc=0).with_columns(substance=pl.lit(label, pl.String))
-        dosed = [table.filter(pl.col("conc") > 0).with_columns(substance=pl.lit(s)) for s in "AB"]
+        first = table.filter(pl.col("conc") > 0).with_columns(substance=pl.lit("A"))
+        dosed = [first, first.with_columns(pl.col("weight") - 0.1, substance=pl.lit("B"))]
         return pl.concat([control, *dosed]), weight[:4].mean()
 
     (first, low), (second, high) = day("Mon", 5), day("Tue", 9)
@@ -148,4 +149,4 @@ def test_a_constant_cv_gives_covered_ec10s():
         truth = 4 * (1 / 9) ** (1 / 3)
         return ((rows["lower"] < truth) & (truth < rows["upper"])).mean()
 
-    assert coverage("auto") >= 0.9 > coverage("constant")
+    assert coverage("auto") >= 0.92 > coverage("constant")

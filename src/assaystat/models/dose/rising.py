@@ -14,7 +14,7 @@ from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.evidence import falls
 from assaystat.models.dose.series import Series
 
-# Three times the usual evidence, about 1 in 10,000, so that chance does not turn a test over.
+# Three times the usual evidence, so that chance hardly ever turns a test over.
 _PLAINLY = 3
 
 
