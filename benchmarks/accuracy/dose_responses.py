@@ -1,4 +1,4 @@
-"""Coverage of the log-logistic curve's ECx where the variance follows the mean, or a response rises."""
+"""Coverage of the log-logistic ECx where the variance follows the mean, or a response rises."""
 
 from collections.abc import Iterator
 

@@ -166,4 +166,6 @@ def dose(
         floor,
     )
     result = result_of(reading, settings)
-    return from_source(result, source, {"cells": layout.outcome} if layout.wide else layout.taken)
+    taken = {"cells": layout.outcome} if layout.wide else layout.taken
+    more = {f"endpoint {order}": each.value for order, each in enumerate(further, 2)}
+    return from_source(result, source, taken | more)

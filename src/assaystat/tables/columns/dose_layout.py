@@ -1,6 +1,6 @@
 """Which columns hold a dose-response test. Headers are hints, which the values must bear out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -22,7 +22,7 @@ _AFFECTED = "dead|deaths?|died|killed|mortality|affected|immobile|immobili[sz]ed
 _LOWERED = "weight|growth|length|biomass|yield|young|offspring|juveniles"
 _INHIBITION = "inhibition|inhib|inh|effect|reduction"
 _SD, _SE = (
-    "sd|stdev|stddev|std|standard deviation",
+    "sd|stdev|stddev|std(?! length)|standard deviation",
     "se|sem|stderr|std err|std error|standard error",
 )
 DOSE = Role("dose", "the doses", (_DOSE, containing(_DOSE), "treatment|effluent|x"), never="log|ln")
@@ -40,13 +40,13 @@ OUTCOMES: dict[Outcome, Role] = {
     "response": Role(
         "response",
         "the response",
-        (containing(f"response|{_LOWERED}"), containing(_INHIBITION), containing("mean|average")),
+        (containing(f"response|{_LOWERED}"), containing(_INHIBITION), "mean|average"),
         never=f"{_SD}|{_SE}|cv|initial|start",
     ),
 }
 LOWERED = Role("response", "a response that harm lowers", (containing(_LOWERED),))
 INHIBITION = Role("response", "a percent effect", (containing(_INHIBITION),), never="zones?")
-SD = Role("sd", "the standard deviations", (containing(_SD), containing(_SE)))
+SD = Role("sd", "the standard deviations", (containing(_SD), containing(_SE)), never=_DOSE)
 STANDARD_ERROR = Role("sd", "the standard errors", (containing(_SE),))
 REPLICATES = Role("total", "the number of replicates", (rf"n|{_NUMBER_OF}(?:replicates|reps)",))
 REPLICATE = Role(
@@ -126,7 +126,11 @@ def find_endpoints(source: Source, request: DoseRequest) -> list[DoseLayout]:
     free = [
         c for c in source.columns if c not in first.taken.values() and fold(c) not in spoken_for
     ]
-    further = [c for c in free if OUTCOMES["response"].rank(c) == 0 and _mostly_numbers(source, c)]
+    # An inhibition is an endpoint beside another inhibition; beside growth, it was made from that.
+    ranks = {0, OUTCOMES["response"].rank(first.value) or 0}
+    further = [
+        c for c in free if OUTCOMES["response"].rank(c) in ranks and _mostly_numbers(source, c)
+    ]
     plain = replace(first, outcome="response", total=None, dead=None, sd=None)
     return [first, *(replace(plain, value=c, outcome_guessed=False) for c in further)]
 
@@ -143,7 +147,7 @@ def _long(source: Source, request: DoseRequest, given: Mapping[Outcome, str]) ->
     if given.keys() <= {"response"} and (means := _means(source, request, dose, given)):
         return means
     total = None if "response" in given else _total(source, request.total, ())
-    outcome, value = _outcome(source, dose, total, given)
+    outcome, value = _outcome(source, dose, total, given, request.spoken_for)
     return DoseLayout(
         source,
         dose,
@@ -159,16 +163,17 @@ def _means(
     source: Source, request: DoseRequest, dose: str, given: Mapping[Outcome, str]
 ) -> DoseLayout | None:
     """A table with a row for each dose: its mean, standard deviation and number of replicates."""
-    if not request.sd and len(SD.best(source.columns)) != 1:
+    headed = SD.best([column for column in source.columns if column != dose])
+    if not request.sd and len(headed) != 1:
         return None
-    sd = find_column(source, SD, request.sd)
+    sd = source.column(request.sd, "sd") if request.sd else headed[0]
     size = _total(source, request.total, (), REPLICATES)
     survival = any(OUTCOMES[each].best(source.columns) for each in ("alive", "affected"))
     if request.sd and not size:
         raise no_column(source, REPLICATES)
     if not size or (survival and not (given or request.sd)):
         return None
-    value = _outcome(source, dose, None, given, (sd, size))[1]
+    value = _outcome(source, dose, None, given, {*request.spoken_for, fold(sd), fold(str(size))})[1]
     return DoseLayout(source, dose, value, "response", size, sd=sd, dose_guessed=not request.dose)
 
 
@@ -177,20 +182,21 @@ def _outcome(
     dose: str,
     total: str | float | None,
     given: Mapping[Outcome, str],
-    taken: Sequence[object] = (),
+    taken: Collection[str],
 ) -> tuple[Outcome, str]:
     for outcome, name in given.items():
         return outcome, source.column(name, outcome)
     for outcome in ("alive", "affected"):
         if column := find_column(source, OUTCOMES[outcome], None, required=False):
             return outcome, column
-    responses = OUTCOMES["response"].best([each for each in source.columns if each != dose])
+    free = [column for column in source.columns if column != dose and fold(column) not in taken]
+    responses = OUTCOMES["response"].best(free)
     if total:
         either = f"{named('alive')} or {named('affected')}"
         raise no_column(source, Role("affected", "the survivors or the dead"), either)
     if responses:
         return "response", responses[0]
-    others = (c for c in source.columns if c not in (dose, *taken) and REPLICATE.rank(c) is None)
+    others = (column for column in free if REPLICATE.rank(column) is None)
     numeric = [c for c in others if _holds_numbers(source.sample(c))]
     if len(numeric) != 1:
         ways = f"{named('response')}, or {named('alive')} or {named('affected')}"

@@ -74,9 +74,12 @@ def fit_pilot(data: Data, options: Iterable[str], shapes: Sequence[TrueShape]) -
     with renamed(dict.fromkeys(_PILOT_OPTIONS, "pilot_option"), as_pairs=True):
         report = dose(data, model=list(shapes) or ["log-logistic", "nec"], **given).as_polars()
     if len(report["summary"]) > 1:
-        choice = named("pilot_option", "where=time=96")
+        time, endpoint = (
+            named("pilot_option", way) for way in ("where=time=96", "response=weight")
+        )
         raise InputError(
-            f"The pilot holds several times. Choose one, as in {choice}.", "pilot_option"
+            f"The pilot holds several times or endpoints. Choose one, as in {time} or {endpoint}.",
+            "pilot_option",
         )
     best = report["models"].sort("weight").row(-1, named=True)
     curves = []
