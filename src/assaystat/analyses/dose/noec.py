@@ -35,11 +35,12 @@ def noec_sentences(found: Noec, figures: Sequence[str]) -> Iterator[str]:
     """`figures` are the NOEC and the LOEC in words."""
     test = NOEC_TESTS[found.test].description
     yield f"{listed(figures)}, by {test}, {_REASONS[found.reason]}. {_adjusted(found)}"
-    where = "the NOEC" if found.noec else "the lowest concentration"
+    first = "the lowest concentration" if len(found.doses) > 1 else "this concentration"
+    where = "the NOEC" if found.noec else first
     effect = found.effect_at_noec if found.noec else found.effect[0]
     seen = f"The effect at {where} was {percent(effect)}"
     if effect <= 0:
-        seen = f"There was no effect at {where}"
+        seen = f"There was no harmful effect at {where}"
     if found.detectable <= 1:
         yield f"{seen}; the smallest that the test could have found is {percent(found.detectable)}."
     else:

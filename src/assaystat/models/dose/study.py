@@ -207,7 +207,7 @@ class DoseStudy:
 
     @cached_property
     def non_monotone(self) -> Flags:
-        return noec.non_monotone(self.assays, self.noise)
+        return noec.non_monotone(self.assays, self.noise) & ~self.series.one_concentration
 
     @cached_property
     def partial_kills(self) -> Integers:

@@ -85,7 +85,7 @@ class DoseGroups:
     @property
     def in_vessels(self) -> bool:
         """Whether organisms were kept in replicate groups, and not singly or all together."""
-        return self.df > 0 and self.total.max() > 1
+        return self.df > 0 and bool(self.total.max() > 1)
 
     @property
     def overdispersion(self) -> tuple[float, int] | None:

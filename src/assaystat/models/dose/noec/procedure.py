@@ -58,7 +58,7 @@ NOEC_TESTS: frozendict[str, NoecTest] = frozendict(
         "welch": NoecTest(
             "Welch's t test",
             comparisons.welch,
-            lambda data: _vary(data) and data.counts.min() > 1,
+            lambda data: _vary(data) and bool(data.counts.min() > 1),
             parametric=True,
         ),
         "steel": NoecTest(
@@ -130,7 +130,7 @@ def find(dose: Floats, response: Floats, total: Floats | None, test: str = "auto
     if auto and found.p_value[-1] < LEVEL and (effect[harmless[-1:]] >= _HALF).any():
         harmless, adjustments = harmless[effect[harmless] < _HALF], (*adjustments, "half")
     noec = float(doses[1:][harmless].max(initial=0))
-    msd = float(found.least_fall(harmless.max(initial=0)))
+    msd = float(found.least_fall(int(harmless.max(initial=0))))
     if as_angles:
         msd = math.sin(values.means[0]) ** 2 - math.sin(max(values.means[0] - msd, 0)) ** 2
         adjustments = ("angles", *adjustments)
