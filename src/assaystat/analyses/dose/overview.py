@@ -90,7 +90,7 @@ def _summed_up(leading: Sequence[LeadingFigure], name: str, unit: str) -> Iterat
 def _range(values: Floats, groups: Sequence[str], name: str, unit: str) -> str:
     lowest, highest = (
         f"{dose_text(values[at], unit)} ({groups[at]})"
-        for at in (np.nanargmin(values), np.nanargmax(values))
+        for at in (int(np.nanargmin(values)), int(np.nanargmax(values)))
     )
     known = np.isfinite(values)
     among = "The" if known.all() else f"In the {known.sum():,} that give one, the"
