@@ -23,7 +23,8 @@ def read_endpoints(layouts: Sequence[DoseLayout], request: DoseRequest) -> DoseR
     first = read_tests(layouts[0], request, layouts)
     if len(layouts) == 1:
         return first
-    readings, refused = {layouts[0].value: first}, {}
+    readings = {layouts[0].value: first}
+    refused: dict[Key, InputError] = {}
     groups = [*first.keys, *first.failed]
     for layout in layouts[1:]:
         try:
