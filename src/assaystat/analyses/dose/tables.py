@@ -121,7 +121,7 @@ def _summary(study: DoseStudy) -> _Block:
         "control": control,
         **noec_columns(study.noecs),
         **validity(study),
-        **({} if series.traits.continuous else {"dispersion": study.spread.dispersion}),
+        **({} if series.traits.continuous else {"dispersion": study.dispersion}),
     }
 
 

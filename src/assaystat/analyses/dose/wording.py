@@ -160,7 +160,7 @@ class DoseWording:
         elif not series.has_control[test]:
             yield "There is no control, so effects are measured from an extrapolated one."
         yield from invalidity(study, test)
-        if series.traits.quantal and (dispersion := self.study.spread.dispersion[test]) > 1:
+        if series.traits.quantal and (dispersion := self.study.dispersion[test]) > 1:
             yield (
                 f"The results are overdispersed (Pearson chi-squared per df {number(dispersion)}), "
                 "so the intervals were widened to match."

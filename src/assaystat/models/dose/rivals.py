@@ -23,6 +23,7 @@ from assaystat.numerics.tails import LEVEL
 # Stricter than the test of fit, or one sound test in twenty would lose its estimates.
 _HOPELESS = 0.01
 _ONE_PARAMETER = 2.0  # its price in AIC: with less deviance than this to explain, no rival wins
+_UNFINISHED = 0.2  # of the control: a fall that ends above this may have levelled off unseen
 _LEAST_WEIGHT = 0.05  # a lighter curve hardly moves a 95% limit, and its profile is not worth it
 
 
@@ -58,9 +59,10 @@ class Rivals:
         doses = (series.assays.total > 0).sum(axis=1)
         highest = series.mean[np.arange(len(series)), doses - 1]
         raised = (treated & (series.mean > series.control[:, None])).any(axis=1)
+        unfinished = self._wanted & (highest > _UNFINISHED * series.control)
         size = self._usual[0].curve.parameters
         signs = {
-            "plateau": room & series.traits.quantal & (highest > 0) & (doses > size),
+            "plateau": (room & (highest > 0) | unfinished) & (doses > size),
             "hormesis": room & raised & (doses > size),
             "tails": self.needed,
         }
@@ -128,6 +130,14 @@ class Rivals:
                 found[row] = rival if whole else self._fit(rival.name, tests)
         return found
 
+    def dispersion(self, usual: Floats) -> Floats:
+        """A leader's own, since the scatter about the wrong curve is no overdispersion."""
+        dispersion = usual.copy()
+        for rival in self.tried:
+            leads = self.leader[rival.tests] == rival.name
+            dispersion[rival.tests[leads]] = rival.fitted.spread.dispersion[leads]
+        return dispersion
+
     def mixed(self, usual: Sequence[Concentrations]) -> list[Concentrations]:
         """The usual curves' average for each effect, with the rivals mixed in."""
         values = np.full((len(self.weights), len(usual), 3, len(self._series)), np.nan)
@@ -140,7 +150,10 @@ class Rivals:
         tests = np.flatnonzero(self.weights[0] < 1)
         for effect in values.swapaxes(0, 1) if len(tests) else ():
             members = [Concentrations(*each[:, tests]) for each in effect]
-            effect[0][:, tests] = astuple(average(members, self.weights[:, tests]))
+            mixture = average(members, self.weights[:, tests])
+            # Weak data give the true shape little weight, so its lower limit is not averaged away.
+            lower = np.fmin.reduce([mixture.lower, *(each.lower for each in members[1:])])
+            effect[0][:, tests] = mixture.estimate, lower, mixture.upper
         return [Concentrations(*each) for each in values[0]]
 
     def steps(self, stepped: Flags, mean: Floats) -> tuple[Flags, Floats]:

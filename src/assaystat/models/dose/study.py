@@ -168,6 +168,12 @@ class DoseStudy:
         return Rivals([self.fitted(name) for name in self.averaged], self.has_curve, self.settings)
 
     @cached_property
+    def dispersion(self) -> Floats:
+        """That of the reported figures."""
+        usual = self.spread.dispersion
+        return self.rivals.dispersion(usual) if self.settings.models[0] == "average" else usual
+
+    @cached_property
     def other_shape(self) -> Flags:
         """Where the reported figures do not rest on a curve that simply falls."""
         first = self.settings.models[0]
