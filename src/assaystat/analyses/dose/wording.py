@@ -172,7 +172,7 @@ class DoseWording:
             yield (
                 "The response is not monotone: it rises somewhere by more than chance, as "
                 "in hormesis. "
-                "The curves only fall, and effects are measured from their level at dose zero."
+                "The figures rest mainly on curves that only fall, from their level at dose zero."
             )
 
 
@@ -193,6 +193,10 @@ def methods(study: DoseStudy) -> str:
         text += " The piecewise logit used Firth's bias reduction."
     if study.averaged:
         text += f" The {listed(study.averaged)} estimates were averaged by their AICc weights."
+        text += (
+            " Each curve was tested for lack of fit against the doses' means, and curves of other "
+            "shapes joined the average by their AIC weights where the data called for them."
+        )
     if study.bayesian:
         priors = listed(settings.priors) if settings.priors else "free of the dose's unit"
         text += f" Posteriors were integrated by quadrature, with priors {priors}."

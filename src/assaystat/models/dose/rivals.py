@@ -148,11 +148,12 @@ class Rivals:
             found = effects(rival.fitted.curve, rival.fitted.spread, self._settings)
             values[row][..., rival.tests] = [astuple(each) for each in found]
         tests = np.flatnonzero(self.weights[0] < 1)
+        plateaus = [row for row, each in self._weighted.items() if each.name == "plateau"]
         for effect in values.swapaxes(0, 1) if len(tests) else ():
             members = [Concentrations(*each[:, tests]) for each in effect]
             mixture = average(members, self.weights[:, tests])
-            # Weak data give the true shape little weight, so its lower limit is not averaged away.
-            lower = np.fmin.reduce([mixture.lower, *(each.lower for each in members[1:])])
+            # Weak data give a true plateau little weight, and missing one errs on the unsafe side.
+            lower = np.fmin.reduce([mixture.lower, *(members[row].lower for row in plateaus)])
             effect[0][:, tests] = mixture.estimate, lower, mixture.upper
         return [Concentrations(*each) for each in values[0]]
 

@@ -114,6 +114,7 @@ class ShapedModel:
             {pair: over_doses(np.asarray(part)) for pair, part in each.second.items()},
         )
 
-    def plain(self, points: Floats, tests: Integers) -> ShapedCurves:
+    def plain(self, points: Floats, tests: Integers, target: Target | None = None) -> ShapedCurves:
         """The curves without their derivatives, which is far cheaper where none are needed."""
-        return ShapedCurves(*(constant(t.value) for t in vars(self.curves(points, tests)).values()))
+        terms = vars(self.curves(points, tests, target)).values()
+        return ShapedCurves(*(constant(term.value) for term in terms))

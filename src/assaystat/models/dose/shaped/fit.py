@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
 from assaystat.models.dose.shaped.curves import RISES, RiseName, ShapedModel, constant
 from assaystat.models.dose.shaped.limits import EffectProfile
@@ -102,7 +102,7 @@ class ShapedFit:
         return {term: np.where(self._identified, each, np.nan) for term, each in values.items()}
 
     @property
-    def _identified(self) -> np.ndarray:
+    def _identified(self) -> Flags:
         return (self.model.data.total > 0).sum(axis=0) >= self.parameters
 
     @quietly
@@ -119,8 +119,8 @@ class ShapedFit:
         covariance = np.linalg.pinv(self.information, hermitian=True)
         variance = np.einsum("idt,tij,jdt->dt", slopes, covariance, slopes) * spread.dispersion
         arm = quantile_of(spread, LEVEL / 2) * np.sqrt(np.abs(variance))
-        ends = (np.where(model.data.lowest_floor < 0, -np.inf, 0), np.inf)
-        ends = (ends[0], 1) if model.data.family.quantal else ends
+        signed = (model.data.lowest_floor < 0) | (mean.value < 0)
+        ends = np.where(signed, -np.inf, 0), 1 if model.data.family.quantal else np.inf
         return np.clip(mean.value - arm, *ends).T, np.clip(mean.value + arm, *ends).T
 
     @quietly

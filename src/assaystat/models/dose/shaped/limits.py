@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.dose.shaped.curves import (
     ANCHOR,
     FLOOR,
@@ -47,7 +47,7 @@ class EffectProfile:
         """The log dose from which the curve stays below the target."""
         curves = self.model.plain(self.points, self.tests)
 
-        def above(log_dose: Floats) -> np.ndarray:
+        def above(log_dose: Floats) -> Flags:
             mean = self.model.mean(curves, np.exp(log_dose), self.tests).value
             return mean > self.target.response(curves.top.value)
 
@@ -104,7 +104,16 @@ class EffectProfile:
         folded[TOP] = self.model.data.family.quantal
         starts = np.where(folded, np.maximum(np.abs(starts), _OFF_FOLD), starts)
         points, height = climb(self.objective, starts, members, _STEPS)
+        if self.model.rise:
+            height[self._recovers(points, members)] = -np.inf
         return np.where(folded, np.abs(points), points), np.nan_to_num(height, nan=-np.inf)
+
+    def _recovers(self, points: Floats, members: Integers) -> Flags:
+        """A curve that dips to the target and is above it at a later dose has its effect later."""
+        tests, target = self.tests[members], Target(self.target.kept[members], self.target.absolute)
+        curves, dose = self.model.plain(points, tests, target), self.model.data.dose[:, tests]
+        above = self.model.mean(curves, dose, tests).value > target.response(curves.top.value)
+        return np.logical_or.reduce(above & (np.log(dose) > points[:, ANCHOR] + _NARROW))
 
     def _afresh(self, points: Floats, members: Integers) -> tuple[Floats, Floats]:
         """The best curves with the effect at the same dose: these, a steep and a gentle one."""
