@@ -73,6 +73,8 @@ def check_floor(floor: float, models: Sequence[str], series: Series) -> None:
 
 def fit_rows(study: DoseStudy) -> tuple[Integers, dict[str, Any]]:
     """The test of each curve's fit, with the rivals where they were tried."""
+    if not study.curves:  # limit tests
+        return np.arange(0), {}
     everyone = np.arange(len(study.series))
     tried = [(name, everyone, study.lack_of_fit(name)) for name in study.curves]
     if study.averaged:
