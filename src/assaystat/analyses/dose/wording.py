@@ -114,8 +114,12 @@ class DoseWording:
             middle = "geometric mean" if math.isclose(estimate**2, lower * upper) else "about"
             return f"{text} ({middle} {number(estimate, 3)})" if figure.quantity == "EC50" else text
         text = f"{name} {relation} {dose_text(estimate)}{self._unit}"
-        # A bound that its own interval reaches says less than that interval.
-        crossed = lower <= estimate <= upper and not self.study.no_effect[test]
+        if estimate in (lower, upper) and math.isfinite(fitted := figure.extrapolated[test]):
+            return (
+                f"{text} (a 95% limit; the curve gives {number(fitted, 3)}, which was not tested)"
+            )
+        # A bound that its own interval crosses says less than that interval.
+        crossed = lower < estimate < upper and not self.study.no_effect[test]
         if not (relation == "=" or crossed) or math.isnan(lower + upper):
             return text
         end = f"to {dose_text(upper)}" if upper < math.inf else "or more"
