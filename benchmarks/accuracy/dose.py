@@ -15,7 +15,7 @@ from benchmarks import guidelines
 from benchmarks.guidelines import CURVES, DESIGNS
 
 HEADER = ("Design", "Curve", "EC10 true", "EC50 true", "EC10 width", "EC50 width", "NOEC > EC50")
-RUNS = 400
+RUNS = 200
 
 
 def reported(design: str, curve: str, runs: int, seed: int = 1) -> pl.DataFrame:
