@@ -39,7 +39,7 @@ def source_of_shape(study: DoseStudy, test: int) -> str | None:
     level = "absolute levels of survival" if study.settings.absolute else "falls from the control"
     source = f"the average of {usual} and of {curves}" if rivals.weights[0, test] else curves
     text = f"These come from {source}. Effects are {level}."
-    if not rivals.needed[test]:
+    if not (rivals.needed[test] and rivals.leader[test]):
         return text
     sign = _SIGNS[METHODS[names[0]].rival or ""]
     return f"{sign}, and {usual} do not fit {_lack(rivals.usual_p[test])}. {text}"
