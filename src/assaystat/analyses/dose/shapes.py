@@ -45,6 +45,15 @@ def source_of_shape(study: DoseStudy, test: int) -> str | None:
     return f"{sign}, and {usual} do not fit {_lack(rivals.usual_p[test])}. {text}"
 
 
+def rise_is_described(study: DoseStudy, test: int) -> bool:
+    """Whether the figures come from a curve for hormesis, or from no curve at all."""
+    name = study.settings.models[0]
+    if name == "average" and study.rivals.none_fits[test]:
+        return True
+    leader = study.rivals.leader[test] if name == "average" else ""
+    return METHODS[leader or name].rival == "hormesis"
+
+
 def warnings_of_fit(study: DoseStudy, test: int) -> Iterator[str]:
     first = study.settings.models[0]
     if not study.has_curve[test]:

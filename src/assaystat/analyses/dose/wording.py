@@ -9,7 +9,7 @@ from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.noec import noec_sentences
 from assaystat.analyses.dose.overview import dose_text, ec10_reliability
-from assaystat.analyses.dose.shapes import source_of_shape, warnings_of_fit
+from assaystat.analyses.dose.shapes import rise_is_described, source_of_shape, warnings_of_fit
 from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.analyses.dose.validity import invalidity
 from assaystat.core.result import Note
@@ -172,7 +172,7 @@ class DoseWording:
         if (found := study.noecs[test]) and found.significant[found.doses < found.noec].any():
             yield "A concentration below the NOEC is significant too, but a higher one is not."
         yield from warnings_of_fit(self.study, test)
-        if self.study.non_monotone[test] and not self.study.other_shape[test]:
+        if self.study.non_monotone[test] and not rise_is_described(self.study, test):
             yield (
                 "The response is not monotone: it rises somewhere by more than chance, as "
                 "in hormesis. "

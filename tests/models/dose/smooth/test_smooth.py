@@ -95,6 +95,12 @@ def test_real_series_fit_at_least_as_well_as_in_drc(validation):
             residuals = y - unit * fit.predict(x[None] / x.max())[0]
             loglik = norm.logpdf(residuals, scale=np.sqrt(np.mean(residuals**2))).sum()
         best = case.get("independent_global_mle", theirs | {"loglik": case["loglik"]})
+        if not survival and best["c"] < 0 <= min(y[x == dose].mean() for dose in x):
+            # drc lets the floor of a positive response go negative.
+            assert fit.coefficients["floor"][0] == pytest.approx(0, abs=1e-6), case["file"]
+            assert loglik < best["loglik"]
+            compared += 1
+            continue
         assert -1e-5 < loglik - best["loglik"] < 0.02, case["file"]
         if np.isfinite(fit.coefficients["slope"][0]):
             location = fit.coefficients.get("ec50", fit.coefficients.get("scale"))
