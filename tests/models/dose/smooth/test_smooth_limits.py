@@ -30,7 +30,7 @@ def brute_profile(test, curve, effect, dose):
             top = 1 - other**2 * (1 - kept * effect.absolute)
             level = inverse(kept / top if effect.absolute else kept)
         else:
-            lowest = -1 if test.family == "gaussian" else 0
+            lowest = -1 if (test.response < 0).any() else 0
             level = inverse((kept - lowest) / (1 - lowest)) + (other / (1 - other)) ** 2
             floor = (kept - fall(level)) / (1 - fall(level))
         remaining = np.where(x > 0, fall(level + np.exp(log_slope) * np.log(x / dose)), 1)
