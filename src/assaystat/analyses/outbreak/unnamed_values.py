@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from assaystat.analyses.outbreak.investigate.columns import symptom_name
+from assaystat.analyses.outbreak.symptoms import symptom_name
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.analyses.outbreak.wording import label
 from assaystat.core.errors import InputError

@@ -22,7 +22,9 @@ def normalised_width(ec10: Floats, lower: Floats, upper: Floats) -> Floats:
 def width_rating(width: Floats) -> NDArray[np.object_]:
     """An open interval is bad, and an unknown one has None."""
     ratings = np.array([*_RATINGS, "bad"], dtype=object)
-    return np.where(np.isnan(width), None, ratings[np.digitize(width, [*_RATINGS.values()])])
+    rated = ratings[np.digitize(width, [*_RATINGS.values()])]
+    rated[np.isnan(width)] = None
+    return rated
 
 
 def protection(ec10: Floats, ec20_lower: Floats, ec50_lower: Floats) -> NDArray[np.object_]:

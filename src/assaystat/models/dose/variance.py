@@ -39,7 +39,7 @@ def dose_weights(
             axis=1
         )
 
-    deviances = np.array([deviance(share) for share in _CONSTANT_SHARES])
+    deviances = np.array([deviance(share) for share in _CONSTANT_SHARES.tolist()])
     follows = deviances[0] - deviances.min(axis=0) > _EVIDENCE
     best = _CONSTANT_SHARES[deviances.argmin(axis=0)]
     return np.where(follows[:, None], 1 / variance(best[:, None]), 1)

@@ -92,7 +92,9 @@ def _is_a_mix(sample: TrendSample, division: MixColumn, cutoff: float) -> bool:
     def table(rows: Flags, values: Floats | Integers) -> Floats:
         rows = rows & filled
         kinds, kind = np.unique(values[rows], return_inverse=True)
-        return cross_tabulate(kind, group[rows], sample.count[rows], (len(kinds), group.max() + 1))
+        return cross_tabulate(
+            kind, group[rows], sample.count[rows], (len(kinds), int(group.max()) + 1)
+        )
 
     if _told(table(filled, sample.period)) > _RESTATES:
         return False
@@ -125,7 +127,9 @@ def _explaining(
     for part in moved_parts(study):
         rows, score = _scored(part, sample)
         rows &= group >= 0
-        pulls, crude, p_value = mix_slope(sample[rows], score[rows], group[rows], group.max() + 1)
+        pulls, crude, p_value = mix_slope(
+            sample[rows], score[rows], group[rows], int(group.max()) + 1
+        )
         # A side's plain slope follows the panel, so its fitted one is the measure.
         whole = crude if part.kind == SHARE else part.estimate
         p_value = min(1.0, p_value * tried)
@@ -146,7 +150,9 @@ def _explaining(
     ]
     if not effects:
         return None
-    counts = cross_tabulate(sample.period, group, sample.count, (sample.periods, group.max() + 1))
+    counts = cross_tabulate(
+        sample.period, group, sample.count, (sample.periods, int(group.max()) + 1)
+    )
     return ChangedMix(at, effects, suspects[effects[0].part.name][2], counts)
 
 

@@ -103,7 +103,7 @@ def _could_count(header: str, glimpse: Glimpse) -> bool:
     unique = len(glimpse.filled) == glimpse.filled.total()
     serial = unique and 2 * (np.diff(np.sort(numbers)) == 1).sum() > len(numbers)
     # Counts fall to a few in a distribution's tails, while years and ids stay close together.
-    return not serial and numbers.max() > 1.5 * numbers.min()
+    return not serial and bool(numbers.max() > 1.5 * numbers.min())
 
 
 def _kinds(result: Glimpse, cells: Integers) -> float:

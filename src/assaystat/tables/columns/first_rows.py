@@ -35,7 +35,7 @@ class Glimpse:
 
     @property
     def is_text(self) -> bool:
-        return 2 * np.isfinite(self.numbers).sum() < self.filled.total()
+        return 2 * int(np.isfinite(self.numbers).sum()) < self.filled.total()
 
 
 def first_rows(source: Source) -> dict[str, Glimpse]:

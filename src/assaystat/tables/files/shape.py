@@ -34,7 +34,8 @@ class PlainTable(NamedTuple):
 
 def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> PlainTable:
     """Without summary rows and with its keys filled down, of which the user named `fill_down`."""
-    remarks, keys, doubtful = [], list(fill_down), []
+    remarks, keys = [], list(fill_down)
+    doubtful: list[str] = []
     if cells.turned:
         remarks.append("The names run down the first column, so each column was read as a row.")
     if cells.columns and not as_written:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from assaystat.core.arrays import Flags, Floats, distinct_rows, sum_by
-from assaystat.tables.files.arithmetic import BEYOND_CHANCE, SummaryMatch, Figures, agreements
+from assaystat.tables.files.arithmetic import BEYOND_CHANCE, Figures, SummaryMatch, agreements
 from assaystat.tables.spelling import NO_VALUE
 
 MOST_IN_A_RUN = 8  # summaries that follow each other: mean, sd, n and so on
@@ -54,7 +54,7 @@ def starts_with_summarised_blocks(texts: Sequence[pl.Series]) -> bool:
             if not (label and 3 <= times <= len(labels) / 3 and places[0] >= 2):
                 continue
             chance = 1.0
-            for at in places[:MOST_IN_A_RUN]:
+            for at in places[:MOST_IN_A_RUN].tolist():
                 (fit,) = agreements(figures.at([at]), figures.at(slice(at - places[0], at)))
                 if not fit:
                     break
@@ -77,7 +77,7 @@ def _pooled_level(texts: Sequence[pl.Series], values: Floats) -> dict[int, str]:
         place = distinct_rows(np.zeros(len(pooled), np.intp), *codes)[1]
         signed = np.where(pooled[:, None], counts, -counts)[:, summed]
         chance = np.prod(1 / (1 + np.abs(counts[pooled][:, summed])))
-        balanced = not sum_by(place, signed, place.max() + 1).any()
+        balanced = not sum_by(place, signed, int(place.max()) + 1).any()
         if balanced and 1 < len(set(place[pooled])) == pooled.sum() and chance < BEYOND_CHANCE:
             return dict.fromkeys(np.flatnonzero(pooled).tolist(), "sum")
     return {}
@@ -96,11 +96,11 @@ def summary_columns(names: Sequence[str], texts: Sequence[pl.Series]) -> dict[st
         fits = agreements(figures.at(others), figures.at(parts), exact=True)
         for at, fit in zip(others, fits, strict=True):
             # The number of replicates is also the number of organisms in many a test.
-            if not fit or fit.statistic == "number" or _USUAL_LABEL.search(names[parts[-1]]):
+            if not fit or fit.statistic == "number" or _USUAL_LABEL.search(names[int(parts[-1])]):
                 continue
             chance = fit.chance * (BEYOND_CHANCE / 2 if _USUAL_LABEL.search(names[at]) else 1)
             if chance < found.get(names[at], (BEYOND_CHANCE,))[0]:
-                summary = SummaryColumn(fit.statistic, tuple(names[each] for each in parts))
+                summary = SummaryColumn(fit.statistic, tuple(names[int(each)] for each in parts))
                 found[names[at]] = chance, summary
     # Beside their mean, a replicate can be the median of the rest: a part is no summary.
     surest: dict[str, SummaryColumn] = {}

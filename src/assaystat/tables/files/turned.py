@@ -1,7 +1,7 @@
 """A sheet whose names run down its first column, with a column for each result."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby
 
 from assaystat.tables.files.header import VALUE, Row
@@ -62,7 +62,7 @@ def turned_rows(sample: Sequence[Row]) -> list[int]:
 def _is_key(cells: Row, width: int) -> bool:
     """Whether years or doses run along the row in blocks, written throughout or once a block."""
     padded: list[str] = [*cells, *[""] * width][:width]
-    filled = accumulate(padded, lambda before, cell: cell or before)
+    filled: Iterable[str] = accumulate(padded, lambda before, cell: cell or before)
     blocks = [(key, len([*run])) for key, run in groupby(filled)]
     keys = {key for key, length in blocks if key and length > 1}
     return len(keys) == len(blocks) >= _FEWEST_BLOCKS

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from assaystat.analyses.outbreak.symptoms import SYMPTOMS, symptom_name
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
 from assaystat.tables.columns.roles import Role, containing, find_column, several_columns
@@ -39,19 +40,6 @@ _ONSET = Role(
     never="age",
 )
 
-# The first that fits is taken, so that bloody diarrhea is not counted as diarrhea.
-_SYMPTOMS = {
-    "bloody_stools": r"blood(?! (?:sausage|pudding|orange|test|sample))y?(?! mary)|bloodydiarr\w*",
-    "diarrhea": r"diarr?h?\w*|loose stools?",
-    "vomiting": r"vomit\w*|emesis",
-    "fever": r"fever\w*|febrile|pyrexia",
-    "abdominal_pain": r"abd\w*|cramps?|cramping|stomach\w*|belly ?(?:ache|pain)",
-    "neurological": r"paraly\w*|numb|numbness|tingling|(?:blurred|double) vision|diplopia|neuro\w*",
-    "flushing": r"flush\w*",
-    "": r"nause\w*|\w*pains?(?! au)|(?:head|back|body|muscle)?aches?"
-    r"|chills?|myalgia|fatigue|malaise|dizz\w*|weak\w*|rash|itch\w*"
-    r"|sweat\w*|cough|jaundice|dehydrat\w*|bloat\w*|tired\w*|throat|symptoms?",
-}
 _NOT_EXPOSURES = containing(
     r"id|name|age|sex|gender|male|female|group|class|row|duration|stools?|specimen|sample|lab"
     r"|culture|tested|confirmed|hospital\w*|admitted|doctor|gp|physician|treat\w*|antibiotics?"
@@ -154,14 +142,6 @@ def find_layout(
     )
 
 
-def symptom_name(column: str) -> str | None:
-    """Empty for a symptom that the prediction does not use, and None for any other column."""
-    fits = (
-        name for name, word in _SYMPTOMS.items() if re.fullmatch(containing(word), words(column))
-    )
-    return next(fits, None)
-
-
 def _is_other_fact(column: str, name: str) -> bool:
     """Whether this is a symptom's duration or the like, and not the symptom itself."""
     about = containing(f"{_WHEN}|duration|days|hours|episodes|times")
@@ -173,7 +153,7 @@ def _named_symptom(source: Source, entry: str) -> tuple[str, str]:
     column = source.column(header if equals else entry, "symptom")
     name = symptom_name(meaning if equals else column)
     if equals and not name:
-        known = ", ".join(filter(None, _SYMPTOMS))
+        known = ", ".join(filter(None, SYMPTOMS))
         raise InputError(f'{named("symptom")}: "{meaning}" is not one of {known}.', "symptom")
     return column, name or ""
 

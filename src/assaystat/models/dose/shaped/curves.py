@@ -30,7 +30,7 @@ class Rise:
     least_slope: float  # below it the curve would never come down
 
 
-RISES: frozendict[RiseName, Rise] = frozendict(
+RISES = frozendict(
     linear=Rise(Taylor.exp, 1.0),  # Brain and Cousens
     # Cedergreen's exp(-1 / dose^alpha), with the middle one of drc's alphas (1, 0.5 and 0.25).
     # It depends on the unit, which is therefore the lowest dose.
