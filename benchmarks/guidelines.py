@@ -59,7 +59,8 @@ def tests(design: GuidelineDesign, curve: KnownCurve, runs: int, seed: int) -> p
     """Each test has its own `location`, anywhere from the second dose to the fourth."""
     random = np.random.default_rng(seed)
     vessels = np.repeat([0.0] * design.controls + [*design.doses], design.replicates)
-    location = np.exp(random.uniform(*np.log(design.doses)[[1, 3]], runs)).repeat(len(vessels))
+    second, fourth = np.log(design.doses)[[1, 3]]
+    location = np.exp(random.uniform(second, fourth, runs)).repeat(len(vessels))
     dose = np.tile(vessels, runs)
     mean = design.control * curve.left(dose / location)
     sd = design.cv * (mean if curve.constant_cv else design.control)

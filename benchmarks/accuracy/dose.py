@@ -55,7 +55,7 @@ def figures(rows: pl.DataFrame, runs: int) -> tuple[float, ...]:
         pl.col("estimate") > pl.col("estimate_ec50"),
     )
     return (
-        *(each["holds"].sum() / runs for each in (ec10, ec50)),
+        *(int(each["holds"].sum()) / runs for each in (ec10, ec50)),
         *(each.select(width.quantile(0.5)).item() for each in (ec10, ec50)),
         len(above) / runs,
     )
@@ -77,7 +77,7 @@ def run(chosen: Sequence[str] = ()) -> Iterator[tuple[str, ...]]:
         found.append(figures(reported(*cell, RUNS, seed), RUNS))
         yield *cell, *_written(*found[-1])
     means, medians = np.mean(found, axis=0), np.median(found, axis=0)
-    yield "All", "", *_written(*means[:2], *medians[2:4], means[4])
+    yield "All", "", *_written(means[0], means[1], medians[2], medians[3], means[4])
 
 
 def _written(ec10: float, ec50: float, wide10: float, wide50: float, noec: float) -> list[str]:

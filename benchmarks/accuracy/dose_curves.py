@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 import assaystat
+from assaystat.analyses.simulate.threshold.designs import PUBLISHED_DESIGNS
 from benchmarks import survival
 
 HEADER = ("Curve", "Quantity", "Coverage", "In the worst cell")
@@ -16,7 +17,7 @@ RUNS = 200
 def run() -> Iterator[tuple[str, ...]]:
     for truth in ("log-logistic", "nec"):
         covered = defaultdict(list)
-        for design, slope, control in product(survival.DESIGNS, (3, 5, 10), (0.95, 0.9, 0.85)):
+        for design, slope, control in product(PUBLISHED_DESIGNS, (3, 5, 10), (0.95, 0.9, 0.85)):
             data = survival.tests(truth, design, slope, control, RUNS)
             estimates = assaystat.dose(data, by="test", model=[truth], ec=[10, 50])["estimates"]
             for quantity, value in survival.curve(truth, slope, control).values.items():
