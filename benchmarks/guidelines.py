@@ -49,7 +49,7 @@ CURVES = {
     "moderate": KnownCurve(lambda x: 1 / (1 + x**3)),
     "steep": KnownCurve(lambda x: 1 / (1 + x**8)),
     "plateau": KnownCurve(lambda x: 0.35 + 0.65 / (1 + (1.5 * x) ** 3)),
-    # Brain and Cousens' curve, with a peak a quarter above the control.
+    # Brain and Cousens' curve, with a peak 41% above the control.
     "hormesis": KnownCurve(lambda x: (1 + 2 * x) / (1 + 5 * x**3), survival=False),
     "constant CV": KnownCurve(lambda x: 1 / (1 + x**3), constant_cv=True, survival=False),
 }
