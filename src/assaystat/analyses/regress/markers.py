@@ -1,0 +1,159 @@
+"""What a regression says of each marker: its count, its effect, and its results when alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from assaystat.core.arrays import cross_tabulate, distinct_rows
+from assaystat.core.counts import Counts
+from assaystat.core.options import named
+from assaystat.core.result import Axis, Chart, Mark, Note, Panel, Points, Result, Rule, Table
+from assaystat.core.wording import counted, listed, percent, shortened
+from assaystat.models.categories import position
+from assaystat.models.regression.genotypes import MOST_MARKERS, OTHERS, Genotypes, ShareAbove
+
+_RARE = 5  # isolates: even 4 of 4 resistant leaves a 95% lower limit under a half
+_MOST_NAMED = 8
+_MOST_COMBINATIONS = 15
+_LONGEST_LABEL = 56
+
+
+@dataclass(frozen=True)
+class MarkerFindings:
+    """`results` and `cutoff` are on the working scale."""
+
+    genotypes: Genotypes
+    results: Counts
+    cutoff: float | None
+
+    def alone(self, code: int) -> tuple[int, ShareAbove]:
+        own = self.results[self.genotypes.codes == code]
+        above = ShareAbove(0, 0) if self.cutoff is None else ShareAbove.of(own, self.cutoff)
+        return int(own.total), above
+
+
+def with_markers(result: Result, found: Sequence[MarkerFindings]) -> Result:
+    if not found:
+        return result
+    table = Table(
+        "markers",
+        "Markers",
+        partial(_table, found, result.tables),
+        "`alone` counts the isolates with no other marker, and `share_above` is their share beyond "
+        "the cut-off. Effects are against no marker, with the other markers held fixed.",
+        main=True,
+    )
+    charts = [
+        Chart(
+            "combinations" + f"_{at + 1}" * bool(at),
+            f"The commonest combinations in {each.genotypes.coding.column}",
+            partial(_chart, each),
+            "Areas follow each combination's share of results. Its number of isolates is in brackets.",
+        )
+        for at, each in enumerate(found)
+        if each.results.scale.kind != "value"
+    ]
+    return replace(
+        result,
+        notes=(*result.notes, *[*_notes(each) for each in found]),
+        tables=(*result.tables, table),
+        charts=(*charts, *result.charts),
+    )
+
+
+def _table(found: Sequence[MarkerFindings], tables: Sequence[Table]) -> pl.DataFrame:
+    rows = []
+    for each in found:
+        genotypes, coding = each.genotypes, each.genotypes.coding
+        for code, name in enumerate(genotypes.names, 1):
+            alone, above = each.alone(code)
+            term = coding.name(code) if code <= genotypes.fitted else None
+            rows.append((name, genotypes.isolates[code - 1], alone, above.share, term))
+    schema = {"marker": str, "n": int, "alone": int, "share_above": float, "term": str}
+    table = pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+    by_name = {each.name: each for each in tables}
+    effects = by_name.get("fold_changes", by_name["estimates"]).frame
+    effect = "fold_change" if "fold_changes" in by_name else "difference"
+    effects = effects.select("term", "relation", pl.col("estimate").alias(effect), "lower", "upper")
+    return table.join(effects, "term", "left", maintain_order="left").drop("term")
+
+
+def _notes(found: MarkerFindings) -> Iterator[Note]:
+    genotypes, column = found.genotypes, found.genotypes.coding.column
+    names, (without, _) = genotypes.names, found.alone(0)
+    yield Note("answer", f'Markers in "{column}": {len(names):,}. {_alone(found, 0)}')
+    common = [code for code, n in enumerate(genotypes.isolates, 1) if n >= _RARE]
+    shown = sorted(common, key=lambda code: -np.nan_to_num(found.alone(code)[1].share))
+    yield from (Note("answer", _alone(found, code)) for code in sorted(shown[:_MOST_NAMED]))
+    if len(names) > (given := len(shown[:_MOST_NAMED])):
+        yield Note("answer", f"The markers table has {counted(len(names) - given, 'more marker')}.")
+    if not without:
+        text = "No isolate is without markers, so each effect compares carriers of other markers."
+        yield Note("warning", text)
+    if genotypes.linked:
+        text = "These always occur together, so each set has one joint effect"
+        yield Note("warning", f"{text}: {_some(genotypes.linked)}.")
+    if rare := names[len(common) : genotypes.fitted]:
+        yield Note(
+            "warning",
+            f"In fewer than {_RARE} isolates, so their effects are rough: {_some(rare)}. They stay "
+            "in the model, so that no other marker takes the credit.",
+        )
+    if pooled := names[genotypes.fitted :]:
+        yield Note(
+            "warning",
+            f'A column may have {MOST_MARKERS} terms, so the rarest {len(pooled):,} share "{OTHERS}". '
+            f"Choose those that bear on this drug with {named('marker')}.",
+        )
+
+
+def _alone(found: MarkerFindings, code: int) -> str:
+    genotypes, (alone, above) = found.genotypes, found.alone(code)
+    if not code:
+        text = f"No marker: {counted(alone, 'isolate')}"
+    else:
+        isolates = counted(genotypes.isolates[code - 1], "isolate")
+        text = f"{genotypes.name(code)}: {isolates}, {f'alone in {alone:,}' if alone else 'never alone'}"
+    if found.cutoff is None or not above.known:
+        return f"{text}."
+    return (
+        f"{text}; {above.above:,} of {above.known:,} ({percent(above.share)}) "
+        f"{found.results.scale.beyond(found.cutoff)}."
+    )
+
+
+def _some(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return listed([*names[:_MOST_NAMED], *[f"{rest:,} more"] * (rest > 0)])
+
+
+def _chart(found: MarkerFindings) -> list[Panel]:
+    genotypes, results, scale = found.genotypes, found.results, found.results.scale
+    first, result = distinct_rows(results.low, results.high)
+    low, high = results.low[first], results.high[first]
+    codes, sizes = np.array(genotypes.commonest(results.count, _MOST_COMBINATIONS)).T
+    shape = len(genotypes.combinations), len(first)
+    shares = cross_tabulate(genotypes.codes, result, results.count, shape)[codes] / sizes[:, None]
+    bins = position(low, high)
+    order = np.lexsort((shares @ bins, codes > 0))
+    row, at = np.nonzero(shares := shares[order])
+    x, y, weight = scale.place(bins[at] - 0.5), -1.0 * row, shares[row, at]
+    under, over = scale.ascending(np.isinf(low[at]), np.isinf(high[at]))
+    exact = ~(under | over)
+    marks: list[Mark] = [
+        Points(x[exact], y[exact], weight[exact], label="exact"),
+        Points(x[under], y[under], weight[under], "down", label="at or below", colour="muted"),
+        Points(x[over], y[over], weight[over], "up", label="beyond the panel", colour="fit"),
+    ]
+    if found.cutoff is not None:
+        edge = float(scale.place(np.array(found.cutoff)))
+        marks.append(Rule("x", edge, label="cut-off", colour="cutoff"))
+    ticks = {
+        -float(place): f"{shortened(genotypes.name(codes[each]), _LONGEST_LABEL)} ({sizes[each]:,})"
+        for place, each in enumerate(order)
+    }
+    axis = scale.axis(np.arange(bins.min(), bins.max() + 1))
+    return [Panel(axis, Axis(ticks=ticks, limits=(0.3 - len(codes), 0.7)), marks)]

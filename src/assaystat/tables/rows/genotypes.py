@@ -1,0 +1,96 @@
+"""A column of lists of markers: whether it is one, and which isolates were sequenced."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from assaystat.core.arrays import Flags
+from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listing
+from assaystat.tables.columns.roles import Role, containing
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.values import markers
+
+type Blank = Literal["none", "missing"]
+
+_GENOTYPE = Role("on", "the markers", (containing("(?:determinant|genotype|gene|mutation)s?"),))
+
+
+@dataclass(frozen=True)
+class MarkerColumn:
+    """`lists` holds the markers of each of the column's values, or None if not sequenced."""
+
+    column: str
+    lists: Sequence[Sequence[str] | None]
+    notes: tuple[Note, ...]
+
+    def unsequenced(self, rows: Rows) -> Flags:
+        return np.array([each is None for each in self.lists])[rows.codes[self.column]]
+
+
+def lists_markers(rows: Rows, column: str) -> bool:
+    """Whether names of genes recur in different lists, or stand beside "not sequenced"."""
+    if rows.is_numeric(column):
+        return False
+    cells = [*dict.fromkeys(rows.columns[column].labels)]
+    lists = {frozenset(each) for each in markers.marker_lists(cells).values()}
+    names = Counter(name for each in lists for name in each)
+    several, recur = any(len(each) > 1 for each in lists), max(names.values(), default=0) > 1
+    headed = _GENOTYPE.rank(column) is not None
+    if markers.mostly_genes(names):
+        unsequenced = any(markers.says_unsequenced(cell) and " " in cell for cell in cells)
+        return recur or unsequenced or (several and headed)
+    # "Type 1" and "Type 2" share a word too, but it never stands alone.
+    return headed and any(len(one) == 1 and names[min(one)] > 1 for one in lists)
+
+
+def read_markers(
+    rows: Rows, column: str, blank: Blank | None, wanted: Sequence[str], blanks_are: str
+) -> MarkerColumn:
+    """With `wanted`, only markers that begin so. `blanks_are` follows "12 isolates"."""
+    cells, codes = rows.columns[column].labels, rows.codes[column]
+    lists = markers.marker_lists(cells)
+    names = sorted({*each for each in lists.values()})
+    if markers.mostly_genes(names):
+        remarks = [
+            cell in lists and " " in cell and not any(map(markers.looks_like_gene, lists[cell]))
+            for cell in cells
+        ]
+        problem = 'names no gene. Write "none" or "not sequenced" if it means one of those'
+        rows.refuse(np.array(remarks)[codes], column, problem)
+    starts = tuple(each.lower() for each in wanted)
+    for start in starts:
+        if not any(name.lower().startswith(start) for name in names):
+            problem = f'none in "{column}" begins with "{start}". It has {listing(names, 30)}.'
+            raise InputError(f"{named('marker')}: {problem}", "marker")
+
+    notes: tuple[Note, ...] = ()
+    if blanks := rows.count @ np.array([*map(markers.is_blank, cells)])[codes]:
+        subject = f"{counted(blanks, 'isolate')} {blanks_are}"
+        blank = blank or _meaning_of_blank(cells, subject)
+        meaning = "having no marker" if blank == "none" else "not sequenced"
+        notes = (Note("answer", f"Taken as {meaning}: {subject}."),)
+
+    def carried(cell: str) -> list[str] | None:
+        if markers.says_unsequenced(cell) or (markers.is_blank(cell) and blank != "none"):
+            return None
+        return [name for name in lists.get(cell, ()) if name.lower().startswith(starts or "")]
+
+    return MarkerColumn(column, [*map(carried, cells)], notes)
+
+
+def _meaning_of_blank(cells: Sequence[str], subject: str) -> Blank:
+    """A column that spells out just one of the two meanings leaves the other to its blanks."""
+    none, unsequenced = (any(map(s, cells)) for s in (markers.says_none, markers.says_unsequenced))
+    if none != unsequenced:
+        return "missing" if none else "none"
+    raise InputError(
+        f"Were the {subject} sequenced? If so, and no marker was found, give "
+        f"{named('blank', 'none')}. If not, give {named('blank', 'missing')}.",
+        "blank",
+    )
