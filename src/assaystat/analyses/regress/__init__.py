@@ -11,10 +11,11 @@ from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.analyses.measured import measured_columns
 from assaystat.core.errors import InputError
-from assaystat.core.options import Header, Label, Pairs, Within, named
+from assaystat.core.options import Data, Header, Label, Pairs, Within, named
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.regress.charts import charts_of
 lazy from assaystat.analyses.regress.fit import RegressionFit
+lazy from assaystat.analyses.regress.markers import with_markers
 lazy from assaystat.analyses.regress.read import (
     censored_at_disk,
     design_of,
@@ -29,10 +30,13 @@ lazy from assaystat.analyses.regress.wording import methods, notes
 lazy from assaystat.core.result import Deferred, Result
 lazy from assaystat.core.scale import Scale
 lazy from assaystat.models.regression.fit import RegressionSample
+lazy from assaystat.models.regression.genotypes import Genotypes
 lazy from assaystat.models.regression.study import RegressionSettings, RegressionStudy
+lazy from assaystat.tables.columns.genotype_file import JOINED, with_genotypes
 lazy from assaystat.tables.columns.layout import find_measurements, layout_around
 lazy from assaystat.tables.columns.roles import TIME
 lazy from assaystat.tables.files.source import open_table
+lazy from assaystat.tables.rows.genotypes import marker_columns
 lazy from assaystat.tables.rows.lone import lone_values
 lazy from assaystat.tables.rows.measured import read_values
 lazy from assaystat.tables.rows.measurements import read_measurements
@@ -47,7 +51,7 @@ _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluste
 def regress(
     data: shared.TableOption,
     *,
-    on: Annotated[Sequence[str], Header(or_typed=True), Label("Factors")],
+    on: Annotated[Sequence[str], Header(or_typed=True), Label("Factors")] = (),
     mic: shared.Mic = None,
     zone: shared.Zone = None,
     value: shared.ColumnName = None,
@@ -55,6 +59,10 @@ def regress(
     drug: shared.DrugName = None,
     reference: Pairs = (),
     factor: shared.ColumnNames = (),
+    genotypes: Data | None = None,
+    isolate: shared.ColumnName = None,
+    marker: Sequence[str] = (),
+    blank: Annotated[Literal["none", "missing"] | None, Label("A blank genotype")] = None,
     errors: Literal["normal", "logistic", "extreme", "t"] = "normal",
     t_df: Annotated[float, Within(1, 1_000), Label("Degrees of freedom")] = 4,
     cluster: shared.Cluster = None,
@@ -85,6 +93,10 @@ def regress(
         value: Column of measured values with detection limits, in place of MICs or zones.
         reference: COLUMN=LEVEL, the level that the others are compared with. May be repeated.
         factor: Take this column's numbers as levels. May be repeated.
+        genotypes: A second table of each isolate's markers, such as AMRFinderPlus writes.
+        isolate: Column of the ids that join the genotypes, if their values do not make it plain.
+        marker: Use only the markers whose names begin so, such as gyrA or qnr. May be repeated.
+        blank: Whether an isolate with no genotype given has no marker, or was not sequenced.
         errors: The distribution of the errors.
         t_df: The degrees of freedom of t errors.
         cluster: Column of hospitals or patients whose results are not independent.
@@ -100,6 +112,8 @@ def regress(
         one_of = f"{named('mic')}, {named('zone')} and {named('value')}"
         raise InputError(f"Give only one of {one_of}.", "value")
     source = open_table(data, sheet, encoding, fill_down, as_written)
+    if genotypes is not None:
+        source, on = with_genotypes(source, genotypes, isolate), [*on, JOINED]
     if value:
         layout = layout_around(source, source.column(value, "value"), sign, drug, count)
     else:
@@ -122,9 +136,15 @@ def regress(
     rows = tally_results(
         layout, [*layout.columns, *columns, *clusters], where, by, pool_species or bool(value)
     )
+    listed = [c for c in columns if c not in as_levels]
+    markers = marker_columns(rows, listed, blank, marker, genotypes is not None)
 
     def analyse(group: Rows) -> Result:
-        variables = [read_variable(group, column, column in as_levels) for column in columns]
+        variables = [
+            read_variable(group, column, column in as_levels)
+            for column in columns
+            if column not in markers
+        ]
         if value:
             results = read_values(group, layout.value, layout.sign, log)
         else:
@@ -136,17 +156,28 @@ def regress(
         grouping = [Variable.levels(group, column) for column in clusters]
         missing = {f'with no "{v.column}"': np.isnan(v.values) for v in (*variables, *grouping)}
         lone = lone_values(group, variables)
-        used, account = group.usable(results.left_out, missing | lone.left_out)
+        unsequenced = {f'not sequenced ("{c}")': m.unsequenced(group) for c, m in markers.items()}
+        used, account = group.usable({**results.left_out, **unsequenced}, missing | lone.left_out)
         response, variables = censored_at_disk(results[used]), [v.take(used) for v in variables]
-        design = design_of(variables, factors, references, response.count)
+        carried = [
+            Genotypes(c, m.lists, group.codes[c][used], response.count) for c, m in markers.items()
+        ]
+        design = design_of(variables, factors, references, response.count, carried)
         values = {v.column: v.values for v in variables}
+        values |= {each.coding.column: each.codes.astype(float) for each in carried}
         codes = cluster_codes(grouping[0], used) if grouping else None
         sample = RegressionSample(
             design.matrix(values, len(response)), response, codes, bool(random)
         )
         study = RegressionStudy(sample, design, values, settings)
-        said = (*notes(study), *lone.notes, *results.notes, account)
-        return Result(
+        said = (
+            *notes(study),
+            *lone.notes,
+            *results.notes,
+            *[*m.notes for m in markers.values()],
+            account,
+        )
+        result = Result(
             f"Censored regression: {drug}" if drug else "Censored regression",
             said,
             tables_of(study, find_groups(design, predict), edge, compare),
@@ -154,6 +185,7 @@ def regress(
             methods(study, min(clusters, default=None)),
             fits={"": Deferred(partial(RegressionFit.of, study))},
         )
+        return with_markers(result, study, carried, edge)
 
     taken = {"value": layout.value, "sign": layout.sign, "count": layout.count}
     return from_source(each_group(by, rows, analyse), table, taken if value else layout.taken)

@@ -14,6 +14,7 @@ from assaystat.core.result import Axis, Chart, Mark, Note, Panel, Points, Result
 from assaystat.core.wording import counted, listed, percent, shortened
 from assaystat.models.categories import position
 from assaystat.models.regression.genotypes import MOST_MARKERS, OTHERS, Genotypes, ShareAbove
+from assaystat.models.regression.study import RegressionStudy
 
 _RARE = 5  # isolates: even 4 of 4 resistant leaves a 95% lower limit under a half
 _MOST_NAMED = 8
@@ -35,9 +36,14 @@ class MarkerFindings:
         return int(own.total), above
 
 
-def with_markers(result: Result, found: Sequence[MarkerFindings]) -> Result:
-    if not found:
+def with_markers(
+    result: Result, study: RegressionStudy, genotypes: Sequence[Genotypes], edge: float | None
+) -> Result:
+    if not genotypes:
         return result
+    results = study.results.working()
+    cutoff = 0.5 - edge if edge is not None and study.scale.zones else edge
+    found = [MarkerFindings(each, results, cutoff) for each in genotypes]
     table = Table(
         "markers",
         "Markers",
@@ -51,7 +57,7 @@ def with_markers(result: Result, found: Sequence[MarkerFindings]) -> Result:
             "combinations" + f"_{at + 1}" * bool(at),
             f"The commonest combinations in {each.genotypes.coding.column}",
             partial(_chart, each),
-            "Areas follow each combination's share of results. Its number of isolates is in brackets.",
+            "Areas are shares of each row, whose number of isolates is in brackets.",
         )
         for at, each in enumerate(found)
         if each.results.scale.kind != "value"
@@ -105,8 +111,8 @@ def _notes(found: MarkerFindings) -> Iterator[Note]:
     if pooled := names[genotypes.fitted :]:
         yield Note(
             "warning",
-            f'A column may have {MOST_MARKERS} terms, so the rarest {len(pooled):,} share "{OTHERS}". '
-            f"Choose those that bear on this drug with {named('marker')}.",
+            f'A column may have {MOST_MARKERS} terms, so the rarest {len(pooled):,} share '
+            f'"{OTHERS}". Choose those that bear on this drug with {named("marker")}.',
         )
 
 
@@ -116,7 +122,7 @@ def _alone(found: MarkerFindings, code: int) -> str:
         text = f"No marker: {counted(alone, 'isolate')}"
     else:
         isolates = counted(genotypes.isolates[code - 1], "isolate")
-        text = f"{genotypes.name(code)}: {isolates}, {f'alone in {alone:,}' if alone else 'never alone'}"
+        text = f"{genotypes.name(code)}: {isolates}, alone in {alone:,}"
     if found.cutoff is None or not above.known:
         return f"{text}."
     return (

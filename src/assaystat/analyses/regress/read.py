@@ -14,6 +14,7 @@ from assaystat.core.options import named
 from assaystat.core.scale import DISK, Scale
 from assaystat.core.wording import listing
 from assaystat.models.design import Coding, Interaction, LinearDesign
+from assaystat.models.regression.genotypes import Genotypes
 from assaystat.tables.columns.roles import TIME
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
@@ -87,8 +88,10 @@ def design_of(
     factors: Sequence[Interaction],
     references: Mapping[str, str],
     count: Floats,
+    genotypes: Sequence[Genotypes],
 ) -> LinearDesign:
     codings = {each.column: _coding(each, references.get(each.column), count) for each in variables}
+    codings |= {each.coding.column: each.coding for each in genotypes}
     design = LinearDesign(codings, factors)
     if design.width > MOST_TERMS or design.width * len(count) > MOST_CELLS:
         widest = max(codings, key=lambda column: len(codings[column].levels))

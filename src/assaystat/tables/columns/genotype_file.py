@@ -6,13 +6,13 @@ from dataclasses import replace
 import polars as pl
 
 from assaystat.core.errors import InputError
-from assaystat.core.options import named
+from assaystat.core.options import Data, named
 from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.first_rows import first_rows
 from assaystat.tables.columns.roles import ISOLATE, Role, containing
 from assaystat.tables.files.cells import SeriesByName
 from assaystat.tables.files.shape import as_text
-from assaystat.tables.files.source import Source, reading
+from assaystat.tables.files.source import Source, open_table, reading
 from assaystat.tables.spelling import NO_LABEL, fold, tidy
 from assaystat.tables.values import markers
 
@@ -28,11 +28,12 @@ _NAME = Role("genotypes", "the isolates' ids", ("name", *ISOLATE.patterns, "samp
 _NOT_RESISTANCE = ("virulence", "stress")
 
 
-def with_genotypes(source: Source, genotypes: Source, isolate: str | None) -> Source:
-    """The table with a column `JOINED` of lists, blank for an isolate that `genotypes` lacks."""
+def with_genotypes(source: Source, data: Data, isolate: str | None) -> Source:
+    """The table with a column `JOINED` of lists, blank for an isolate that `data` lacks."""
     if JOINED in map(fold, source.columns):
         problem = f'{source.name} already has a column "{JOINED}". Rename it.'
         raise InputError(f"{named('genotypes')}: {problem}", "genotypes")
+    genotypes = open_table(data, as_written=True)
     lists = _lists_by_isolate(genotypes, isolate)
     key = source.column(isolate, "isolate") if isolate else _column_of_ids(source, lists)
     with reading(source.name):

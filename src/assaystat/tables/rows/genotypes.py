@@ -12,6 +12,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listing
+from assaystat.tables.columns.genotype_file import JOINED
 from assaystat.tables.columns.roles import Role, containing
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values import markers
@@ -33,7 +34,22 @@ class MarkerColumn:
         return np.array([each is None for each in self.lists])[rows.codes[self.column]]
 
 
-def lists_markers(rows: Rows, column: str) -> bool:
+def marker_columns(
+    rows: Rows, columns: Sequence[str], blank: Blank | None, wanted: Sequence[str], joined: bool
+) -> dict[str, MarkerColumn]:
+    """Those of the columns that list markers. `joined` says that one came from a second table."""
+    found = {}
+    for column in columns:
+        if (second := joined and column == JOINED) or _lists_markers(rows, column):
+            found[column] = _read(rows, column, blank, wanted, second)
+    if (wanted or blank) and not found:
+        option = "marker" if wanted else "blank"
+        problem = f"no column in {named('on')} holds lists of markers"
+        raise InputError(f"{named(option)}: {problem}.", option)
+    return found
+
+
+def _lists_markers(rows: Rows, column: str) -> bool:
     """Whether names of genes recur in different lists, or stand beside "not sequenced"."""
     if rows.is_numeric(column):
         return False
@@ -49,10 +65,10 @@ def lists_markers(rows: Rows, column: str) -> bool:
     return headed and any(len(one) == 1 and names[min(one)] > 1 for one in lists)
 
 
-def read_markers(
-    rows: Rows, column: str, blank: Blank | None, wanted: Sequence[str], blanks_are: str
+def _read(
+    rows: Rows, column: str, blank: Blank | None, wanted: Sequence[str], joined: bool
 ) -> MarkerColumn:
-    """With `wanted`, only markers that begin so. `blanks_are` follows "12 isolates"."""
+    """With `wanted`, only markers that begin so."""
     cells, codes = rows.columns[column].labels, rows.codes[column]
     lists = markers.marker_lists(cells)
     names = sorted({*each for each in lists.values()})
@@ -71,8 +87,9 @@ def read_markers(
 
     notes: tuple[Note, ...] = ()
     if blanks := rows.count @ np.array([*map(markers.is_blank, cells)])[codes]:
-        subject = f"{counted(blanks, 'isolate')} {blanks_are}"
-        blank = blank or _meaning_of_blank(cells, subject)
+        how = "with no row among the genotypes" if joined else f'with a blank "{column}"'
+        subject = f"{counted(blanks, 'isolate')} {how}"
+        blank = blank or _meaning_of_blank(() if joined else cells, subject)
         meaning = "having no marker" if blank == "none" else "not sequenced"
         notes = (Note("answer", f"Taken as {meaning}: {subject}."),)
 
