@@ -1,0 +1,90 @@
+"""Firth's logistic regression, whose estimates stay finite where a factor separates the outcomes.
+
+    penalised log-likelihood = sum(y log p + (n - y) log(1 - p)) + log |X'WX| / 2
+
+Here W = n p (1 - p). Its score is the plain one after each row has gained half its leverage on
+either side. The information of those padded counts serves as the curvature, because the exact one
+costs as many times more as there are terms.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from assaystat.core.arrays import Floats, Integers
+from assaystat.numerics.chunks import chunks
+from assaystat.numerics.inference import invert
+from assaystat.numerics.newton import Derivatives, Optimum, maximise
+from assaystat.numerics.profile import find_limits
+from assaystat.numerics.tails import critical_value
+
+_REACH = 40  # standard errors, within which a limit is looked for
+_RIDGE = 1e-10  # keeps the information invertible on a step too far
+_CELLS = 2_000_000  # of the designs that are profiled at once
+
+
+@dataclass(frozen=True)
+class FirthLogistic:
+    design: Floats  # [rows, terms]
+    events: Floats
+    count: Floats
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        start = np.zeros((1, self.design.shape[1]))
+        return maximise(lambda at, _: self.derivatives(at), start, 1e-12)[0]
+
+    @cached_property
+    def padding(self) -> Floats:
+        """What each row gains on either side."""
+        return self._penalty(self.optimum.parameters[None] @ self.design.T)[1][0] / 2
+
+    def derivatives(self, parameters: Floats) -> Derivatives:
+        logit = parameters @ self.design.T
+        penalty, leverage = self._penalty(logit)
+        share, padded = (1 + np.tanh(logit / 2)) / 2, self.count + leverage
+        return (
+            logit @ self.events - np.logaddexp(0, logit) @ self.count + penalty,
+            (self.events + leverage / 2 - padded * share) @ self.design,
+            self._information(padded * share * (1 - share)),
+        )
+
+    def limits(self, terms: Integers) -> Floats:
+        """The 95% profile limits [2, terms] of the penalised likelihood."""
+        both, side = np.tile(terms, 2), np.repeat([-1.0, 1.0], len(terms))
+        parts = chunks(len(both), self.design.size, _CELLS)
+        return np.concatenate([self._limits(both[at], side[at]) for at in parts]).reshape(2, -1)
+
+    def _limits(self, terms: Integers, side: Floats) -> Floats:
+        best, width = self.optimum, self.design.shape[1]
+        order = (terms[:, None] + np.arange(width)) % width  # each one's own term comes first
+
+        def objective(at: Floats, members: Integers) -> Derivatives:
+            own, each = order[members], np.arange(len(members))[:, None]
+            loglik, gradient, information = self.derivatives(at[each, own.argsort(axis=1)])
+            turned = information[each[..., None], own[..., None], own[:, None]]
+            return loglik - best.loglik, gradient[each, own], turned
+
+        covariance = np.linalg.inv(best.information)[terms[:, None], order]
+        step = side[:, None] * covariance / np.sqrt(covariance[:, :1])
+        start, z = best.parameters[order], critical_value()
+        drop, far = np.full(len(terms), z**2 / 2), start[:, 0] + _REACH * step[:, 0]
+        members = np.arange(len(terms))
+        return find_limits(objective, members, start[:, 0], start + z * step, drop, far)[:, 0]
+
+    def _penalty(self, logit: Floats) -> tuple[Floats, Floats]:
+        """The penalty [batch] and the leverages [batch, rows]."""
+        weight = self.count * (1 - np.tanh(logit / 2) ** 2) / 4
+        information = self._information(weight)
+        spread = np.vecdot(self.design @ np.linalg.inv(information), self.design)
+        return np.linalg.slogdet(information)[1] / 2, weight * spread
+
+    def _information(self, weight: Floats) -> Floats:
+        return (self.design.T * weight[:, None]) @ self.design + self._filling
+
+    @cached_property
+    def _filling(self) -> Floats:
+        """A constant in the directions that are collinear, which so drop out of the penalty."""
+        aliased = invert(self.design.T @ self.design)[1]
+        return aliased @ aliased.T + _RIDGE * np.eye(len(aliased))
