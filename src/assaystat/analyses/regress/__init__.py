@@ -105,7 +105,7 @@ def regress(
             them as they are, and "auto" narrows them only where the fit would mislead.
         compare: Show the three usual shortcuts for censored results beside the right answer.
         predict: A group to predict, such as "age=41-60, los=5". May be repeated.
-        cutoff: Predict the share of results above this value.
+        cutoff: Give the odds and the share of results above this value.
         log: Regress the logarithm of the measured values.
     """
     if value and (mic or zone):
@@ -131,7 +131,7 @@ def regress(
         raise InputError(f'"{layout.value}" is the response, so it cannot be a factor.', "on")
     scale = Scale("value", 10 if log else None) if value else layout.scale
     edge = None if cutoff is None else edge_above(cutoff, scale)
-    settings = RegressionSettings(errors, t_df, range, seed)
+    settings = RegressionSettings(errors, t_df, range, seed, edge)
     by = table.each_column(by, "by")
     rows = tally_results(
         layout, [*layout.columns, *columns, *clusters], where, by, pool_species or bool(value)

@@ -5,22 +5,31 @@ from functools import partial
 
 import numpy as np
 
+from assaystat.analyses.regress.odds import above
 from assaystat.core.result import Axis, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
 from assaystat.models.categories import position
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.checks import quantile_residuals
 from assaystat.models.regression.panel_counts import panel_counts
 from assaystat.models.regression.study import RegressionStudy
+from assaystat.numerics.inference import Intervals
 
 _MOST_TERMS = 30
 _MOST_POINTS = 1_500
 
 
 def charts_of(study: RegressionStudy) -> tuple[Chart, ...]:
+    forests = []
+    if study.needs_odds and study.odds:
+        caption = f"For a result {above(study)}, with 95% intervals."
+        forests.append(Chart("odds", "Odds ratios", partial(_odds, study), caption))
+    if len(study.design.terms) > 1 and not study.unplaced:
+        caption = "With 95% intervals; a bound is open."
+        effects = Chart("forest", "Effects", partial(_effects, study), caption)
+        forests.insert(len(forests) * study.two_peaks, effects)
     if study.fit.scale_unknown:
-        return ()
+        return tuple(forests)
     found = [
-        Chart("forest", "Effects", partial(_forest, study), "With 95% intervals; a bound is open."),
         Chart(
             "residuals",
             "Residuals",
@@ -31,20 +40,30 @@ def charts_of(study: RegressionStudy) -> tuple[Chart, ...]:
     ]
     if study.scale.kind != "value":
         caption = "From the fit on the tested range."
-        found.insert(1, Chart("counts", "Results on each panel", partial(_counts, study), caption))
-    return tuple(found[len(study.design.terms) == 1 :])
+        found.insert(0, Chart("counts", "Results on each panel", partial(_counts, study), caption))
+    return (*forests, *found)
 
 
-def _forest(study: RegressionStudy) -> list[Panel]:
-    intervals, base = study.effects[1], study.scale.base
+def _effects(study: RegressionStudy) -> list[Panel]:
+    label = f"Fold change in {study.scale.kind}" if study.scale.base else "Difference"
+    return _forest(study, study.effects[1], study.scale.base, label)
+
+
+def _odds(study: RegressionStudy) -> list[Panel]:
+    return _forest(study, study.log_odds_ratios, math.e, "Odds ratio")
+
+
+def _forest(
+    study: RegressionStudy, intervals: Intervals, base: float | None, label: str
+) -> list[Panel]:
     shown = slice(1, _MOST_TERMS + 1)
     names = [term.name for term in study.design.terms[shown]]
     y = -np.arange(float(len(names)))
     values = np.array([intervals.estimate[shown], intervals.lower[shown], intervals.upper[shown]])
-    reach = 1.15 * np.abs(np.nan_to_num(values)).max() or 1.0
+    reach = 1.15 * np.abs(values[np.isfinite(values)]).max(initial=0) or 1.0
     bound = np.isnan(values[1]) != np.isnan(values[2])
     values[1:] = np.where(bound & np.isnan(values[1:]), [[-reach], [reach]], values[1:])
-    estimate, lower, upper = base ** np.clip(values, -30, 30) if base else values
+    estimate, lower, upper = base ** values.clip(-reach, reach).clip(-30, 30) if base else values
     marks: list[Mark] = [
         Rule("x", 1 if base else 0, colour="muted"),
         Segments(lower, y, upper, y),
@@ -54,7 +73,7 @@ def _forest(study: RegressionStudy) -> list[Panel]:
         marks.append(
             Segments(lower[bound], y[bound], upper[bound], y[bound], label="bound", colour="fit")
         )
-    x_axis = Axis(f"Fold change in {study.scale.kind}", "log") if base else Axis("Difference")
+    x_axis = Axis(label, "log") if base else Axis(label)
     y_axis = Axis(ticks=dict(zip(y.tolist(), names, strict=True)), limits=(y[-1] - 0.6, 0.6))
     return [Panel(x_axis, y_axis, marks)]
 

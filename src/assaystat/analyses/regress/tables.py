@@ -8,6 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows
+from assaystat.analyses.regress.odds import odds_table
 from assaystat.analyses.regress.read import PredictedGroup
 from assaystat.core.relation import relations_within
 from assaystat.core.result import Table
@@ -31,8 +32,9 @@ def tables_of(
             partial(_estimates, study),
             "With 95% limits. A level is compared with its factor's reference, and a "
             "number per unit.",
-            main=True,
+            main=not study.unplaced,
         ),
+        odds_table(study),
         Table("summary", "The fit", partial(_summary, study), main=True),
         Table(
             "tests",

@@ -1,17 +1,20 @@
 """The answer of a censored regression in plain words, and the methods paragraph."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from assaystat.core.arrays import Flags
+from assaystat.analyses.regress.odds import above, cutoff_notes, odds_method, share_above
+from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, number, p_equals, percent
 from assaystat.models.design import Coding
+from assaystat.models.regression.fit import CensoredFit
 from assaystat.models.regression.study import MISFIT, RegressionStudy
-from assaystat.numerics.inference import leans_on
+from assaystat.numerics.inference import Intervals, leans_on
 from assaystat.numerics.tails import LEVEL
 
 _MOST_EFFECTS = 8
@@ -20,6 +23,8 @@ _MOST_NAMES = 8
 
 def notes(study: RegressionStudy) -> Iterator[Note]:
     yield from (Note("answer", text) for text in _answer(study))
+    if study.needs_odds:
+        yield from cutoff_notes(study)
     yield from (Note("warning", text) for text in _warnings(study))
     if references := [
         each.name(each.reference) for each in study.design.codings.values() if each.labels
@@ -32,39 +37,103 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
     results = fit.sample.results
     censored = results.count @ np.isinf(results.high - results.low)
     sample = f"{counted(fit.n, 'result')}, {percent(float(censored) / fit.n)} censored"
-    if fit.scale_unknown:
+    has_odds = study.needs_odds and study.odds is not None
+    if has_odds and (study.unplaced or study.two_peaks):
+        yield from _odds(study)
+        if not study.fit.scale_unknown:
+            yield from _wild_type(study)
+        if study.unplaced:
+            yield f"No effect on the {kind} itself has a size ({sample}): {_why_no_scale(study)}."
+        else:
+            yield (
+                f"The results have two peaks ({sample}), so no one shift of the {kind} describes "
+                "them. The table of effects blends the two."
+            )
+        if study.narrowed:
+            yield _narrowing(study)
+        return
+    if study.unplaced:
         yield f"No effect's size can be estimated ({sample}): {_why_no_scale(study)}."
         yield from _directions(study)
         return
-    relations, intervals = study.effects
+    if clear := _clear(study, fit, study.effects[1]):
+        yield (
+            f"The {kind} varies with {_factors(study, clear)} ({sample}). With the other factors "
+            "held fixed:"
+        )
+        yield from _strongest(clear, study.effects[1], partial(_effect, study))
+    else:
+        yield f"No factor clearly shifts the {kind} ({sample})."
+    if study.narrowed:
+        yield _narrowing(study)
+    if has_odds:
+        yield from _odds(study)
+
+
+def _clear(study: RegressionStudy, fit: CensoredFit, intervals: Intervals) -> list[int]:
+    """One of many levels stands out by chance too often, so the factor has to matter as a whole."""
     terms = study.design.terms
-    # One of many levels stands out by chance too often, so the factor has to matter as a whole.
-    doubtful = {
-        factor
-        for factor in study.design.factors
-        if fit.wald(np.array([term.factor == factor for term in terms])).p_value >= LEVEL
-    }
-    clear = [
+    own = {f: np.array([term.factor == f for term in terms]) for f in study.design.factors}
+    doubtful = {f for f, its in own.items() if its.sum() > 1 and fit.wald(its).p_value >= LEVEL}
+    return [
         at
         for at in range(1, len(terms))
         if (intervals.lower[at] > 0 or intervals.upper[at] < 0) and terms[at].factor not in doubtful
     ]
-    if not clear:
-        yield f"No factor clearly shifts the {kind} ({sample})."
-    else:
-        factors = dict.fromkeys(":".join(terms[at].factor) for at in clear)
+
+
+def _factors(study: RegressionStudy, chosen: list[int]) -> str:
+    return listed(dict.fromkeys(":".join(study.design.terms[at].factor) for at in chosen))
+
+
+def _strongest(clear: list[int], intervals: Intervals, say: Callable[[int], str]) -> Iterator[str]:
+    strongest = sorted(clear, key=lambda at: np.nan_to_num(intervals.p_value[at]))[:_MOST_EFFECTS]
+    yield from map(say, sorted(strongest))
+    if len(clear) > len(strongest):
+        yield f"The table has {counted(len(clear) - len(strongest), 'further clear effect')}."
+
+
+def _odds(study: RegressionStudy) -> Iterator[str]:
+    assert study.odds
+    odds = f"odds of a result {above(study)}"
+    if clear := _clear(study, study.odds.fit, study.log_odds_ratios):
         yield (
-            f"The {kind} varies with {listed(factors)} ({sample}). With the other factors "
-            "held fixed:"
+            f"The {odds} vary with {_factors(study, clear)} ({share_above(study)}). With the "
+            "other factors held fixed:"
         )
-        strongest = sorted(clear, key=lambda at: np.nan_to_num(intervals.p_value[at]))[
-            :_MOST_EFFECTS
-        ]
-        yield from (_effect(study, at, relations[at]) for at in sorted(strongest))
-        if len(clear) > len(strongest):
-            yield f"The table has {counted(len(clear) - len(strongest), 'further clear effect')}."
-    if study.narrowed:
-        yield _narrowing(study)
+        yield from _strongest(clear, study.log_odds_ratios, partial(_odds_ratio, study))
+    else:
+        yield f"No factor clearly changes the {odds} ({share_above(study)})."
+
+
+def _odds_ratio(study: RegressionStudy, at: int) -> str:
+    logs = study.log_odds_ratios
+    values = np.array([logs.estimate[at], logs.lower[at], logs.upper[at]])
+    estimate, lower, upper = _ratios(math.e, values)
+    return f"{_subject(study, at)}: {estimate} times the odds (95% interval {lower} to {upper})."
+
+
+def _wild_type(study: RegressionStudy) -> Iterator[str]:
+    """What moves the susceptible peak, and where the share beyond it goes the other way."""
+    wild, logs = study.wild_type, study.log_odds_ratios
+    if wild is None or wild.unplaced or not (clear := _clear(wild, wild.fit, wild.effects[1])):
+        return
+
+    def say(at: int) -> str:
+        shift, text = wild.effects[1].estimate[at], _effect(wild, at)
+        if not shift * logs.estimate[at] < 0:
+            return text
+        moves, share = ("falls", "rises") if shift < 0 else ("rises", "falls")
+        if logs.lower[at] > 0 or logs.upper[at] < 0:
+            return (
+                f"{text} The two move in opposite ways: the wild type's {study.scale.kind} {moves} "
+                f"while the share {above(study)} {share}."
+            )
+        return f"{text} The share {above(study)} leans the opposite way. {_odds_ratio(study, at)}"
+
+    side = above(study) if study.scale.zones else f"not {above(study)}"
+    yield f"Within the wild type, the results {side}:"
+    yield from _strongest(clear, wild.effects[1], say)
 
 
 def _directions(study: RegressionStudy) -> Iterator[str]:
@@ -82,9 +151,8 @@ def _directions(study: RegressionStudy) -> Iterator[str]:
             yield f"The {study.scale.kind} {how} all the same ({p_equals(test.p_value)})."
 
 
-def _effect(study: RegressionStudy, at: int, relation: str) -> str:
-    term, intervals, scale = study.design.terms[at], study.effects[1], study.scale
-    codings = study.design.codings
+def _subject(study: RegressionStudy, at: int) -> str:
+    term, codings = study.design.terms[at], study.design.codings
     if len(term.factor) > 1:
         subject = f"{term.name}, beyond the separate effects"
     elif codings[term.factor[0]].labels:
@@ -95,10 +163,24 @@ def _effect(study: RegressionStudy, at: int, relation: str) -> str:
     partners = {c for f in study.design.factors if set(f) > set(term.factor) for c in f}
     if others := sorted(partners - set(term.factor)):
         subject += f", where {listed(f'{c} is {_held_at(codings[c])}' for c in others)}"
+    return subject
+
+
+def _ratios(base: float, logs: Floats) -> list[str]:
+    """With enough digits to tell the first from 1."""
+    digits = 3 + max(0, min(5, -1 - math.floor(math.log10(abs(logs[0]) or 1))))
+    return [
+        "beyond the panel" if math.isinf(log) else number(base ** min(log, 99), digits)
+        for log in logs
+    ]
+
+
+def _effect(study: RegressionStudy, at: int) -> str:
+    (relations, intervals), scale = study.effects, study.scale
+    subject, relation = _subject(study, at), relations[at]
     values = np.array([intervals.estimate[at], intervals.lower[at], intervals.upper[at]])
     if scale.base:
-        digits = 3 + max(0, min(5, -1 - math.floor(math.log10(abs(values[0])))))
-        estimate, lower, upper = (number(scale.base ** min(v, 99), digits) for v in values)
+        estimate, lower, upper = _ratios(scale.base, values)
         size = f"{estimate} times the {scale.kind}"
     else:
         estimate, lower, upper = (number(value, 3) for value in values)
@@ -131,6 +213,8 @@ def _why_no_scale(study: RegressionStudy) -> str:
     results = study.fit.sample.results
     if np.isinf(results.high - results.low).all():
         return "every result is censored, so the spread is unknown"
+    if not study.fit.scale_unknown:
+        return "most results lie off the panel, so the distance between them is unknown"
     columns = listed(study.design.codings or ["the intercept"])
     return f"the scale goes to zero, because {columns} fit the results with no scatter left over"
 
@@ -152,12 +236,12 @@ def _warnings(study: RegressionStudy) -> Iterator[str]:
             "These terms are collinear or have no results, and cannot be told apart: "
             f"{names(aliased)}."
         )
-    if lost.any():
+    if lost.any() and not study.unplaced:
         yield (
             f"A group is wholly censored, so there is no finite estimate for {names(lost)}. Where "
             "the data set a one-sided 95% bound, that is given."
         )
-    if study.borrowed_scale:
+    if study.borrowed_scale and not study.unplaced:
         yield (
             "The shared range has too few classes to show the spread, so that was taken from the "
             "tested range. Directions and p-values hold, but the effects' sizes are rough."
@@ -185,4 +269,8 @@ def methods(study: RegressionStudy, cluster: str | None) -> str:
     if cluster:
         text += f"Standard errors are from the one-step jackknife over {cluster}, with t limits. "
     tests = "Wald" if cluster else "likelihood-ratio"
-    return text + f"Factors were tested by {tests} tests at the {LEVEL:.0%} level."
+    return (
+        text
+        + f"Factors were tested by {tests} tests at the {LEVEL:.0%} level."
+        + odds_method(study)
+    )

@@ -15,13 +15,12 @@ import numpy as np
 from assaystat.core.arrays import Floats, Integers
 from assaystat.numerics.chunks import chunks
 from assaystat.numerics.inference import invert
-from assaystat.numerics.newton import Derivatives, Optimum, maximise
-from assaystat.numerics.profile import find_limits
+from assaystat.numerics.newton import Derivatives, Objective, Optimum, maximise
+from assaystat.numerics.profile import climb, find_limits
 from assaystat.numerics.tails import critical_value
 
 _REACH = 40  # standard errors, within which a limit is looked for
 _RIDGE = 1e-10  # keeps the information invertible on a step too far
-_CELLS = 2_000_000  # of the designs that are profiled at once
 
 
 @dataclass(frozen=True)
@@ -53,12 +52,29 @@ class FirthLogistic:
     def limits(self, terms: Integers) -> Floats:
         """The 95% profile limits [2, terms] of the penalised likelihood."""
         both, side = np.tile(terms, 2), np.repeat([-1.0, 1.0], len(terms))
-        parts = chunks(len(both), self.design.size, _CELLS)
+        parts = chunks(len(both), self.design.size)
         return np.concatenate([self._limits(both[at], side[at]) for at in parts]).reshape(2, -1)
 
+    def ratios(self, terms: Integers) -> Floats:
+        """The penalised likelihood-ratio statistic for each term being zero."""
+        falls = []
+        for at in chunks(len(terms), self.design.size):
+            objective, best, step = self._profile(terms[at])
+            start = best - step * best[:, :1] / step[:, :1]
+            falls.append(climb(objective, start, np.arange(len(start)), 200)[1])
+        return np.maximum(-2 * np.concatenate(falls), 0)
+
     def _limits(self, terms: Integers, side: Floats) -> Floats:
+        objective, best, step = self._profile(terms)
+        step, z = side[:, None] * step, critical_value()
+        drop, far = np.full(len(terms), z**2 / 2), best[:, 0] + _REACH * step[:, 0]
+        members = np.arange(len(terms))
+        return find_limits(objective, members, best[:, 0], best + z * step, drop, far)[:, 0]
+
+    def _profile(self, terms: Integers) -> tuple[Objective, Floats, Floats]:
+        """With each term put first: the objective, its peak, and a step of one standard error."""
         best, width = self.optimum, self.design.shape[1]
-        order = (terms[:, None] + np.arange(width)) % width  # each one's own term comes first
+        order = (terms[:, None] + np.arange(width)) % width
 
         def objective(at: Floats, members: Integers) -> Derivatives:
             own, each = order[members], np.arange(len(members))[:, None]
@@ -67,11 +83,7 @@ class FirthLogistic:
             return loglik - best.loglik, gradient[each, own], turned
 
         covariance = np.linalg.inv(best.information)[terms[:, None], order]
-        step = side[:, None] * covariance / np.sqrt(covariance[:, :1])
-        start, z = best.parameters[order], critical_value()
-        drop, far = np.full(len(terms), z**2 / 2), start[:, 0] + _REACH * step[:, 0]
-        members = np.arange(len(terms))
-        return find_limits(objective, members, start[:, 0], start + z * step, drop, far)[:, 0]
+        return objective, best.parameters[order], covariance / np.sqrt(covariance[:, :1])
 
     def _penalty(self, logit: Floats) -> tuple[Floats, Floats]:
         """The penalty [batch] and the leverages [batch, rows]."""

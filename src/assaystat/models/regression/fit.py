@@ -28,6 +28,10 @@ class RegressionSample:
     cluster: Integers | None = None
     random: bool = False  # the clusters have a random intercept
 
+    def take(self, rows: Flags | Integers) -> RegressionSample:
+        cluster = None if self.cluster is None else np.unique_inverse(self.cluster[rows])[1]
+        return replace(self, design=self.design[rows], results=self.results[rows], cluster=cluster)
+
 
 @dataclass(frozen=True)
 class Coefficients:

@@ -11,9 +11,12 @@ import numpy as np
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models import distributions
 from assaystat.models.design import Interaction, LinearDesign
+from assaystat.models.ecoff.gaps import find_gaps
 from assaystat.models.regression import checks
 from assaystat.models.regression.fit import CensoredFit, RegressionSample
+from assaystat.models.regression.reach import panel_span, stretched, within_reach
 from assaystat.numerics.inference import Intervals, Test
+lazy from assaystat.models.regression.odds import Cutoff, OddsFit
 
 type Errors = Literal["normal", "logistic", "extreme", "t"]
 
@@ -27,6 +30,7 @@ class RegressionSettings:
     t_df: float = 4
     range: Literal["auto", "tested", "common"] = "auto"
     seed: int = 0
+    cutoff: float | None = None  # the edge that the user gave
 
     def distribution(self, errors: Errors) -> distributions.Distribution:
         if errors == "t":
@@ -98,15 +102,81 @@ class RegressionStudy:
 
     @cached_property
     def coefficients(self) -> tuple[list[str], Intervals]:
-        return self.fit.intervals(self.design.in_users_units())
+        return self._within_reach(self.design.in_users_units())
 
     @cached_property
     def effects(self) -> tuple[list[str], Intervals]:
         """The same, but within an interaction at a number's mean: the year 0 means nothing."""
         codings = self.design.codings
         if any(not codings[c].labels for f in self.design.factors if len(f) > 1 for c in f):
-            return self.fit.intervals(self.design.in_users_units(centred=True))
+            return self._within_reach(self.design.in_users_units(centred=True))
         return self.coefficients
+
+    @cached_property
+    def unplaced(self) -> bool:
+        """Whether the results cannot place the scale, so that no effect has a size."""
+        fit = self.fit
+        return fit.scale_unknown or stretched(fit.sample.results, fit.scale)
+
+    @cached_property
+    def two_peaks(self) -> bool:
+        """Whether the results have a gap that neither the factors nor the panel's ends explain."""
+        if self.scale.kind == "value" or self.fit.scale_unknown:
+            return False
+        rows, shares = self.typical_rows
+        counts = self.results.count[rows] if len(rows) == len(self.results) else shares * len(rows)
+        typical = replace(self.results[rows], count=counts).working()
+        return any(find_gaps(typical)) and self.shape.p_value < MISFIT
+
+    @cached_property
+    def needs_odds(self) -> bool:
+        """Whether a cut-off was given, or a shift of one curve leaves something unsaid."""
+        bounded = not {">", "<"}.isdisjoint(self.effects[0][1:])
+        asked = self.settings.cutoff is not None
+        return len(self.design.terms) > 1 and (asked or bounded or self.unplaced or self.two_peaks)
+
+    @cached_property
+    def cutoff(self) -> Cutoff | None:
+        if self.settings.cutoff is not None:
+            return Cutoff(self.settings.cutoff)
+        return Cutoff.found_in(self.results, self.lowest, self.highest)
+
+    @cached_property
+    def odds(self) -> OddsFit | None:
+        if self.cutoff is None:
+            return None
+        edge, results = self.cutoff.edge, self.results
+        below = results.high <= edge
+        divided = below.any() and (results.low[~below] >= edge).any()
+        return OddsFit(self.sample, edge) if divided else None
+
+    @cached_property
+    def log_odds_ratios(self) -> Intervals:
+        """For the terms of `effects`."""
+        if self.odds is None:
+            return Intervals(*np.full((5, len(self.design.terms)), np.nan))
+        return self.odds.intervals(self.design.in_users_units(centred=True).diagonal())
+
+    @cached_property
+    def wild_type(self) -> RegressionStudy | None:
+        """The same regression among the results on the susceptible side of the cut-off."""
+        if self.cutoff is None or self.odds is None:
+            return None
+        edge, results = self.cutoff.edge, self.results
+        own = results.low >= edge if self.scale.zones else results.high <= edge
+        values = {column: each[own] for column, each in self.values.items()}
+        return RegressionStudy(self.sample.take(own), self.design, values, self.settings)
+
+    def _within_reach(self, combinations: Floats) -> tuple[list[str], Intervals]:
+        """A term may move the results across the panel, but no further, over its column's range."""
+        # Values spread evenly span sqrt(12) sds. A longer range is owed to a few far values.
+        ranges = np.clip(np.ptp(self.sample.design, axis=0), 1, math.sqrt(12))
+        reach = panel_span(self.results) * combinations.diagonal() / ranges
+        # Where a number is zero, the intercept and its interactions' terms are no effects.
+        reach[np.count_nonzero(combinations, axis=1) > 1] = reach[0] = np.inf
+        if self.unplaced:
+            reach[:] = np.nan
+        return within_reach(*self.fit.intervals(combinations), reach)
 
     @cached_property
     def tests(self) -> dict[Interaction, Test]:
