@@ -21,13 +21,12 @@ lazy from assaystat.models.ecoff.estimator import EcoffSettings
 lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
+lazy from assaystat.tables.rows.labs import MOST_LABS, holds_distributions, likely_labs
 lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.spelling import fold
 lazy from assaystat.tables.values.cutoff import cutoff_bin
-
-_MOST_LABS = 1_000
 
 
 @analysis(Listing(RESISTANCE, 4, {"data": ["salmonella_ceftiofur.csv"]}, measured_columns))
@@ -64,7 +63,7 @@ def ecoff(
 
     Args:
         method: "auto" agrees best with EUCAST; "iterative" is ECOFFinder's method.
-        lab: Column of laboratories. Each is fitted apart, and their cut-offs are averaged.
+        lab: Column of laboratories, whose cut-offs are averaged. Found unless given, or "none".
         components: The t-mixture's number of components. Otherwise the best of 1 to 5.
         criterion: The criterion that chooses the t-mixture's number of components.
         penalty: The t-mixture's variance penalty: as its density has it, or as the R package does.
@@ -85,20 +84,33 @@ def ecoff(
     masses = (
         [cutoff_bin(each, layout.scale, "point_mass") for each in given] if point_mass else None
     )
-    lab = layout.source.column(lab, "lab") if lab else layout.lab
     by = layout.source.each_column(by, "by")
+    if lab is None:
+        column = layout.lab or likely_labs(layout.source, [*layout.columns, *by])
+    elif fold(lab) == "none" and lab not in layout.source.columns:
+        column = None
+    else:
+        column = layout.source.column(lab, "lab")
     rows = tally_results(
-        layout, [*layout.columns, *([lab] if lab else [])], where, by, pool_species
+        layout, [*layout.columns, *filter(None, [column or layout.lab])], where, by, pool_species
     )
+    sure = lab or layout.lab
+    lab = column if column and (sure or holds_distributions(rows, column, by)) else None
 
     def analyse(group: Rows) -> Result:
         names, codes = group.text(lab) if lab else ([], np.zeros(len(group), dtype=np.intp))
-        if len(names) > _MOST_LABS:
-            raise InputError(f'"{lab}" names more than {_MOST_LABS:,} laboratories.', "lab")
+        if len(names) > MOST_LABS:
+            raise InputError(f'"{lab}" names more than {MOST_LABS:,} laboratories.', "lab")
         results = read_measurements(group, layout, log2, pool_species, within=codes)
-        used, account = group.usable(results.left_out, {f'with no "{lab}"': codes < 0})
+        unnamed = {f'with no "{lab}"': codes < 0}
+        used, account = group.usable(results.left_out, unnamed)
         own = replace(settings, guessed_ends=results.guessed)
         study = EcoffStudy(results[used].working(), own, masses, names, codes[used])
+        if study.left_out:
+            unfit = used.copy()
+            unfit[used] = ~study.included
+            left_out = {**results.left_out, "from laboratories that break the rules": unfit}
+            account = group.account(left_out, unnamed)[1]
         return Result(
             f"ECOFF: {drug}" if drug else "ECOFF",
             (*notes(study), *results.notes, account),
@@ -108,4 +120,5 @@ def ecoff(
             fits={} if study.pooled.obstacle else {"": Deferred(study.pooled.mixture_as_read)},
         )
 
-    return from_source(each_group(by, rows, analyse), layout.source, layout.taken)
+    taken = {**layout.taken, "laboratory": None if lab == layout.lab else lab}
+    return from_source(each_group(by, rows, analyse), layout.source, taken)

@@ -31,7 +31,8 @@ def histogram(study: EcoffStudy, cutoff: float) -> Chart:
 
 
 def _labs(study: EcoffStudy) -> list[Panel]:
-    largest = sorted(study.labs, key=lambda name: -study.labs[name].n)[:_MOST_LABS]
+    shown = [name for name in study.labs if name not in study.left_out]
+    largest = sorted(shown, key=lambda name: -study.labs[name].n)[:_MOST_LABS]
     return [
         _panel(study, lab.results, lab, lab.cutoff(study.settings.method).point, name)
         for name, lab in study.labs.items()

@@ -6,6 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from assaystat.analyses.columns import from_rows
+from assaystat.analyses.ecoff.wording import fault_words
 from assaystat.core.result import Table
 from assaystat.models.ecoff.estimator import EcoffMethod
 from assaystat.models.ecoff.study import EcoffStudy
@@ -25,7 +26,7 @@ def tables_of(study: EcoffStudy) -> tuple[Table, ...]:
             "methods",
             "The methods side by side",
             partial(_methods, study),
-            "Where they differ by more than a dilution or 2 mm, let the histogram decide.",
+            "Where auto and iterative differ by over a dilution or 3 mm, let the histogram decide.",
             main=True,
         ),
         Table("models", "t-mixtures compared", partial(_models, study), main=method == "t-mixture"),
@@ -126,7 +127,9 @@ def _point_masses(study: EcoffStudy) -> dict[str, Any]:
 def _labs(study: EcoffStudy) -> dict[str, Any]:
     rows, scale = [], study.scale
     for name, lab in study.labs.items():
-        cutoff = study.lab_cutoff(name, study.settings.method)
-        point = cutoff.point
-        rows.append((name, int(lab.n), scale.cutoff(point), scale.value(point), cutoff.reason))
-    return from_rows("lab n ecoff estimate reason", rows)
+        cutoff, review = lab.cutoff(study.settings.method), study.reviews[name]
+        point = float("nan") if name in study.left_out else cutoff.point
+        reason = fault_words(review.fault, scale) if review.fault else cutoff.reason
+        values = scale.cutoff(review.mode), scale.cutoff(point), scale.value(point)
+        rows.append((name, int(lab.n), *values, reason))
+    return from_rows("lab n mode ecoff estimate reason", rows)

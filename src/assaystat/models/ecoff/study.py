@@ -17,11 +17,9 @@ from assaystat.models.ecoff.estimator import (
     EcoffSettings,
     WildTypeEnd,
 )
-from assaystat.models.ecoff.wild_type import calibration_for
+from assaystat.models.ecoff.labs import FEWEST_POOLED, FULL_LABS, TENTATIVE_LABS, review_labs
 from assaystat.numerics.tails import critical_value
 
-_ABERRANT = 2  # usual spreads from the laboratories' median peak
-_FULL_LABS, _TENTATIVE_LABS = 5, 3
 _DEFAULTS = EcoffSettings()
 
 
@@ -29,6 +27,7 @@ class EcoffStudy:
     """Results on the working scale, with each one's place among the `labs`, if any, in `lab_of`.
 
     `point_masses` are the bins to set aside. Unless given, that is a disk without a zone.
+    `n`, `all` and `pooled` are without the laboratories that are `left_out`.
     """
 
     def __init__(
@@ -39,18 +38,33 @@ class EcoffStudy:
         labs: Sequence[str] = (),
         lab_of: Integers | None = None,
     ) -> None:
-        self.scale, self.settings, self.n = results.scale, settings, results.total
-        self.all = results.distinct()
+        self.scale, self.settings = results.scale, settings
         if point_masses is None:
             point_masses = [1 - DISK] if self.scale.zones else []
         place = position(results.low, results.high)
-        self.point_masses = {at: results[place == at].total for at in point_masses}
-        kept = ~np.isin(place, point_masses)
-        self.pooled = CutoffEstimator(results[kept], settings)
+        measured = ~np.isin(place, point_masses)
         self.labs = {
-            name: CutoffEstimator(results[kept & (lab_of == code)], settings, FEWEST_WILD_TYPE)
+            name: CutoffEstimator(results[measured & (lab_of == code)], settings, FEWEST_WILD_TYPE)
             for code, name in enumerate(labs)
         }
+        self.reviews = review_labs(self.labs)
+        self.accepted = [name for name, review in self.reviews.items() if not review.fault]
+        # A sound laboratory or two with a minority of the isolates cannot stand for them all.
+        self.by_lab = len(self.accepted) >= TENTATIVE_LABS or (
+            2 * sum(self.labs[name].n for name in self.accepted) > results[measured].total
+        )
+        self.left_out = [
+            name
+            for name, review in self.reviews.items()
+            if review.fault == "mode" or (review.fault and self.by_lab)
+        ]
+        self.included = np.ones(len(results), dtype=bool)
+        if lab_of is not None and self.left_out:
+            self.included = ~np.isin(labs, self.left_out)[lab_of]
+        results, place = results[self.included], place[self.included]
+        self.n, self.all = results.total, results.distinct()
+        self.point_masses = {at: results[place == at].total for at in point_masses}
+        self.pooled = CutoffEstimator(results[measured[self.included]], settings)
 
     @cached_property
     def cutoff(self) -> WildTypeEnd:
@@ -65,33 +79,25 @@ class EcoffStudy:
     def cutoff_by(self, method: EcoffMethod) -> WildTypeEnd:
         return self._across_labs(method) or self.pooled.cutoff(method)
 
-    def lab_cutoff(self, name: str, method: EcoffMethod) -> WildTypeEnd:
-        if name in self.aberrant_labs:
-            return WildTypeEnd(reason="its peak lies far from those of the other laboratories")
-        return self.labs[name].cutoff(method)
-
-    @cached_property
-    def aberrant_labs(self) -> list[str]:
-        centres = {name: lab.core.centre[0] for name, lab in self.labs.items() if not lab.obstacle}
-        if len(centres) < 3:
-            return []
-        middle = np.median(list(centres.values()))
-        reach = _ABERRANT * calibration_for(self.scale).usual_spread
-        return [name for name, centre in centres.items() if abs(centre - middle) > reach]
-
     def lab_points(self, method: EcoffMethod) -> Floats:
-        points = np.array([self.lab_cutoff(name, method).point for name in self.labs])
+        """The cut-offs that are averaged."""
+        names = self.accepted if self.by_lab else []
+        points = np.array([self.labs[name].cutoff(method).point for name in names])
         return points[np.isfinite(points)]
 
     @property
+    def accepted_wild_type(self) -> int:
+        return round(sum(self.reviews[name].wild for name in self.accepted))
+
+    @property
     def status(self) -> str | None:
-        """What a committee could make of the data, by its number of usable distributions."""
+        """What a committee could make of the accepted distributions."""
         if self.cutoff.reason:
             return None
         labs = len(self.lab_points(self.settings.method))
-        return (
-            "ECOFF" if labs >= _FULL_LABS else "tentative" if labs >= _TENTATIVE_LABS else "local"
-        )
+        if labs < TENTATIVE_LABS or self.accepted_wild_type < FEWEST_POOLED:
+            return "local"
+        return "ECOFF" if labs >= FULL_LABS else "tentative"
 
     @property
     def wild_type_share(self) -> float:
