@@ -43,8 +43,8 @@ def test_a_lab_that_is_left_out_is_in_neither_the_share_nor_the_charts():
     report = assaystat.ecoff(CASES / "lab_left_out.csv")
     assert "88% of the 560 isolates" in str(report)
     histogram, each = report.result.charts
-    assert histogram.panels[0].marks[0].y.sum() == 560
-    assert [panel.title for panel in each.panels] == ["Lab A", "Lab B", "Lab C", "Lab D"]
+    assert histogram.panels()[0].marks[0].height.sum() == 560
+    assert [panel.title for panel in each.panels()] == ["Lab A", "Lab B", "Lab C", "Lab D"]
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,7 @@ class DrugTask:
     reading: TrendReading | None
     notes: list[Note]
     read_unused: Callable[[], TrendReading] | None = None  # to look for a changed mix
+    small_part: float | None = None  # its share of the species' isolates, if few were tested
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,10 @@ def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
     mic50, mic90 = map(scale.interval, *percentile_intervals(counts, (0.5, 0.9)), strict=True)
     row: dict[str, Any] = {"n": int(counts.total), "mic50": mic50, "mic90": mic90}
     try:
-        cutoff = task.cutoff or divide(local, "cutoffs")
+        cutoff = task.cutoff or divide(local, "cutoffs", _selection(task.small_part))
         row |= _shares(counts, cutoff)
+        if task.small_part and not task.cutoff:
+            row["ecoff"] = math.nan
         if task.reading:
             sds = sd_likelihoods(task.reading.sample, cutoff.bin) if scatters else {}
             return DividedDrug(row, cutoff, task.reading, task.read_unused, sds)
@@ -122,6 +125,15 @@ def analyse(drug: DividedDrug) -> Finding:
     if mix and mix.leads:
         movement = replace(movement, direction=MIXED)
     return Finding(row, result, movement, headlines, _course(study))
+
+
+def _selection(share: float | None) -> str | None:
+    if share is None:
+        return None
+    return (
+        f"the drug was tested on only {percent(share)} of the isolates, which may have been "
+        "selected for resistance"
+    )
 
 
 def _shares(counts: Counts, cutoff: Division) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from assaystat.analyses.definition import Taken
 from assaystat.analyses.groups import Key
 from assaystat.analyses.screen.cutoffs import Cutoffs
 from assaystat.analyses.screen.drug import DrugTask
+from assaystat.analyses.screen.selection import small_parts
 from assaystat.analyses.trend import TrendColumns, read_group
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
@@ -65,14 +66,14 @@ def tasks_of(
 
     with_mics = {each.drug for each in export.results if not each.layout.zones}
     tasks: dict[Key, DrugTask | InputError] = {}
-    for each in export.results:
+    for each, part in zip(export.results, small_parts(export), strict=True):
         scale, drug = each.layout.scale, each.layout.drug or each.drug
         cutoff = given.find(drug, each.species, scale, each.drug in with_mics)
         wider = dict(each.with_unused.groups(by))
         for group, rows in each.rows.groups(by):
             key = (each.drug, each.species, f"{scale.name} {each.potency}".strip(), *group)
             try:
-                tasks[key] = task(each.layout, rows, wider[group], cutoff)
+                tasks[key] = replace(task(each.layout, rows, wider[group], cutoff), small_part=part)
             except InputError as error:
                 tasks[key] = error
         if len(tasks) > _MOST_SETS:

@@ -30,12 +30,13 @@ class Division:
     reason: str | None = None  # why there is no local cut-off
 
 
-def divide(study: EcoffStudy, option: str) -> Division:
+def divide(study: EcoffStudy, option: str, objection: str | None = None) -> Division:
     """At the local cut-off, else in the first gap between peaks, else at the panel's end.
 
-    If there is none of them, the refusal asks for `option`.
+    If there is none of them, the refusal asks for `option`. An `objection` is a reason against a
+    local cut-off that the results themselves do not show.
     """
-    results, reason = study.all, study.cutoff.reason
+    results, reason = study.all, objection or study.cutoff.reason
     if study.pooled.n >= FEWEST_ISOLATES:
         gaps = list(find_gaps(results))
         if not reason and gaps and _missed_first_peak(study, gaps[0]):

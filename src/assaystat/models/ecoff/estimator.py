@@ -24,6 +24,8 @@ FEWEST_ISOLATES = 30
 FEWEST_WILD_TYPE = 15
 MOST_COMPONENTS = 5
 _OUTNUMBERED = 3  # censored isolates to each resolved one, past which the resolved are a minority
+# Outnumbered this far, the resolved need as many isolates as an ECOFF does.
+_SWAMPED, _FEWEST_SWAMPED = 10, 100
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ def as_resolved(results: Counts) -> Counts:
     hidden = (censored & (results.high == limits)) @ results.count
     finer = (results.high <= limits) @ results.count - hidden
     few = (finer < FEWEST_ISOLATES) & (_OUTNUMBERED * finer < hidden)
+    few |= (finer < _FEWEST_SWAMPED) & (_SWAMPED * finer < hidden)
     return censored_to(results, limits[few].max(initial=-np.inf), np.inf)
 
 
