@@ -106,7 +106,7 @@ class DoseFits:
 
 
 def _determined(terms: CurveCoefficients) -> bool:
-    return bool(np.isfinite([*terms.values()]).all())
+    return all(np.isfinite(value).all() for value in terms.values())
 
 
 @np.errstate(divide="ignore", over="ignore", invalid="ignore")
@@ -125,7 +125,10 @@ def _covariances(
     values, control = np.array([*terms.values()]), terms["control"]
     # Each is measured in its own size, so that nothing depends on the units.
     sizes = np.abs([control if term == "floor" else terms[term] for term in terms])
-    bounds = {"control": [np.ones_like(control)] if quantal else [], "floor": [0, -control]}
+    bounds: dict[str, list[Floats | float]] = {
+        "control": [np.ones_like(control)] if quantal else [],
+        "floor": [0, -control],
+    }
     free = np.ones(values.shape, dtype=bool)
     for at, term in enumerate(terms):
         free[at] = term not in fixed

@@ -124,7 +124,8 @@ class Bioassay:
         if self.dispersion == 1:
             return means
         weight = (self.organisms - self.dispersion) / (self.dispersion - 1)
-        return random.beta(*np.maximum([means * weight, (1 - means) * weight], 1e-12))
+        alive, dead = (np.maximum(share * weight, 1e-12) for share in (means, 1 - means))
+        return random.beta(alive, dead)
 
 
 def weight_against_rival(study: DoseStudy, name: str) -> Floats:

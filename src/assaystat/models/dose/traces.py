@@ -122,5 +122,5 @@ def _traced(name: str, fitted: FittedCurve, grids: Floats) -> Floats:
 @np.errstate(invalid="ignore")
 def _weighted(traces: Sequence[Floats], weights: Floats) -> Floats:
     """By weights [traces, tests], over the traces that are known."""
-    known = weights[:, None, :, None] * np.isfinite(traces)
+    known = weights[:, None, :, None] * np.isfinite(np.array(traces))
     return np.nansum(known * traces, axis=0) / known.sum(axis=0)

@@ -30,10 +30,10 @@ def dose_weights(
     df = np.where(squares > 1e-20 * mean**2, replicates - 1, 0)
     scaled = ratio(squares, family.variance(mean)) * (df > 0)
 
-    def variance(constant: Floats) -> Floats:
+    def variance(constant: Floats | float) -> Floats:
         return growing + constant * (1 - growing)
 
-    def deviance(constant: Floats) -> Floats:
+    def deviance(constant: float) -> Floats:
         scale = ratio((scaled / variance(constant)).sum(axis=1), df.sum(axis=1))
         return (df * np.log(np.where(scale > 0, scale, 1)[:, None] * variance(constant))).sum(
             axis=1

@@ -1,6 +1,6 @@
 """Checks that no unused column divides the results into sets that must not be pooled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -31,7 +31,7 @@ _STRAYS, _DILUTIONS_APART, _MM_APART = 0.05, 1, 4
 def tally_results(
     layout: ResultLayout,
     columns: Sequence[str],
-    where: Sequence[str],
+    where: Iterable[str],
     by: Sequence[str],
     pooled: bool,
 ) -> Rows:
