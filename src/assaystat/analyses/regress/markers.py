@@ -7,19 +7,31 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from assaystat.core.arrays import cross_tabulate, distinct_rows
+from assaystat.core.arrays import Integers, cross_tabulate, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.core.options import named
-from assaystat.core.result import Axis, Chart, Mark, Note, Panel, Points, Result, Rule, Table
-from assaystat.core.wording import counted, listed, percent, shortened
+from assaystat.core.result import (
+    Axis,
+    Chart,
+    Mark,
+    Note,
+    Panel,
+    Points,
+    Result,
+    Rule,
+    Segments,
+    Table,
+)
+from assaystat.core.scale import Scale
+from assaystat.core.wording import counted, listed, percent
 from assaystat.models.categories import position
 from assaystat.models.regression.genotypes import MOST_MARKERS, OTHERS, Genotypes, ShareAbove
 from assaystat.models.regression.study import RegressionStudy
 
 _RARE = 5  # isolates: even 4 of 4 resistant leaves a 95% lower limit under a half
 _MOST_NAMED = 8
-_MOST_COMBINATIONS = 15
-_LONGEST_LABEL = 56
+_MOST_COMBINATIONS = 12
+_MOST_COLUMNS = 20
 
 
 @dataclass(frozen=True)
@@ -57,10 +69,11 @@ def with_markers(
             "combinations" + f"_{at + 1}" * bool(at),
             f"The commonest combinations in {each.genotypes.coding.column}",
             partial(_chart, each),
-            "Areas are shares of each row, whose number of isolates is in brackets.",
+            f"Each row is a combination, with dots for up to {_MOST_COLUMNS} of the commonest markers. "
+            "Areas are shares of the row's results.",
         )
         for at, each in enumerate(found)
-        if each.results.scale.kind != "value"
+        if each.genotypes.names and study.scale.kind != "value"
     ]
     return replace(
         result,
@@ -90,12 +103,20 @@ def _table(found: Sequence[MarkerFindings], tables: Sequence[Table]) -> pl.DataF
 def _notes(found: MarkerFindings) -> Iterator[Note]:
     genotypes, column = found.genotypes, found.genotypes.coding.column
     names, (without, _) = genotypes.names, found.alone(0)
-    yield Note("answer", f'Markers in "{column}": {len(names):,}. {_alone(found, 0)}')
+    yield Note("answer", f'"{column}" has {counted(len(names), "marker")}. {_alone(found, 0)}')
     common = [code for code, n in enumerate(genotypes.isolates, 1) if n >= _RARE]
-    shown = sorted(common, key=lambda code: -np.nan_to_num(found.alone(code)[1].share))
-    yield from (Note("answer", _alone(found, code)) for code in sorted(shown[:_MOST_NAMED]))
-    if len(names) > (given := len(shown[:_MOST_NAMED])):
-        yield Note("answer", f"The markers table has {counted(len(names) - given, 'more marker')}.")
+    alone = {code: found.alone(code) for code in range(1, len(names) + 1)}
+    # A rare marker earns a line only by results beyond the cut-off.
+    telling = [c for c, (n, above) in alone.items() if n and (c in common or above.above)]
+    shown = sorted(telling, key=lambda code: -alone[code][1].above)[:_MOST_NAMED]
+    yield from (Note("answer", _alone(found, code)) for code in shown)
+    if never := [
+        f"{names[c - 1]} ({genotypes.isolates[c - 1]:,})" for c in common if not alone[c][0]
+    ]:
+        yield Note("answer", f"Never alone, with their numbers of isolates: {_some(never)}.")
+    if genotypes.universal:
+        text = "In every isolate, so they have no effect to show and do not count as markers"
+        yield Note("answer", f"{text}: {_some(genotypes.universal)}.")
     if not without:
         text = "No isolate is without markers, so each effect compares carriers of other markers."
         yield Note("warning", text)
@@ -111,7 +132,7 @@ def _notes(found: MarkerFindings) -> Iterator[Note]:
     if pooled := names[genotypes.fitted :]:
         yield Note(
             "warning",
-            f'A column may have {MOST_MARKERS} terms, so the rarest {len(pooled):,} share '
+            f"A column may have {MOST_MARKERS} terms, so the rarest {len(pooled):,} share "
             f'"{OTHERS}". Choose those that bear on this drug with {named("marker")}.',
         )
 
@@ -125,10 +146,15 @@ def _alone(found: MarkerFindings, code: int) -> str:
         text = f"{genotypes.name(code)}: {isolates}, alone in {alone:,}"
     if found.cutoff is None or not above.known:
         return f"{text}."
+    shown = f" of the {above.known:,} whose panel shows it" * (above.known < alone)
     return (
-        f"{text}; {above.above:,} of {above.known:,} ({percent(above.share)}) "
-        f"{found.results.scale.beyond(found.cutoff)}."
+        f"{text}, of which {above.above:,}{shown} ({percent(above.share)}) "
+        f"{'is' if above.above == 1 else 'are'} {_beyond(found.results.scale, found.cutoff)}."
     )
+
+
+def _beyond(scale: Scale, cutoff: float) -> str:
+    return f"above {scale.reported(cutoff):g}" if scale.kind == "value" else scale.beyond(cutoff)
 
 
 def _some(names: Sequence[str]) -> str:
@@ -152,14 +178,31 @@ def _chart(found: MarkerFindings) -> list[Panel]:
     marks: list[Mark] = [
         Points(x[exact], y[exact], weight[exact], label="exact"),
         Points(x[under], y[under], weight[under], "down", label="at or below", colour="muted"),
-        Points(x[over], y[over], weight[over], "up", label="beyond the panel", colour="fit"),
+        Points(x[over], y[over], weight[over], "up", label="at or above", colour="fit"),
     ]
     if found.cutoff is not None:
         edge = float(scale.place(np.array(found.cutoff)))
         marks.append(Rule("x", edge, label="cut-off", colour="cutoff"))
-    ticks = {
-        -float(place): f"{shortened(genotypes.name(codes[each]), _LONGEST_LABEL)} ({sizes[each]:,})"
-        for place, each in enumerate(order)
-    }
+    rows = Axis(
+        "Isolates",
+        ticks={-float(place): f"{size:,}" for place, size in enumerate(sizes[order])},
+        limits=(0.3 - len(codes), 0.7),
+    )
     axis = scale.axis(np.arange(bins.min(), bins.max() + 1))
-    return [Panel(axis, Axis(ticks=ticks, limits=(0.3 - len(codes), 0.7)), marks)]
+    axis = replace(axis, limits=(x.min() - 0.8, x.max() + 0.8))
+    return [_members(genotypes, codes[order], rows), Panel(axis, rows, marks, "Results")]
+
+
+def _members(genotypes: Genotypes, codes: Integers, rows: Axis) -> Panel:
+    """A dot for each marker of each combination, as in an UpSet plot."""
+    lists = [genotypes.combinations[code] for code in codes]
+    markers = sorted({*each for each in lists})[:_MOST_COLUMNS]
+    carried = np.array([[marker in each for marker in markers] for each in lists])
+    row, x = np.nonzero(carried)
+    links = row[1:] == row[:-1]
+    marks: list[Mark] = [
+        Segments(x[:-1][links], -row[1:][links], x[1:][links], -row[1:][links], colour="cutoff"),
+        Points(x, -row, colour="cutoff"),
+    ]
+    ticks = {float(at): genotypes.names[marker] for at, marker in enumerate(markers)}
+    return Panel(Axis(ticks=ticks, limits=(-0.6, len(markers) - 0.4)), rows, marks, "Markers")

@@ -51,6 +51,7 @@ class Genotypes:
     """The markers of a sample, commonest first. Row i has those of `lists[places[i]]`.
 
     Markers that always occur together are one, named `a+b`. Those past the limit share a term.
+    Those of every isolate, such as a species' own genes, are `universal` and have none.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class Genotypes:
         together = defaultdict(list)
         for name in sorted(holders):
             together[tuple(holders[name])].append(name)
+        self.universal = together.pop(tuple(range(len(present))), [])
         ranked = sorted(together, key=lambda among: -sizes[list(among)].sum())
         self.names = ["+".join(together[among]) for among in ranked]
         self.linked = ["+".join(together[among]) for among in ranked if len(together[among]) > 1]
