@@ -26,6 +26,10 @@ def rows_of(report, table="markers"):
     return {row.pop(report[table].columns[0]): row for row in report[table].rows(named=True)}
 
 
+def warnings(report):
+    return " ".join(note.text for note in report.result.notes if note.level == "warning")
+
+
 def n_of(data, **options):
     return assaystat.regress(data, **options)["summary"]["n"][0]
 
@@ -134,8 +138,8 @@ def test_linked_and_rare_markers_are_named(isolates):
     genes = isolates["genes"].str.replace("qnrS1", "qnrS1;tet(A)").scatter([1, 5], "fosA7")
     report = assaystat.regress(isolates.with_columns(genes), on="genes")
     assert {"qnrS1+tet(A)", "fosA7"} < rows_of(report).keys()
-    assert "joint effect: qnrS1+tet(A)." in " ".join(report.warnings)
-    assert "rough: fosA7." in " ".join(report.warnings)
+    assert "joint effect: qnrS1+tet(A)." in warnings(report)
+    assert "rough: fosA7." in warnings(report)
 
 
 def test_the_rarest_share_a_term_past_the_limit(isolates, monkeypatch):
@@ -168,13 +172,13 @@ def test_amrfinder_output_gives_the_same_answer(isolates, headers, tmp_path):
 def test_ids_that_do_not_match_are_reported(isolates):
     mics, hits = isolates.drop("genes"), amrfinder(isolates)
     report = assaystat.regress(mics[3:], genotypes=hits, blank="missing")
-    assert "not used: 3 isolates" in " ".join(report.warnings)
+    assert "not used: 3 isolates" in warnings(report)
     with pytest.raises(InputError, match="No id of"):
         assaystat.regress(mics, genotypes=hits.with_columns(pl.col("Name") + ".fna"))
 
 
 def test_the_chart_has_each_combination_with_its_results(isolates):
-    chart = assaystat.regress(isolates, on="genes")._result.charts[0]
+    chart = assaystat.regress(isolates, on="genes").result.charts[0]
     members, results = chart.panels()
     sizes = isolates.filter(pl.col("genes") != "not sequenced")["genes"].value_counts()["count"]
     assert sorted(map(int, members.y.ticks.values())) == sorted(sizes)[-12:]

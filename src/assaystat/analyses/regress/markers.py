@@ -69,7 +69,7 @@ def with_markers(
             "combinations" + f"_{at + 1}" * bool(at),
             f"The commonest combinations in {each.genotypes.coding.column}",
             partial(_chart, each),
-            f"Each row is a combination, with dots for up to {_MOST_COLUMNS} of the commonest markers. "
+            f"Each row is a combination, with dots for the {_MOST_COLUMNS} commonest markers. "
             "Areas are shares of the row's results.",
         )
         for at, each in enumerate(found)
