@@ -73,7 +73,7 @@ def maximise(
             break
         trial = parameters[active] + step
         if bounds:
-            trial = np.minimum(np.maximum(trial, bounds[0]), bounds[1])
+            trial = trial.clip(*bounds)
         with np.errstate(all="ignore"):  # a step too far may overflow, and is then refused
             new_loglik, new_gradient, new_information = objective(trial, active)
             better = new_loglik >= loglik[active] - 1e-14 * np.abs(new_loglik)

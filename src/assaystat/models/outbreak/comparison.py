@@ -66,7 +66,8 @@ class ProfileComparison:
         weight = (own > 0) * self._counts[:, None]
         pooled = np.sqrt((weight * (own / scale) ** 2).sum(0) / np.maximum(weight.sum(0), 1))
         least = np.select([self._is(INCUBATION), self._is(*SYMPTOMS)], _LEAST_SD, 1e-9) * scale
-        return np.asarray(np.maximum(np.where(own > 0, own, pooled * scale), least))
+        known: Floats = np.where(own > 0, own, pooled * scale)
+        return np.maximum(known, least)
 
     @cached_property
     def deviations(self) -> Floats:

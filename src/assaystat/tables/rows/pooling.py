@@ -48,7 +48,7 @@ def tally_results(
 
 
 def dividers(
-    layout: ResultLayout, used: Sequence[str], where: Sequence[str]
+    layout: ResultLayout, used: Sequence[str], where: Iterable[str]
 ) -> Iterator[tuple[str, str]]:
     """Each unused column that divides the results, with a sentence on the evidence."""
     source, seen = layout.source, first_rows(layout.source)
