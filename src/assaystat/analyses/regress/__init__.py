@@ -185,7 +185,7 @@ def regress(
             methods(study, min(clusters, default=None)),
             fits={"": Deferred(partial(RegressionFit.of, study))},
         )
-        return with_markers(result, study, carried, edge)
+        return with_markers(result, study, carried)
 
     taken = {"value": layout.value, "sign": layout.sign, "count": layout.count}
     return from_source(each_group(by, rows, analyse), table, taken if value else layout.taken)

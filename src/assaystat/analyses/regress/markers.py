@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from assaystat.analyses.regress.odds import cutoff_notes
 from assaystat.core.arrays import Integers, cross_tabulate, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.core.options import named
@@ -48,13 +49,12 @@ class MarkerFindings:
         return int(own.total), above
 
 
-def with_markers(
-    result: Result, study: RegressionStudy, genotypes: Sequence[Genotypes], edge: float | None
-) -> Result:
+def with_markers(result: Result, study: RegressionStudy, genotypes: Sequence[Genotypes]) -> Result:
     if not genotypes:
         return result
-    results = study.results.working()
-    cutoff = 0.5 - edge if edge is not None and study.scale.zones else edge
+    results, cutoff = study.results.working(), None
+    if study.cutoff:
+        cutoff = 0.5 - study.cutoff.edge if study.scale.zones else study.cutoff.edge
     found = [MarkerFindings(each, results, cutoff) for each in genotypes]
     table = Table(
         "markers",
@@ -75,9 +75,10 @@ def with_markers(
         for at, each in enumerate(found)
         if each.genotypes.names and study.scale.kind != "value"
     ]
+    origin = cutoff_notes(study) if study.odds and not study.needs_odds else ()
     return replace(
         result,
-        notes=(*result.notes, *[*_notes(each) for each in found]),
+        notes=(*result.notes, *[*_notes(each) for each in found], *origin),
         tables=(*result.tables, table),
         charts=(*charts, *result.charts),
     )
@@ -93,11 +94,17 @@ def _table(found: Sequence[MarkerFindings], tables: Sequence[Table]) -> pl.DataF
             rows.append((name, genotypes.isolates[code - 1], alone, above.share, term))
     schema = {"marker": str, "n": int, "alone": int, "share_above": float, "term": str}
     table = pl.DataFrame(rows, schema, orient="row").fill_nan(None)
-    by_name = {each.name: each for each in tables}
-    effects = by_name.get("fold_changes", by_name["estimates"]).frame
-    effect = "fold_change" if "fold_changes" in by_name else "difference"
-    effects = effects.select("term", "relation", pl.col("estimate").alias(effect), "lower", "upper")
-    return table.join(effects, "term", "left", maintain_order="left").drop("term")
+    built = {each.name: each for each in tables}
+    effect = "fold_change" if "fold_changes" in built else "difference"
+    effects = built.get("fold_changes", built["estimates"]).frame.select(
+        "term", "relation", pl.col("estimate").alias(effect), "lower", "upper"
+    )
+    odds = built["odds_ratios"].frame.select(
+        "term", odds_ratio="estimate", odds_lower="lower", odds_upper="upper"
+    )
+    for other in (effects, odds):
+        table = table.join(other, "term", "left", maintain_order="left")
+    return table.drop("term")
 
 
 def _notes(found: MarkerFindings) -> Iterator[Note]:
