@@ -8,7 +8,7 @@ import numpy as np
 from assaystat.analyses.division import division_notes
 from assaystat.core.options import named
 from assaystat.core.result import Note, Table
-from assaystat.core.wording import counted, number, percent
+from assaystat.core.wording import counted, percent
 from assaystat.models.regression.odds import Cutoff
 from assaystat.models.regression.study import RegressionStudy
 
@@ -42,7 +42,7 @@ def above(study: RegressionStudy) -> str:
 def share_above(study: RegressionStudy) -> str:
     assert study.odds
     n, beyond = study.odds.n, study.odds.n_above
-    return f"{number(beyond, 1)} of {counted(n, 'result')}, {percent(beyond / n)}"
+    return f"{beyond:,.0f} of {counted(n, 'result')}, {percent(beyond / n)}"
 
 
 def cutoff_notes(study: RegressionStudy) -> Iterator[Note]:

@@ -90,10 +90,9 @@ def _estimates(study: RegressionStudy) -> dict[str, Any]:
 
 def _fold_changes(study: RegressionStudy) -> dict[str, Any]:
     relations, effects = study.effects
+    logs = {name: getattr(effects, name)[1:] for name in ("estimate", "lower", "upper")}
     with np.errstate(over="ignore"):
-        folds = {
-            n: study.scale.base ** getattr(effects, n)[1:] for n in ("estimate", "lower", "upper")
-        }
+        folds = {n: np.where(np.isinf(x), np.nan, study.scale.base**x) for n, x in logs.items()}
     return {
         "term": [term.name for term in study.design.terms[1:]],
         "relation": relations[1:],

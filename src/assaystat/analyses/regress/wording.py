@@ -95,13 +95,17 @@ def _strongest(clear: list[int], intervals: Intervals, say: Callable[[int], str]
 
 def _odds(study: RegressionStudy) -> Iterator[str]:
     assert study.odds
-    odds = f"odds of a result {above(study)}"
-    if clear := _clear(study, study.odds.fit, study.log_odds_ratios):
+    odds, logs = f"odds of a result {above(study)}", study.log_odds_ratios
+    if clear := _clear(study, study.odds.fit, logs):
         yield (
             f"The {odds} vary with {_factors(study, clear)} ({share_above(study)}). With the "
             "other factors held fixed:"
         )
-        yield from _strongest(clear, study.log_odds_ratios, partial(_odds_ratio, study))
+        yield from _strongest(
+            clear, logs, lambda at: f"{_subject(study, at)}: {_odds_ratio(study, at)}."
+        )
+    elif np.isnan(logs.lower[1:]).all():
+        yield f"No effect on the {odds} can be estimated ({share_above(study)})."
     else:
         yield f"No factor clearly changes the {odds} ({share_above(study)})."
 
@@ -110,7 +114,7 @@ def _odds_ratio(study: RegressionStudy, at: int) -> str:
     logs = study.log_odds_ratios
     values = np.array([logs.estimate[at], logs.lower[at], logs.upper[at]])
     estimate, lower, upper = _ratios(math.e, values)
-    return f"{_subject(study, at)}: {estimate} times the odds (95% interval {lower} to {upper})."
+    return f"{estimate} times the odds (95% interval {lower} to {upper})"
 
 
 def _wild_type(study: RegressionStudy) -> Iterator[str]:
@@ -129,10 +133,10 @@ def _wild_type(study: RegressionStudy) -> Iterator[str]:
                 f"{text} The two move in opposite ways: the wild type's {study.scale.kind} {moves} "
                 f"while the share {above(study)} {share}."
             )
-        return f"{text} The share {above(study)} leans the opposite way. {_odds_ratio(study, at)}"
+        unclear = f"The share {above(study)} leans the opposite way, but not clearly"
+        return f"{text} {unclear}: {_odds_ratio(study, at)}."
 
-    side = above(study) if study.scale.zones else f"not {above(study)}"
-    yield f"Within the wild type, the results {side}:"
+    yield f"Within the wild type, which is the susceptible peak ({counted(wild.fit.n, 'result')}):"
     yield from _strongest(clear, wild.effects[1], say)
 
 

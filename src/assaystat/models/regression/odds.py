@@ -4,6 +4,7 @@ That is censored regression of the two sides with logistic errors of scale 1, so
 clusters just as the regression does. Where a factor separates the sides, the fit is Firth's.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.models.distributions import LOGISTIC
-from assaystat.models.ecoff.division import Division, divide
+from assaystat.models.ecoff.division import Division, divide, wild_type_end
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.regression.firth import FirthLogistic
 from assaystat.models.regression.fit import CensoredFit, RegressionSample
@@ -43,6 +44,12 @@ class Cutoff:
         edge = 0.5 - division.bin if results.scale.zones else division.bin
         shared = max(min(edge, highest), lowest)
         return cls(shared, division, shared != edge)
+
+    def wild_type(self, results: Counts) -> Flags:
+        """The results on the susceptible side, short of any second peak that begins there."""
+        working, one_period = results.working(), np.zeros(len(results), dtype=np.intp)
+        cutoff = math.floor(0.5 - self.edge if results.scale.zones else self.edge)
+        return working.high <= wild_type_end(working, one_period, cutoff)
 
 
 class OddsFit:

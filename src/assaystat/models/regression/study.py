@@ -10,7 +10,8 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models import distributions
-from assaystat.models.design import Interaction, LinearDesign
+from assaystat.models.categories import position
+from assaystat.models.design import Interaction, LinearDesign, centre_and_spread
 from assaystat.models.ecoff.gaps import find_gaps
 from assaystat.models.regression import checks
 from assaystat.models.regression.fit import CensoredFit, RegressionSample
@@ -22,6 +23,7 @@ type Errors = Literal["normal", "logistic", "extreme", "t"]
 
 MISFIT = 0.01  # the level of the shape test; narrowing costs information, so it needs clear cause
 _MOST_ROWS = 2_000
+_UNEXPLAINED = 0.5  # of the variance: factors that leave less have themselves made the peaks
 
 
 @dataclass(frozen=True)
@@ -121,12 +123,14 @@ class RegressionStudy:
     @cached_property
     def two_peaks(self) -> bool:
         """Whether the results have a gap that neither the factors nor the panel's ends explain."""
-        if self.scale.kind == "value" or self.fit.scale_unknown:
+        if self.scale.kind == "value":
             return False
         rows, shares = self.typical_rows
         counts = self.results.count[rows] if len(rows) == len(self.results) else shares * len(rows)
         typical = replace(self.results[rows], count=counts).working()
-        return any(find_gaps(typical)) and self.shape.p_value < MISFIT
+        spread = centre_and_spread(position(typical.low, typical.high), counts)[1]
+        unexplained = self.fit.scale**2 > _UNEXPLAINED * spread**2
+        return unexplained and any(find_gaps(typical)) and self.shape.p_value < MISFIT
 
     @cached_property
     def needs_odds(self) -> bool:
@@ -159,11 +163,10 @@ class RegressionStudy:
 
     @cached_property
     def wild_type(self) -> RegressionStudy | None:
-        """The same regression among the results on the susceptible side of the cut-off."""
-        if self.cutoff is None or self.odds is None:
+        """The same regression among the results of the susceptible peak."""
+        if self.cutoff is None or self.odds is None or self.scale.kind == "value":
             return None
-        edge, results = self.cutoff.edge, self.results
-        own = results.low >= edge if self.scale.zones else results.high <= edge
+        own = self.cutoff.wild_type(self.results)
         values = {column: each[own] for column, each in self.values.items()}
         return RegressionStudy(self.sample.take(own), self.design, values, self.settings)
 
