@@ -18,7 +18,7 @@ lazy from cyclopts import App, CycloptsError, Parameter, Token, convert
 import assaystat
 from assaystat.commands import command_names, load
 from assaystat.core.errors import InputError
-from assaystat.core.options import Option, as_flag, options_of, spelled_by
+from assaystat.core.options import InARow, Option, as_flag, options_of, spelled_by
 from assaystat.render.characters import printable
 lazy from assaystat.core.files import possible_inputs
 lazy from assaystat.render.json import to_json
@@ -142,8 +142,7 @@ def _option(option: Option) -> inspect.Parameter:
     settings = Parameter(
         converter=_unrounded if option.types == (int,) else None,
         negative=() if option.default is False else None,
-        # A list that is required takes all the words after its flag: --on age ward.
-        consume_multiple=option.required and option.repeated,
+        consume_multiple=option.repeated and (option.required or bool(option.marker(InARow))),
         show_default=type(option.default) in (str, int, float)
         or not (option.required or option.default in (None, False, ())),
     )

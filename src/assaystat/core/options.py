@@ -62,6 +62,11 @@ class Within(Marker):
 
 
 @dataclass(frozen=True)
+class InARow(Marker):
+    """A repeated option that takes all the words after its flag: --on age ward."""
+
+
+@dataclass(frozen=True)
 class Withheld(Marker):
     """The page may not offer it: it says where the server writes, or which machines it uses."""
 

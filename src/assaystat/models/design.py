@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
-from math import prod
+from math import floor, log10, prod
 
 import numpy as np
 
@@ -34,10 +34,26 @@ class Coding:
     reference: int = 0
     centre: float = 0.0
     spread: float = 1.0
+    span: float = 1.0  # the step in a number for which its effect is stated
+    binary: bool = False  # 0 is absent and 1 is present
+    calendar: bool = False  # in years
+    constant: bool = False
 
     @classmethod
     def standardised(cls, column: str, values: Floats, count: Floats) -> Coding:
         return cls(column, (), 0, *centre_and_spread(values, count))
+
+    @classmethod
+    def of_number(cls, column: str, values: Floats, count: Floats, calendar: bool) -> Coding:
+        """The span is a year, or the largest power of ten within two standard deviations."""
+        least, most = values.min(), values.max()
+        whole = bool((values == np.floor(values)).all())
+        if whole and (least, most) == (0, 1):
+            return cls(column, binary=True)
+        centre, spread = centre_and_spread(values, count)
+        span = max(10.0 ** floor(log10(2 * spread)), float(whole))
+        span = 1.0 if calendar or least == most else span
+        return cls(column, (), 0, centre, spread, span, False, calendar, bool(least == most))
 
     @property
     def levels(self) -> Sequence[int | None]:
@@ -97,6 +113,11 @@ class LinearDesign:
                 name = ":".join(self.codings[column].name(level) for column, level in parts)
                 terms.append(DesignTerm(name, factor, frozenset(parts)))
         return terms
+
+    @cached_property
+    def spans(self) -> Floats:
+        """What turns each term's effect for one unit into that for its numbers' spans."""
+        return np.array([prod(self.codings[c].span for c in t.factor) for t in self.terms], float)
 
     def matrix(self, values: Mapping[str, Floats | float], rows: int) -> Floats:
         """[rows, terms], from each column's values or from one value for all of its rows."""

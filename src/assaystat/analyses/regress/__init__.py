@@ -11,10 +11,22 @@ from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.analyses.measured import measured_columns
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data, Header, Label, Pairs, Within, named
+from assaystat.core.options import Data, Header, InARow, Label, Pairs, Within, named
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.regress.charts import charts_of
+lazy from assaystat.analyses.regress.factors import (
+    coded_columns,
+    factor_notes,
+    is_calendar,
+    read_variable,
+)
 lazy from assaystat.analyses.regress.fit import RegressionFit
+lazy from assaystat.analyses.regress.groups import (
+    group_codes,
+    group_notes,
+    named_cluster,
+    possible_clusters,
+)
 lazy from assaystat.analyses.regress.markers import with_markers
 lazy from assaystat.analyses.regress.read import (
     censored_at_disk,
@@ -23,7 +35,6 @@ lazy from assaystat.analyses.regress.read import (
     find_factors,
     find_groups,
     find_references,
-    read_variable,
 )
 lazy from assaystat.analyses.regress.tables import tables_of
 lazy from assaystat.analyses.regress.wording import methods, notes
@@ -31,6 +42,7 @@ lazy from assaystat.core.result import Deferred, Result
 lazy from assaystat.core.scale import Scale
 lazy from assaystat.models.regression.fit import RegressionSample
 lazy from assaystat.models.regression.genotypes import Genotypes
+lazy from assaystat.models.regression.groups import strongest_nesting
 lazy from assaystat.models.regression.study import RegressionSettings, RegressionStudy
 lazy from assaystat.tables.columns.genotype_file import JOINED, with_genotypes
 lazy from assaystat.tables.columns.layout import find_measurements, layout_around
@@ -51,7 +63,7 @@ _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluste
 def regress(
     data: shared.TableOption,
     *,
-    on: Annotated[Sequence[str], Header(or_typed=True), Label("Factors")] = (),
+    on: Annotated[Sequence[str], Header(or_typed=True), Label("Factors"), InARow()] = (),
     mic: shared.Mic = None,
     zone: shared.Zone = None,
     value: shared.ColumnName = None,
@@ -59,6 +71,7 @@ def regress(
     drug: shared.DrugName = None,
     reference: Pairs = (),
     factor: shared.ColumnNames = (),
+    number: shared.ColumnNames = (),
     genotypes: Data | None = None,
     isolate: shared.ColumnName = None,
     marker: Sequence[str] = (),
@@ -67,6 +80,7 @@ def regress(
     t_df: Annotated[float, Within(1, 1_000), Label("Degrees of freedom")] = 4,
     cluster: shared.Cluster = None,
     random: shared.ColumnName = None,
+    scatter: shared.Scatter = "auto",
     range: Literal["auto", "tested", "common"] = "auto",
     compare: bool = False,
     predict: Sequence[str] = (),
@@ -89,7 +103,8 @@ def regress(
     counted as the interval that it is.
 
     Args:
-        on: The columns whose effects are wanted. "age:ward" adds an interaction.
+        on: The columns whose effects are wanted. "age:ward" adds an interaction. With none,
+            the answer is the mean and the spread.
         value: Column of measured values with detection limits, in place of MICs or zones.
         reference: COLUMN=LEVEL, the level that the others are compared with. May be repeated.
         factor: Take this column's numbers as levels. May be repeated.
@@ -97,9 +112,12 @@ def regress(
         isolate: Column of the ids that join the genotypes, if their values do not make it plain.
         marker: Use only the markers whose names begin so, such as gyrA or qnr. May be repeated.
         blank: Whether an isolate with no genotype given has no marker, or was not sequenced.
+        number: Give this column a slope, though its few whole numbers look like codes. May be
+            repeated.
         errors: The distribution of the errors.
         t_df: The degrees of freedom of t errors.
-        cluster: Column of hospitals or patients whose results are not independent.
+        cluster: Column of hospitals or patients whose results are not independent. One is
+            looked for by default, and "none" turns that off.
         random: Column of clusters that each also get a random intercept.
         range: "common" censors all results to the range that the panels share, "tested" leaves
             them as they are, and "auto" narrows them only where the fit would mislead.
@@ -123,25 +141,33 @@ def regress(
     columns = [each[0] for each in factors if len(each) == 1]
     references = find_references(table, reference, columns)
     as_levels = {*table.each_column(factor, "factor"), *references}
-    clusters = {table.column(name, "cluster") for name in (cluster, random) if name}
-    if len(clusters) > 1:
-        both = f"{named('cluster')} and {named('random')}"
-        raise InputError(f"{both} have to name the same column.", "random")
+    as_numbers = table.each_column(number, "number")
+    if both := as_levels.intersection(as_numbers):
+        raise InputError(f'"{min(both)}" cannot be both levels and a number.', "number")
+    given = named_cluster(table, cluster, random)
+    clusters = [given] if given else []
     if layout.value in columns:
         raise InputError(f'"{layout.value}" is the response, so it cannot be a factor.', "on")
     scale = Scale("value", 10 if log else None) if value else layout.scale
     edge = None if cutoff is None else edge_above(cutoff, scale)
     settings = RegressionSettings(errors, t_df, range, seed, edge)
     by = table.each_column(by, "by")
+    suspects = [] if cluster or random else possible_clusters(layout, columns, where, by)
     rows = tally_results(
-        layout, [*layout.columns, *columns, *clusters], where, by, pool_species or bool(value)
+        layout,
+        [*layout.columns, *columns, *clusters],
+        where,
+        by,
+        pool_species or bool(value),
+        suspects,
     )
+    coded = coded_columns(rows, (c for c in columns if c not in (*as_levels, *as_numbers)))
     listed = [c for c in columns if c not in as_levels]
     markers = marker_columns(rows, listed, blank, marker, genotypes is not None)
 
     def analyse(group: Rows) -> Result:
         variables = [
-            read_variable(group, column, column in as_levels)
+            read_variable(group, column, as_levels, coded)
             for column in columns
             if column not in markers
         ]
@@ -166,12 +192,21 @@ def regress(
         values = {v.column: v.values for v in variables}
         values |= {each.coding.column: each.codes.astype(float) for each in carried}
         codes = cluster_codes(grouping[0], used) if grouping else None
+        dates = (v.values for v in variables if scatter == "auto" and is_calendar(v))
         sample = RegressionSample(
-            design.matrix(values, len(response)), response, codes, bool(random)
+            design.matrix(values, len(response)), response, codes, bool(random), next(dates, None)
         )
         study = RegressionStudy(sample, design, values, settings)
+        groupings = {column: group_codes(group, column, used) for column in suspects}
+        nesting, clustered = strongest_nesting(study, groupings), given
+        if nesting and nesting.matters:
+            clustered = nesting.column
+            sample = replace(sample, cluster=groupings[clustered])
+            study = RegressionStudy(sample, design, values, settings)
         said = (
             *notes(study),
+            *group_notes(study, nesting),
+            *factor_notes(group, variables, coded),
             *lone.notes,
             *results.notes,
             *[*m.notes for m in markers.values()],
@@ -182,7 +217,7 @@ def regress(
             said,
             tables_of(study, find_groups(design, predict), edge, compare),
             charts_of(study),
-            methods(study, min(clusters, default=None)),
+            methods(study, clustered),
             fits={"": Deferred(partial(RegressionFit.of, study))},
         )
         return with_markers(result, study, carried)

@@ -7,6 +7,7 @@ import numpy as np
 
 from assaystat.analyses.regress.odds import above
 from assaystat.core.result import Axis, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
+from assaystat.core.wording import plain_number
 from assaystat.models.categories import position
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.checks import quantile_residuals
@@ -57,9 +58,14 @@ def _forest(
     study: RegressionStudy, intervals: Intervals, base: float | None, label: str
 ) -> list[Panel]:
     shown = slice(1, _MOST_TERMS + 1)
-    names = [term.name for term in study.design.terms[shown]]
+    spans = study.design.spans[shown]
+    names = [
+        term.name if span == 1 else f"{term.name}, per {plain_number(span)}"
+        for term, span in zip(study.design.terms[shown], spans.tolist(), strict=True)
+    ]
     y = -np.arange(float(len(names)))
     values = np.array([intervals.estimate[shown], intervals.lower[shown], intervals.upper[shown]])
+    values *= spans
     reach = 1.15 * np.abs(values[np.isfinite(values)]).max(initial=0) or 1.0
     bound = np.isnan(values[1]) != np.isnan(values[2])
     values[1:] = np.where(bound & np.isnan(values[1:]), [[-reach], [reach]], values[1:])

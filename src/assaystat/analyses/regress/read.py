@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from assaystat.analyses.regress.factors import is_calendar
 from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
@@ -15,12 +16,9 @@ from assaystat.core.scale import DISK, Scale
 from assaystat.core.wording import listing
 from assaystat.models.design import Coding, Interaction, LinearDesign
 from assaystat.models.regression.genotypes import Genotypes
-from assaystat.tables.columns.roles import TIME
 from assaystat.tables.files.source import Source
-from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.time import read_time
 from assaystat.tables.rows.variables import Variable
-from assaystat.tables.spelling import fold, parse_number
+from assaystat.tables.spelling import fold, level_key, parse_number
 from assaystat.tables.values.mic import parse_cutoff
 
 MOST_TERMS = 600
@@ -73,16 +71,6 @@ def censored_at_disk(results: Counts) -> Counts:
     return Counts(low, high, results.count, results.scale)
 
 
-def read_variable(rows: Rows, column: str, as_levels: bool) -> Variable:
-    if as_levels:
-        return Variable.levels(rows, column)
-    dated = TIME.rank(column) is not None and not rows.is_numeric(column)
-    if dated and (years := read_time(rows, column)) is not None:
-        return Variable(column, years)
-    variable = Variable.read(rows, column)
-    return variable if variable.labels is None else variable.with_absent_first()
-
-
 def design_of(
     variables: Sequence[Variable],
     factors: Sequence[Interaction],
@@ -109,9 +97,9 @@ def find_groups(design: LinearDesign, texts: Sequence[str]) -> list[PredictedGro
     if texts:
         return [(text, _held_values(design, text)) for text in texts]
     levels: list[PredictedGroup] = [
-        (coding.name(level), {column: level})
+        (f"{column}={label}", {column: level})
         for column, coding in design.codings.items()
-        for level in range(len(coding.labels))
+        for level, label in enumerate(("0", "1") if coding.binary else coding.labels)
     ]
     return [("all", {}), *levels[:_MOST_LEVELS]]
 
@@ -129,16 +117,17 @@ def value_of(coding: Coding, text: str) -> float:
 def _coding(variable: Variable, reference: str | None, count: Floats) -> Coding:
     column, labels = variable.column, variable.labels
     if labels is None:
-        return Coding.standardised(column, variable.values, count)
+        return Coding.of_number(column, variable.values, count, is_calendar(variable))
     first = 0 if reference is None else _level(column, labels, reference, "reference")
-    return Coding(column, labels, first)
+    return Coding(column, labels, first, constant=len(labels) == 1)
 
 
 def _level(column: str, labels: Sequence[str], label: str, option: str) -> int:
-    if fold(label) not in (folded := [*map(fold, labels)]):
+    wanted, keys = level_key(fold(label)), [level_key(fold(each)) for each in labels]
+    if wanted not in keys:
         message = f'"{column}" has no level "{label}". It has {listing(labels, 30)}.'
         raise InputError(f"{named(option)}: {message}", option)
-    return folded.index(fold(label))
+    return keys.index(wanted)
 
 
 def _held_values(design: LinearDesign, text: str) -> dict[str, float]:

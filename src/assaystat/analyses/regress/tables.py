@@ -25,6 +25,7 @@ def tables_of(
     study: RegressionStudy, groups: Sequence[PredictedGroup], cutoff: float | None, compare: bool
 ) -> tuple[Table, ...]:
     scale, clustered = study.scale, study.sample.cluster is not None
+    timed = "" if study.sample.years is None else ", and for time a Wald test with its scatter"
     found = [
         Table(
             "estimates",
@@ -40,7 +41,9 @@ def tables_of(
             "tests",
             "Does each factor matter?",
             partial(_tests, study),
-            "Wald tests that allow for the clusters." if clustered else "Likelihood-ratio tests.",
+            "Wald tests that allow for the clusters."
+            if clustered
+            else f"Likelihood-ratio tests{timed}.",
             main=True,
         ),
         Table(

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from assaystat.analyses.regress.odds import above, cutoff_notes, odds_method, share_above
+from assaystat.analyses.regress.terms import other_factors, subject_of
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, number, p_equals, percent
-from assaystat.models.design import Coding
 from assaystat.models.regression.fit import CensoredFit
 from assaystat.models.regression.study import MISFIT, RegressionStudy
 from assaystat.numerics.inference import Intervals, leans_on
@@ -53,10 +53,14 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
             yield _narrowing(study)
         return
     if study.unplaced:
-        yield f"No effect's size can be estimated ({sample}): {_why_no_scale(study)}."
+        what = "No effect's size can" if study.design.factors else "The mean and spread cannot"
+        yield f"{what} be estimated ({sample}): {_why_no_scale(study)}."
         yield from _directions(study)
         return
-    if clear := _clear(study, fit, study.effects[1]):
+    clear = _clear(study, fit, study.effects[1])
+    if not study.design.factors:
+        yield _mean_and_spread(study, sample)
+    elif clear:
         yield (
             f"The {kind} varies with {_factors(study, clear)} ({sample}). With the other factors "
             "held fixed:"
@@ -64,6 +68,7 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
         yield from _strongest(clear, study.effects[1], partial(_effect, study))
     else:
         yield f"No factor clearly shifts the {kind} ({sample})."
+    yield from _others(study, clear, study.effects[1])
     if study.narrowed:
         yield _narrowing(study)
     if has_odds:
@@ -102,18 +107,19 @@ def _odds(study: RegressionStudy) -> Iterator[str]:
             "other factors held fixed:"
         )
         yield from _strongest(
-            clear, logs, lambda at: f"{_subject(study, at)}: {_odds_ratio(study, at)}."
+            clear, logs, lambda at: f"{subject_of(study.design, at)}: {_odds_ratio(study, at)}."
         )
     elif np.isnan(logs.lower[1:]).all():
         yield f"No effect on the {odds} can be estimated ({share_above(study)})."
     else:
         yield f"No factor clearly changes the {odds} ({share_above(study)})."
+    yield from _others(study, clear, study.log_odds_ratios)
 
 
 def _odds_ratio(study: RegressionStudy, at: int) -> str:
     logs = study.log_odds_ratios
     values = np.array([logs.estimate[at], logs.lower[at], logs.upper[at]])
-    estimate, lower, upper = _ratios(math.e, values)
+    estimate, lower, upper = _ratios(math.e, values * study.design.spans[at])
     return f"{estimate} times the odds (95% interval {lower} to {upper})"
 
 
@@ -155,21 +161,6 @@ def _directions(study: RegressionStudy) -> Iterator[str]:
             yield f"The {study.scale.kind} {how} all the same ({p_equals(test.p_value)})."
 
 
-def _subject(study: RegressionStudy, at: int) -> str:
-    term, codings = study.design.terms[at], study.design.codings
-    if len(term.factor) > 1:
-        subject = f"{term.name}, beyond the separate effects"
-    elif codings[term.factor[0]].labels:
-        subject = f"{term.name} against {_held_at(codings[term.factor[0]])}"
-    else:
-        subject = f"Each unit of {term.name}"
-    # Within an interaction, an effect holds only at the other columns' reference.
-    partners = {c for f in study.design.factors if set(f) > set(term.factor) for c in f}
-    if others := sorted(partners - set(term.factor)):
-        subject += f", where {listed(f'{c} is {_held_at(codings[c])}' for c in others)}"
-    return subject
-
-
 def _ratios(base: float, logs: Floats) -> list[str]:
     """With enough digits to tell the first from 1."""
     digits = 3 + max(0, min(5, -1 - math.floor(math.log10(abs(logs[0]) or 1))))
@@ -181,8 +172,9 @@ def _ratios(base: float, logs: Floats) -> list[str]:
 
 def _effect(study: RegressionStudy, at: int) -> str:
     (relations, intervals), scale = study.effects, study.scale
-    subject, relation = _subject(study, at), relations[at]
+    subject, relation = subject_of(study.design, at), relations[at]
     values = np.array([intervals.estimate[at], intervals.lower[at], intervals.upper[at]])
+    values *= study.design.spans[at]
     if scale.base:
         estimate, lower, upper = _ratios(scale.base, values)
         size = f"{estimate} times the {scale.kind}"
@@ -194,8 +186,28 @@ def _effect(study: RegressionStudy, at: int) -> str:
     return f"{subject}: {size} (95% interval {lower} to {upper})."
 
 
-def _held_at(coding: Coding) -> str:
-    return coding.labels[coding.reference] if coding.labels else f"{coding.centre:.5g}"
+def _mean_and_spread(study: RegressionStudy, sample: str) -> str:
+    intervals, scale, errors = study.effects[1], study.scale, study.settings.errors
+    values = np.array([intervals.estimate[0], intervals.lower[0], intervals.upper[0]])
+    mean, lower, upper = (number(v, 3) for v in (scale.base**values if scale.base else values))
+    centre = "modal" if errors == "extreme" else "geometric mean" if scale.base else "mean"
+    unit = "" if scale.kind == "value" else f" {scale.unit}"
+    spread = "standard deviation" if errors == "normal" else "errors' scale"
+    blend = " The results have two peaks, which these blend." * study.two_peaks
+    return (
+        f"The {centre} {scale.kind} is {mean}{unit} (95% interval {lower} to {upper}; {sample}). "
+        f"The {spread} is {number(study.fit.scale, 3)}, in {scale.read_unit}.{blend}"
+    )
+
+
+def _others(study: RegressionStudy, clear: list[int], intervals: Intervals) -> Iterator[str]:
+    terms = study.design.terms
+    judged = ~(np.isnan(intervals.lower) & np.isnan(intervals.upper) & np.isnan(intervals.p_value))
+    return other_factors(
+        study.design,
+        {terms[at].factor for at in clear},
+        {terms[at].factor for at in np.flatnonzero(judged)},
+    )
 
 
 def _narrowing(study: RegressionStudy) -> str:
@@ -272,6 +284,8 @@ def methods(study: RegressionStudy, cluster: str | None) -> str:
         text += f"A normal random intercept for {cluster} was integrated by adaptive quadrature. "
     if cluster:
         text += f"Standard errors are from the one-step jackknife over {cluster}, with t limits. "
+    if study.sample.years is not None:
+        text += "The covariance allows for scatter between years, so time has a Wald test. "
     tests = "Wald" if cluster else "likelihood-ratio"
     return (
         text

@@ -29,13 +29,9 @@ from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.mics import read_dilutions, typhoidal_mix
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import read_time
-from assaystat.tables.rows.variables import Variable, cluster_codes
+from assaystat.tables.rows.variables import MOST_CODES, Variable, cluster_codes
 from assaystat.tables.values.cutoff import cutoff_bin
 from assaystat.tables.values.dates import period_label
-
-# Whole numbers with few values are usually codes for labs or regions, and if they are not, taking
-# them as levels still adjusts for them.
-_MOST_CODES = 20
 
 
 @dataclass(frozen=True)
@@ -221,7 +217,8 @@ def _patterns(
     for variable in variables:
         values = variable.values[used][first]
         levels, code = np.unique(values, return_inverse=True)
-        coded = len(levels) == 1 or (len(levels) <= _MOST_CODES and not (levels % 1).any())
+        # If a few whole numbers are not codes, taking them as levels still adjusts for them.
+        coded = len(levels) == 1 or (len(levels) <= MOST_CODES and not (levels % 1).any())
         if variable.labels is None and not coded:
             coding = Coding.standardised(variable.column, values, sizes)
         else:

@@ -9,8 +9,11 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers, sum_by
 from assaystat.core.counts import Counts
 from assaystat.models.distributions import Distribution
+from assaystat.models.interval import IntervalProbability
 from assaystat.models.regression.censored import Censored
+from assaystat.models.regression.periods import scatter_covariance
 from assaystat.models.regression.random_intercept import RandomIntercept
+from assaystat.models.trend.scatter_prior import SHARE, USUAL_PRIORS
 from assaystat.numerics.inference import Clusters, Estimate, Intervals, Test, invert, leans_on
 from assaystat.numerics.roots import outward_crossing, overshoot
 from assaystat.numerics.tails import chi_squared_tail, critical_value, f_tail
@@ -27,10 +30,14 @@ class RegressionSample:
     results: Counts
     cluster: Integers | None = None
     random: bool = False  # the clusters have a random intercept
+    years: Floats | None = None  # each row's calendar time, if the years may scatter
+    part: str = SHARE  # the part of a trend whose years scatter as these do
 
     def take(self, rows: Flags | Integers) -> RegressionSample:
         cluster = None if self.cluster is None else np.unique_inverse(self.cluster[rows])[1]
-        return replace(self, design=self.design[rows], results=self.results[rows], cluster=cluster)
+        years = None if self.years is None else self.years[rows]
+        design, results = self.design[rows], self.results[rows]
+        return replace(self, design=design, results=results, cluster=cluster, years=years)
 
 
 @dataclass(frozen=True)
@@ -133,8 +140,28 @@ class CensoredFit:
     @cached_property
     def estimate(self) -> Estimate:
         estimate = Estimate.at(self.parameters, self.optimum.information, self._clusters())
+        if self.sample.years is not None:
+            added = np.pad(self._scatter(self.sample.years), (0, 1 + self.sample.random))
+            estimate = replace(estimate, covariance=estimate.covariance + added)
         df = self.n - self.width
         return replace(estimate, df=max(df, 1)) if df < _SMALL_SAMPLE else estimate
+
+    @property
+    def rows(self) -> IntervalProbability:
+        """Each row's log-likelihood and derivatives. A random intercept joins the errors."""
+        return self.fixed.rows(np.append(self.parameters[: self.width], np.log(self._spread))[None])
+
+    @property
+    def _spread(self) -> float:
+        return math.hypot(np.exp(self.parameters[-1]), self.cluster_sd / self.unit)
+
+    def _scatter(self, years: Floats) -> Floats:
+        rows, count = self.rows, self.sample.results.count
+        scores, information = count * rows.by_location[0], -count * rows.by_location_location[0]
+        # A shift moves the log odds of a result above the median by four times the density there.
+        log_odds = 4 * float(self.fixed.errors.density(np.zeros(1))[0]) / self._spread
+        prior = USUAL_PRIORS[self.sample.part]
+        return scatter_covariance(self.sample.design, years, scores, information, log_odds, prior)
 
     @cached_property
     def coefficients(self) -> Coefficients:
@@ -156,11 +183,14 @@ class CensoredFit:
                     break
         return relations, found
 
-    def test(self, dropped: Flags, ignored: Flags) -> Test:
-        """That the `dropped` coefficients are zero, in the model without the `ignored` ones."""
+    def test(self, dropped: Flags, ignored: Flags, timed: bool = False) -> Test:
+        """That the `dropped` coefficients are zero, in the model without the `ignored` ones.
+
+        They are `timed` if they change with calendar time, and so share the years' scatter.
+        """
         larger = self._without(ignored) if ignored.any() else self
         dropped = dropped[~ignored]
-        if self.sample.cluster is not None:
+        if self.sample.cluster is not None or (timed and self.sample.years is not None):
             return larger.wald(dropped)
         smaller = larger._without(dropped)
         statistic, df = max(2 * (larger.loglik - smaller.loglik), 0), larger.size - smaller.size

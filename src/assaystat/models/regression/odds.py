@@ -81,8 +81,8 @@ class OddsFit:
         if len(terms):
             lower[terms], upper[terms] = self._firth.limits(terms) * units[terms]
             p_value[terms] = [chi_squared_tail(each, 1) for each in self._firth.ratios(terms)]
-        if self.fit.estimate.jackknife:
-            # A separated group has no scatter for the jackknife to see, so neither limit is enough.
+        if self.fit.estimate.jackknife or self._sample.years is not None:
+            # A separated group has no scatter that Wald limits could see, so neither limit is enough.
             lower, upper = np.minimum(lower, found.lower), np.maximum(upper, found.upper)
             p_value = np.maximum(p_value, found.p_value)
         return replace(found, lower=lower, upper=upper, p_value=p_value)

@@ -16,6 +16,7 @@ from assaystat.models.ecoff.gaps import find_gaps
 from assaystat.models.regression import checks
 from assaystat.models.regression.fit import CensoredFit, RegressionSample
 from assaystat.models.regression.reach import panel_span, stretched, within_reach
+from assaystat.models.trend.scatter_prior import WILD_TYPE
 from assaystat.numerics.inference import Intervals, Test
 lazy from assaystat.models.regression.odds import Cutoff, OddsFit
 
@@ -168,7 +169,8 @@ class RegressionStudy:
             return None
         own = self.cutoff.wild_type(self.results)
         values = {column: each[own] for column, each in self.values.items()}
-        return RegressionStudy(self.sample.take(own), self.design, values, self.settings)
+        sample = replace(self.sample.take(own), part=WILD_TYPE)
+        return RegressionStudy(sample, self.design, values, self.settings)
 
     def _within_reach(self, combinations: Floats) -> tuple[list[str], Intervals]:
         """A term may move the results across the panel, but no further, over its column's range."""
@@ -189,6 +191,7 @@ class RegressionStudy:
             factor: self.fit.test(
                 np.array([each == set(factor) for each in factors]),
                 np.array([each > set(factor) for each in factors]),
+                any(self.design.codings[column].calendar for column in factor),
             )
             for factor in self.design.factors
         }

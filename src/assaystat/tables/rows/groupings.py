@@ -13,12 +13,12 @@ from assaystat.tables.columns.outcomes import holds_findings, names_finding, nam
 from assaystat.tables.columns.roles import ISOLATE, PATIENT, TIME
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.variables import MOST_CODES
 from assaystat.tables.spelling import NO_VALUE, fold, parse_number
 
 _FIRST_ROWS = 500
 _MOST_GROUPS = 12  # the rarer levels are pooled
 _MOST_POOLED = 0.5  # beyond this share of the isolates, the column is more like an id
-_MOST_CODES = 20  # with more values, numbers are measurements
 OTHERS = "(others)"
 
 
@@ -75,5 +75,5 @@ def _are_groups(header: str, labels: Collection[str]) -> bool:
         parse_number(label.lstrip("<>= ").partition("/")[0]) is not None for label in labels
     )
     if 2 * numbers > len(labels):  # another drug's results, unless the header says otherwise
-        return names_origin(header) and len(labels) <= _MOST_CODES
+        return names_origin(header) and len(labels) <= MOST_CODES
     return not holds_findings(header, labels)

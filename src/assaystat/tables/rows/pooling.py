@@ -34,10 +34,14 @@ def tally_results(
     where: Iterable[str],
     by: Sequence[str],
     pooled: bool,
+    spare: Sequence[str] = (),
 ) -> Rows:
-    """The rows of `columns` and `by`, once the other columns are known to be harmless."""
+    """The rows of `columns` and `by`, once the other columns are known to be harmless.
+
+    The `spare` columns are read too, but are checked like any other that is not used.
+    """
     used = [*columns, *by]
-    rows = tally(layout.source, used, where=where, count=layout.count, by=by)
+    rows = tally(layout.source, [*used, *spare], where=where, count=layout.count, by=by)
     for column, doubt in () if pooled else dividers(layout, used, where):
         raise InputError(
             f"{doubt} Take each in turn with {named('by', column)}, choose one "

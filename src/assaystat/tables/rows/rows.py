@@ -94,7 +94,7 @@ class Rows:
         )
         return list(zip(*cells, strict=True)), codes
 
-    def numbers(self, column: str) -> Floats:
+    def numbers(self, column: str, remedy: str = "") -> Floats:
         """Each row's number, NaN where missing."""
         numbers = self.columns[column].numbers[self.codes[column]]
         if (unreadable := np.isinf(numbers)).any():
@@ -103,7 +103,7 @@ class Rows:
             if "," in cell and parse_number(cell) is not None:
                 problem = "could hold a decimal comma or a thousands comma. Write it without one"
                 raise self.error(index, column, problem)
-            raise self.error(index, column, "is not a number")
+            raise self.error(index, column, f"is not a number. {remedy}".strip())
         return numbers
 
     def is_numeric(self, column: str) -> bool:

@@ -10,6 +10,7 @@ from assaystat.core.errors import InputError
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values.column import without_percent_signs
 
+MOST_CODES = 20  # with more values, whole numbers are measurements and not names
 _STRAY_TEXT = 0.05
 _FEWEST_CLUSTERS = 3
 _ABSENT = re.compile(r"absent|no|n|none|neg(ative)?|false|wild.?type|wt|not detected|control", re.I)
@@ -29,14 +30,21 @@ class Variable:
         return cls(column, np.where(codes < 0, np.nan, codes), labels)
 
     @classmethod
-    def read(cls, rows: Rows, column: str) -> Variable:
+    def read(cls, rows: Rows, column: str, remedy: str = "") -> Variable:
         """One that is nearly all numbers is refused at the cell that is not."""
         shown = rows.columns[column].derived(without_percent_signs)
         numbers = shown.numbers[rows.codes[column]]
         readable = np.isfinite(numbers)
         if not readable.any() or np.isinf(numbers).sum() > _STRAY_TEXT * readable.sum():
             return cls.levels(rows, column)
-        return cls(column, replace(rows, columns={column: shown}).numbers(column))
+        return cls(column, replace(rows, columns={column: shown}).numbers(column, remedy))
+
+    def as_levels(self) -> Variable:
+        """Whole numbers as the names of levels."""
+        known = ~np.isnan(self.values)
+        names = np.unique(self.values[known])
+        codes = np.where(known, np.searchsorted(names, self.values), np.nan)
+        return Variable(self.column, codes, [f"{name:.0f}" for name in names])
 
     def take(self, rows: Flags) -> Variable:
         """The chosen rows, without the levels that none of them has."""

@@ -1,0 +1,119 @@
+"""Unused columns that group the rows, such as hospitals, and what the answer says of them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
+from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.result import Note
+from assaystat.core.wording import listed, p_equals
+from assaystat.models.regression.groups import MOSTLY_BETWEEN, Nesting, share_between
+from assaystat.models.regression.study import RegressionStudy
+from assaystat.tables.columns.first_rows import Glimpse, first_rows
+from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.columns.outcomes import holds_findings, names_finding
+from assaystat.tables.files.source import Source
+from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.tally import tally
+
+_MOST_DISTINCT = 0.9  # of the first rows; beyond it, the column names or measures single rows
+_WORTH_A_LOOK = MOSTLY_BETWEEN / 2  # the rows that the fit uses settle it
+
+
+def named_cluster(source: Source, cluster: str | None, random: str | None) -> str | None:
+    declined = cluster is not None and cluster.lower() == "none" and cluster not in source.columns
+    given = (None if declined else cluster, random)
+    columns = {source.column(name, "cluster") for name in given if name}
+    if len(columns) > 1:
+        both = f"{named('cluster')} and {named('random')}"
+        raise InputError(f"{both} have to name the same column.", "random")
+    return min(columns, default=None)
+
+
+def possible_clusters(
+    layout: ResultLayout, factors: Sequence[str], where: Sequence[str], by: Sequence[str]
+) -> list[str]:
+    """The unused columns within whose groups a factor may vary little."""
+    source, used = layout.source, {*layout.columns, layout.count, *factors, *by}
+    unused = [column for column in source.columns if column not in used]
+    if not (factors and unused):
+        return []
+    seen = first_rows(source)
+    suspects = [column for column in unused if _may_group(column, seen[column])]
+    if not (where or by or source.filters or layout.count):  # the first rows are like those used
+        ones = np.ones(len(seen[factors[0]].codes))
+        suspects = [
+            column
+            for column in suspects
+            if len(seen[column].labels) == 1
+            or not all(
+                _share(seen[each].codes, seen[each].numbers, seen[column].codes, ones)
+                < _WORTH_A_LOOK
+                for each in factors
+            )
+        ]
+    if not suspects:
+        return []
+    rows = tally(source, [*suspects, *factors, *by], where=where, count=layout.count, by=by)
+    return [
+        column
+        for column in suspects
+        if any(_nests(part, each, column) for _, part in rows.groups(by) for each in factors)
+    ]
+
+
+def group_codes(rows: Rows, column: str, used: Flags) -> Integers:
+    """The rows with a blank stay in, as one group."""
+    return distinct_rows(rows.text(column)[1][used] + 1)[1]
+
+
+def _may_group(column: str, glimpse: Glimpse) -> bool:
+    """Genes, calls and other drugs' results go with the MIC, but are outcomes."""
+    labels = glimpse.filled.keys()
+    if len(labels) > _MOST_DISTINCT * len(glimpse.codes) or names_finding(column):
+        return False
+    censored = any(label.startswith(("<", ">")) for label in labels)
+    return not (censored or holds_findings(column, labels if len(labels) > 1 else ()))
+
+
+def _nests(rows: Rows, factor: str, column: str) -> bool:
+    codes = rows.codes[factor]
+    numbers = rows.columns[factor].numbers[codes]
+    return _share(codes, numbers, rows.codes[column], 1.0 * rows.count) >= _WORTH_A_LOOK
+
+
+def _share(codes: Integers, numbers: Floats, group: Integers, count: Floats) -> float:
+    """The larger of a column's shares between groups, as levels and as numbers."""
+    share, known = share_between(1.0 * codes, True, group, count), np.isfinite(numbers)
+    if known.any():
+        share = np.fmax(share, share_between(numbers[known], False, group[known], count[known]))
+    return float(share)
+
+
+def group_notes(study: RegressionStudy, nesting: Nesting | None) -> Iterator[Note]:
+    if nesting:
+        verb = "varies" if len(nesting.factors) == 1 else "vary"
+        found = (
+            f'Column "{nesting.column}" divides the results into {nesting.groups:,} groups, within '
+            f"which {listed(nesting.factors)} {verb} little."
+        )
+        if nesting.matters:
+            yield Note(
+                "answer",
+                f"{found} The groups differ beyond chance ({p_equals(nesting.p_value)}), so the "
+                f"intervals allow for them. {named('cluster', 'none')} turns that off.",
+            )
+        else:
+            yield Note(
+                "info",
+                f"{found} They do not clearly differ ({p_equals(nesting.p_value)}), so the results "
+                f"count as independent. {named('cluster', nesting.column)} allows for them anyway.",
+            )
+    if study.sample.years is not None:
+        yield Note(
+            "info",
+            "Years differ by batch and outbreak even without a trend, and the intervals allow for "
+            f"that scatter. {named('scatter', 'none')} turns that off.",
+        )

@@ -1,0 +1,55 @@
+"""How the answer speaks of a term, and of the factors that it gives no effect for."""
+
+from collections.abc import Collection, Iterator
+
+from assaystat.core.wording import listed, plain_number
+from assaystat.models.design import Coding, Interaction, LinearDesign
+
+
+def subject_of(design: LinearDesign, at: int) -> str:
+    """What is compared. For a number, that is the term's span in `design.spans`."""
+    term = design.terms[at]
+    coding = design.codings[term.factor[0]]
+    if len(term.factor) > 1:
+        steps = (design.codings[column] for column in term.factor)
+        spans = [f"{plain_number(each.span)} of {each.column}" for each in steps if each.span != 1]
+        subject = f"{term.name}{f' for each {listed(spans)}' if spans else ''}"
+        subject += ", beyond the separate effects"
+    elif coding.labels:
+        subject = f"{term.name} against {_held_at(coding)}"
+    elif coding.binary:
+        subject = f"{term.name} present against absent"
+    elif coding.calendar:
+        subject = "Each year" if term.name.lower() == "year" else f"Each year of {term.name}"
+    else:
+        subject = f"Each {plain_number(coding.span)} more of {term.name}"
+    # Within an interaction, an effect holds only at the other columns' reference.
+    partners = {c for f in design.factors if set(f) > set(term.factor) for c in f}
+    if others := sorted(partners - set(term.factor)):
+        subject += f", where {listed(f'{c} is {_held_at(design.codings[c])}' for c in others)}"
+    return subject
+
+
+def _held_at(coding: Coding) -> str:
+    if coding.labels:
+        return coding.labels[coding.reference]
+    return "absent" if coding.binary else f"{coding.centre:.5g}"
+
+
+def other_factors(
+    design: LinearDesign, clear: Collection[Interaction], judged: Collection[Interaction]
+) -> Iterator[str]:
+    """Each factor without a `clear` effect. One that is not `judged` has no interval."""
+    constant = [column for column, coding in design.codings.items() if coding.constant]
+    rest = [each for each in design.factors if each not in clear and not set(each) & set(constant)]
+    unclear = [":".join(each) for each in rest if each in judged]
+    if unclear and clear:  # otherwise the first sentence has said it of them all
+        yield f"No clear effect of {_some(unclear)}."
+    if unknown := [":".join(each) for each in rest if each not in judged]:
+        yield f"These data cannot show the effect of {_some(unknown)}."
+    if constant:
+        yield f"Left out, with only one value in the rows used: {_some(constant)}."
+
+
+def _some(names: list[str], most: int = 12) -> str:
+    return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most} others"])
