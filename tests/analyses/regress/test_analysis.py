@@ -34,7 +34,7 @@ def table(groups):
 def test_matches_survreg(hospitals, reference, errors):
     stored = json.loads((reference / "regression_survreg.json").read_text())
     expected = stored["gaussian" if errors == "normal" else errors]
-    plain = assaystat.regress(hospitals, errors=errors, range="tested", **ON)
+    plain = assaystat.regress(hospitals, errors=errors, range="tested", cluster="none", **ON)
     clustered = assaystat.regress(
         hospitals, errors=errors, range="tested", cluster="hospital", **ON
     )
@@ -63,7 +63,7 @@ def test_uncensored_values_with_a_year_in_an_interaction_are_least_squares():
     year, ward = random.integers(2015, 2021, 400), random.choice(["a", "b", "c"], 400)
     value = 0.2 * (year - 2015) * (ward == "b") + random.normal(size=400)
     data = pl.DataFrame({"year": year, "ward": ward, "cfu": 10**value, "y": value})
-    report = assaystat.regress(data, on="year:ward", value="cfu")
+    report = assaystat.regress(data, on="year:ward", value="cfu", scatter="none")
     frame = pd.DataFrame(data.to_dict(as_series=False))
     full, additive = (smf.ols(f, frame).fit() for f in ("y ~ year * ward", "y ~ year + ward"))
     names = {"intercept": "Intercept", "year": "year", "ward=b": "ward[T.b]"}

@@ -22,7 +22,7 @@ def subject_of(design: LinearDesign, at: int) -> str:
     elif coding.calendar:
         subject = "Each year" if term.name.lower() == "year" else f"Each year of {term.name}"
     else:
-        subject = f"Each {plain_number(coding.span)} more of {term.name}"
+        subject = f"Each increase of {plain_number(coding.span)} in {term.name}"
     # Within an interaction, an effect holds only at the other columns' reference.
     partners = {c for f in design.factors if set(f) > set(term.factor) for c in f}
     if others := sorted(partners - set(term.factor)):

@@ -82,7 +82,7 @@ class OddsFit:
             lower[terms], upper[terms] = self._firth.limits(terms) * units[terms]
             p_value[terms] = [chi_squared_tail(each, 1) for each in self._firth.ratios(terms)]
         if self.fit.estimate.jackknife or self._sample.years is not None:
-            # A separated group has no scatter that Wald limits could see, so neither limit is enough.
+            # The profile ignores clusters and years, and Wald limits a separation: take the wider.
             lower, upper = np.minimum(lower, found.lower), np.maximum(upper, found.upper)
             p_value = np.maximum(p_value, found.p_value)
         return replace(found, lower=lower, upper=upper, p_value=p_value)

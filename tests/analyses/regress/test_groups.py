@@ -1,0 +1,106 @@
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from pytest import approx
+from scipy import stats
+
+import assaystat
+from assaystat.models.regression.groups import share_between
+
+CASE = Path(__file__).parents[2] / "cases/regress/hospitals_no_effect.csv"
+
+
+@pytest.fixture(scope="module")
+def hospitals():
+    return pl.read_csv(CASE, infer_schema=False)
+
+
+def effect(data, on="teaching", **options):
+    return assaystat.regress(data, on=on, **options)["estimates"].row(1, named=True)
+
+
+def test_a_factor_of_the_hospital_has_no_clear_effect():
+    report = assaystat.regress(CASE, on="teaching")
+    assert report.answer.startswith("No factor clearly shifts")
+    assert 'Column "hospital" divides the results into 20 groups' in report.answer
+    assert effect(CASE) == approx(effect(CASE, cluster="hospital"))
+    assert 2 ** effect(CASE, cluster="none")["upper"] == approx(0.95, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda d: d.with_columns(pl.col("hospital").str.slice(1).cast(int)).rename(
+            {"hospital": "v3"}
+        ),
+        lambda d: d.group_by(pl.all()).len("count").sort("mic"),
+        lambda d: d.sample(fraction=1, shuffle=True, seed=0).with_row_index("id"),
+        lambda d: d.with_columns(bay=pl.format("{}-{}", "hospital", pl.row_index() % 5)),
+        lambda d: d.with_columns(shift=pl.row_index() % 7, copy=pl.col("teaching") + "!"),
+    ],
+)
+def test_the_groups_are_found_by_structure(hospitals, rewrite):
+    assert effect(rewrite(hospitals)) == approx(effect(hospitals, cluster="hospital"), rel=1e-4)
+
+
+def test_groups_are_found_below_the_first_rows(hospitals):
+    data = pl.concat([hospitals.filter(hospital="H0")] * 25 + [hospitals])
+    assert effect(data) == approx(effect(data, cluster="hospital"))
+
+
+def test_a_blank_group_loses_no_row(hospitals):
+    report = assaystat.regress(
+        hospitals.with_columns(pl.col("hospital").replace("H3", "")), on="teaching"
+    )
+    assert report["summary"]["n"][0] == 1000
+    assert "20 groups" in report.answer
+
+
+def test_a_factor_of_the_patient_needs_no_clusters(hospitals):
+    data = hospitals.with_columns(sex=np.random.default_rng(0).choice(["f", "m"], 1000))
+    assert effect(data, "sex") == effect(data, "sex", cluster="none")
+
+
+def test_a_gene_is_no_group(hospitals):
+    data = hospitals.rename({"hospital": "resistance genes"})
+    assert effect(data) == effect(data, cluster="none")
+
+
+def test_the_share_between_groups_is_an_adjusted_r_squared():
+    random = np.random.default_rng(0)
+    group = np.arange(60) % 6
+    x = 1.0 * (random.random(60) < group / 6)
+    f = stats.f_oneway(*(x[group == each] for each in range(6))).statistic
+    for levelled in (True, False):
+        assert share_between(x, levelled, group, np.ones(60)) == approx(1 - 59 / (5 * f + 54))
+
+
+def simulated(random, groups, sd, size=40):
+    group = np.arange(groups * size) % groups
+    y = random.normal(random.normal(0, sd, groups)[group])
+    return pl.DataFrame({"g": group, "x": group % 2, "year": 2010 + group, "mic": 2 ** np.ceil(y)})
+
+
+@pytest.mark.parametrize(("on", "groups", "sd"), [("x", 20, 0.4), ("year", 4, 0.25)])
+def test_false_alarms(on, groups, sd):
+    random = np.random.default_rng(0)
+    tables = [
+        simulated(random, groups, sd, 800 // groups).select("g", on, "mic") for _ in range(60)
+    ]
+    assert sum(effect(each, on)["p_value"] < 0.05 for each in tables) <= 7
+    plain = {"cluster": "none", "scatter": "none"}
+    assert sum(effect(each, on, **plain)["p_value"] < 0.05 for each in tables) > 15
+
+
+def test_scatter_widens_a_trend_and_leaves_its_size():
+    random = np.random.default_rng(0)
+    year = np.arange(2400) % 12
+    data = pl.DataFrame({"year": 2010 + year, "mic": 2 ** np.ceil(random.normal(0.1 * year))})
+    report, plain = assaystat.regress(data, on="year"), effect(data, "year", scatter="none")
+    found = report["estimates"].row(1, named=True)
+    assert found["estimate"] == plain["estimate"]
+    assert 0 < found["lower"] < plain["lower"]
+    assert report["tests"]["p_value"][0] == approx(found["p_value"])
+    assert "Each year: 1.07" in report.answer
