@@ -22,6 +22,7 @@ def fit(examples):
         on=["age", "beds", "los"],
         reference={"age": "19-40", "beds": "0-400"},
         range="tested",
+        cluster="none",
     ).fit
 
 

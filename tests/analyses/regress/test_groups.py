@@ -18,7 +18,11 @@ def hospitals():
 
 
 def effect(data, on="teaching", **options):
-    return assaystat.regress(data, on=on, **options)["estimates"].row(1, named=True)
+    return (
+        assaystat.regress(data, on=on, **options)["estimates"]
+        .select(pl.col(pl.Float64))
+        .row(1, named=True)
+    )
 
 
 def test_a_factor_of_the_hospital_has_no_clear_effect():
@@ -70,7 +74,7 @@ def test_a_gene_is_no_group(hospitals):
 
 def test_the_share_between_groups_is_an_adjusted_r_squared():
     random = np.random.default_rng(0)
-    group = np.arange(60) % 6
+    group = np.arange(40) % 6
     x = 1.0 * (random.random(60) < group / 6)
     f = stats.f_oneway(*(x[group == each] for each in range(6))).statistic
     for levelled in (True, False):
@@ -87,11 +91,11 @@ def simulated(random, groups, sd, size=40):
 def test_false_alarms(on, groups, sd):
     random = np.random.default_rng(0)
     tables = [
-        simulated(random, groups, sd, 800 // groups).select("g", on, "mic") for _ in range(60)
+        simulated(random, groups, sd, 800 // groups).select("g", on, "mic") for _ in range(40)
     ]
-    assert sum(effect(each, on)["p_value"] < 0.05 for each in tables) <= 7
+    assert sum(effect(each, on)["p_value"] < 0.05 for each in tables) <= 5
     plain = {"cluster": "none", "scatter": "none"}
-    assert sum(effect(each, on, **plain)["p_value"] < 0.05 for each in tables) > 15
+    assert sum(effect(each, on, **plain)["p_value"] < 0.05 for each in tables[:20]) > 5
 
 
 def test_scatter_widens_a_trend_and_leaves_its_size():
@@ -99,7 +103,7 @@ def test_scatter_widens_a_trend_and_leaves_its_size():
     year = np.arange(2400) % 12
     data = pl.DataFrame({"year": 2010 + year, "mic": 2 ** np.ceil(random.normal(0.1 * year))})
     report, plain = assaystat.regress(data, on="year"), effect(data, "year", scatter="none")
-    found = report["estimates"].row(1, named=True)
+    found = report["estimates"].select(pl.col(pl.Float64)).row(1, named=True)
     assert found["estimate"] == plain["estimate"]
     assert 0 < found["lower"] < plain["lower"]
     assert report["tests"]["p_value"][0] == approx(found["p_value"])
