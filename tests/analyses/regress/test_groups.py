@@ -30,7 +30,7 @@ def test_a_factor_of_the_hospital_has_no_clear_effect():
     assert report.answer.startswith("No factor clearly shifts")
     assert 'Column "hospital" divides the results into 20 groups' in report.answer
     assert effect(CASE) == approx(effect(CASE, cluster="hospital"))
-    assert 2 ** effect(CASE, cluster="none")["upper"] == approx(0.95, abs=0.005)
+    assert 2 ** effect(CASE, cluster="none")["upper"] == approx(0.945, abs=0.001)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_gene_is_no_group(hospitals):
 
 def test_the_share_between_groups_is_an_adjusted_r_squared():
     random = np.random.default_rng(0)
-    group = np.arange(40) % 6
+    group = np.arange(60) % 6
     x = 1.0 * (random.random(60) < group / 6)
     f = stats.f_oneway(*(x[group == each] for each in range(6))).statistic
     for levelled in (True, False):
