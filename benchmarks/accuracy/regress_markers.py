@@ -8,7 +8,12 @@ import polars as pl
 import assaystat
 from benchmarks.genotypes import EFFECTS, simulated
 
-HEADER = ("Idle markers, 100 runs each", "Coverage", "Acting markers named", "Named ones that are idle")
+HEADER = (
+    "Idle markers, 100 runs each",
+    "Coverage",
+    "Acting markers named",
+    "Named ones that are idle",
+)
 RUNS = 100
 
 

@@ -149,6 +149,21 @@ def test_the_rarest_share_a_term_past_the_limit(isolates, monkeypatch):
     assert report["markers"]["fold_change"].is_null().to_list() == [False] * 3 + [True] * 2
 
 
+def test_idle_markers_that_stand_out_by_chance_are_not_in_the_answer(isolates):
+    isolates, idle = isolates.filter(pl.col("genes") != "not sequenced"), np.arange(40)
+    carried = np.random.default_rng(0).random((len(isolates), len(idle))) < 0.1
+    more = pl.Series(["".join(f";aadA{at}" for at in idle[own]) for own in carried])
+    report = assaystat.regress(isolates.with_columns(pl.col("genes") + more), on="genes")
+    assert report["estimates"].filter(pl.col("term").str.contains("aadA"))["p_value"].min() < 0.05
+    assert "=aadA" not in report.answer
+    assert "=parC_S80I" in report.answer
+
+
+def test_none_is_the_reference_even_where_nothing_else_occurs(isolates):
+    assert len(assaystat.regress(isolates, on="genes", reference="genes=none")["markers"]) == 5
+    assert assaystat.regress(isolates, on="genes", where="genes=none")["markers"].is_empty()
+
+
 def test_markers_can_be_chosen(isolates):
     report = assaystat.regress(isolates, on="genes", marker=["GYRA", "qnr"])
     assert rows_of(report).keys() == {"gyrA_S83L", "gyrA_D87N", "qnrS1"}

@@ -55,6 +55,7 @@ lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.variables import Variable, cluster_codes
+lazy from assaystat.tables.values.markers import says_none
 
 _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluster": ["hospital"]}
 
@@ -162,7 +163,7 @@ def regress(
         suspects,
     )
     coded = coded_columns(rows, (c for c in columns if c not in (*as_levels, *as_numbers)))
-    listed = [c for c in columns if c not in as_levels]
+    listed = [c for c in columns if c not in as_levels or says_none(references.get(c, ""))]
     markers = marker_columns(rows, listed, blank, marker, genotypes is not None)
 
     def analyse(group: Rows) -> Result:

@@ -103,7 +103,7 @@ def _table(found: Sequence[MarkerFindings], tables: Sequence[Table]) -> pl.DataF
         "term", odds_ratio="estimate", odds_lower="lower", odds_upper="upper"
     )
     for other in (effects, odds):
-        table = table.join(other, "term", "left", maintain_order="left")
+        table = table.join(other.cast({"term": pl.String}), "term", "left", maintain_order="left")
     return table.drop("term")
 
 

@@ -13,9 +13,10 @@ from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, number, p_equals, percent
 from assaystat.models.regression.fit import CensoredFit
+from assaystat.models.regression.genotypes import MarkerCoding
 from assaystat.models.regression.study import MISFIT, RegressionStudy
 from assaystat.numerics.inference import Intervals, leans_on
-from assaystat.numerics.tails import LEVEL
+from assaystat.numerics.tails import LEVEL, false_discovery_adjusted
 
 _MOST_EFFECTS = 8
 _MOST_NAMES = 8
@@ -80,10 +81,17 @@ def _clear(study: RegressionStudy, fit: CensoredFit, intervals: Intervals) -> li
     terms = study.design.terms
     own = {f: np.array([term.factor == f for term in terms]) for f in study.design.factors}
     doubtful = {f for f, its in own.items() if its.sum() > 1 and fit.wald(its).p_value >= LEVEL}
+    # One marker that acts makes its whole column matter, so each must also survive their number.
+    chance = np.zeros(len(terms), dtype=bool)
+    for factor, its in own.items():
+        if any(isinstance(study.design.codings[column], MarkerCoding) for column in factor):
+            chance[its] = false_discovery_adjusted(intervals.p_value[its]) >= LEVEL
     return [
         at
         for at in range(1, len(terms))
-        if (intervals.lower[at] > 0 or intervals.upper[at] < 0) and terms[at].factor not in doubtful
+        if not chance[at]
+        and (intervals.lower[at] > 0 or intervals.upper[at] < 0)
+        and terms[at].factor not in doubtful
     ]
 
 
