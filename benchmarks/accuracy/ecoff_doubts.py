@@ -1,4 +1,4 @@
-"""How often the answer doubts its cut-off, where that agrees with EUCAST's and where it does not."""
+"""How often the answer doubts its cut-off, where that agrees with EUCAST's and where not."""
 
 from collections.abc import Iterator
 

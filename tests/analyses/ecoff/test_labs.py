@@ -97,7 +97,13 @@ def test_a_column_of_labs_is_found(header, names, found):
 def test_accession_numbers_are_no_labs():
     wells = np.ceil(np.random.default_rng(0).normal(0, 0.9, 600))
     report = assaystat.ecoff(pl.DataFrame({"Lab no": np.arange(600) // 3, "mic": 2**wells}))
-    assert "200 laboratories" not in " ".join(str(report).split())
+    assert "labs" not in report.tables
+
+
+def test_a_phrase_with_the_word_laboratory_names_none():
+    data = labs([SOUND] * 80, "Evidence", ["Laboratory Method"] * 79 + ["Computational"])
+    data = pl.concat([data.head(395)] * 3 + [data])
+    assert "labs" not in assaystat.ecoff(data).tables
 
 
 def test_the_labs_can_be_ignored():

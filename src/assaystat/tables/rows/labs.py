@@ -34,7 +34,7 @@ _LABS = Role(
 _PLACES = Role("lab", "the laboratories", (rf"(?:study )?(?:{_PLACE}){_LABEL}",))
 _NAMES_LAB = re.compile(rf"\b(?:{_LAB})(?:\b|\d)")
 # A site may be a wound or a ward, but those are not called "B" or "site 3".
-_CODE = re.compile(rf"(?:(?:{_PLACE}) ?)?(?:[a-z]|[a-z]? ?\d{{1,3}})")
+_CODE = re.compile(rf"(?:(?:{_LAB}|{_PLACE}) ?)?(?:[a-z]|[a-z]? ?\d{{1,3}})")
 
 
 def likely_labs(source: Source, used: Collection[str]) -> str | None:
@@ -64,6 +64,8 @@ def _hint(header: str, labels: Collection[str]) -> int:
     if _LABS.rank(header) is not None:
         return 0 if holds_findings(header, labels) else 3
     cells = [words(label) for label in labels]
-    if 2 * sum(bool(_NAMES_LAB.search(cell)) for cell in cells) > len(cells):
+    # One phrase such as "laboratory method" names no laboratory, but "lab 3" does.
+    named = [cell for cell in cells if _NAMES_LAB.search(cell)]
+    if 2 * len(named) > len(cells) and (len(named) > 1 or _CODE.fullmatch(named[0])):
         return 2
     return int(_PLACES.rank(header) is not None and all(map(_CODE.fullmatch, cells)))
