@@ -137,7 +137,7 @@ def test_distributions_are_never_pooled(validation):
 def test_counts_beside_a_column_of_zones(validation, drug, laboratory):
     path = validation / "data/ecoff/zurich_quinolone_zone_counts.csv"
     assert summary(path, drug=drug)["ecoff"] == pytest.approx(laboratory, abs=1)
-    with pytest.raises(InputError, match="count="):
+    with pytest.raises(InputError, match="several drugs"):
         assaystat.ecoff(path)
 
 

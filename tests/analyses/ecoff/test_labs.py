@@ -53,7 +53,7 @@ def test_a_lab_that_is_left_out_is_in_neither_the_share_nor_the_charts():
         (TRUNCATED, "tentative"),
         ({"0.25": 4, "0.5": 30, "1": 60, ">1": 27}, "tentative"),
         ({"0.5": 3, "1": 8, "2": 3, "64": 4, "128": 2}, "tentative"),
-        ({"0.5": 4, "1": 8, "2": 4}, "ECOFF"),
+        ({"0.5": 4, "1": 7, "2": 4}, "ECOFF"),
         ({"<=0.25": 4, "0.5": 30, "1": 60, "2": 25, "4": 2, ">16": 50}, "ECOFF"),
         ({"0.5": 4, "1": 30, "2": 60, "4": 25, "8": 2}, "ECOFF"),
     ],
@@ -109,3 +109,8 @@ def test_a_phrase_with_the_word_laboratory_names_none():
 def test_the_labs_can_be_ignored():
     row = summary(CASES / "labs_one_mode_off.csv", lab="none")
     assert (row["status"], row["n"]) == ("local", 543)
+
+
+def test_a_small_wild_type_beside_censored_resistance_is_not_called_truncated():
+    data = labs([SOUND] * 4 + [{"0.5": 2, "1": 5, "2": 2, ">64": 12}])
+    assert "fewer than 15" in assaystat.ecoff(data)["labs"]["reason"][4]

@@ -22,6 +22,7 @@ type EcoffMethod = Literal["auto", "t-mixture", "iterative"]
 
 FEWEST_ISOLATES = 30
 FEWEST_WILD_TYPE = 15
+SMALL_PEAK = f"the first peak holds too few isolates; at least {FEWEST_WILD_TYPE} are needed"
 MOST_COMPONENTS = 5
 _OUTNUMBERED = 3  # censored isolates to each resolved one, past which the resolved are a minority
 # Outnumbered this far, the resolved need as many isolates as an ECOFF does.
@@ -127,7 +128,7 @@ class CutoffEstimator:
         if mean <= histogram.lowest - self._slack / 2 or mean > histogram.highest:
             return "the wild type is cut off: its centre lies outside the tested range"
         if self.core.height[0] * self.core.spread[0] * math.sqrt(2 * math.pi) < FEWEST_WILD_TYPE:
-            return f"the first peak holds too few isolates; at least {FEWEST_WILD_TYPE} are needed"
+            return SMALL_PEAK
         return None
 
     def wild_type_count(self, point: float) -> float:

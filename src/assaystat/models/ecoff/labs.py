@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.models.ecoff.estimator import FEWEST_WILD_TYPE, CutoffEstimator
+from assaystat.models.ecoff.estimator import FEWEST_WILD_TYPE, SMALL_PEAK, CutoffEstimator
 from assaystat.models.ecoff.gaps import heights
 
 type LabFault = Literal["few", "truncated", "mode"]
@@ -59,8 +59,7 @@ def _review(lab: CutoffEstimator) -> LabReview:
         return LabReview(fault="few")
     end = lab.cutoff("auto")
     if end.reason:
-        censored = np.isinf(results.high - results.low) @ results.count
-        return LabReview(fault="truncated" if censored >= _MOST_CENSORED * lab.n else "few")
+        return LabReview(fault="few" if end.reason == SMALL_PEAK else "truncated")
     wild, last = lab.wild_type_count(end.point), math.ceil(end.point)
     if wild < FEWEST_WILD_TYPE:
         return LabReview(wild=wild, fault="few")
