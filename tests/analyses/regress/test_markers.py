@@ -200,6 +200,14 @@ def test_the_chart_has_each_combination_with_its_results(isolates):
     assert sum(mark.weight.sum() for mark in results.marks[:3]) == pytest.approx(12)
 
 
+def test_narms_ampicillin_is_put_down_to_beta_lactamases(validation):
+    path = validation / "data/mic/narms_now_ecoli_ccby.csv"
+    answer = assaystat.regress(path, drug="AMP", on="Resistance Determinants").answer
+    assert "=blaTEM-1B against none" in answer
+    assert "=sul1" not in answer
+    assert "=dfrA8" not in answer
+
+
 def test_narms(validation):
     path = validation / "data/mic/narms_now_ecoli_ccby.csv"
     report = assaystat.regress(path, drug="NAL", on="Resistance Determinants", cutoff="16")

@@ -85,7 +85,12 @@ def _clear(study: RegressionStudy, fit: CensoredFit, intervals: Intervals) -> li
     chance = np.zeros(len(terms), dtype=bool)
     for factor, its in own.items():
         if any(isinstance(study.design.codings[column], MarkerCoding) for column in factor):
-            chance[its] = false_discovery_adjusted(intervals.p_value[its]) >= LEVEL
+            p_values = intervals.p_value[its]
+            if study.odds and np.isnan(p_values).any():  # a bound has only the odds' test
+                p_values = np.where(
+                    np.isnan(p_values), study.log_odds_ratios.p_value[its], p_values
+                )
+            chance[its] = false_discovery_adjusted(p_values) >= LEVEL
     return [
         at
         for at in range(1, len(terms))
