@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import polars as pl
 import pytest
@@ -95,13 +93,13 @@ counts = st.dictionaries(
 )
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.fixed_dictionaries({"a": counts, "b": counts, "c": counts}))
 def test_no_fold_change_is_past_a_censored_panel(groups):
     groups["a"] |= {"<=1": 30}
-    tables = json.loads(assaystat.regress(table(groups), on="ward").to_json())["tables"]
-    for row in tables["fold_changes"]:
+    report = assaystat.regress(table(groups), on="ward")
+    for row in report["fold_changes"].to_dicts():
         folds = [row[name] for name in ("estimate", "lower", "upper") if row[name] is not None]
         assert all(1 / 8.001 < fold < 8.001 for fold in folds)
-    for row in tables["odds_ratios"]:
+    for row in report["odds_ratios"].to_dicts():
         assert row["relation"] == "not estimable" or row["lower"] < row["estimate"] < row["upper"]

@@ -12,7 +12,6 @@ from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, number, p_equals, percent
-from assaystat.models.regression.fit import CensoredFit
 from assaystat.models.regression.genotypes import MarkerCoding
 from assaystat.models.regression.study import MISFIT, RegressionStudy
 from assaystat.numerics.inference import Intervals, leans_on
@@ -58,7 +57,7 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
         yield f"{what} be estimated ({sample}): {_why_no_scale(study)}."
         yield from _directions(study)
         return
-    clear = _clear(study, fit, study.effects[1])
+    clear = _clear(study)
     if not study.design.factors:
         yield _mean_and_spread(study, sample)
     elif clear:
@@ -76,9 +75,9 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
         yield from _odds(study)
 
 
-def _clear(study: RegressionStudy, fit: CensoredFit, intervals: Intervals) -> list[int]:
+def _clear(study: RegressionStudy) -> list[int]:
     """One of many levels stands out by chance too often, so the factor has to matter as a whole."""
-    terms = study.design.terms
+    fit, intervals, terms = study.fit, study.effects[1], study.design.terms
     own = {f: np.array([term.factor == f for term in terms]) for f in study.design.factors}
     doubtful = {f for f, its in own.items() if its.sum() > 1 and fit.wald(its).p_value >= LEVEL}
     # One marker that acts makes its whole column matter, so each must also survive their number.
@@ -114,7 +113,13 @@ def _strongest(clear: list[int], intervals: Intervals, say: Callable[[int], str]
 def _odds(study: RegressionStudy) -> Iterator[str]:
     assert study.odds
     odds, logs = f"odds of a result {above(study)}", study.log_odds_ratios
-    if clear := _clear(study, study.odds.fit, logs):
+    # Wald's test of a whole factor fails under separation, so many levels are paid for one by one.
+    clear = [
+        at
+        for factor in study.design.factors
+        for at in _discoveries([term.factor == factor for term in study.design.terms], logs)
+    ]
+    if clear:
         yield (
             f"The {odds} vary with {_factors(study, clear)} ({share_above(study)}). With the "
             "other factors held fixed:"
@@ -129,6 +134,11 @@ def _odds(study: RegressionStudy) -> Iterator[str]:
     yield from _others(study, clear, study.log_odds_ratios)
 
 
+def _discoveries(own: list[bool], logs: Intervals) -> list[int]:
+    adjusted = false_discovery_adjusted(np.where(own, logs.p_value, np.nan))
+    return [*map(int, np.flatnonzero(adjusted < LEVEL))]
+
+
 def _odds_ratio(study: RegressionStudy, at: int) -> str:
     logs = study.log_odds_ratios
     values = np.array([logs.estimate[at], logs.lower[at], logs.upper[at]])
@@ -139,7 +149,7 @@ def _odds_ratio(study: RegressionStudy, at: int) -> str:
 def _wild_type(study: RegressionStudy) -> Iterator[str]:
     """What moves the susceptible peak, and where the share beyond it goes the other way."""
     wild, logs = study.wild_type, study.log_odds_ratios
-    if wild is None or wild.unplaced or not (clear := _clear(wild, wild.fit, wild.effects[1])):
+    if wild is None or wild.unplaced or not (clear := _clear(wild)):
         return
 
     def say(at: int) -> str:

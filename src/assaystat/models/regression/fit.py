@@ -167,14 +167,14 @@ class CensoredFit:
     def coefficients(self) -> Coefficients:
         return Coefficients(self.estimate, self.aliased, self.centre, self.unit, self.scale_unknown)
 
-    def intervals(self, combinations: Floats) -> tuple[list[str], Intervals]:
+    def intervals(self, combinations: Floats, bounds: bool = True) -> tuple[list[str], Intervals]:
         """Relations and limits. One that a wholly censored group drives to infinity is a bound."""
         weights = self.coefficients.weights(combinations)
         values = weights @ self.parameters + self.centre * combinations[:, 0]
         unknown = leans_on(weights, self.estimate.flat) | self.scale_unknown
         found = self.estimate.delta(np.where(unknown, np.nan, values), weights)
         relations = found.relation
-        for at in np.flatnonzero(unknown & ~self.coefficients.undefined(combinations)):
+        for at in np.flatnonzero(bounds & unknown & ~self.coefficients.undefined(combinations)):
             for relation, side, limits in ((">", -1, found.lower), ("<", 1, found.upper)):
                 distance = self._profile_limit(weights[at], side)
                 if math.isfinite(distance):

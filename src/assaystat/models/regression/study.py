@@ -136,9 +136,12 @@ class RegressionStudy:
     @cached_property
     def needs_odds(self) -> bool:
         """Whether a cut-off was given, or a shift of one curve leaves something unsaid."""
-        bounded = not {">", "<"}.isdisjoint(self.effects[0][1:])
-        asked = self.settings.cutoff is not None
-        return len(self.design.terms) > 1 and (asked or bounded or self.unplaced or self.two_peaks)
+        return len(self.design.terms) > 1 and (
+            self.settings.cutoff is not None
+            or self.unplaced
+            or self.two_peaks
+            or not {">", "<"}.isdisjoint(self.effects[0][1:])
+        )
 
     @cached_property
     def cutoff(self) -> Cutoff | None:
@@ -181,7 +184,7 @@ class RegressionStudy:
         reach[np.count_nonzero(combinations, axis=1) > 1] = reach[0] = np.inf
         if self.unplaced:
             reach[:] = np.nan
-        return within_reach(*self.fit.intervals(combinations), reach)
+        return within_reach(*self.fit.intervals(combinations, not self.unplaced), reach)
 
     @cached_property
     def tests(self) -> dict[Interaction, Test]:
