@@ -27,7 +27,7 @@ def charts_of(study: RegressionStudy) -> tuple[Chart, ...]:
     if len(study.design.terms) > 1 and not study.unplaced:
         caption = "With 95% intervals; a bound is open."
         effects = Chart("forest", "Effects", partial(_effects, study), caption)
-        forests.insert(len(forests) * study.two_peaks, effects)
+        forests.insert(len(forests) * study.has_gap, effects)
     if study.fit.scale_unknown:
         return tuple(forests)
     found = [

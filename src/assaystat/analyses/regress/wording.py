@@ -58,6 +58,10 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
         yield from _directions(study)
         return
     clear = _clear(study)
+    if odds_lead := has_odds and study.has_gap and study.bounded:
+        yield from _odds(study)
+        # A marker that only travels with the true cause can seem to shift the MIC too.
+        clear = sorted({*clear} & {*_clear_odds(study)})
     if not study.design.factors:
         yield _mean_and_spread(study, sample)
     elif clear:
@@ -66,12 +70,13 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
             "held fixed:"
         )
         yield from _strongest(clear, study.effects[1], partial(_effect, study))
-    else:
+    elif not odds_lead:
         yield f"No factor clearly shifts the {kind} ({sample})."
-    yield from _others(study, clear, study.effects[1])
+    if not odds_lead:
+        yield from _others(study, clear, study.effects[1])
     if study.narrowed:
         yield _narrowing(study)
-    if has_odds:
+    if has_odds and not odds_lead:
         yield from _odds(study)
 
 
@@ -113,13 +118,7 @@ def _strongest(clear: list[int], intervals: Intervals, say: Callable[[int], str]
 def _odds(study: RegressionStudy) -> Iterator[str]:
     assert study.odds
     odds, logs = f"odds of a result {above(study)}", study.log_odds_ratios
-    # Wald's test of a whole factor fails under separation, so many levels are paid for one by one.
-    clear = [
-        at
-        for factor in study.design.factors
-        for at in _discoveries([term.factor == factor for term in study.design.terms], logs)
-    ]
-    if clear:
+    if clear := _clear_odds(study):
         yield (
             f"The {odds} vary with {_factors(study, clear)} ({share_above(study)}). With the "
             "other factors held fixed:"
@@ -134,9 +133,13 @@ def _odds(study: RegressionStudy) -> Iterator[str]:
     yield from _others(study, clear, study.log_odds_ratios)
 
 
-def _discoveries(own: list[bool], logs: Intervals) -> list[int]:
-    adjusted = false_discovery_adjusted(np.where(own, logs.p_value, np.nan))
-    return [*map(int, np.flatnonzero(adjusted < LEVEL))]
+def _clear_odds(study: RegressionStudy) -> list[int]:
+    """Wald's test of a whole factor fails under separation, so levels are paid for one by one."""
+    adjusted = study.log_odds_ratios.p_value.copy()
+    for factor in study.design.factors:
+        own = np.array([term.factor == factor for term in study.design.terms])
+        adjusted[own] = false_discovery_adjusted(adjusted[own])
+    return [at for at in range(1, len(adjusted)) if adjusted[at] < LEVEL]
 
 
 def _odds_ratio(study: RegressionStudy, at: int) -> str:

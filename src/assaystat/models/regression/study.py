@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
+from assaystat.core.counts import Counts
 from assaystat.models import distributions
 from assaystat.models.categories import position
 from assaystat.models.design import Interaction, LinearDesign, centre_and_spread
@@ -122,25 +123,34 @@ class RegressionStudy:
         return fit.scale_unknown or stretched(fit.sample.results, fit.scale)
 
     @cached_property
+    def has_gap(self) -> bool:
+        return self.scale.kind != "value" and any(find_gaps(self._typical_results))
+
+    @cached_property
     def two_peaks(self) -> bool:
         """Whether the results have a gap that neither the factors nor the panel's ends explain."""
-        if self.scale.kind == "value":
+        if not self.has_gap:
             return False
+        typical = self._typical_results
+        spread = centre_and_spread(position(typical.low, typical.high), typical.count)[1]
+        return self.fit.scale**2 > _UNEXPLAINED * spread**2 and self.shape.p_value < MISFIT
+
+    @cached_property
+    def _typical_results(self) -> Counts:
         rows, shares = self.typical_rows
         counts = self.results.count[rows] if len(rows) == len(self.results) else shares * len(rows)
-        typical = replace(self.results[rows], count=counts).working()
-        spread = centre_and_spread(position(typical.low, typical.high), counts)[1]
-        unexplained = self.fit.scale**2 > _UNEXPLAINED * spread**2
-        return unexplained and any(find_gaps(typical)) and self.shape.p_value < MISFIT
+        return replace(self.results[rows], count=counts).working()
+
+    @cached_property
+    def bounded(self) -> bool:
+        """Whether an effect is only a bound."""
+        return not {">", "<"}.isdisjoint(self.effects[0][1:])
 
     @cached_property
     def needs_odds(self) -> bool:
         """Whether a cut-off was given, or a shift of one curve leaves something unsaid."""
         return len(self.design.terms) > 1 and (
-            self.settings.cutoff is not None
-            or self.unplaced
-            or self.two_peaks
-            or not {">", "<"}.isdisjoint(self.effects[0][1:])
+            self.settings.cutoff is not None or self.unplaced or self.two_peaks or self.bounded
         )
 
     @cached_property
@@ -179,7 +189,8 @@ class RegressionStudy:
         """A term may move the results across the panel, but no further, over its column's range."""
         # Values spread evenly span sqrt(12) sds. A longer range is owed to a few far values.
         ranges = np.clip(np.ptp(self.sample.design, axis=0), 1, math.sqrt(12))
-        reach = panel_span(self.results) * combinations.diagonal() / ranges
+        units = np.maximum(ranges / combinations.diagonal(), self.design.spans)
+        reach = panel_span(self.results) / units
         # Where a number is zero, the intercept and its interactions' terms are no effects.
         reach[np.count_nonzero(combinations, axis=1) > 1] = reach[0] = np.inf
         if self.unplaced:
