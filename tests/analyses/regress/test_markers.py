@@ -208,6 +208,12 @@ def test_narms_ampicillin_is_put_down_to_beta_lactamases(validation):
     assert "=dfrA8" not in answer
 
 
+def test_narms_gentamicin_is_put_down_to_a_rare_marker(validation):
+    path = validation / "data/mic/narms_now_ecoli_ccby.csv"
+    answer = assaystat.regress(path, drug="GEN", on="Resistance Determinants").answer
+    assert "=aac(3)-IId against none: more than" in answer
+
+
 def test_narms(validation):
     path = validation / "data/mic/narms_now_ecoli_ccby.csv"
     report = assaystat.regress(path, drug="NAL", on="Resistance Determinants", cutoff="16")

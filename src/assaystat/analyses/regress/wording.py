@@ -89,12 +89,10 @@ def _clear(study: RegressionStudy) -> list[int]:
     chance = np.zeros(len(terms), dtype=bool)
     for factor, its in own.items():
         if any(isinstance(study.design.codings[column], MarkerCoding) for column in factor):
-            p_values = intervals.p_value[its]
-            if study.odds and np.isnan(p_values).any():  # a bound has only the odds' test
-                p_values = np.where(
-                    np.isnan(p_values), study.log_odds_ratios.p_value[its], p_values
-                )
-            chance[its] = false_discovery_adjusted(p_values) >= LEVEL
+            adjusted = false_discovery_adjusted(intervals.p_value[its])
+            chance[its] = adjusted >= LEVEL
+            if study.needs_odds:  # a bound has no p-value, so its odds have to bear it out
+                chance[its] |= np.isnan(adjusted) & (study.log_odds_ratios.p_value[its] >= LEVEL)
     return [
         at
         for at in range(1, len(terms))
