@@ -9,25 +9,24 @@ import polars as pl
 import assaystat
 from benchmarks import mics
 
-HEADER = ("Groups", "Their sd", "Effect", "Significant by default", "With `--cluster none`")
-RUNS = 1000
+HEADER = ("Groups", "False alarms, sd 0.15", "sd 0.4", "Power, sd 0", "With `--cluster none`")
+RUNS = 400
 ISOLATES = 800
 EFFECT = 0.2  # of the isolates' sd, which 800 independent ones show about three times in four
 
 
 def run() -> Iterator[tuple[str, ...]]:
     for groups in (8, 20, 50):
-        for sd, effect in ((0.15, 0), (0.4, 0), (0, EFFECT)):
-            random, found = np.random.default_rng(groups), []
-            for _ in range(RUNS):
-                table = _table(random, groups, sd, effect)
-                found.append([_significant(table), _significant(table, cluster="none")])
-            yield (
-                str(groups),
-                f"{sd:g}",
-                f"{effect:g}",
-                *(f"{x:.1%}" for x in np.mean(found, axis=0)),
-            )
+        random = np.random.default_rng(groups)
+        weak, strong, alike = (
+            [_table(random, groups, sd, effect) for _ in range(RUNS)]
+            for sd, effect in ((0.15, 0), (0.4, 0), (0, EFFECT))
+        )
+        yield (
+            str(groups),
+            *map(_significant, (weak, strong, alike)),
+            _significant(alike, cluster="none"),
+        )
 
 
 def _table(random: np.random.Generator, groups: int, sd: float, effect: float) -> pl.DataFrame:
@@ -37,5 +36,6 @@ def _table(random: np.random.Generator, groups: int, sd: float, effect: float) -
     return pl.DataFrame({"g": group, "x": group % 2, "mic": mics.reported(true, -2, 3)})
 
 
-def _significant(table: pl.DataFrame, **options: Any) -> bool:
-    return bool(assaystat.regress(table, on="x", **options)["estimates"]["p_value"][1] < 0.05)
+def _significant(tables: list[pl.DataFrame], **options: Any) -> str:
+    reports = (assaystat.regress(each, on="x", as_written=True, **options) for each in tables)
+    return f"{np.mean([each['estimates']['p_value'][1] < 0.05 for each in reports]):.1%}"

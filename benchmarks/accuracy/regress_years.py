@@ -11,7 +11,7 @@ from assaystat import InputError
 from benchmarks import years
 
 HEADER = ("NARMS years in random order", "Default", "`--scatter none`", "and `--cluster year`")
-RUNS = 200
+RUNS = 120
 OPTIONS: tuple[dict[str, Any], ...] = (
     {},
     {"scatter": "none"},
@@ -39,7 +39,7 @@ def run() -> Iterator[tuple[str, ...]]:
 def _alarm(results: pl.DataFrame, **options: Any) -> float:
     """Whether the answer claims any effect: on the MIC, the odds or the wild type."""
     try:
-        answer = assaystat.regress(results, on="year", **options).answer
+        answer = assaystat.regress(results, on="year", as_written=True, **options).answer
     except InputError:
         return np.nan
     return float("Each year" in answer or "all the same" in answer)
