@@ -67,6 +67,11 @@ def test_a_factor_of_the_patient_needs_no_clusters(hospitals):
     assert effect(data, "sex") == effect(data, "sex", cluster="none")
 
 
+def test_a_column_that_was_only_looked_at_is_still_unused(hospitals):
+    report = assaystat.regress(hospitals.with_columns(copy="teaching"), on="teaching")
+    assert 'Columns not used: "copy".' in [note.text for note in report.notes]
+
+
 def test_a_gene_is_no_group(hospitals):
     data = hospitals.rename({"hospital": "resistance genes"})
     assert effect(data) == effect(data, cluster="none")

@@ -204,6 +204,8 @@ def regress(
             clustered = nesting.column
             sample = replace(sample, cluster=groupings[clustered])
             study = RegressionStudy(sample, design, values, settings)
+        idle = {*account.unused, *suspects} - {clustered}
+        account = replace(account, unused=[column for column in table.columns if column in idle])
         said = (
             *notes(study),
             *group_notes(study, nesting),

@@ -20,7 +20,8 @@ def subject_of(design: LinearDesign, at: int) -> str:
     elif coding.binary:
         subject = f"{term.name} present against absent"
     elif coding.calendar:
-        subject = "Each year" if term.name.lower() == "year" else f"Each year of {term.name}"
+        alone = sum(each.calendar for each in design.codings.values()) == 1
+        subject = "Each year" if alone else f"Each year of {term.name}"
     else:
         subject = f"Each increase of {plain_number(coding.span)} in {term.name}"
     # Within an interaction, an effect holds only at the other columns' reference.

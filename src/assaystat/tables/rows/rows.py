@@ -173,7 +173,7 @@ class Rows:
 
     def usable(
         self, left_out: Mapping[str, Flags], faulty: Mapping[str, Flags] = frozendict()
-    ) -> tuple[Flags, Note]:
+    ) -> tuple[Flags, RowAccount]:
         """As `account`, refusing when nothing is left, or too much was lost."""
         usable, note = self.account(left_out, faulty)
         if not usable.any():
