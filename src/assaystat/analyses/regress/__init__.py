@@ -205,7 +205,7 @@ def regress(
             sample = replace(sample, cluster=groupings[clustered])
             study = RegressionStudy(sample, design, values, settings)
         idle = {*account.unused, *suspects} - {clustered}
-        account = replace(account, unused=[column for column in table.columns if column in idle])
+        account = replace(account, unused=tuple(c for c in table.columns if c in idle))
         said = (
             *notes(study),
             *group_notes(study, nesting),
