@@ -96,10 +96,10 @@ class DoseCharts:
     def _observed(self, log: _LogAxis, test: int) -> Points:
         series = self._study.series
         if series.summarised:
-            tested, means = series.sizes[test] > 0, series.mean[test] * series.response_unit[test]
+            tested, means = series.sizes[test] > 0, series.measured_mean[test]
             return Points(log.place(series.assays.dose[test, tested]), means[tested], label="mean")
         dose, response, total = series.replicates_of(test)
-        shown = response if total is None else response / total
+        shown = series.turned(response, test) if total is None else response / total
         return Points(log.place(dose), shown, label="observed")
 
     def _panel(self, log: _LogAxis, marks: list[Mark], title: str = "") -> Panel:

@@ -19,6 +19,9 @@ class DoseEstimates:
         self.study, self.series, self.settings = study, study.series, study.settings
         self.by_model = cache(self._by_model)
         self.threshold = cache(self._threshold)
+        self.backed_threshold = cache(
+            lambda name: self.threshold(name).backed(study.has_curve, self.series)
+        )
 
     @property
     def all(self) -> list[DoseFigure]:
@@ -40,7 +43,7 @@ class DoseEstimates:
         figures = [anchored._to_report(figure) for figure in anchored.by_model(models[0])]
         if "nec" in models[1:]:
             misfit = anchored.study.lack_of_fit("nec").p_value < LEVEL
-            nec, wrong = anchored.threshold("nec"), misfit & anchored.study.other_shape
+            nec, wrong = anchored.backed_threshold("nec"), misfit & anchored.study.other_shape
             figures.append(
                 nec.bound(wrong, "not estimable", np.nan).with_limits(wrong, np.nan, np.nan)
             )

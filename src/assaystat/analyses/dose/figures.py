@@ -41,8 +41,8 @@ class DoseFigure:
             quantity,
             relations_of(estimate),
             estimate * top,
-            found.lower * top,
-            found.upper * top,
+            _on_doses(found.lower * top, series),
+            _on_doses(found.upper * top, series),
             np.full(len(top), np.nan),
         )
         above = estimate > 1 + 1e-9
@@ -69,6 +69,7 @@ class DoseFigure:
         """Placed only between two doses; the limits widen to hold them.
 
         An upper limit that is open, as above a plateau, stays so, and there is then no bracket.
+        With both limits open, the middle of the gap would be a guess.
         """
         inside = tests & (start > 0) & np.isfinite(end)
         middle = np.sqrt(np.where(inside, start, 0)) * np.sqrt(np.where(inside, end, 0))
@@ -77,22 +78,32 @@ class DoseFigure:
         return (
             self.bound(inside, "between", middle)
             .bound(inside & np.isinf(upper), "=", middle)
+            .bound(inside & np.isinf(upper) & (lower == 0), "not estimable", np.nan)
             .with_limits(inside, lower, upper)
             .bound(tests & (start == 0), "<", series.lowest_dose)
             .bound(tests & np.isinf(end), ">", series.highest)
         )
 
     def backed(self, tests: Flags, series: Series) -> DoseFigure:
-        """A bound that its own interval crosses may well be false, so it moves to that limit."""
+        """A bound that its own interval crosses may well be false, so it moves to that limit.
+
+        Nothing is left to state if that limit is past the other end of the doses.
+        """
         below, above = self.relation == "<", self.relation == ">"
         moved = tests & below & (self.upper > self.estimate * (1 + ON_DOSE))
         moved |= tests & above & (self.lower < self.estimate * (1 - ON_DOSE))
         limit = np.where(below, self.upper, self.lower)
-        limit = np.clip(limit, series.lowest_dose, series.highest)
-        return replace(self, estimate=np.where(moved, limit, self.estimate))
+        unknown = moved & ((limit < series.lowest_dose) | (limit > series.highest))
+        figure = replace(self, estimate=np.where(moved, limit, self.estimate))
+        return figure.bound(unknown, "not estimable", np.nan)
 
     def choose(self, tests: Flags, other: DoseFigure) -> DoseFigure:
         names = ("model", "relation", "estimate", "lower", "upper", "extrapolated")
         return replace(
             self, **{n: np.where(tests, getattr(other, n), getattr(self, n)) for n in names}
         )
+
+
+def _on_doses(limits: Floats, series: Series) -> Floats:
+    near = np.abs(limits[:, None] - series.doses) <= ON_DOSE * series.doses
+    return np.where(near.any(axis=1), (near * series.doses).max(axis=1), limits)

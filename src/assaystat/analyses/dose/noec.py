@@ -14,7 +14,7 @@ _REASONS: dict[Reason, str] = {
     "falling survival": "as survival nowhere rises by more than chance",
     "not monotone": "as survival rises somewhere, which rules out a test for trend",
     "normal": "as the replicates are normal with equal variances",
-    "monotone": "as the means fall in order and the replicates are normal",
+    "monotone": "as the means lie in order and the replicates are normal",
     "not normal": "chosen because the replicates are not normal",
     "unequal variances": "as the variances differ",
     "only means": "as only means and their scatter are given",

@@ -86,9 +86,6 @@ def read_tests(
     rising, summarised = np.isfinite(ceiling), found.sd.any()
     counts = responses.counted(found, used, written, request) & ~rising & ~summarised
     remarks = lost_doses(rows, layout, others, found)
-    control = found.mean(used & (found.dose == found.lowest(used)))
-    for at in np.flatnonzero(rising).tolist():
-        remarks[at].append(Note("answer", responses.turned(layout.label, ceiling[at], control[at])))
     found = replace(found, value=np.where(rising[test], ceiling[test] - found.value, found.value))
 
     refusals = DoseRefusals(rows, found, used)
@@ -105,12 +102,11 @@ def read_tests(
         own = sound & (kinds == kind)
         family: Family = "poisson" if counts[own][0] else "gaussian"
         family = family if layout.outcome == "response" else "binomial"
-        series = _series(rows.name, found, used, own, family)
-        # What is left under a ceiling scatters the less, the more there is of it.
-        series = replace(series, weighted=request.weighted and not rising[own][0])
-        terms = DoseTerms.of(layout, unit, series.traits.quantal)
+        series = replace(_series(rows.name, found, used, own, family), weighted=request.weighted)
         if rising[own][0]:
-            terms = replace(terms, response=f"Ceiling minus {terms.response}")
+            # What is left under a ceiling scatters the less, the more there is of it.
+            series = replace(series, weighted=False, ceiling=ceiling[own])
+        terms = DoseTerms.of(layout, unit, series.traits.quantal)
         parts.append(DosePart((sound.cumsum() - 1)[own], series, terms))
     differ = bool(reasons[PLAIN_DIFFERS].any())
     return DoseReading(

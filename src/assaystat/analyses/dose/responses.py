@@ -67,6 +67,5 @@ def turned(name: str, ceiling: float, control: float) -> str:
     )
     return (
         f'"{name}" was taken to rise with harm, so an effect of 10% is a rise by 10% {effect}. '
-        f"The tables and charts show {ceiling:.4g} minus the response, which falls. If "
-        f"only a fall is harm, give {named('direction', 'falls')}."
+        f"If only a fall is harm, give {named('direction', 'falls')}."
     )

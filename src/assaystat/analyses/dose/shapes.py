@@ -16,8 +16,8 @@ from assaystat.numerics.tails import LEVEL
 
 _SIGNS = {
     "plateau": "The effect levels off short of 100%",
-    "hormesis": "Low concentrations raise the response (hormesis)",
-    "tails": "The fall has another shape",
+    "hormesis": "Low concentrations {} the response (hormesis)",
+    "tails": "The curve has another shape",
 }
 
 
@@ -35,14 +35,21 @@ def source_of_shape(study: DoseStudy, test: int) -> str | None:
     if not names:
         return None
     curves = listed(f"{METHODS[n].description} (weight {percent(weights[n])})" for n in names)
-    usual = "the usual falling curves"
-    level = "absolute levels of survival" if study.settings.absolute else "falls from the control"
+    usual = "the usual curves"
     source = f"the average of {usual} and of {curves}" if rivals.weights[0, test] else curves
-    text = f"These come from {source}. Effects are {level}."
+    text = f"These come from {source}. {effects_are(study)}"
     if not (rivals.needed[test] and rivals.leader[test]):
         return text
-    sign = _SIGNS[METHODS[names[0]].rival or ""]
+    sign = _SIGNS[METHODS[names[0]].rival or ""].format(
+        "raise" if study.series.sign > 0 else "lower"
+    )
     return f"{sign}, and {usual} do not fit {_lack(rivals.usual_p[test])}. {text}"
+
+
+def effects_are(study: DoseStudy) -> str:
+    if study.settings.absolute:
+        return "Effects are absolute levels of survival."
+    return f"Effects are {'falls' if study.series.sign > 0 else 'rises'} from the control."
 
 
 def rise_is_described(study: DoseStudy, test: int) -> bool:
@@ -76,8 +83,9 @@ def check_floor(floor: float, models: Sequence[str], series: Series) -> None:
         raise InputError(f"The threshold model fits its own lower limit: drop {option}.", "floor")
     if floor < 0 and not series.traits.continuous:
         raise InputError(f"Counts cannot be negative, so neither can {option}.", "floor")
-    if not -np.inf < floor < (series.mean[:, 0] * series.response_unit).min():
-        raise InputError(f"{option} has to be a number below the control's mean.", "floor")
+    if not (np.isfinite(floor) and (series.sign * (series.measured_mean[:, 0] - floor) > 0).all()):
+        side = "below" if series.sign > 0 else "above"
+        raise InputError(f"{option} has to be a number {side} the control's mean.", "floor")
 
 
 def fit_rows(study: DoseStudy) -> tuple[Integers, dict[str, Any]]:

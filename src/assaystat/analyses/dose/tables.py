@@ -113,7 +113,7 @@ def _interleaved(blocks: list[_Block], tests: int) -> _Part:
 
 def _summary(study: DoseStudy) -> _Block:
     series = study.series
-    control = series.control * series.response_unit
+    control = series.turned(series.control * series.response_unit)
     return {
         "n": series.sizes.sum(axis=1).astype(int),
         "concentrations": ((series.assays.total > 0) & (series.assays.dose > 0)).sum(axis=1),
@@ -154,7 +154,7 @@ def _coefficients(study: DoseStudy) -> list[_Block]:
         {"model": name, "term": term, "relation": relations_of(value), "estimate": value}
         | {"se": errors[name][term] if name in errors else np.nan}
         for name in (*study.curves, *study.bayesian)
-        for term, value in study.coefficients(name).items()
+        for term, value in study.as_measured(study.coefficients(name)).items()
     ]
 
 
@@ -169,7 +169,7 @@ def _doses(study: DoseStudy) -> _Part:
         "dose": series.doses,
         "replicates": series.pooled(np.ones(len(series.test))).astype(int),
         "n": series.sizes.astype(int),
-        "mean": series.mean * series.response_unit[:, None],
+        "mean": series.measured_mean,
         "effect": 1 - series.mean / series.control[:, None],
         "p_value": p_values,
     }

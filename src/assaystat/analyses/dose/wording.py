@@ -9,7 +9,13 @@ from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.noec import noec_sentences
 from assaystat.analyses.dose.overview import dose_text, ec10_reliability
-from assaystat.analyses.dose.shapes import rise_is_described, source_of_shape, warnings_of_fit
+from assaystat.analyses.dose.responses import turned
+from assaystat.analyses.dose.shapes import (
+    effects_are,
+    rise_is_described,
+    source_of_shape,
+    warnings_of_fit,
+)
 from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.analyses.dose.validity import invalidity
 from assaystat.core.result import Note
@@ -27,7 +33,11 @@ class DoseWording:
         self._unit = f" {terms.unit}" if terms.unit else ""
 
     def notes(self, test: int, group: str) -> Iterator[Note]:
-        for text in self._answer(test):
+        series, answer = self.study.series, list(self._answer(test))
+        if series.ceiling is not None:
+            control = series.measured_mean[test, 0]
+            answer.insert(1, turned(self.terms.response, series.ceiling[test], control))
+        for text in answer:
             yield Note("answer", text, group)
         for text in self._warnings(test):
             yield Note("warning", text, group)
@@ -58,7 +68,7 @@ class DoseWording:
     def headline(self) -> list[DoseFigure]:
         model = self.study.settings.models[0]
         if METHODS[model].has_threshold:
-            return [self.estimates.anchored.threshold(model)]
+            return [self.estimates.anchored.backed_threshold(model)]
         effects = [f for f in self.estimates.reported if f.quantity.startswith(("EC", "IC"))]
         usual = [f for f in effects if f.quantity in ("EC10", "EC50")]
         return usual if len(effects) > 3 and usual else effects
@@ -86,7 +96,7 @@ class DoseWording:
     def _no_effect(self, test: int) -> str:
         series = self.study.series
         mean = series.mean[test, series.assays.total[test] > 0]
-        if self.study.non_monotone[test] and mean[-1] > mean[0]:
+        if self.study.non_monotone[test] and mean[-1] > mean[0] and series.sign > 0:
             return (
                 "The response rises with the dose, as deaths or an inhibition would. No "
                 "fall was found"
@@ -95,8 +105,8 @@ class DoseWording:
             return "The NOEC's test finds an effect, but it is too weak to place a curve"
         if mean[0] > 0 and (fall := 1 - mean.min() / mean[0]) > _LARGE_FALL:
             return (
-                f"A fall of {percent(fall)} was seen, but the test is too small or noisy to "
-                "tell it from chance"
+                f"A {'fall' if series.sign > 0 else 'rise'} of {percent(fall)} was seen, but the "
+                "test is too small or noisy to tell it from chance"
             )
         return "No effect was found up to the highest concentration"
 
@@ -105,16 +115,23 @@ class DoseWording:
         estimate, lower, upper = (
             float(v[test]) for v in (figure.estimate, figure.lower, figure.upper)
         )
+        series = self.study.series
         if relation == "not estimable":
-            return f"{name} not estimable"
-        if relation == "between" and upper > self.study.series.highest[test]:
+            anywhere = lower < series.lowest_dose[test] and upper > series.highest[test]
+            why = " (its 95% interval spans every concentration tested)"
+            return f"{name} not estimable{why if anywhere else ''}"
+        if relation == "between" and lower == 0:
+            return f"{name} below {dose_text(upper)}{self._unit}"
+        if relation == "between" and upper > series.highest[test]:
             return f"{name} above {dose_text(lower)}{self._unit}"
         if relation == "between":
             text = f"{name} between {dose_text(lower)} and {dose_text(upper)}{self._unit}"
             middle = "geometric mean" if math.isclose(estimate**2, lower * upper) else "about"
             return f"{text} ({middle} {number(estimate, 3)})" if figure.quantity == "EC50" else text
         text = f"{name} {relation} {dose_text(estimate)}{self._unit}"
-        if estimate in (lower, upper) and math.isfinite(fitted := figure.extrapolated[test]):
+        if relation != "=" and estimate in (lower, upper) and estimate not in series.doses[test]:
+            if not math.isfinite(fitted := figure.extrapolated[test]):
+                return f"{text} (a 95% limit)"
             return (
                 f"{text} (a 95% limit; the curve gives {number(fitted, 3)}, which was not tested)"
             )
@@ -122,6 +139,8 @@ class DoseWording:
         crossed = lower < estimate < upper and not self.study.no_effect[test]
         if not (relation == "=" or crossed) or math.isnan(lower + upper):
             return text
+        if lower == 0 and upper == math.inf:
+            return f"{text} (too uncertain for 95% limits)"
         end = f"to {dose_text(upper)}" if upper < math.inf else "or more"
         return f"{text} (95% interval {dose_text(lower)} {end})"
 
@@ -134,16 +153,13 @@ class DoseWording:
             )
         if any(figure.relation[test] == "between" for figure in figures):
             return "These results cannot fix a curve's slope, so they only bracket the effect."
-        level = (
-            "absolute levels of survival" if study.settings.absolute else "falls from the control"
-        )
         curves = listed(study.averaged or [""]).replace("nec", "threshold")
         source = METHODS[model].description.format(curves)
-        return f"These come from {source}. Effects are {level}."
+        return f"These come from {source}. {effects_are(study)}"
 
     def _threshold(self, weight: float, test: int) -> str:
         model = "nec" if "nec" in self.study.settings.models else "nec-bayes"
-        figure = self._figure(self.estimates.anchored.threshold(model), test)
+        figure = self._figure(self.estimates.anchored.backed_threshold(model), test)
         evidence = f"(weight of the threshold model {weight:.2f})"
         if weight >= _STRONG:
             return f"The data favour a threshold {evidence}: {figure}."
@@ -173,10 +189,11 @@ class DoseWording:
             yield "A concentration below the NOEC is significant too, but a higher one is not."
         yield from warnings_of_fit(self.study, test)
         if self.study.non_monotone[test] and not rise_is_described(self.study, test):
+            back, on = ("rises", "fall") if series.sign > 0 else ("falls", "rise")
             yield (
-                "The response is not monotone: it rises somewhere by more than chance, as "
-                "in hormesis. "
-                "The figures rest mainly on curves that only fall, from their level at dose zero."
+                f"The response is not monotone: it {back} somewhere by more than chance, as in "
+                f"hormesis. The figures rest mainly on curves that only {on}, from their level at "
+                "dose zero."
             )
 
 

@@ -14,7 +14,9 @@ from assaystat.numerics.roots import bisect
 from assaystat.numerics.tails import LEVEL, critical_value
 
 _FAR = 60.0  # a log dose that stands for 0 or infinity
-_HALVINGS = 40  # of twice that, which leaves 1e-10
+# Times the highest dose. An upper limit further out says nothing, and mostly echoes _FAR.
+_OPEN = 1000.0
+_HALVINGS = 40  # of twice _FAR, which leaves 1e-10
 
 
 def average(found: Sequence[Concentrations], weights: Floats) -> Concentrations:
@@ -43,5 +45,5 @@ def average(found: Sequence[Concentrations], weights: Floats) -> Concentrations:
     result = np.where(np.abs(point) > _FAR / 4, np.where(point > 0, np.inf, 0), np.exp(point))
     # A limit is open where the models that leave it open hold more than its tail.
     result[1, (weights * (lower <= -_FAR)).sum(axis=0) > LEVEL] = 0
-    result[2, (weights * (upper >= _FAR)).sum(axis=0) > LEVEL] = np.inf
+    result[2, ((weights * (upper >= _FAR)).sum(axis=0) > LEVEL) | (result[2] > _OPEN)] = np.inf
     return Concentrations(*np.where(weights.sum(axis=0) > 0, result, np.nan))

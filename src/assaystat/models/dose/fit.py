@@ -17,7 +17,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.fit import Fit
 from assaystat.models.dose.formulas import CurveCoefficients, CurveFormula
 from assaystat.models.dose.methods import METHODS
-from assaystat.models.dose.study import DoseStudy
+from assaystat.models.dose.study import RESPONSE_TERMS, DoseStudy
 from assaystat.numerics.inference import invert, leans_on
 
 _ON_BOUND = 1e-6  # as a share of a coefficient's size: nearer than the solvers can tell
@@ -49,6 +49,7 @@ class DoseFits:
         first = study.settings.models[0]
         self._study, self._coefficients = study, cache(self._coefficients_of)
         self._covariances = cache(self._covariances_of)
+        self._measured = cache(lambda name: study.as_measured(self._coefficients(name)))
         own = [first] if first in study.curves else []
         self.candidates = study.averaged if first == "average" else own
 
@@ -56,11 +57,12 @@ class DoseFits:
         study, name = self._study, self._heaviest[test]
         series, fitted, formula = study.series, study.fitted(name), METHODS[name].formula
         assert formula
-        terms = {term: float(values[test]) for term, values in self._coefficients(name).items()}
+        terms = {term: float(values[test]) for term, values in self._measured(name).items()}
         used, unit = series.assays.total[test] > 0, series.response_unit[test]
         doses, mean = series.doses[test, used], fitted.mean[test, used]
-        vcov = self._covariances(name)[test]
-        tested = dict(zip(doses.tolist(), (mean * unit).tolist(), strict=True))
+        signs = [series.sign if term in RESPONSE_TERMS else 1 for term in terms]
+        vcov = self._covariances(name)[test] * np.outer(signs, signs)
+        tested = dict(zip(doses.tolist(), series.turned(mean * unit, test).tolist(), strict=True))
         return DoseFit(name, terms, vcov, float(fitted.loglik[test]), formula, tested)
 
     def standard_errors(self, name: str) -> dict[str, Floats]:

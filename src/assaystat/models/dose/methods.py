@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+lazy import numpy as np
+
 from assaystat.models.dose import formulas
 lazy from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
 lazy from assaystat.models.dose.classical import karber, probit
@@ -64,7 +66,8 @@ class DoseSettings:
     def assays_of(self, series: Series) -> Assays:
         if self.floor is None:
             return series.assays
-        return replace(series.assays, floor=self.floor / series.response_unit)
+        floor = series.turned(np.full(len(series), float(self.floor)))
+        return replace(series.assays, floor=floor / series.response_unit)
 
     @property
     def effects(self) -> list[Effect]:

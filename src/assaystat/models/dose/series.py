@@ -28,6 +28,8 @@ class Series:
     summarised: bool = False  # the replicates only stand in for means and standard deviations
     # For each test, the lower mean of its plain and solvent controls, whichever was used.
     lower_control: Floats | None = None
+    # For each test, if harm raises the response: `response` is then this less what was measured.
+    ceiling: Floats | None = None
 
     @classmethod
     def of(
@@ -72,8 +74,22 @@ class Series:
         rows = np.isin(self.test, tests)
         columns = {name: getattr(self, name)[rows] for name in ("dose", "response", "total")}
         lower = None if self.lower_control is None else self.lower_control[tests]
+        ceiling = None if self.ceiling is None else self.ceiling[tests]
         test = np.searchsorted(tests, self.test[rows])
-        return replace(self, test=test, **columns, lower_control=lower)
+        return replace(self, test=test, **columns, lower_control=lower, ceiling=ceiling)
+
+    @property
+    def sign(self) -> int:
+        """-1 where the measured response runs against the fitted one."""
+        return 1 if self.ceiling is None else -1
+
+    def turned(self, levels: Floats, tests: int | slice = slice(None)) -> Floats:
+        """Levels [tests, ...] of the falling response as they were measured, or the reverse."""
+        return levels if self.ceiling is None else (self.ceiling[tests] - levels.T).T
+
+    @cached_property
+    def measured_mean(self) -> Floats:
+        return self.turned(self.mean * self.response_unit[:, None])
 
     def rows_of(self, test: int) -> slice:
         return slice(*np.searchsorted(self.test, [test, test + 1]))

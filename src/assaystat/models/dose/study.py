@@ -23,6 +23,8 @@ from assaystat.models.dose.series import Series
 from assaystat.models.dose.written_priors import priors_for
 from assaystat.numerics.criteria import aic, aicc, akaike_weights
 
+RESPONSE_TERMS = ("control", "floor", "stimulation")  # the coefficients in the response's unit
+
 
 class DoseStudy:
     def __init__(self, series: Series, settings: DoseSettings) -> None:
@@ -103,7 +105,7 @@ class DoseStudy:
             scaled = dict(zip(self.posteriors(name)[0][1].coefficients, values, strict=True))
         found = {}
         for term, value in scaled.items():
-            if term in ("control", "floor", "stimulation"):
+            if term in RESPONSE_TERMS:
                 value = value * self.series.response_unit
             elif "slope" not in term:
                 value = value * self.series.highest
@@ -111,6 +113,15 @@ class DoseStudy:
                 value = value / self.series.highest
             found[term] = np.where(self.has_curve | (term == "control"), value, np.nan)
         return found
+
+    def as_measured(self, terms: dict[str, Floats]) -> dict[str, Floats]:
+        """A rising response's coefficients, from those of the falling curve that was fitted."""
+        series = self.series
+        return terms | {
+            term: series.sign * value if term == "stimulation" else series.turned(value)
+            for term, value in terms.items()
+            if term in RESPONSE_TERMS
+        }
 
     def _posteriors(self, name: str) -> list[tuple[Integers, bayes.Posterior]]:
         """The tests that share their priors on the scaled dose, and their posteriors."""

@@ -32,7 +32,9 @@ class CurveTraces:
     def of(self, name: str, test: int) -> Floats:
         """The mean and its 95% limits [3, points], in the response's unit; NaN without a band."""
         block, place = self._find(test)
-        return block.trace(name)[:, place] * self.study.series.response_unit[test]
+        series = self.study.series
+        trace = series.turned(block.trace(name)[:, place] * series.response_unit[test], test)
+        return np.vstack([trace[0], trace[1:][:: series.sign]])
 
     def names(self, test: int) -> list[str]:
         """The curves that were asked for, and the rivals that have weight in this test."""
@@ -46,7 +48,8 @@ class CurveTraces:
     def residuals(self, name: str, test: int) -> Floats:
         """Pearson's, for each replicate."""
         block, place = self._find(test)
-        return block.residuals(name)[block.study.series.rows_of(place)]
+        series = block.study.series
+        return series.sign * block.residuals(name)[series.rows_of(place)]
 
     def threshold_support(self, test: int) -> dict[str, tuple[Floats, Floats]]:
         """Scaled thresholds, and how well each agrees with the data against the best one."""

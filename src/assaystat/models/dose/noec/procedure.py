@@ -175,7 +175,7 @@ def _choose_measured(data: DoseGroups, trend: bool) -> tuple[str, Reason]:
         if _ranks_can_tell(data).all():
             return "steel", violation
         return "welch" if violation == "unequal variances" else "dunnett", violation
-    # With fewer than three doses the means fall in order too often by chance.
+    # With fewer than three doses the means lie in order too often by chance.
     if trend and len(data.means) > 3 and (np.diff(data.means) <= 0).all():
         return "williams", "monotone"
     return "dunnett", "normal"
