@@ -72,6 +72,11 @@ def test_a_column_that_was_only_looked_at_is_still_unused(hospitals):
     assert 'Columns not used: "copy".' in [note.text for note in report.notes]
 
 
+def test_lines_of_counts_are_no_groups(hospitals):
+    counts = hospitals.group_by("teaching", "mic").len("count").sort("teaching", "mic")
+    assert effect(counts.with_columns(page=pl.row_index() // 2)) == approx(effect(counts))
+
+
 def test_a_gene_is_no_group(hospitals):
     data = hospitals.rename({"hospital": "resistance genes"})
     assert effect(data) == effect(data, cluster="none")

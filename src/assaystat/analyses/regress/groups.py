@@ -19,6 +19,7 @@ from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import tally
 
 _MOST_DISTINCT = 0.9  # of the first rows; beyond it, the column names or measures single rows
+_FEWEST_LINES = 3  # of counts in a group, on average, for it to hold a distribution
 _WORTH_A_LOOK = MOSTLY_BETWEEN / 2  # the rows that the fit uses settle it
 
 
@@ -56,11 +57,12 @@ def possible_clusters(
         ]
     if not suspects:
         return []
-    rows = tally(source, [*suspects, *factors, *by], where=where, count=layout.count, by=by)
+    rows = tally(source, [*suspects, *factors, *by], where=where)
+    parts = [part for _, part in rows.groups(by)]
     return [
         column
         for column in suspects
-        if any(_nests(part, each, column) for _, part in rows.groups(by) for each in factors)
+        if any(_nests(part, each, column, bool(layout.count)) for part in parts for each in factors)
     ]
 
 
@@ -78,10 +80,14 @@ def _may_group(column: str, glimpse: Glimpse) -> bool:
     return not (censored or holds_findings(column, labels if len(labels) > 1 else ()))
 
 
-def _nests(rows: Rows, factor: str, column: str) -> bool:
-    codes = rows.codes[factor]
-    numbers = rows.columns[factor].numbers[codes]
-    return _share(codes, numbers, rows.codes[column], 1.0 * rows.count) >= _WORTH_A_LOOK
+def _nests(rows: Rows, factor: str, column: str, counted: bool) -> bool:
+    """A line of counts has one result, so there any column's groups would seem to differ."""
+    codes, group = rows.codes[factor], rows.codes[column]
+    share = _share(codes, rows.columns[factor].numbers[codes], group, 1.0 * rows.count)
+    if not counted:
+        return share >= _WORTH_A_LOOK
+    lines = rows.count.sum() / len(np.unique(group))
+    return bool(share >= MOSTLY_BETWEEN and lines >= _FEWEST_LINES)
 
 
 def _share(codes: Integers, numbers: Floats, group: Integers, count: Floats) -> float:
