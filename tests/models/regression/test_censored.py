@@ -3,9 +3,9 @@ import pytest
 from scipy import integrate, stats
 
 from assaystat.models import distributions
-from assaystat.models.regression import checks
 from assaystat.models.regression.censored import Censored
 from assaystat.models.regression.random_intercept import RandomIntercept
+from assaystat.models.shared_range import common_limit
 
 INF = np.inf
 EDGES = np.array([[-INF, 0], [0, 1], [-1, 0], [1, INF], [0.3, 0.3], [-0.5, 1.5]]).T
@@ -65,5 +65,5 @@ def test_the_random_intercept_matches_brute_force(check_derivatives):
 
 def test_one_stray_does_not_set_the_common_range():
     low, high = np.array([[-INF, 7], [-INF, 2], [-INF, 0], [0, 1], [2, 3]]).T
-    assert checks.common_limit(low, high, np.array([1.0, 40, 10, 30, 20])) == 2
-    assert checks.common_limit(low, high, np.array([1.0, 0, 10, 30, 20])) == -INF
+    assert common_limit(low, high, np.array([1.0, 40, 10, 30, 20])) == 2
+    assert common_limit(low, high, np.array([1.0, 0, 10, 30, 20])) == -INF

@@ -14,7 +14,7 @@ from assaystat.models.categories import straddles
 from assaystat.models.ecoff.estimator import FEWEST_ISOLATES
 from assaystat.models.ecoff.gaps import Gap, find_gaps, heights, is_gap
 from assaystat.models.ecoff.study import EcoffStudy
-from assaystat.models.regression.checks import common_limit
+from assaystat.models.shared_range import common_limit
 
 _MOST_UNDETERMINED = 0.1  # a gap that the panels hide from more results than this is of no use
 _ALL_BUT_EMPTY = 0.1  # the depth of a gap that no one population has within it

@@ -13,7 +13,7 @@ from assaystat.core.counts import Counts
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff import iterative, wild_type
 from assaystat.models.ecoff.histogram import Histogram
-from assaystat.models.regression.checks import censored_to
+from assaystat.models.shared_range import censored_to
 from assaystat.numerics.criteria import aic, bic
 lazy from assaystat.models.ecoff.t_mixture.distribution import TMixture
 lazy from assaystat.models.ecoff.t_mixture.fit import MixtureFit, Penalty, bootstrap_cutoffs, fit

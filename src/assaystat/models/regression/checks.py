@@ -1,16 +1,14 @@
-"""Residuals and a test of shape for censored data, and the range that all panels share."""
+"""Residuals and a test of shape for censored data."""
 
 import numpy as np
 
 from assaystat.core.arrays import Floats
-from assaystat.core.counts import Counts
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.censored import Censored
 from assaystat.numerics.inference import Test, invert
 from assaystat.numerics.tails import chi_squared_tail
 
 _DEGREES = 4  # shift, spread, skew and tails
-_STRAY_SHARE, _STRAY_COUNT = 0.02, 3
 
 
 def shape_test(model: Censored, parameters: Floats) -> Test:
@@ -37,27 +35,6 @@ def quantile_residuals(model: Censored, parameters: Floats, random: np.random.Ge
     """Dunn and Smyth's: drawn within each row's interval, and standard normal if it fits."""
     low, high = _probability_range(model, parameters)
     return NORMAL.quantile(np.clip(low + random.random(len(low)) * (high - low), 1e-12, 1 - 1e-12))
-
-
-def common_limit(low: Floats, high: Floats, count: Floats) -> float:
-    """The highest lower limit of the panels, if that hides results of others; otherwise -inf.
-
-    A few strays, such as one `<=128`, are no panel.
-    """
-    least = max(_STRAY_COUNT, _STRAY_SHARE * count.sum())
-    censored = np.isinf(low)
-    limits, code = np.unique(high[censored], return_inverse=True)
-    at_or_above = np.bincount(code, count[censored], len(limits))[::-1].cumsum()[::-1]
-    limit = limits[at_or_above >= least].max(initial=-np.inf)
-    finer = (high < limit) | ((high == limit) & ~censored)
-    return float(limit) if count @ finer >= least else -np.inf
-
-
-def censored_to(results: Counts, lowest: float, highest: float) -> Counts:
-    below, above = results.high <= lowest, (results.low >= highest) & (results.high > lowest)
-    low = np.select([below, above], [-np.inf, highest], results.low)
-    high = np.select([below, above], [lowest, np.inf], results.high)
-    return Counts(low, high, results.count, results.scale)
 
 
 def _probability_range(model: Censored, parameters: Floats) -> Floats:

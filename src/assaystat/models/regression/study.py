@@ -17,6 +17,7 @@ from assaystat.models.ecoff.gaps import find_gaps
 from assaystat.models.regression import checks
 from assaystat.models.regression.fit import CensoredFit, RegressionSample
 from assaystat.models.regression.reach import panel_span, stretched, within_reach
+from assaystat.models.shared_range import censored_to, common_limit
 from assaystat.models.trend.scatter_prior import WILD_TYPE
 from assaystat.numerics.inference import Intervals, Test
 lazy from assaystat.models.regression.odds import Cutoff, OddsFit
@@ -59,8 +60,8 @@ class RegressionStudy:
         self.sample, self.design, self.values, self.settings = sample, design, values, settings
         results = self.results = sample.results
         self.scale = results.scale
-        self.lowest = checks.common_limit(results.low, results.high, results.count)
-        self.highest = -checks.common_limit(-results.high, -results.low, results.count)
+        self.lowest = common_limit(results.low, results.high, results.count)
+        self.highest = -common_limit(-results.high, -results.low, results.count)
         self.panels_differ = math.isfinite(self.lowest) or math.isfinite(self.highest)
         self.tested = self.fit = CensoredFit(sample, settings.distribution(settings.errors))
         self.narrowed = self.panels_differ and (
@@ -69,7 +70,7 @@ class RegressionStudy:
         self.borrowed_scale = False
         if self.narrowed:
             self.highest = max(self.highest, self.lowest)
-            narrowed = checks.censored_to(results, self.lowest, self.highest)
+            narrowed = censored_to(results, self.lowest, self.highest)
             common, errors = replace(sample, results=narrowed), self.tested.fixed.errors
             self.fit = CensoredFit(common, errors)
             # A range of two classes shows whether a factor matters, but not the spread.
