@@ -70,3 +70,17 @@ def test_a_light_model_without_an_upper_limit_gives_no_astronomical_one():
         assert upper < 1000 or upper == np.inf
     far = Concentrations(*np.c_[[0.9, 0.4, 1e6]])
     assert average([closed, far], np.c_[[0.5, 0.5]]).upper == np.inf
+
+
+def test_a_bracket_without_a_control_does_not_depend_on_the_other_tests():
+    def sheet(name, means):
+        conc = np.repeat(2.0 ** np.arange(len(means)), 3)
+        growth = np.repeat(means, 3) + np.tile([-0.5, 0, 0.5], len(means))
+        return pl.DataFrame({"test": name, "conc": conc, "growth": growth})
+
+    stairs = sheet("stairs", [100, 99, 70, 69, 70, 20, 19])
+    longer = sheet("longer", [100, 98, 90, 70, 50, 30, 10, 2])
+    report = assaystat.dose(pl.concat([stairs, longer]), by="test", model="average", ec=[50])
+    found = report["reported"].row(0, named=True)
+    assert found["relation"] == "between"
+    assert found["estimate"] == pytest.approx(np.sqrt(16 * 32))

@@ -132,7 +132,7 @@ class DoseEstimates:
         stepped, mean = study.steps(name)
         if not stepped.any():
             return figure
-        control = np.where(self.series.has_control, mean[:, 0], mean.max(axis=1))
+        control = np.where(self.series.has_control, mean[:, 0], np.fmax.reduce(mean, axis=1))
         level = (1 - effect.share) * (np.ones_like(control) if effect.absolute else control)
         start, end = self.series.crossing(mean, level)
         # A response part of the way down holds the effect close to its dose, as the limits show.
