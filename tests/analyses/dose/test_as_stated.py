@@ -57,7 +57,7 @@ def test_an_effect_that_could_lie_at_any_dose_gets_no_bound():
     report = assaystat.dose(data, model="average", ec=[20, 30, 40])
     assert report.answer.startswith("Report")
     reported = report["reported"]
-    anywhere = reported.filter(pl.col("lower") < 1, pl.col("upper").fill_null(np.inf) > 32)
+    anywhere = reported.filter(pl.col("lower") == 0, pl.col("upper").is_null())
     assert set(anywhere["relation"]) == {"not estimable"}
     assert anywhere["estimate"].is_null().all()
 
@@ -81,6 +81,6 @@ def test_a_bracket_without_a_control_does_not_depend_on_the_other_tests():
     stairs = sheet("stairs", [100, 99, 70, 69, 70, 20, 19])
     longer = sheet("longer", [100, 98, 90, 70, 50, 30, 10, 2])
     report = assaystat.dose(pl.concat([stairs, longer]), by="test", model="average", ec=[50])
-    found = report["reported"].row(0, named=True)
+    found = report["reported"].filter(test="stairs").row(0, named=True)
     assert found["relation"] == "between"
     assert found["estimate"] == pytest.approx(np.sqrt(16 * 32))

@@ -19,9 +19,7 @@ class DoseEstimates:
         self.study, self.series, self.settings = study, study.series, study.settings
         self.by_model = cache(self._by_model)
         self.threshold = cache(self._threshold)
-        self.backed_threshold = cache(
-            lambda name: self.threshold(name).backed(study.has_curve, self.series)
-        )
+        self.backed_threshold = cache(lambda name: self.threshold(name).backed(study.has_curve))
 
     @property
     def all(self) -> list[DoseFigure]:
@@ -67,7 +65,7 @@ class DoseEstimates:
         That method's limits know nothing of the gaps between doses, so the curves' are kept too.
         """
         study, settings = self.study, self.settings
-        figure = figure.backed(study.has_curve, self.series)
+        figure = figure.backed(study.has_curve)
         usable = (figure.relation == "between") & (study.partial_kills > 0) & ~study.other_shape
         offered = "spearman-karber" in settings.models[1:] and not settings.absolute
         if not (offered and figure.quantity == "EC50" and usable.any()):

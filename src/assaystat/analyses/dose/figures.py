@@ -84,16 +84,16 @@ class DoseFigure:
             .bound(tests & np.isinf(end), ">", series.highest)
         )
 
-    def backed(self, tests: Flags, series: Series) -> DoseFigure:
+    def backed(self, tests: Flags) -> DoseFigure:
         """A bound that its own interval crosses may well be false, so it moves to that limit.
 
-        Nothing is left to state if that limit is past the other end of the doses.
+        Nothing is left to state if that limit is open.
         """
         below, above = self.relation == "<", self.relation == ">"
         moved = tests & below & (self.upper > self.estimate * (1 + ON_DOSE))
         moved |= tests & above & (self.lower < self.estimate * (1 - ON_DOSE))
         limit = np.where(below, self.upper, self.lower)
-        unknown = moved & ((limit < series.lowest_dose) | (limit > series.highest))
+        unknown = moved & ((limit == 0) | np.isinf(limit))
         figure = replace(self, estimate=np.where(moved, limit, self.estimate))
         return figure.bound(unknown, "not estimable", np.nan)
 
