@@ -1,82 +1,58 @@
-"""Agreement with EUCAST's ECOFFs, and the calibration of the default method."""
+"""Agreement with EUCAST's ECOFFs, with the default method calibrated on other species."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import softmax
 
+from assaystat.core.arrays import Flags
 from assaystat.core.scale import MICS, ZONES
-from assaystat.models.ecoff import wild_type
-from assaystat.models.ecoff.estimator import CutoffEstimator, EcoffSettings
-from assaystat.models.ecoff.wild_type import calibration_for
+from assaystat.models.ecoff.estimator import CutoffEstimator, EcoffMethod, EcoffSettings
+from assaystat.models.ecoff.wild_type import Calibration, calibration_for
 from benchmarks import eucast
+from benchmarks.ecoff_calibration import calibrate, species_folds
 
-HEADER = ("Agreement with EUCAST", "t-mixture", "iterative", "auto, species left out", "Target")
+HEADER = ("Agreement with EUCAST", "t-mixture", "iterative", "auto", "95% interval", "Target")
 ROWS = {
-    False: [("MIC, same dilution", 0, 60), ("MIC, within one dilution", 1, 96)],
-    True: [("Zone, within 1 mm", 1, 72), ("Zone, within 2 mm", 2, 88)],
+    MICS: [("MIC, same dilution", 0, 67), ("MIC, within one dilution", 1, 97)],
+    ZONES: [("Zone, within 1 mm", 1, 72), ("Zone, within 2 mm", 2, 88)],
 }
-# The chance that a decision rests on something other than the distribution.
-_UNRELATED = 0.001
-_RIDGE = 0.01
+_DRAWS = 2_000
 
 
 def run() -> Iterator[tuple[str, ...]]:
-    for zones, rows in ROWS.items():
-        scale = ZONES if zones else MICS
+    for scale, rows in ROWS.items():
         decisions = eucast.decisions(scale)
-        fits = [
-            CutoffEstimator(each.results, EcoffSettings(guessed_ends=each.guessed_ends))
-            for each in decisions
-        ]
-        truth = np.array([decision.ecoff for decision in decisions])
-        species = np.array([decision.species for decision in decisions])
-        terms, allowed, chosen = _evidence(fits, truth)
-        print("Weights from all species:", _calibrate(terms, allowed, chosen).round(2))
-
-        held_out = np.zeros(len(fits))
-        for name in np.unique(species):
-            others = species != name
-            weights = _calibrate(terms[others], allowed[others], chosen[others])
-            named = dict(zip(calibration_for(scale).weights, weights, strict=True))
-            calibration = replace(calibration_for(scale), weights=named)
-            for index in np.flatnonzero(~others):
-                settings = replace(fits[index].settings, calibration=calibration)
-                estimator = CutoffEstimator(decisions[index].results, settings)
-                held_out[index] = estimator.cutoff("auto").point
-        points = [
-            [fit.cutoff(method).point for fit in fits] for method in ("t-mixture", "iterative")
-        ]
-        misses = np.abs(np.ceil([*points, held_out]) - truth)  # a refusal is NaN, and so a miss
+        species = [decision.species for decision in decisions]
+        folds = species_folds(species)
+        *held_out, from_all = calibrate(decisions, folds)
+        if from_all != calibration_for(scale):
+            print("wild_type.py should now have", from_all)
+        misses = np.array(
+            [
+                [_miss(each, "t-mixture"), _miss(each, "iterative"), _miss(each, "auto", own)]
+                for each, own in zip(decisions, [held_out[fold] for fold in folds], strict=True)
+            ]
+        )
         for label, tolerance, target in rows:
-            shares = (misses <= tolerance).mean(axis=1)
+            hits = misses <= tolerance  # a refusal is NaN, and so no hit
+            shares = hits.mean(axis=0)
             verdict = "met" if 100 * shares[-1] >= target else "missed"
-            yield label, *(f"{share:.1%}" for share in shares), f"{target}%: {verdict}"
+            figures = [f"{share:.1%}" for share in shares]
+            yield label, *figures, _interval(hits[:, -1], species), f"{target}%: {verdict}"
 
 
-def _evidence(fits: list[CutoffEstimator], truth: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Every distribution's terms, log prior and decision, padded to one width."""
-    width = max(len(fit.core.bins) for fit in fits)
-    terms = np.zeros((len(fits), width, len(calibration_for(fits[0].scale).weights)))
-    allowed, chosen = np.full((len(fits), width), -np.inf), np.zeros((len(fits), width))
-    for index, fit in enumerate(fits):
-        size = len(fit.core.bins)
-        own, prior = wild_type.evidence(fit.core, calibration_for(fit.scale))
-        terms[index, :size], allowed[index, :size] = own[0], prior[0]
-        chosen[index, :size] = fit.core.bins == truth[index]
-    return terms, allowed, chosen
+def _miss(
+    decision: eucast.Decision, method: EcoffMethod, calibration: Calibration | None = None
+) -> float:
+    settings = EcoffSettings(guessed_ends=decision.guessed_ends, calibration=calibration)
+    point = CutoffEstimator(decision.results, settings).cutoff(method).point
+    return abs(np.ceil(point) - decision.ecoff)
 
 
-def _calibrate(terms: np.ndarray, allowed: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """A conditional logit of which cut-off was chosen."""
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        support = softmax(terms @ weights + allowed, axis=1)
-        right = (support * chosen).sum(axis=1)
-        residual = (chosen - support) * (right / (right + _UNRELATED))[:, None]
-        value = _RIDGE * weights @ weights - np.log(right + _UNRELATED).sum()
-        return value, 2 * _RIDGE * weights - np.einsum("nb,nbw->w", residual, terms)
-
-    return minimize(loss, np.zeros(terms.shape[2]), jac=True).x
+def _interval(hits: Flags, species: list[str]) -> str:
+    """Whole species are resampled, since a species' distributions fare alike."""
+    codes = np.unique(species, return_inverse=True)[1]
+    right, sizes = np.bincount(codes, hits), np.bincount(codes)
+    drawn = np.random.default_rng(0).integers(len(sizes), size=(_DRAWS, len(sizes)))
+    lower, upper = np.quantile(right[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [0.025, 0.975])
+    return f"{lower:.0%} to {upper:.0%}"

@@ -2,11 +2,12 @@
 
 First a bell is fitted to the core of the first real peak, where skew, heavy tails and a shoulder
 have little say. Then each possible cut-off is scored on its distance from that core and on how
-the counts fall away there, with weights calibrated on EUCAST's decisions.
+the counts fall away there, with weights calibrated on EUCAST's decisions:
+
+    support(cut-off) ~ exp(sum of weight x term)
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,42 +18,49 @@ from assaystat.core.scale import Scale
 from assaystat.models.ecoff.histogram import Histogram
 
 _SMALLEST_PEAK = 0.1  # against the tallest; a lower one is stray results
+_SMALLEST_APART = 0.02  # the same, for a peak that stands apart
 _PEAK_APART = 15  # height x usual spread, which makes about 35 isolates
-_SHRINKAGE = 0.3  # of the log spread towards the usual one
 _NARROWEST = 0.45  # or the bell would close in on a single bin
 _STEPS = 30
-_WELL_FILLED = 0.02  # the share of the peak's height at which a bin counts half
 _REACH = (-1, 8)  # the cut-offs considered, in usual spreads from the centre
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The constants of one kind of assay. `benchmarks/accuracy/ecoff.py` derives the weights."""
+    """The constants of one kind of assay, as `benchmarks/ecoff_calibration.py` chooses them."""
 
     usual_spread: float
+    shrinkage: float  # of the log spread towards the usual one
+    peak_smoothing: float  # not chosen there: wide enough that no jag passes for a peak
     smoothing: float  # readers favour even millimetres, which makes zone counts jagged
-    weights: Mapping[str, float]
-
-    @property
-    def peak_smoothing(self) -> float:
-        """Wider, so that no jag passes for a peak."""
-        return 2.5 * self.smoothing
+    well_filled: float  # the share of the peak's height below which a bin is as good as empty
+    weights: frozendict[str, float] = frozendict()
 
 
 _MICS = Calibration(
-    0.9, 0.0, {"distance": 0.51, "distance squared": -0.64, "width": 18.38, "height beyond": -0.31}
+    usual_spread=0.9,
+    shrinkage=0.5,
+    peak_smoothing=0.0,
+    smoothing=0.0,
+    well_filled=0.02,
+    weights=frozendict(
+        {"distance": -1.26, "distance squared": -0.56, "width": 25.47, "height": -0.81}
+    ),
 )
 _ZONES = Calibration(
-    2.4,
-    0.6,
-    {
-        "distance": -3.84,
-        "distance squared": -0.1,
-        "width": 17.87,
-        "height": -6.72,
-        "height beyond": -1.05,
-        "distance by size": -0.6,
-    },
+    usual_spread=2.0,
+    shrinkage=0.3,
+    peak_smoothing=1.5,
+    smoothing=0.8,
+    well_filled=0.04,
+    weights=frozendict(
+        {
+            "own distance": 3.04,
+            "own distance squared": -0.82,
+            "height beyond": -3.25,
+            "distance by size": -0.78,
+        }
+    ),
 )
 
 
@@ -88,34 +96,37 @@ def fit_core(
         variance = np.maximum(
             2 * (weights * (bins - centre[:, None]) ** 2).sum(axis=1), _NARROWEST**2
         )
-        spread = np.sqrt(variance) ** (1 - _SHRINKAGE) * usual**_SHRINKAGE
+        spread = np.sqrt(variance) ** (1 - calibration.shrinkage) * usual**calibration.shrinkage
     return PeakCore(
         bins, counts, centre, spread, (counts * bell).sum(axis=1) / (bell**2).sum(axis=1)
     )
 
 
-def evidence(core: PeakCore, calibration: Calibration) -> tuple[Floats, Floats]:
-    """What the weights apply to [batch, bins, weights], and the log prior of each cut-off."""
-    distance = (core.bins - core.centre[:, None]) / calibration.usual_spread
+def evidence(core: PeakCore, calibration: Calibration) -> tuple[dict[str, Floats], Floats]:
+    """The terms that a score may weigh, and the log prior of each cut-off; all [batch, bins]."""
+    offset = core.bins - core.centre[:, None]
+    distance, own_distance = offset / calibration.usual_spread, offset / core.spread[:, None]
     height = smoothed(core.counts, calibration.smoothing) / core.height[:, None]
+    padded = height + calibration.well_filled
     terms = {
         "distance": distance,
         "distance squared": distance**2,
+        "own distance": own_distance,
+        "own distance squared": own_distance**2,
         # Each well-filled bin draws the cut-off past it, but less so the more there are already.
-        "width": np.log1p((height / (height + _WELL_FILLED)).cumsum(axis=1)),
-        "height": np.sqrt(height),
-        "height beyond": np.log(np.roll(height, -1, axis=1) + 0.01),
+        "width": np.log1p((height / padded).cumsum(axis=1)),
+        "height": np.log(padded),
+        "height beyond": np.log(np.roll(padded, -1, axis=1)),
         # Large zones scatter more. Zones are mirrored, so 27 mm stands at -26.
         "distance by size": distance * (core.centre[:, None] + 26) / 5,
     }
-    allowed = (distance >= _REACH[0]) & (distance <= _REACH[1])
-    stacked = np.stack([terms[name] for name in calibration.weights], axis=2)
-    return stacked, np.where(allowed, 0, -np.inf)
+    return terms, np.where((distance >= _REACH[0]) & (distance <= _REACH[1]), 0, -np.inf)
 
 
 def cutoffs(core: PeakCore, calibration: Calibration) -> Floats:
     terms, prior = evidence(core, calibration)
-    return median_cutoff(core.bins, terms @ np.array([*calibration.weights.values()]) + prior)
+    scores = sum((weight * terms[name] for name, weight in calibration.weights.items()), prior)
+    return median_cutoff(core.bins, scores)
 
 
 def median_cutoff(bins: Floats, scores: Floats) -> Floats:
@@ -135,7 +146,9 @@ def _first_peak(counts: Floats, usual_spread: float) -> Integers:
     apart = (np.min(ahead, axis=0) < _SMALLEST_PEAK * counts) & (
         counts * usual_spread >= _PEAK_APART
     )
-    return (peak & ((height >= _SMALLEST_PEAK) | (apart & (height >= _WELL_FILLED)))).argmax(axis=1)
+    return (peak & ((height >= _SMALLEST_PEAK) | (apart & (height >= _SMALLEST_APART)))).argmax(
+        axis=1
+    )
 
 
 def _open_end(histogram: Histogram, bell: Floats) -> Floats | float:
