@@ -24,11 +24,11 @@ _UNRELATED = 0.001  # the chance that a decision rests on something other than t
 _RIDGE = 0.01
 _PRICE = 2  # the log score that a term must earn, so that noise alone seldom adds one
 
-_DISTANCES = [("distance", "distance squared"), ("own distance", "own distance squared")]
-# By whether they are for zones. Doubling every MIC must double the ECOFF, so MICs have no size.
+# The candidates, by whether they are for zones. Every score has the distance.
+# Doubling every MIC must double the ECOFF, so MICs have no size.
 _EXTRAS = {
-    False: ("width", "height", "height beyond"),
-    True: ("width", "height", "height beyond", "distance by size"),
+    False: ("distance squared", "width", "height", "height beyond"),
+    True: ("distance squared", "width", "height", "height beyond", "distance by size"),
 }
 _USUAL_SPREADS = {False: (0.8, 0.9, 1.0), True: (2.0, 2.4, 2.8)}
 _SMOOTHINGS = {False: (0.0,), True: (0.4, 0.6, 0.8)}
@@ -50,9 +50,9 @@ def calibrate(decisions: list[Decision], folds: Integers) -> list[Calibration]:
     scale = decisions[0].results.scale
     zones, extras = scale.zones, _EXTRAS[scale.zones]
     forms = [
-        (*distance, *chosen)
+        ("distance", *chosen)
         for size in range(len(extras) + 1)
-        for distance, chosen in product(_DISTANCES, combinations(extras, size))
+        for chosen in combinations(extras, size)
     ]
     peak_smoothing = wild_type.calibration_for(scale).peak_smoothing
     values = _USUAL_SPREADS[zones], _SHRINKAGES, [peak_smoothing], _SMOOTHINGS[zones], _WELL_FILLED

@@ -106,7 +106,7 @@ def test_any_distribution_gives_a_cutoff_or_a_reason(counts):
 
 @pytest.mark.parametrize(
     ("kind", "by", "least"),
-    [("mics", BY, (0.60, 0.96)), ("zones", [*BY, "DiskContent"], (0.72, 0.88))],
+    [("mics", BY, (0.66, 0.95)), ("zones", [*BY, "DiskContent"], (0.76, 0.88))],
 )
 def test_agreement_with_eucast(validation, kind, by, least):
     path = validation / f"data/ecoff/eucast_{kind}.csv"

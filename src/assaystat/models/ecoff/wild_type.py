@@ -48,17 +48,18 @@ _MICS = Calibration(
     ),
 )
 _ZONES = Calibration(
-    usual_spread=2.0,
-    shrinkage=0.3,
+    usual_spread=2.8,
+    shrinkage=0.5,
     peak_smoothing=1.5,
-    smoothing=0.8,
+    smoothing=0.6,
     well_filled=0.04,
     weights=frozendict(
         {
-            "own distance": 3.04,
-            "own distance squared": -0.82,
-            "height beyond": -3.25,
-            "distance by size": -0.78,
+            "distance": -4.91,
+            "width": 16.02,
+            "height": -1.42,
+            "height beyond": -2.26,
+            "distance by size": -0.61,
         }
     ),
 )
@@ -104,15 +105,12 @@ def fit_core(
 
 def evidence(core: PeakCore, calibration: Calibration) -> tuple[dict[str, Floats], Floats]:
     """The terms that a score may weigh, and the log prior of each cut-off; all [batch, bins]."""
-    offset = core.bins - core.centre[:, None]
-    distance, own_distance = offset / calibration.usual_spread, offset / core.spread[:, None]
+    distance = (core.bins - core.centre[:, None]) / calibration.usual_spread
     height = smoothed(core.counts, calibration.smoothing) / core.height[:, None]
     padded = height + calibration.well_filled
     terms = {
         "distance": distance,
         "distance squared": distance**2,
-        "own distance": own_distance,
-        "own distance squared": own_distance**2,
         # Each well-filled bin draws the cut-off past it, but less so the more there are already.
         "width": np.log1p((height / padded).cumsum(axis=1)),
         "height": np.log(padded),
