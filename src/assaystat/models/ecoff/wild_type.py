@@ -44,7 +44,7 @@ _MICS = Calibration(
     smoothing=0.0,
     well_filled=0.02,
     weights=frozendict(
-        {"distance": -1.26, "distance squared": -0.56, "width": 25.47, "height": -0.81}
+        {"distance": -1.09, "distance squared": -0.58, "width": 25.01, "height": -0.78}
     ),
 )
 _ZONES = Calibration(
