@@ -91,7 +91,7 @@ def test_each_analysis_from_upload_to_download(page, command, examples, tmp_path
 def test_an_example_takes_one_click_and_gives_charts(page):
     page.goto("/")
     page.get_by_role("button", name="See an example: At what dose").click()
-    assert "EC" in headline(page)
+    assert "LC50" in headline(page)
     page.wait_for_function("() => report.offsetHeight > report.contentDocument.body.offsetHeight")
     with ZipFile(download(page, "Charts").path()) as charts:
         assert {charts.read(name)[1:4] for name in charts.namelist()} == {b"PNG"}

@@ -66,7 +66,7 @@ def screen(
     Args:
         cutoffs: A table of cut-offs: drug, value, and optionally species and unit. Else estimated.
         cutoffs_sheet: The sheet that holds the cut-offs, in a workbook with several.
-        cutoffs_encoding: The encoding of a text file of cut-offs, if its signs come out garbled.
+        cutoffs_encoding: The encoding of cut-offs saved as text, if their signs come out garbled.
         species: Column of species, if its header does not make it plain.
         drug: Screen only this drug. May be repeated.
         drug_column: Column that names the drug in a long table, if its header does not.
