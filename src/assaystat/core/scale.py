@@ -91,7 +91,7 @@ class Scale:
             return math.nan
         return 1.0 - math.ceil(point) if self.zones else dilution_value(math.ceil(point))
 
-    def ascending(self, lower: float, upper: float) -> tuple[float, float]:
+    def ascending[End](self, lower: End, upper: End) -> tuple[End, End]:
         return (upper, lower) if self.zones else (lower, upper)
 
     def words(self, point: float) -> str:

@@ -48,7 +48,7 @@ class Coding:
         """The span is a year, or the largest power of ten within two standard deviations."""
         least, most = values.min(), values.max()
         whole = bool((values == np.floor(values)).all())
-        if whole and (least, most) == (0, 1):
+        if whole and least == 0 and most == 1:
             return cls(column, binary=True)
         centre, spread = centre_and_spread(values, count)
         span = max(10.0 ** floor(log10(2 * spread)), float(whole))

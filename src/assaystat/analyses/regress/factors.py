@@ -92,7 +92,8 @@ def factor_notes(
                 yield Note(
                     "warning",
                     f'In column "{name}", {cells} counted as the number shown '
-                    f"({counted(rows.count[open_ended].sum(), rows.noun)}). If the true values lie "
+                    f"({counted(int(rows.count[open_ended].sum()), rows.noun)}). "
+                    "If the true values lie "
                     f"far beyond, write the column as bands or choose rows with {named('where')}.",
                 )
 

@@ -1,6 +1,6 @@
 """Unused columns that group the rows, such as hospitals, and what the answer says of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def named_cluster(source: Source, cluster: str | None, random: str | None) -> st
 
 
 def possible_clusters(
-    layout: ResultLayout, factors: Sequence[str], where: Sequence[str], by: Sequence[str]
+    layout: ResultLayout, factors: Sequence[str], where: Iterable[str], by: Sequence[str]
 ) -> list[str]:
     """The unused columns within whose groups a factor may vary little."""
     source, used = layout.source, {*layout.columns, layout.count, *factors, *by}

@@ -60,7 +60,7 @@ class Genotypes:
         present, place = np.unique_inverse(places)
         sizes = np.bincount(place, count)
         holders = defaultdict(list)
-        for index, at in enumerate(present):
+        for index, at in enumerate(present.tolist()):
             for name in lists[at] or ():
                 holders[name].append(index)
         together = defaultdict(list)
