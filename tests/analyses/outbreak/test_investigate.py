@@ -161,7 +161,7 @@ def test_case_control_gives_odds_and_no_risks():
     named = counts(20, 10, 5, 30).with_columns(ill=pl.Series(["Case", "Control"] * 2))
     for result in (investigate(named), investigate(counts(20, 10, 5, 30), design="case-control")):
         found = table(result, "exposures")
-        assert (found.columns[1], found[0, 1], found[0, "risk_ratio"]) == ("odds_ratio", 12, None)
+        assert (found.columns[5], found[0, 5], found[0, "risk_ratio"]) == ("odds_ratio", 12, None)
         assert "odds ratio 12.00" in result.notes[0].text
 
 

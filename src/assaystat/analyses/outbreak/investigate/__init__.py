@@ -18,15 +18,16 @@ lazy from assaystat.analyses.outbreak.investigate.foods import (
     exposure_tables,
     summary_table,
 )
-lazy from assaystat.analyses.outbreak.investigate.people import read_people
+lazy from assaystat.analyses.outbreak.investigate.people import food_columns, read_people
 lazy from assaystat.analyses.outbreak.investigate.prediction import predict_agent
+lazy from assaystat.analyses.outbreak.investigate.roles import check_settled, settle_roles
 lazy from assaystat.analyses.outbreak.investigate.timing import read_record, time_cases
 lazy from assaystat.analyses.outbreak.investigate.unnamed import check_unused
 lazy from assaystat.analyses.outbreak.investigate.wording import METHODS, exposure_notes
 lazy from assaystat.analyses.outbreak.model_file import load_model
 lazy from assaystat.core.result import Result
 lazy from assaystat.tables import limits
-lazy from assaystat.tables.columns.roles import COUNT, find_column
+lazy from assaystat.tables.columns.roles import COUNT, Role, find_column
 lazy from assaystat.tables.files.source import Source, open_table
 lazy from assaystat.tables.rows.answers import Codes
 lazy from assaystat.tables.rows.rows import Rows
@@ -35,11 +36,22 @@ lazy from assaystat.tables.rows.tally import tally
 _MOST_PEOPLE = 1_000_000
 
 
-def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
-    found = find_layout(source)
+def _count_role() -> Role:
+    return replace(COUNT, patterns=COUNT.patterns[:1])
+
+
+def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
+    count = find_column(source, _count_role(), None, required=False)
+    found = find_layout(source, ignore=[count] if count else [])
     yield from (("ill", found.ill), ("attended", found.attended), ("incubation", found.incubation))
-    repeated = {"meal": found.meal, "onset": found.onset, "symptom": list(found.symptoms)}
+    repeated = {"meal": found.meal, "onset": found.onset}
     yield from ((option, column) for option, columns in repeated.items() for column in columns)
+    yes, no, missing = (options.get(name) or () for name in ("yes", "no", "missing"))
+    codes = Codes.declared(source, yes, no, missing)
+    rows = tally(source, found.columns, count=count, noun="person")
+    found = settle_roles(rows, found, codes)
+    yield from (("symptom", column) for column in found.symptoms)
+    yield from (("food", column) for column in food_columns(rows, found, codes))
 
 
 @analysis(Listing(OUTBREAKS, 1, {"data": ["picnic.csv"]}, _columns))
@@ -91,8 +103,8 @@ def investigate(
         day_first: Whether 03/04/2024 is in April, where the dates do not settle it.
         attended: Column that says who was at the meal. The others are left out.
         case: Symptom column in which a yes makes a case. May be repeated.
-        symptom: A symptom column, or COLUMN=fever and the like. May be repeated.
-        food: An exposure column. May be repeated. Otherwise every other yes/no column is one.
+        symptom: A symptom column besides those found, or COLUMN=fever. May be repeated.
+        food: A food or other exposure column besides those found. May be repeated.
         ignore: Column to leave alone. May be repeated.
         yes: A code for yes, or COLUMN=CODE. May be repeated.
         no: A code for no, such as 2 or "blank", or COLUMN=CODE. May be repeated.
@@ -103,7 +115,7 @@ def investigate(
     source = open_table(data, sheet, encoding, fill_down, as_written)
     codes = Codes.declared(source, tuple(yes), tuple(no), tuple(missing))
     by, stratify = source.each_column(by, "by"), source.each_column(stratify, "stratify")
-    count = find_column(source, replace(COUNT, patterns=COUNT.patterns[:1]), count, required=False)
+    count = find_column(source, _count_role(), count, required=False)
     layout = find_layout(
         source,
         ill=ill,
@@ -119,6 +131,8 @@ def investigate(
     check_unused(source, layout, served is not None, count is not None)
     rows = tally(source, [*layout.columns, *stratify, *by], where=where, count=count, noun="person")
     limits.check_size(source.name, int(rows.count.sum()), _MOST_PEOPLE, "people")
+    layout = settle_roles(rows, layout, codes)
+    check_settled(source.name, layout)
     unit = None if incubation_unit == "auto" else incubation_unit
     labels = rows.text(layout.ill)[0] if layout.ill else []
     sampled = design == "case-control" or (design == "auto" and "control" in map(str.lower, labels))

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from assaystat.analyses.outbreak.investigate.hints import has_fact_word, is_plain
 from assaystat.analyses.outbreak.symptoms import SYMPTOMS, symptom_name
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
+from assaystat.core.result import Note
 from assaystat.tables.columns.roles import Role, containing, find_column, several_columns
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import words
@@ -40,16 +42,15 @@ _ONSET = Role(
     never="age",
 )
 
-_NOT_EXPOSURES = containing(
-    r"id|name|age|sex|gender|male|female|group|class|row|duration|stools?|specimen|sample|lab"
-    r"|culture|tested|confirmed|hospital\w*|admitted|doctor|gp|physician|treat\w*|antibiotics?"
-    r"|died|death|recover\w*|interview\w*|episodes|count|days|hours|ill|sick|case"
-)
-
 
 @dataclass(frozen=True)
 class LineListColumns:
-    """`symptoms` gives each column's standard name, if it has one. `others` may be exposures."""
+    """`symptoms` gives each column's standard name, if it has one. `others` may be exposures.
+
+    The user gave the `named` columns their role. The `hinted` ones have a word for a symptom or
+    another fact in a header that might still name a dish. `settle_roles` decides those, and leaves
+    the `doubtful` ones to the user.
+    """
 
     ill: str | None
     attended: str | None
@@ -59,9 +60,12 @@ class LineListColumns:
     symptoms: dict[str, str]
     defining: list[str]
     others: list[str]
-    chosen_foods: bool
+    named: list[str]
+    hinted: list[str]
     passed_over: list[str]
     unexplained: list[str]
+    doubtful: Sequence[str] = ()
+    notes: Sequence[Note] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -104,7 +108,10 @@ def find_layout(
     given = {_ILL: ill, _ATTENDED: attended, _INCUBATION: incubation}
     single: dict[Role, str | None]
     single = {role: find_column(source, role, name) for role, name in given.items() if name}
-    taken = {*symptoms, *foods, *meals, *onsets, *single.values()}
+    if both := [column for column in foods if column in symptoms]:
+        raise InputError(f'{named("food")}: "{both[0]}" is also named as a symptom.', "food")
+    chosen = [*symptoms, *foods]
+    taken = {*chosen, *meals, *onsets, *single.values()}
     taken.update(source.each_column(ignore, "ignore"))
     free = [column for column in source.columns if column not in taken]
 
@@ -125,8 +132,9 @@ def find_layout(
         if (name := symptom_name(column)) is not None and not _is_other_fact(column, name):
             symptoms[column] = name
     rest = [column for column in free if column not in symptoms]
-    unexplained = [each for each in rest if not re.fullmatch(_NOT_EXPOSURES, words(each))]
-    others = foods or unexplained
+    unexplained = [each for each in rest if not has_fact_word(each)]
+    hinted = [each for each in free if each not in unexplained and not is_plain(each)]
+    others = [*foods, *(each for each in rest if each in unexplained or each in hinted)]
     return LineListColumns(
         None if defining else single[_ILL],
         single[_ATTENDED],
@@ -136,7 +144,8 @@ def find_layout(
         symptoms,
         defining,
         others,
-        bool(foods),
+        chosen,
+        hinted,
         [column for column in rest if column not in others],
         unexplained,
     )

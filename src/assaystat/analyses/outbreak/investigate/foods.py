@@ -8,7 +8,6 @@ import numpy as np
 
 from assaystat.analyses.outbreak.investigate.exposures import Exposures, StratifiedExposure
 from assaystat.analyses.outbreak.investigate.timing import Timing
-from assaystat.core.arrays import Floats
 from assaystat.core.relation import relations_of
 from assaystat.core.result import Axis, Chart, Columns, Mark, Panel, Points, Rule, Segments, Table
 from assaystat.models.outbreak.attack_rates import Exposure, Pooled, Ratio
@@ -24,8 +23,8 @@ def exposure_tables(exposures: Exposures) -> list[Table]:
             "exposures",
             "Exposures, the best evidence of harm first",
             partial(_crude, exposures),
-            "Limits are 95% and p is from Fisher's exact test. An infinite ratio or limit "
-            "is empty.",
+            "The exposed are those who had it. Limits are 95% and p is from Fisher's exact test. "
+            "An infinite ratio or limit is empty.",
             main=bool(exposures.ranked),
         ),
         Table(
@@ -42,8 +41,7 @@ def _crude(exposures: Exposures) -> Columns:
     ranked = exposures.ranked
     return {
         "exposure": [each.name for each in ranked],
-        **_ratio_columns(exposures, ranked),
-        **_count_columns(exposures, [each.table for each in ranked]),
+        **_fourfold_columns(exposures, ranked),
     }
 
 
@@ -65,8 +63,7 @@ def _each_stratum(exposures: Exposures, adjusted: list[StratifiedExposure]) -> C
         "exposure": [each.exposure.name for each in adjusted for _ in each.levels],
         "stratified_by": [each.by for each in adjusted for _ in each.levels],
         "stratum": [*each.levels for each in adjusted],
-        **_ratio_columns(exposures, alone),
-        **_count_columns(exposures, tables),
+        **_fourfold_columns(exposures, alone),
     }
 
 
@@ -84,18 +81,21 @@ def _ratio_columns(exposures: Exposures, found: Sequence[Exposure | Pooled]) -> 
     }
 
 
-def _count_columns(exposures: Exposures, tables: list[Floats]) -> dict[str, Any]:
-    a, b, c, d = np.reshape(tables, (-1, 4)).T.astype(np.intp)
+def _fourfold_columns(exposures: Exposures, found: list[Exposure]) -> dict[str, Any]:
+    """In the order in which investigators read them: counts, attack rates, then ratios."""
+    a, b, c, d = np.reshape([each.table for each in found], (-1, 4)).T.astype(np.intp)
+    counts: dict[str, Any] = {}
+    shares = {}
     with np.errstate(invalid="ignore"):
-        rates = {"attack_rate_exposed": a / (a + b), "attack_rate_unexposed": c / (c + d)}
-        return {
-            "exposed_ill": a,
-            "exposed": a + b,
-            "unexposed_ill": c,
-            "unexposed": c + d,
-            **({"controls_exposed": b / (b + d)} if exposures.case_control else rates),
-            "cases_exposed": a / (a + c),
-        }
+        for side, ill, total in (("exposed", a, a + b), ("unexposed", c, c + d)):
+            counts |= {f"{side}_ill": ill, side: total}
+            if not exposures.case_control:
+                counts[f"{side}_ill_percent"] = 100 * ill / total
+                shares[f"attack_rate_{side}"] = ill / total
+        if exposures.case_control:
+            shares["controls_exposed"] = b / (b + d)
+        shares["cases_exposed"] = a / (a + c)
+    return counts | _ratio_columns(exposures, found) | shares
 
 
 def summary_table(exposures: Exposures, timing: Timing) -> Table:

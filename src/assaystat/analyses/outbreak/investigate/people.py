@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from assaystat.analyses.outbreak.investigate.columns import LineListColumns
-from assaystat.analyses.outbreak.investigate.unnamed import check_not_attendance, check_not_illness
+from assaystat.analyses.outbreak.investigate.unnamed import check_not_attendance
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
@@ -38,22 +38,20 @@ class People:
 
 
 def read_people(rows: Rows, layout: LineListColumns, codes: Codes, has_onset: Flags) -> People:
-    reader = _AnswerReader(rows, codes, list(layout.passed_over))
+    reader = _AnswerReader(rows, codes, list(layout.passed_over), list(layout.notes))
     symptoms = reader.symptoms(list(layout.symptoms), layout.defining)
-    foods = reader.foods(layout.others, layout.chosen_foods)
+    foods = reader.foods(layout.others, layout.named)
     if layout.ill:
         ill = reader.required(layout.ill, "ill")
     else:
         ill = _cases(reader, layout, symptoms, has_onset)
-        if not (layout.defining or layout.chosen_foods):
-            check_not_illness(rows.name, foods, ill == 1, reader.count)
-    if not (layout.attended or layout.chosen_foods):
-        check_not_attendance(rows.name, foods, reader.count)
+    if not layout.attended:
+        check_not_attendance(rows.name, foods, reader.count, layout.named)
 
     left_out = {}
     if layout.attended:
         attended = reader.required(layout.attended, "attended")
-        ate = _any_yes(list(foods.values()), len(rows))
+        ate = any_yes(list(foods.values()), len(rows))
         left_out["who did not attend"] = attended == 0
         left_out["not known to have attended or eaten"] = np.isnan(attended) & ~ate
     left_out["not known to be ill or well"] = np.isnan(ill)
@@ -64,6 +62,16 @@ def read_people(rows: Rows, layout: LineListColumns, codes: Codes, has_onset: Fl
         raise InputError(f"{rows.name} has no cases. {advice}", "ill")
     notes = [*reader.closing_notes(), account]
     return People(reader.count, ill, symptoms, foods, notes)
+
+
+def food_columns(rows: Rows, layout: LineListColumns, codes: Codes) -> list[str]:
+    return list(_AnswerReader(rows, codes, []).foods(layout.others, layout.named))
+
+
+def telling_symptoms(layout: LineListColumns, symptoms: list[str], timed: bool) -> list[str]:
+    """The symptoms that make a case, in a list that does not say who was ill."""
+    telling = [name for name in symptoms if layout.symptoms[name] in _DEFINING]
+    return layout.defining or (telling if timed else symptoms)
 
 
 @dataclass
@@ -107,16 +115,16 @@ class _AnswerReader:
                 self._pass_over(column, answers)
         return found
 
-    def foods(self, columns: list[str], chosen: bool) -> dict[str, Floats]:
+    def foods(self, columns: list[str], chosen: list[str]) -> dict[str, Floats]:
         read = {each: read_answers(self.rows, each, self.codes, portions=True) for each in columns}
         plain = {name: each for name, each in read.items() if not each.portions}
         found, repeated = {}, []
         for column, answers in read.items():
             if not self._readable(answers):
-                if chosen:
+                if column in chosen:
                     self.required(column, "food")
                 self._pass_over(column, answers)
-            elif answers.portions and not chosen and _has_twin(column, answers, plain):
+            elif answers.portions and column not in chosen and _has_twin(column, answers, plain):
                 repeated.append(column)
             else:
                 found[column] = self._accepted(column, answers)
@@ -184,8 +192,7 @@ def _cases(
 ) -> Floats:
     """Who is a case, in a list that does not say."""
     timed = bool(has_onset.any()) and not layout.defining
-    telling = [name for name in symptoms if layout.symptoms[name] in _DEFINING]
-    defining = layout.defining or (telling if timed else list(symptoms))
+    defining = telling_symptoms(layout, list(symptoms), timed)
     if not (defining or timed):
         raise InputError(
             f"No column of {reader.rows.name} plainly says who was ill, with which symptoms or "
@@ -193,10 +200,10 @@ def _cases(
             f"{listing(dict.fromkeys(reader.unused + layout.others))}.",
             "ill",
         )
-    ill = _any_yes([symptoms[name] for name in defining], len(has_onset)) | (has_onset & timed)
+    ill = any_yes([symptoms[name] for name in defining], len(has_onset)) | (has_onset & timed)
     signs = [*(f'"{name}"' for name in defining), *(["a time of onset"] if timed else [])]
     text = f"A case is anyone with {listed(signs).replace(' and ', ' or ')}."
-    if milder := int(reader.count[~ill & _any_yes(list(symptoms.values()), len(ill))].sum()):
+    if milder := int(reader.count[~ill & any_yes(list(symptoms.values()), len(ill))].sum()):
         text += f" The rest are taken to be well, including {milder:,} with other symptoms only."
     if not layout.defining:
         text = f"No column says who was ill. {text} Change that with {_either('ill', 'case')}."
@@ -204,7 +211,7 @@ def _cases(
     return ill * 1.0
 
 
-def _any_yes(columns: list[Floats], size: int) -> Flags:
+def any_yes(columns: list[Floats], size: int) -> Flags:
     return np.asarray(np.equal([np.zeros(size), *columns], 1).any(axis=0))
 
 

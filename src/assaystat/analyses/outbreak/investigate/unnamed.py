@@ -43,18 +43,22 @@ def check_not_illness(name: str, foods: Mapping[str, Floats], cases: Flags, coun
     for column, answers in foods.items():
         yes = answers == 1
         if cases.any() and yes[cases].all() and count @ cases >= _NEARLY_ALL * (count @ yes):
-            other = f"the symptoms that make a case with {named('case')}"
+            other = (
+                f"{named('food', column)}, or the symptoms that make a case with {named('case')}"
+            )
             raise _question(name, column, "ill", "who was ill, as it matches the symptoms", other)
 
 
-def check_not_attendance(name: str, foods: Mapping[str, Floats], count: Floats) -> None:
+def check_not_attendance(
+    name: str, foods: Mapping[str, Floats], count: Floats, chosen: list[str]
+) -> None:
     eaten = np.equal(list(foods.values()), 1).sum(axis=0)
     for column, answers in foods.items() if len(foods) > 2 else ():
         absent, nothing_else = answers == 0, eaten == (answers == 1)
         chance = np.average(nothing_else, weights=count) ** (count @ absent)
-        if nothing_else[absent].all() and chance < _COINCIDENCE:
+        if column not in chosen and nothing_else[absent].all() and chance < _COINCIDENCE:
             holds = 'who attended, as nobody with a "no" ate anything'
-            raise _question(name, column, "attended", holds, f"the foods with {named('food')}")
+            raise _question(name, column, "attended", holds, named("food", column))
 
 
 def _question(name: str, column: str, option: str, holds: str, other: str) -> InputError:

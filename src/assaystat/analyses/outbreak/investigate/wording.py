@@ -5,7 +5,7 @@ import math
 from assaystat.analyses.outbreak.investigate.exposures import Exposures, StratifiedExposure
 from assaystat.core.options import named
 from assaystat.core.result import Note
-from assaystat.core.wording import counted, listed, p_equals, percent
+from assaystat.core.wording import counted, listed, listing, p_equals, percent
 from assaystat.models.outbreak.attack_rates import Exposure, Ratio
 from assaystat.models.outbreak.case_times import LONGER, OUTLIER_SDS
 from assaystat.numerics.tails import LEVEL
@@ -29,9 +29,11 @@ def exposure_notes(exposures: Exposures) -> list[Note]:
         if exposures.case_control
         else f"{cases:,} of {cases + well:,} people were ill ({percent(cases / (cases + well))})."
     )
+    foods = f"Columns taken as foods: {listing(people.foods, len(people.foods)) or 'none'}."
     if not (tested := exposures.tested):
         lacking = "people who stayed well" if not well else "food that some ate and others did not"
-        return [Note("answer", f"No dish can be named: the list has no {lacking}. {size}")]
+        text = f"No dish can be named: the list has no {lacking}. {size}"
+        return [Note("answer", text), Note("answer", foods)]
     notes = [Note("answer", f"{_headline(exposures, tested)} {size}")]
     notes += [Note("answer", text) for text in _rivals(exposures)]
     first = tested[0]
@@ -39,6 +41,7 @@ def exposure_notes(exposures: Exposures) -> list[Note]:
         if each.exposure is first:
             text = f'Allowing for "{each.by}", "{first.name}" has {_adjusted(exposures, each)}.'
             notes.append(Note("answer", text))
+    notes.append(Note("answer", foods))
     if exposures.suspects and not first.table[1]:
         text = (
             f'Nobody with "{first.name}" stayed well. If it is a symptom or a result of illness, '

@@ -1,0 +1,119 @@
+"""Sorts the yes/no columns into foods, symptoms and results of illness, by who said yes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from assaystat.analyses.outbreak.investigate.columns import LineListColumns
+from assaystat.analyses.outbreak.investigate.hints import has_food_word
+from assaystat.analyses.outbreak.investigate.people import any_yes, telling_symptoms
+from assaystat.analyses.outbreak.investigate.unnamed import check_not_illness
+from assaystat.core.arrays import Floats
+from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.result import Note
+from assaystat.core.wording import listing
+from assaystat.models.outbreak.agent_model import SYMPTOMS
+from assaystat.models.outbreak.consequences import RARE, UNCOMMON, Illness
+from assaystat.tables.rows.answers import Codes, read_answers
+from assaystat.tables.rows.rows import Rows
+
+
+def settle_roles(rows: Rows, layout: LineListColumns, codes: Codes) -> LineListColumns:
+    """The layout once the answers have been held against the headers, over all groups."""
+    count = rows.count * 1.0
+    answers = {}
+    for column in [*layout.symptoms, *layout.others]:
+        portions = column not in layout.hinted or has_food_word(column)
+        if (read := read_answers(rows, column, codes, portions=portions)).are_answers(count):
+            answers[column] = read.values
+    illness = Illness(_who_was_ill(rows, layout, codes, answers), count)
+    unnamed = [each for each in layout.others if each in answers and each not in layout.named]
+    if not (layout.ill or layout.defining):
+        check_not_illness(rows.name, {c: answers[c] for c in unnamed}, illness.ill == 1, count)
+
+    hinted = [column for column in layout.hinted if column in answers]
+    # A header's hint holds unless the well contradict it. Without one, the answers must be clear.
+    following = [
+        column
+        for column in dict.fromkeys([*hinted, *unnamed])
+        if illness.spares_the_well(answers[column], UNCOMMON if column in hinted else RARE)
+        and (column in hinted or not has_food_word(column))
+        and (illness.goes_with(answers[column]) or (column in hinted and not has_food_word(column)))
+    ]
+    dropped = [*following, *(column for column in layout.hinted if column not in answers)]
+    foods = [c for c in dict.fromkeys([*layout.others, *hinted]) if c not in dropped]
+    symptoms = {column: name for column, name in layout.symptoms.items() if column not in foods}
+    dishes = [answers[column] for column in foods if column in answers]
+    lacking = not set(SYMPTOMS) <= set(symptoms.values())
+    doubtful = [
+        column
+        for column in following
+        if (lacking and column not in hinted)
+        or (illness.goes_with(answers[column]) and illness.could_be_due_to(answers[column], dishes))
+    ]
+
+    notes = []
+    if results := [column for column in following if column not in symptoms]:
+        text = f"Not taken as food, since few of the well said yes: {listing(results, 30)}."
+        notes.append(
+            Note("warning", f"{text} Name any with {named('food')} or {named('symptom')}.")
+        )
+    if overruled := [column for column in hinted if column in foods and not has_food_word(column)]:
+        text = f"Taken as food, since many of the well said yes: {listing(overruled, 30)}."
+        advice = f"Name any that is not with {named('symptom')} or {named('ignore')}."
+        notes.append(Note("warning", f"{text} {advice}"))
+    if layout.ill and (
+        common := [
+            column
+            for column in symptoms
+            if column in answers
+            and column not in layout.named
+            and not illness.spares_the_well(answers[column], UNCOMMON)
+        ]
+    ):
+        text = f"Taken as a symptom, though many of the well said yes: {listing(common, 30)}."
+        notes.append(Note("warning", f"{text} Name any dish with {named('food')}."))
+    unused = [column for column in dropped if column not in symptoms]
+    return replace(
+        layout,
+        symptoms={column: name for column, name in symptoms.items() if column not in doubtful},
+        others=foods,
+        passed_over=[*layout.passed_over, *unused],
+        doubtful=doubtful,
+        notes=notes,
+    )
+
+
+def check_settled(name: str, layout: LineListColumns) -> None:
+    if layout.doubtful:
+        first, each = layout.doubtful[0], "each" if layout.doubtful[1:] else "it"
+        raise InputError(
+            f"In {name}, almost only the ill said yes to {listing(layout.doubtful, 30)}. That fits "
+            "a symptom, a result of illness, or a dish that made nearly all its eaters ill. Say "
+            f"which {each} is: {named('food', first)} for a dish, {named('symptom', first)} for a "
+            f"symptom, or {named('ignore', first)}. For the prediction to use a symptom, add "
+            f"which it is ({', '.join(SYMPTOMS)}), as in {named('symptom', f'{first}=fever')}.",
+            "food",
+        )
+
+
+def _who_was_ill(
+    rows: Rows, layout: LineListColumns, codes: Codes, answers: dict[str, Floats]
+) -> Floats:
+    """Without a column for it, only the symptoms that are beyond doubt may say."""
+    if layout.ill:
+        ill = read_answers(rows, layout.ill, codes).values
+    else:
+        times = [] if layout.defining else filter(None, [*layout.onset, layout.incubation])
+        timed = any_yes([(rows.text(column)[1] >= 0) * 1.0 for column in times], len(rows))
+        sure = [each for each in layout.symptoms if each in answers and each not in layout.hinted]
+        signs = [
+            answers[c] for c in telling_symptoms(layout, sure, bool(timed.any())) if c in answers
+        ]
+        ill = (any_yes(signs, len(rows)) | timed) * 1.0
+        if not ill.any():
+            return np.full(len(rows), np.nan)
+    if layout.attended:
+        return np.where(read_answers(rows, layout.attended, codes).values == 0, np.nan, ill)
+    return ill

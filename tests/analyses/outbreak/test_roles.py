@@ -1,0 +1,87 @@
+"""A column's role follows from who said yes, with its header as a hint."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from assaystat import InputError
+from assaystat.outbreak import investigate
+from assaystat.web.preview import preview
+
+CASES = Path(__file__).parents[2] / "cases/outbreak"
+STOMACH, CONSEQUENCES = CASES / "dish_named_like_a_symptom.csv", CASES / "consequence_columns.csv"
+MENU = ["egg_salad", "bread_rolls", "grilled_chicken", "coleslaw", "watermelon", "lemonade"]
+
+
+def foods(report):
+    return report["exposures"]["exposure"].to_list()
+
+
+def one_column(header, *cells):
+    columns = {"ill": ["y", "n", "y", "n"], header: ["y", "y", "n", "n"], "count": cells}
+    return pl.DataFrame(columns)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Pork stomach", "Blood cake", "Sweet treat", "Fever-Tree tonic", "Pain", "Doctor Pepper"],
+)
+@pytest.mark.parametrize("without", [[], ["Ill"]])
+def test_a_dish_named_like_something_else(header, without):
+    report = investigate(pl.read_csv(STOMACH).rename({"Pork stomach": header}).drop(without))
+    assert f'The likely dish is "{header}"' in report.answer
+    assert report["exposures"][0, "risk_ratio"] == pytest.approx((35 / 49) / (8 / 31))
+    assert len(report["symptoms"]) == 4
+
+
+@pytest.mark.parametrize("header", ["missed_work", "Off work", "Krankgeschrieben", "Needed a drip"])
+def test_a_consequence_is_not_the_dish(header):
+    report = investigate(pl.read_csv(CONSEQUENCES).rename({"missed_work": header}))
+    assert 'The likely dish is "egg_salad"' in report.answer
+    assert set(foods(report)) == set(MENU)
+    assert "Columns taken as foods: " + ", ".join(f'"{each}"' for each in MENU) in report.answer
+
+
+@pytest.mark.parametrize("header", ["Kibbeh", "Goat stomach", "Blood cake"])
+def test_a_near_perfect_vehicle_is_asked_about(header):
+    table = one_column(header, 20, 1, 1, 20)
+    with pytest.raises(InputError, match=f'almost only the ill said yes to "{header}"'):
+        investigate(table)
+    assert foods(investigate(table, food=header)) == [header]
+    assert (
+        foods(investigate(table, symptom=header)) == foods(investigate(table, ignore=header)) == []
+    )
+
+
+def test_a_plain_header_needs_no_question():
+    assert foods(investigate(one_column("Rice salad", 20, 1, 1, 20))) == ["Rice salad"]
+    report = investigate(one_column("Headache", 15, 8, 6, 13))
+    assert foods(report) == []
+    assert any("though many of the well" in note.text for note in report.notes)
+
+
+def test_a_symptom_that_the_prediction_lacks_is_asked_about():
+    table = pl.read_csv(STOMACH).rename({"Vomiting": "Erbrechen"})
+    with pytest.raises(InputError, match="Erbrechen"):
+        investigate(table)
+    report = investigate(table, symptom="Erbrechen=vomiting")
+    assert report["ranking"].equals(investigate(STOMACH)["ranking"])
+
+
+def test_naming_a_food_adds_to_the_rest():
+    assert set(foods(investigate(CONSEQUENCES, food="saw_gp"))) == {*MENU, "saw_gp"}
+
+
+def test_the_food_table_leads_with_counts_and_percentages():
+    top = investigate(STOMACH)["exposures"].row(0, named=True)
+    leading = [35, 49, 3500 / 49, 8, 31, 800 / 31, 2.768]
+    assert list(top.values())[1:8] == pytest.approx(leading, abs=1e-3)
+    assert top["attack_rate_exposed"] == pytest.approx(35 / 49)
+
+
+def test_the_preview_shows_the_foods_of_the_run():
+    for path in (STOMACH, CONSEQUENCES):
+        guesses = preview("outbreak investigate", path, {}).guesses
+        assert set(guesses["food"]) == set(foods(investigate(path)))
+        assert len(guesses["symptom"]) == 4
