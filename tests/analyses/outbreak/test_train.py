@@ -1,4 +1,6 @@
+import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -7,9 +9,11 @@ import statsmodels.api as sm
 
 import assaystat
 from assaystat import InputError
+from assaystat.analyses.outbreak.model_file import load_model, save_model
 from assaystat.models.outbreak import training
 
 train, predict = assaystat.outbreak.train, assaystat.outbreak.predict
+CASES = Path(__file__).parents[2] / "cases" / "outbreak"
 VALUES = ["incubation_hours", "diarrhea", "fever", "vomiting", "abdominal_pain"]
 WORKED = {"diarrhea": 79.2, "fever": 25, "vomiting": 79.2, "abdominal_pain": 58.3}
 
@@ -54,14 +58,42 @@ def test_estimates_match_statsmodels(records, report):
     )
 
 
-def test_leave_one_out_matches_statsmodels(records, report):
-    names, classes, features = peer(records, report)
-    ours = report["predictions"]
-    hardest = np.argsort(ours[names].to_numpy()[np.arange(529), classes])[:15]
-    # The example's one separated fold is the one without Bacillus cereus.
-    for row in {*hardest, *range(0, 529, 20)} - {records["agent"].index_of("Bacillus cereus")}:
-        fit = sm.MNLogit(np.delete(classes, row), np.delete(features, row, 0)).fit(disp=0)
-        assert ours[names].row(int(row)) == pytest.approx(fit.predict(features[[row]])[0], abs=5e-5)
+def test_a_small_department_is_scored_on_its_four_agents():
+    report = train(CASES / "small_department.csv", agent="Pathogen")
+    sizes = {"Bacillus cereus": 26, "C. perfringens": 21, "Norovirus": 21, "Salmonella": 17}
+    assert dict(report["agreement"].select("agent", "n").rows()) == sizes | {"Total": 85}
+    each = report["predictions"]
+    right = (each["agent"] == each["predicted"]).mean()
+    assert 0.88 < right < 0.97  # a search refitted without each outbreak in turn gives 80 of 85
+    assert f"the true agent first in {right:.1%}" in report.answer
+
+
+def test_others_is_never_the_true_agent():
+    report = train(CASES / "small_department.csv", agent="Pathogen", min_outbreaks=25)
+    assert f"the true agent first in {26 / 85:.1%}" in report.answer
+    assert "counts 59 outbreaks as missed" in report.answer
+    assert report["predictions"]["rank"].null_count() == 59
+    assert report["validation"]["class_first"].min() > 0.95
+
+
+def test_the_headline_repeats_the_choice(report, saved):
+    once, nested = report["validation"]["first"]
+    each = report["predictions"]
+    assert once != nested == pytest.approx((each["agent"] == each["predicted"]).mean())
+    assert report["summary"]["agreement"][0] == report["agreement"]["first"][-1] == nested
+    assert f"first in {nested:.1%}" in report.answer
+    assert f"first in {nested:.1%}" in load_model(saved).origin
+
+
+@pytest.mark.parametrize(
+    ("counts", "classes"),
+    [([20, 20, 3, 2, 1], 4), ([20, 20, 1], 3), ([9] * 12 + [8] * 5, 13), ([8] * 15, 15)],
+)
+def test_the_merging_suits_the_file(counts, classes):
+    agent = np.arange(len(counts)).repeat(counts)
+    x = np.random.default_rng(0).normal(agent)
+    report = train(pl.DataFrame({"agent": [f"agent {a}" for a in agent], "x": x}), predictor=["x"])
+    assert report["summary"]["classes"][0] == classes
 
 
 def test_the_tables_follow_from_the_predictions(report):
@@ -96,13 +128,14 @@ def test_separation_is_penalised_and_said(small):
 
 
 def test_repeating_the_selection_shows_up_noise():
-    flattered = []
-    for seed in range(6):
-        noise = pl.DataFrame(np.random.default_rng(seed).normal(size=(50, 10)))
+    found = []
+    for seed in range(8):
+        noise = pl.DataFrame(np.random.default_rng(seed).normal(size=(50, 20)))
         data = noise.with_columns(agent=pl.Series(["a", "b"] * 25))
-        once, nested = train(data, predictor=noise.columns)["validation"]["first"]
-        flattered.append(once - nested)
-    assert np.mean(flattered) > 0.03
+        found.append(train(data, predictor=noise.columns)["validation"]["first"])
+    once, nested = np.mean(found, axis=0)
+    assert once > 0.58
+    assert nested == pytest.approx(0.5, abs=0.07)
 
 
 def test_the_saved_model_predicts_as_it_was_fitted(records, report, saved):
@@ -131,6 +164,25 @@ def test_a_model_of_format_1_keeps_opening(reference):
     assert '"version": 1,' in model.read_text()
     ranking = predict(incubation="7.6h", model=model, **WORKED)["ranking"]
     assert ranking.row(0) == ("Staphylococcus aureus", pytest.approx(0.994771, abs=1e-6))
+
+
+def test_a_released_model_with_levels_loads_whole_and_ranks_the_same(reference, tmp_path):
+    """The file and the probabilities are from commit c6ae829."""
+    model = reference / "outbreak_model_v1_seasons.json"
+    save_model(load_model(model), tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(model.read_text())
+    shares = {"diarrhea": 80, "fever": 50, "vomiting": 40, "abdominal_pain": 60}
+    ranking = predict(model=model, incubation="30h", value=["season=winter"], **shares)["ranking"]
+    released = {
+        "Norovirus": 0.9121590219,
+        "Salmonella": 0.0789364438,
+        "Vibrio parahaemolyticus": 0.0041353805,
+        "others": 0.0037774228,
+        "Campylobacter": 0.0009917310,
+        "Staphylococcus aureus": 0,
+    }
+    assert ranking["agent"].to_list() == list(released)
+    assert ranking["probability"].to_list() == pytest.approx(list(released.values()), abs=1e-9)
 
 
 def test_the_input_is_never_overwritten(examples, tmp_path):
@@ -192,8 +244,7 @@ def test_a_misspelt_agent_is_queried(small):
 def test_large_sets_use_folds(records, monkeypatch):
     monkeypatch.setattr(training, "MOST_LEFT_OUT", 500)
     report = train(records)
-    assert report.answer.startswith("In 20-fold")
-    assert report["validation"]["folds"].to_list() == [20, 20]
+    assert report["validation"]["folds"].to_list() == [10, 10]
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,53 @@
 import numpy as np
 import pytest
+import statsmodels.api as sm
 
-from assaystat.models.outbreak.selection import TermSubsets, stepwise
+from assaystat.models.outbreak.classifier import Classifier
+from assaystat.models.outbreak.selection import TermSubsets
+
+
+def sample(seed, rows, terms):
+    random = np.random.default_rng(seed)
+    classes = np.arange(rows) % 3
+    values = random.normal(size=(terms, rows, 1))
+    values[:2, :, 0] += np.eye(3)[:2, classes]
+    return values, classes
+
+
+def peer(values, classes, chosen):
+    features = np.column_stack([np.ones(len(classes)), *values[sorted(chosen)]])
+    return sm.MNLogit(classes, features).fit(disp=0)
+
+
+def every_move_fitted(values, classes):
+    chosen = frozenset()
+    while True:
+        near = [chosen, *(chosen ^ {term} for term in range(len(values)))]
+        if (best := min(near, key=lambda terms: peer(values, classes, terms).aic)) == chosen:
+            return chosen
+        chosen = best
 
 
 def test_a_term_that_others_make_redundant_is_dropped():
-    scores = {"": 9, "0": 5, "1": 7, "2": 8, "01": 4, "02": 4.5, "012": 3, "12": 2}
+    random = np.random.default_rng(0)
+    a, b, noise = random.normal(size=(3, 600, 1))
+    classes = 1 * (random.logistic(size=600) < (a + b)[:, 0])
+    path = TermSubsets([a + b + 0.6 * noise, a, b], classes).select()
+    assert (path[1], path[-2], path[-1]) == ({0}, {0, 1, 2}, {1, 2})
 
-    def aic(chosen, members):
-        return np.full(len(members), scores["".join(map(str, sorted(chosen)))])
 
-    assert stepwise(aic, 3, 1) == [[set(), {0}, {0, 1}, {0, 1, 2}, {1, 2}]]
+@pytest.mark.parametrize("seed", range(3))
+def test_each_fold_is_predicted_as_by_statsmodels_from_the_other_rows(seed):
+    values, classes = sample(seed, 90, 8)
+    subsets, fold_of = TermSubsets(list(values), classes), np.arange(90) % 4
+    assert subsets.select()[-1] == every_move_fitted(values, classes)
+    found = subsets.validate(fold_of, subsets.select_within(fold_of))
+    for fold, chosen in enumerate(found.terms):
+        out = fold_of == fold
+        assert chosen == every_move_fitted(values[:, ~out], classes[~out])
+        features = np.column_stack([np.ones(out.sum()), *values[sorted(chosen)][:, out]])
+        expected = peer(values[:, ~out], classes[~out], chosen).predict(features)
+        assert found.probability[out] == pytest.approx(expected, abs=5e-5)
 
 
 @pytest.mark.parametrize("strength", [0.5, 2.5])
@@ -26,3 +63,11 @@ def test_selection_within_folds_matches_selection_from_scratch(strength):
     ]
     assert found == expected
     assert len(set(found)) > 1
+
+
+def test_the_fits_at_a_step_do_not_grow_with_the_terms(monkeypatch):
+    fits, maximum = [], Classifier.maximum
+    monkeypatch.setattr(Classifier, "maximum", lambda *given: fits.append(1) or maximum(*given))
+    values, classes = sample(0, 300, 30)
+    path = TermSubsets(list(values), classes).select()
+    assert len(path) < len(fits) <= 1 + 4 * len(path)

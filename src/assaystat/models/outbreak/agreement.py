@@ -36,15 +36,19 @@ class RankedClasses:
 
 @dataclass(frozen=True)
 class Agreement(RankedClasses):
+    """`named` is false where an outbreak's class, "others", does not name its agent."""
+
     actual: Integers
+    named: Flags | bool = True
 
     @cached_property
-    def rank(self) -> Integers:
-        """The place of the true class, from 1."""
-        return np.asarray((self.order == self.actual[:, None]).argmax(axis=1) + 1)
+    def rank(self) -> Floats:
+        """The place of the true agent, from 1; NaN if no class names it."""
+        place = (self.order == self.actual[:, None]).argmax(axis=1) + 1
+        return np.where(self.named, place, np.nan)
 
     def within(self, places: int, chosen: Flags | slice = slice(None)) -> float:
-        """The share of the chosen outbreaks whose true class is among the first `places`."""
+        """The share of the chosen outbreaks whose true agent is among the first `places`."""
         ranks = self.rank[chosen]
         return float(np.mean(ranks <= places)) if len(ranks) else np.nan
 

@@ -79,11 +79,15 @@ class Classifier:
     def batches(self, folds: Integers) -> list[Integers]:
         return [folds[part] for part in chunks(len(folds), len(self.classes) + self.size**2)]
 
-    def refit(self, fold_of: Integers, batch: Integers, tolerance: float = 1e-9) -> Optimum:
+    def refit(self, fold_of: Integers, batch: Integers) -> Optimum:
         """For each fold of one of the `batches`, the maximum without its rows."""
         left_out = fold_of == batch[:, None]
         start = self.optimum.parameters - left_out @ self._influence()
-        return maximise(partial(self._on_rows, 1.0 - left_out), start, tolerance)
+        return self.maximum(1.0 - left_out, start)
+
+    def maximum(self, kept: Floats, start: Floats, tolerance: float = 1e-9) -> Optimum:
+        """A fit for each row of `kept` [fits, rows], which is 1 for the rows that it sees."""
+        return maximise(partial(self.on_rows, kept), start, tolerance)
 
     def held_out(self, fold_of: Integers, folds: Integers) -> tuple[Floats, Flags]:
         """Probabilities for the rows in `folds` from the other rows, and which folds separate.
@@ -108,7 +112,7 @@ class Classifier:
             flat.append(_flat(refitted.information))
         return np.concatenate(flat)
 
-    def _on_rows(self, kept: Floats, at: Floats, members: Integers) -> Derivatives:
+    def on_rows(self, kept: Floats, at: Floats, members: Integers) -> Derivatives:
         pieces = chunks(len(at), len(self.classes) * self._model.covers.size, _PIECE)
         parts = [self.derivatives(at[piece], kept[members[piece]]) for piece in pieces]
         loglik, gradient, information = map(np.concatenate, zip(*parts, strict=True))

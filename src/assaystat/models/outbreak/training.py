@@ -5,18 +5,30 @@ from functools import cached_property
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.outbreak.agreement import Agreement
 from assaystat.models.outbreak.classifier import Classifier
-from assaystat.models.outbreak.selection import CrossValidation, TermSet, TermSubsets
+from assaystat.models.outbreak.selection import CrossValidation, TermSubsets
+from assaystat.models.outbreak.stepwise import TermSet
 from assaystat.numerics.inference import Estimate, Intervals
 
-# Leaving out one at a time costs the square of the outbreaks. Past these sizes, folds take over.
+# Leaving out one at a time costs the square of the outbreaks. Past this size, folds take over.
 MOST_LEFT_OUT = 2_000
-MOST_NESTED_CELLS = 4_000
-FOLDS = 20
+# The choice of predictors is repeated in this many folds, each of which sees 90% of the outbreaks.
+FOLDS = 10
+# The paper gave a class to agents with 25 of its 529 outbreaks. Smaller sets keep that share, down
+# to the three outbreaks that leave an agent two to be learnt from when one is held out.
+_PAPER_FEWEST, _PAPER_SIZE, _FEWEST = 25, 529, 3
+MOST_CLASSES = 15
 # On standardised columns, a singular value below this is rounding, and the column is a repeat.
 _REPEAT = 1e-6
+
+
+def fewest_for_a_class(counts: Integers) -> int:
+    """The outbreaks that an agent needs for a class of its own, given each agent's number."""
+    scaled = round(_PAPER_FEWEST * min(1, int(counts.sum()) / _PAPER_SIZE))
+    crowded_out = np.sort(counts)[-MOST_CLASSES] if len(counts) > MOST_CLASSES else 0
+    return max(_FEWEST, scaled, int(crowded_out) + 1)
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,7 @@ class OfferedTerm:
 class Training:
     terms: list[OfferedTerm]
     actual: Integers  # each outbreak's class
+    named: Flags  # whether that class names its agent
     seed: int
 
     @cached_property
@@ -86,11 +99,6 @@ class Training:
     def leaves_one_out(self) -> bool:
         return len(self.actual) <= MOST_LEFT_OUT
 
-    @property
-    def nested_leaves_one_out(self) -> bool:
-        cells = sum(term.values.size for term in self.offered)
-        return self.leaves_one_out and cells <= MOST_NESTED_CELLS
-
     @cached_property
     def validation(self) -> CrossValidation:
         fold_of = self._folds(self.leaves_one_out)
@@ -98,12 +106,13 @@ class Training:
 
     @cached_property
     def nested(self) -> CrossValidation:
-        fold_of = self._folds(self.nested_leaves_one_out)
+        fold_of = self._folds(singly=False)
         return self.candidates.validate(fold_of, self.candidates.select_within(fold_of))
 
     @cached_property
     def agreement(self) -> Agreement:
-        return Agreement(self.validation.probability, self.actual)
+        """With the true agents, and with the predictors chosen again in each fold."""
+        return Agreement(self.nested.probability, self.actual, self.named)
 
     def _folds(self, singly: bool) -> Integers:
         """Larger folds are dealt at random within each class."""

@@ -40,7 +40,7 @@ def train(
     agent: shared.ColumnName = None,
     save: Annotated[ModelFile, Withheld()] = None,
     predictor: shared.ColumnNames = (),
-    min_outbreaks: Annotated[int, Within(2, MOST_RECORDS)] = 25,
+    min_outbreaks: Annotated[int | None, Within(2, MOST_RECORDS)] = None,
     incubation: shared.ColumnName = None,
     diarrhea: shared.ColumnName = None,
     fever: shared.ColumnName = None,
@@ -69,7 +69,8 @@ def train(
         agent: Column of the confirmed agents.
         save: Write the model to this JSON file, for "outbreak predict".
         predictor: A further column to offer, of numbers or of levels. May be repeated.
-        min_outbreaks: Agents with fewer outbreaks are merged into "others".
+        min_outbreaks: Agents with fewer outbreaks are merged into "others". By default 25,
+            or fewer in a file of under 529 outbreaks.
         incubation: Column of mean incubation times.
         diarrhea: Column of patients with diarrhea, as percentages (79.2) or counts (19/24).
         fever: Column of patients with fever.
@@ -109,8 +110,8 @@ def train(
         records = PastOutbreaks.read(group, layout)
         periods = read_periods(records.rows, time, period_start) if time else None
         classes = AgentClasses.merging(records, min_outbreaks)
-        study = TrainedAgents(records.terms, classes.of, seed, records, classes)
-        said = list(notes(study, min_outbreaks))
+        study = TrainedAgents(records.terms, classes.of, classes.named, seed, records, classes)
+        said = list(notes(study))
         if save is not None:
             save_model(study.agent_model(origin(study)), save, [source.path] if source.path else [])
             said.append(Note("answer", saved(study, save)))
@@ -119,7 +120,7 @@ def train(
             tuple(said),
             tables_of(study, periods),
             (calibration_chart(study.agreement),),
-            methods(study, min_outbreaks),
+            methods(study),
         )
 
     taken = {label(name): column for name, column in layout.columns.items()}

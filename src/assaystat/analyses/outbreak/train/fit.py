@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.analyses.outbreak.train.read import PastOutbreaks
-from assaystat.core.arrays import Integers
+from assaystat.core.arrays import Flags, Integers
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.models.outbreak.agent_model import OTHERS, STANDARD, AgentModel, AgentProfile
 from assaystat.models.outbreak.experience import agent_profiles, incubation_range
-from assaystat.models.outbreak.training import Training
-
-MOST_CLASSES = 15
+from assaystat.models.outbreak.training import MOST_CLASSES, Training, fewest_for_a_class
 
 
 @dataclass(frozen=True)
@@ -23,15 +21,23 @@ class AgentClasses:
     names: tuple[str, ...]
     merged: tuple[str, ...]
     of: Integers
+    fewest: int
+
+    @property
+    def named(self) -> Flags:
+        """Whether each outbreak's class names its agent."""
+        return self.of >= bool(self.merged)
 
     @classmethod
-    def merging(cls, records: PastOutbreaks, fewest: int) -> AgentClasses:
-        """Without a rare agent, the commonest is the reference."""
+    def merging(cls, records: PastOutbreaks, fewest: int | None) -> AgentClasses:
+        """Without two rare agents to merge, the commonest is the reference."""
         agents, counts = records.agents, np.bincount(records.agent_of)
         commonest = np.argsort(-counts, kind="stable").tolist()
-        rare = [
-            at for at in commonest if counts[at] < fewest or agents[at].lower() in ("other", OTHERS)
-        ]
+        fewest = fewest or fewest_for_a_class(counts)
+        vague = [at for at in commonest if agents[at].lower() in ("other", OTHERS)]
+        rare = [at for at in commonest if counts[at] < fewest or at in vague]
+        if len(rare) == 1 and not vague:
+            rare = []  # alone in "others", it would only lose its name
         own = [at for at in commonest if at not in rare]
         names = (*[OTHERS] * bool(rare), *(agents[at] for at in own))
         if len(agents) == 1:
@@ -51,7 +57,7 @@ class AgentClasses:
             )
         place = np.zeros(len(agents), dtype=np.intp)
         place[own] = np.arange(len(own)) + bool(rare)
-        return cls(names, tuple(agents[at] for at in rare), place[records.agent_of])
+        return cls(names, tuple(agents[at] for at in rare), place[records.agent_of], fewest)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows
 from assaystat.analyses.outbreak.train.fit import TrainedAgents
-from assaystat.analyses.outbreak.train.wording import scheme
+from assaystat.analyses.outbreak.train.wording import NESTED, scheme
 from assaystat.core.arrays import Integers
 from assaystat.core.result import Columns, Table
 from assaystat.models.outbreak.agreement import Agreement
@@ -17,7 +17,8 @@ from assaystat.models.outbreak.agreement import Agreement
 _SHARES = "n first top_two top_three clear_n clear_first"
 _KEY = (
     "The share of outbreaks whose agent was ranked first, in the top two and in the top three. "
-    "A clear outbreak is one whose first agent led by 50 points or more."
+    "A clear outbreak is one whose first agent led by 50 points or more. "
+    '"others" names no agent, so it is never counted as right.'
 )
 
 
@@ -28,7 +29,7 @@ def tables_of(
     found = [
         Table(
             "agreement",
-            f"Agreement by {scheme(study.leaves_one_out)} cross-validation",
+            f"Agreement by {NESTED} cross-validation",
             partial(_by, study, "agent", classes.names, classes.of),
             _KEY,
             main=True,
@@ -37,7 +38,8 @@ def tables_of(
             "validation",
             "Agreement with the predictors chosen once, and again in each fold",
             partial(_validation, study),
-            "Choosing once uses the outbreak that is left out, and so may flatter the model.",
+            f"Choosing once ({scheme(study.leaves_one_out)}) uses the outbreak that is left out, "
+            'and so may flatter the model. class_first also counts "others" as right.',
             main=True,
         ),
         Table("summary", "The model", partial(_summary, study)),
@@ -53,9 +55,9 @@ def tables_of(
         Table("profiles", "Each agent's profile", partial(_profiles, study)),
         Table(
             "predictions",
-            "Each outbreak, predicted from the others",
+            "Each outbreak, predicted from the other folds",
             partial(_predictions, study),
-            "rank is the place of the true class. The last columns are the probabilities.",
+            "rank is the place of the true agent. The last columns are the probabilities.",
         ),
     ]
     if periods:
@@ -71,10 +73,15 @@ def _by(study: TrainedAgents, heading: str, names: Sequence[str], codes: Integer
 
 def _validation(study: TrainedAgents) -> Columns:
     rows = [
-        (chosen, *Agreement(each.probability, study.actual).row(), len(each.terms))
+        (
+            chosen,
+            *Agreement(each.probability, study.actual, study.named).row(),
+            len(each.terms),
+            Agreement(each.probability, study.actual).within(1),
+        )
         for chosen, each in (("once", study.validation), ("each fold", study.nested))
     ]
-    return from_rows(f"chosen {_SHARES} folds", rows)
+    return from_rows(f"chosen {_SHARES} folds class_first", rows)
 
 
 def _summary(study: TrainedAgents) -> Columns:
@@ -130,7 +137,7 @@ def _predictions(study: TrainedAgents) -> Columns:
         "agent": np.array(records.agents)[records.agent_of],
         "class": names[study.classes.of],
         "predicted": names[agreement.order[:, 0]],
-        "rank": agreement.rank,
+        "rank": [None if np.isnan(place) else int(place) for place in agreement.rank],
         "lead": agreement.lead,
     }
     return _with_classes(columns, study, agreement.probability)

@@ -15,20 +15,21 @@ from assaystat.core.wording import counted, listed, listing
 from assaystat.models.outbreak.agent_model import INCUBATION, STANDARD
 from assaystat.models.outbreak.classifier import PRIOR_SD
 from assaystat.models.outbreak.experience import incubation_range
-from assaystat.models.outbreak.training import FOLDS, MOST_LEFT_OUT
+from assaystat.models.outbreak.training import FOLDS
 
+NESTED = f"{FOLDS}-fold"
 _MANY_INCOMPLETE = 0.1
 _MOST_CHECKED = 200
 
 
 def scheme(leaves_one_out: bool) -> str:
-    return "leave-one-out" if leaves_one_out else f"{FOLDS}-fold"
+    return "leave-one-out" if leaves_one_out else NESTED
 
 
-def notes(study: TrainedAgents, fewest: int) -> Iterator[Note]:
+def notes(study: TrainedAgents) -> Iterator[Note]:
     yield from (Note("answer", text) for text in _answers(study))
     yield from (Note("warning", text) for text in _warnings(study))
-    yield from (Note("info", text) for text in _remarks(study, fewest))
+    yield from (Note("info", text) for text in _remarks(study))
     yield study.records.account
 
 
@@ -37,7 +38,7 @@ def origin(study: TrainedAgents) -> str:
     penalty = " Its fit is penalised, because the records separate the agents."
     return (
         f"This model was trained on {counted(len(study.records), 'outbreak')} from "
-        f"{study.records.rows.name}, where {scheme(study.leaves_one_out)} cross-validation ranked "
+        f"{study.records.rows.name}, where {NESTED} cross-validation ranked "
         f"the true agent first in {study.agreement.within(1):.1%}. Elsewhere it may be right less "
         f"often.{penalty * study.classifier.penalised}"
     )
@@ -52,14 +53,16 @@ def saved(study: TrainedAgents, path: str | os.PathLike[str]) -> str:
     return f"{text} It also takes {listed(values)}." if values else text
 
 
-def methods(study: TrainedAgents, fewest: int) -> str:
+def methods(study: TrainedAgents) -> str:
+    merging = (
+        f"Agents with fewer than {study.classes.fewest} outbreaks were merged as the reference. "
+    )
     return (
-        f"Agents with fewer than {fewest} outbreaks were merged into the reference class. A "
-        "multinomial logit was fitted by maximum likelihood, with predictors chosen by "
-        "forward-backward selection on AIC. Agreement is by "
-        f"{scheme(study.leaves_one_out)} cross-validation with those predictors, and by "
-        f"{scheme(study.nested_leaves_one_out)} cross-validation with the selection repeated in "
-        "each fold. Wherever the classes were separated, the slopes were given a normal prior "
+        f"{merging * bool(study.classes.merged)}A multinomial logit was fitted by maximum "
+        "likelihood, with predictors chosen by forward-backward selection on AIC, among moves "
+        "shortlisted by score and Wald statistics. Agreement with the true agents is by "
+        f"{NESTED} cross-validation, with the selection repeated in each fold. "
+        "Wherever the classes were separated, the slopes were given a normal prior "
         f"with a standard deviation of {PRIOR_SD:g} per standard deviation of the predictor."
     )
 
@@ -69,10 +72,16 @@ def _answers(study: TrainedAgents) -> Iterator[str]:
     # With few classes, being among the first three says nothing.
     three = f", and in the top three in {agreement.within(3):.1%}" * (len(study.classes.names) > 3)
     yield (
-        f"In {scheme(study.leaves_one_out)} cross-validation on {size:,} outbreaks, the model "
-        f"ranks the true agent first in {agreement.within(1):.1%}{three}. Always naming the "
-        f"commonest class would be right in {np.bincount(study.classes.of).max() / size:.1%}."
+        f"In {NESTED} cross-validation on {size:,} outbreaks, with the predictors chosen again in "
+        f"each fold, the model ranks the true agent first in {agreement.within(1):.1%}{three}. "
+        "Always naming the commonest agent would be right in "
+        f"{np.bincount(study.actual[study.named]).max() / size:.1%}."
     )
+    if merged := int((~study.named).sum()):
+        yield (
+            f"That counts {counted(merged, 'outbreak')} as missed, since the model can only call "
+            f'their agents "{study.classes.names[0]}".'
+        )
     if decisive := int(agreement.decisive.sum()):
         yield (
             f"In the {counted(decisive, 'outbreak')} where the first agent leads clearly, by 50 "
@@ -94,9 +103,11 @@ def _warnings(study: TrainedAgents) -> Iterator[str]:
             "infinite. A penalised fit is used instead: its coefficients and limits lean on the "
             "penalty, and have no p-values."
         )
-    for name in study.classes.merged[:_MOST_CHECKED]:
-        for like in get_close_matches(name, study.classes.names[1:], 1, 0.85):
-            yield f'"{name}" was merged into the reference. If it means "{like}", spell it so.'
+    counts = dict(zip(records.agents, np.bincount(records.agent_of), strict=True))
+    common = [name for name in counts if counts[name] >= study.classes.fewest]
+    for name in [name for name in counts if name not in common][:_MOST_CHECKED]:
+        for like in get_close_matches(name, common, 1, 0.85):
+            yield f'"{name}" is rare. If it means "{like}", spell it so.'
     offered = {term.name for term in study.offered}
     if idle := [label(term.name) for term in records.terms if term.name not in offered]:
         yield f"Not offered, as constant or a repeat of other predictors: {listed(idle)}."
@@ -116,21 +127,17 @@ def _warnings(study: TrainedAgents) -> Iterator[str]:
         )
 
 
-def _remarks(study: TrainedAgents, fewest: int) -> Iterator[str]:
+def _remarks(study: TrainedAgents) -> Iterator[str]:
     classes = study.classes
     if classes.merged:
         yield (
             f'"{classes.names[0]}", the reference, stands for {listing(classes.merged)}: an agent '
-            f"needs {fewest} outbreaks for a class of its own."
+            f"needs {classes.fewest} outbreaks for a class of its own ({named('min_outbreaks')})."
         )
     else:
         yield f"No agent was merged. The reference is the commonest, {classes.names[0]}."
-    if not study.classifier.penalised and (folds := int(study.validation.separated.sum())):
+    if not study.classifier.penalised and (folds := int(study.nested.separated.sum())):
         yield f"The agents were separated in {counted(folds, 'fold')}, where the fit was penalised."
-    if not study.leaves_one_out:
-        yield f"With over {MOST_LEFT_OUT:,} outbreaks, {FOLDS} folds stand in for leave-one-out."
-    elif not study.nested_leaves_one_out:
-        yield f"At this size the selection is repeated in {FOLDS} folds, not for each outbreak."
     if absent := [name for name in STANDARD if name not in study.records.layout.columns]:
         yield (
             f"Trained without {listed(map(label, absent))}. A column can be named with "
