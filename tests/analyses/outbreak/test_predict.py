@@ -10,7 +10,7 @@ from assaystat import InputError
 from assaystat.analyses.outbreak.model_file import save_model
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.cli import main
-from assaystat.models.outbreak.agent_model import STANDARD, SYMPTOMS, AgentModel, AgentProfile
+from assaystat.models.outbreak.agent_model import STANDARD, AgentModel, AgentProfile
 
 EXAMPLE = ("7.6h", 79.2, 25, 79.2, 58.3)
 TWO_AGENTS = AgentModel(
@@ -39,7 +39,7 @@ def text(report):
 def test_the_papers_worked_example(values):
     report = predict(*values)
     assert report["ranking"].row(0) == ("Staphylococcus aureus", pytest.approx(0.827, abs=5e-4))
-    assert "pursue it first" in report.answer
+    assert "test first for Staphylococcus aureus" in report.answer
     for phrase in ("86.4%", "Japanese", "five or more", '"others" stands for Clostridium'):
         assert phrase in text(report)
 
@@ -65,12 +65,6 @@ def test_dangerous_cases_get_no_ranking(values, reason, tmp_path):
     assert reason in report.answer
     assert not report["profiles"]["compatible"].any()
     report.save(tmp_path / "report.html")
-
-
-def test_a_narrow_lead_names_three_agents():
-    report = predict("23.5h", 100, 94.4, 57.5, 84.4)
-    named = [agent in report.notes[0].text for agent in report["ranking"]["agent"]]
-    assert named == [True] * 3 + [False] * 3
 
 
 @pytest.mark.parametrize("sign", SIGNS)
@@ -160,28 +154,4 @@ def test_copenhagen_is_compatible_with_e_coli(validation):
     report = predict(f"{ill['incubation'].mean()}h", *shares)
     assert report["ranking"].row(0) == ("Vibrio parahaemolyticus", pytest.approx(0.92, abs=0.01))
     assert "Escherichia coli" in report.answer
-    assert "Salmonella" in report.answer
-
-
-def test_the_record_on_published_outbreaks(validation):
-    file = validation / "data/outbreak/published_profiles.csv"
-    names = {
-        "Vp": "Vibrio",
-        "Noro": "Noro",
-        "Cam": "Camp",
-        "Sa": "Staph",
-        "Sal": "Salm",
-        "Cp": "Clos",
-    }
-    rows = (
-        pl.read_csv(file).rename({"agent": "truth"}).join(predict(data=file)["summary"], "outbreak")
-    )
-    record = {True: np.zeros(4), False: np.zeros(4)}
-    for row in rows.filter(pl.col("truth").is_in(list(names))).iter_rows(named=True):
-        shown = [row["agent"], row["pursue"], f"{row['pursue']} {row['also_compatible']}"]
-        complete = all(row[name] is not None for name in SYMPTOMS)
-        record[complete] += [1, *(names[row["truth"]] in each for each in shown)]
-    # Outbreaks, and how often the agent was first, in the advice, or named at all.
-    assert record[True].tolist() == [9, 7, 7, 7]
-    assert record[False].tolist() == [6, 1, 3, 5]
-    assert rows.filter(pl.col("agent").is_null())["truth"].to_list() == ["methomyl"]
+    assert "Salmonella" in text(report)

@@ -8,35 +8,43 @@ import numpy as np
 
 from assaystat.analyses.columns import from_rows
 from assaystat.analyses.outbreak import wording
+from assaystat.analyses.outbreak.adviser import Adviser
+from assaystat.analyses.outbreak.typed_values import PATIENTS
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.analyses.outbreak.wording import amount, label, methods
 from assaystat.core.result import Axis, Chart, Columns, Panel, Points, Result, Segments, Table
-from assaystat.models.outbreak.agent_model import AgentModel
 from assaystat.models.outbreak.comparison import FITS, ProfileComparison
+from assaystat.models.outbreak.shortlist import Shortlist
 
 TITLE = "Outbreak: the likely agent"
+PURSUE = "Agents to test for"
+SUPPORT = "Support compares the agents that the model knows. It is not the chance of being right."
 _MOST_PANELS = 12
 _FURTHEST = 6
 
 
 def assess(
-    model: AgentModel,
+    adviser: Adviser,
     values: Mapping[str, float | None],
     signs: Collection[str] = (),
     patients: int | None = None,
+    median: bool = False,
 ) -> Result:
-    """Rank the agents, or say why not.
+    """Name the agents to test for and rank them, or say why not.
 
     `values` are in hours and percent, and None or absent if not recorded. `signs` are keys of
-    `warning_signs.SIGNS`. The tables are `ranking`, `profiles` and, with signs, `warning_signs`.
+    `warning_signs.SIGNS`. `median` says that the incubation time is one.
     """
-    columns = {name: np.array([value], dtype=float) for name, value in values.items()}
+    model, known = adviser.model, {PATIENTS: patients, **values}
+    columns = {name: np.array([value], dtype=float) for name, value in known.items()}
     comparison = ProfileComparison.of(model, columns, 1)
+    shortlist = Shortlist(comparison, adviser.mix, columns[PATIENTS], np.array([median]))
     ranked = not comparison.withheld[0]
     title = "The outbreak against each agent's profile"
     key = f"Mean (sd), in hours and percent. An agent is compatible if p is at least {FITS}."
     tables = [
-        Table("ranking", "Ranking", partial(ranking, comparison), main=ranked),
+        Table("pursue", PURSUE, partial(pursue, shortlist), SUPPORT, bool(shortlist.length[0])),
+        Table("ranking", "Ranking by the formula", partial(ranking, comparison), main=ranked),
         Table("profiles", title, partial(_profiles, comparison), key, main=True),
     ]
     if signs:
@@ -46,10 +54,20 @@ def assess(
         key = f"The closest agent first. Distances beyond {_FURTHEST} sd are drawn at the edge."
         charts.append(Chart("profiles", title, partial(_profile_panels, comparison), key))
     if ranked:
-        charts.append(Chart("ranking", "Ranking", partial(_ranking_panels, comparison)))
-    notes = (*wording.sign_notes(signs), *wording.outbreak_notes(comparison, patients))
+        charts.append(
+            Chart("ranking", "Ranking by the formula", partial(_ranking_panels, comparison))
+        )
+    notes = (*wording.sign_notes(signs), *wording.outbreak_notes(adviser, shortlist))
     notes += tuple(wording.model_notes(model))
     return Result(TITLE, notes, tuple(tables), tuple(charts), methods(model))
+
+
+def pursue(shortlist: Shortlist) -> dict[str, Any]:
+    """Each outbreak's listed agents, the best supported first."""
+    names = np.array([profile.agent for profile in shortlist.comparison.model.profiles])
+    outbreak, place = np.nonzero(np.arange(len(names)) < shortlist.length[:, None])
+    agent = shortlist.order[outbreak, place]
+    return {"agent": names[agent], "support": shortlist.support[outbreak, agent]}
 
 
 def ranking(comparison: ProfileComparison) -> dict[str, Any]:

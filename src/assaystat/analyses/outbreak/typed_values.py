@@ -57,7 +57,7 @@ def read_values(
             raise refusal(name, str(error)) from error
     shares = {name: given[name] for name in SYMPTOMS if name in given}
     asked = [int(found[2]) for text in shares.values() if (found := _COUNT.fullmatch(text))]
-    patients = int(values.pop(PATIENTS)) if PATIENTS in values else max(asked, default=None)
+    patients = int(values[PATIENTS]) if PATIENTS in values else max(asked, default=None)
     bare = {name: values[name] for name, text in shares.items() if parse_number(text) is not None}
     if any(bare.values()):
         largest = max(bare, key=bare.__getitem__)

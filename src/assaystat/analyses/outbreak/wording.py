@@ -1,15 +1,16 @@
-"""What is said of a ranking, or of why there is none."""
+"""What is said of the agents to test for and of the ranking, or of why there are none."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from assaystat.analyses.outbreak.adviser import Adviser
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, percent
-from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel, AgentProfile
-from assaystat.models.outbreak.agreement import DECISIVE_LEAD
+from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.comparison import FITS, FOREIGN, ProfileComparison
+from assaystat.models.outbreak.shortlist import HELD, LONGEST_LIST, Shortlist
 
 FEWEST_PATIENTS = 5
 
@@ -31,7 +32,7 @@ def sign_notes(signs: Collection[str]) -> Iterator[Note]:
     for sign in (sign for name, sign in SIGNS.items() if name in signs):
         yield Note(
             "answer",
-            f"{sign.finding}: first rule out {sign.causes}, which the ranking does not cover. "
+            f"{sign.finding}: first rule out {sign.causes}, which the model does not cover. "
             f"{sign.advice} ({'; '.join(sign.sources)}.)",
         )
 
@@ -79,55 +80,66 @@ def unrecorded(comparison: ProfileComparison, outbreak: int) -> list[str]:
     return [label(name) for name in model.predictors if np.isnan(values[name])]
 
 
-def outbreak_notes(comparison: ProfileComparison, patients: int | None) -> Iterator[Note]:
-    """The answer and the warnings for a comparison of one outbreak."""
+def basis(adviser: Adviser) -> str:
+    """The opening of a headline."""
+    source = f'your own model "{adviser.file}"' if adviser.file else "published profiles"
+    return f"Going by {source}{' and your mix of agents' * adviser.regional}"
+
+
+def caution(adviser: Adviser) -> str:
+    if adviser.file:
+        return "This is a guide to the first tests, and names only agents that your model has seen."
+    return "This is a guide to the first tests: expect it to miss one outbreak in ten, or more."
+
+
+def outbreak_notes(adviser: Adviser, shortlist: Shortlist) -> Iterator[Note]:
+    """The answer and the warnings for one outbreak."""
+    comparison, agents = shortlist.comparison, shortlist.agents(0)
     withheld = reason(comparison, 0)
-    if withheld:
-        yield Note("answer", f"No ranking: {withheld}.{_beyond(comparison)}")
-    else:
-        yield Note("answer", _advice(comparison))
-    if fitting := comparison.also_fitting(0):
-        lead = "Compatible" if withheld else "Also compatible"
-        yield Note("answer", f"{lead}, going by their profiles: {agent_list(fitting)}.")
-    if withheld:
+    if not agents:
+        text = f"{basis(adviser)}, no agent can be named: {withheld}.{_beyond(comparison)}"
+        yield Note("answer", text)
         return
-    if doubt := misfit(comparison, 0):
-        yield Note("warning", f"{doubt}. Trust the ranking less than its probability suggests.")
+    advice = f"{basis(adviser)}, test first for {', then '.join(agents)}."
+    if withheld:
+        doubt = f"That is only the nearest guess, and there is no ranking: {withheld}."
+        yield Note("answer", f"{advice} {doubt}{_beyond(comparison)}")
+    else:
+        unsettled = " The values do not rule out further agents." * bool(shortlist.cut_short[0])
+        yield Note("answer", f"{advice}{unsettled} {caution(adviser)}")
     if unknown := unrecorded(comparison, 0):
         yield Note(
             "warning",
-            f"Not recorded: {listed(unknown)}. The ranking is averaged over the values that the "
-            "agents' profiles make likely, and may change when they are known.",
+            f"Not recorded: {listed(unknown)}. The advice may change when more is known.",
         )
-    if patients is not None and patients < FEWEST_PATIENTS:
+    if (patients := shortlist.patients[0]) < FEWEST_PATIENTS:
         yield Note(
             "warning",
-            f"Shares from only {counted(patients, 'patient')} are rough, and so is the ranking. "
-            f"The method was tested on outbreaks of {FEWEST_PATIENTS} or more.",
+            f"Shares from only {counted(int(patients), 'patient')} are rough. The list allows for "
+            f"that, but the ranking was tested on outbreaks of {FEWEST_PATIENTS} or more.",
         )
-
-
-def agent_list(profiles: Iterable[AgentProfile]) -> str:
-    return listed(
-        each.agent + (" (known from one outbreak)" if each.count == 1 else "") for each in profiles
-    )
+    if fitting := shortlist.also_fitting(0):
+        yield Note("info", f"If those tests find nothing, {listed(fitting)} would also fit.")
+    if not withheld:
+        yield Note("info", _formula_verdict(adviser, comparison))
 
 
 def model_notes(model: AgentModel) -> Iterator[Note]:
     if model.merged:
-        yield Note("info", f'"{model.classes[0]}" stands for {listed(model.merged)}.')
+        yield Note(
+            "info", f'In the ranking, "{model.classes[0]}" stands for {listed(model.merged)}.'
+        )
     yield Note("info", model.origin)
-    yield Note(
-        "info",
-        "The model knows no cause beyond the agents in its profiles. It guides the first tests, "
-        "and does not replace them.",
-    )
+    yield Note("info", "The model knows no cause beyond the agents in its profiles.")
 
 
 def methods(model: AgentModel) -> str:
     predictors = listed(map(label, model.predictors)) if model.predictors else "no predictor"
     return (
-        f"Agents were ranked by a multinomial logit on {predictors}. {model.origin} "
+        "The agents to pursue were chosen by comparing the outbreak with each agent's profile, by "
+        "independent t densities on 4 degrees of freedom, with the incubation time on a log scale. "
+        f"They are the fewest that hold {HELD:.0%} of the support, up to {LONGEST_LIST}. "
+        f"Agents were also ranked by a multinomial logit on {predictors}. {model.origin} "
         "An outbreak's distance from an agent is the sum of its squared deviations from that "
         "agent's means, in standard deviations, referred to a chi-squared distribution. An agent "
         f"is compatible if p is at least {FITS}. The ranking is withheld if p is below {FOREIGN} "
@@ -137,22 +149,13 @@ def methods(model: AgentModel) -> str:
     )
 
 
-def _advice(comparison: ProfileComparison) -> str:
-    model = comparison.model
-    chances = dict(zip(model.classes, comparison.probability[0], strict=True))
-    names = {name: name for name in model.classes}
-    if model.merged:
-        names[model.classes[0]] = f'"{model.classes[0]}" ({", ".join(model.merged)})'
-    first, *rest = comparison.pursued(0)
-    # Rounded down, so that a lead just short of the mark does not read as reaching it.
-    lead = counted(np.floor(100 * comparison.ranked.lead[0]), "point")
-    start = f"The model ranks {names[first]} first, at {percent(chances[first])}."
-    if not rest:
-        return f"{start} It leads by {lead}, so pursue it first."
-    others = listed(f"{names[name]} at {percent(chances[name])}" for name in rest)
-    return (
-        f"{start} It leads by {lead}, less than {100 * DECISIVE_LEAD:.0f}, so also pursue {others}."
-    )
+def _formula_verdict(adviser: Adviser, comparison: ProfileComparison) -> str:
+    first = comparison.model.classes[comparison.ranked.order[0, 0]]
+    verdict = f"ranks {first} first, at {percent(comparison.ranked.descending[0, 0])}."
+    doubt = f" {found}." if (found := misfit(comparison, 0)) else ""
+    if adviser.file:
+        return f"Your model's formula {verdict}{doubt}"
+    return f"The paper's formula {verdict} Outside the paper's data it is often too sure.{doubt}"
 
 
 def _beyond(comparison: ProfileComparison) -> str:

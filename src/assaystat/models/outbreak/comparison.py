@@ -15,7 +15,7 @@ lazy from scipy.stats import qmc
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.progress import track
 from assaystat.models.multinomial import probabilities
-from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel, AgentProfile
+from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.agreement import RankedClasses
 from assaystat.numerics.chunks import chunks
 
@@ -62,10 +62,10 @@ class ProfileComparison:
         names, profiles = self.model.described, self.model.profiles
         own = np.array([[each.sd.get(name, 0) for name in names] for each in profiles], dtype=float)
         # Incubation times spread in proportion to their mean.
-        scale = np.where(self._is(INCUBATION), np.maximum(self.mean, 1e-3), 1)
+        scale = np.where(self.among(INCUBATION), np.maximum(self.mean, 1e-3), 1)
         weight = (own > 0) * self._counts[:, None]
         pooled = np.sqrt((weight * (own / scale) ** 2).sum(0) / np.maximum(weight.sum(0), 1))
-        least = np.select([self._is(INCUBATION), self._is(*SYMPTOMS)], _LEAST_SD, 1e-9) * scale
+        least = np.select([self.among(INCUBATION), self.among(*SYMPTOMS)], _LEAST_SD, 1e-9) * scale
         known: Floats = np.where(own > 0, own, pooled * scale)
         return np.maximum(known, least)
 
@@ -130,18 +130,6 @@ class ProfileComparison:
         """The agents, the best fit first."""
         return np.argsort(-self.fit[outbreak], kind="stable")
 
-    def pursued(self, outbreak: int) -> list[str]:
-        """The paper's advice: the first class if it leads clearly, otherwise the first three."""
-        most = 0 if self.withheld[outbreak] else 1 if self.ranked.decisive[outbreak] else 3
-        return [self.model.classes[at] for at in self.ranked.order[outbreak, :most]]
-
-    def also_fitting(self, outbreak: int) -> list[AgentProfile]:
-        """The agents that fit although the advice does not name them, the closest first."""
-        pursued = self.pursued(outbreak)
-        closest = self.closest(outbreak)
-        fitting = (self.model.profiles[at] for at in closest if self.compatible[outbreak, at])
-        return [profile for profile in fitting if profile.agent not in pursued]
-
     def _formula(self, values: Floats) -> Floats:
         return probabilities(np.insert(values[..., self._used], 0, 1, -1), self.model.coefficients)
 
@@ -162,7 +150,7 @@ class ProfileComparison:
         """Evenly spread values from each profile, by agent, draw and value."""
         even = qmc.Sobol(self.mean.shape[1], scramble=False).random(_DRAWS) + 0.5 / _DRAWS
         drawn = self.mean[:, None] + self.sd[:, None] * ndtri(even)
-        return np.where(self._is(*SYMPTOMS), drawn.clip(0, 100), drawn)
+        return np.where(self.among(*SYMPTOMS), drawn.clip(0, 100), drawn)
 
     @cached_property
     def _distance(self) -> Floats:
@@ -181,5 +169,6 @@ class ProfileComparison:
     def _used(self) -> list[int]:
         return [self.model.described.index(name) for name in self.model.predictors]
 
-    def _is(self, *names: str) -> Flags:
+    def among(self, *names: str) -> Flags:
+        """Which of the described values have these names."""
         return np.array([name in names for name in self.model.described], dtype=bool)

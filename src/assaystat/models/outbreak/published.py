@@ -1,5 +1,7 @@
 """The published model, fitted to 529 outbreaks in Japan."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from assaystat.models.outbreak.agent_model import OTHERS, STANDARD, AgentModel, AgentProfile
@@ -33,6 +35,15 @@ _TABLE_1 = (
     _published("Aeromonas hydrophila", 1, [13, 83, 50, 67, 67], []),
     _published("Bacillus cereus", 1, [3.63, 37, 3, 56, 16], []),
 )
+
+# The paper's one outbreak of Bacillus cereus was of the vomiting form. The CDC's "Guide to
+# Confirming an Etiology in Foodborne Disease Outbreak" gives the diarrheal form the 6 to 24 hours
+# and the symptoms (diarrhea, cramps, seldom fever) that Clostridium perfringens has here.
+FURTHER_FORMS = (replace(_TABLE_1[5], agent="Bacillus cereus"),)
+
+# Agents count alike, since the paper's mix is one region's. Aeromonas alone caused one outbreak in
+# 529 and is not in the CDC's guide, so it needs five times the evidence. That is a judgement.
+EVEN_MIX = tuple(0.2 if each.agent == "Aeromonas hydrophila" else 1.0 for each in _TABLE_1)
 
 # The paper gives no extremes. Five days is over four sd above its slowest agent's mean.
 PUBLISHED_HOURS = (1, 120)

@@ -9,6 +9,7 @@ from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, f
 from assaystat.analyses.outbreak.options import ModelFile
 from assaystat.core.options import Header, Pairs
 lazy from assaystat.analyses.groups import each_group
+lazy from assaystat.analyses.outbreak.adviser import load_adviser
 lazy from assaystat.analyses.outbreak.investigate.columns import find_layout
 lazy from assaystat.analyses.outbreak.investigate.course import course_notes, course_tables
 lazy from assaystat.analyses.outbreak.investigate.epidemic_curve import curve_charts
@@ -24,7 +25,6 @@ lazy from assaystat.analyses.outbreak.investigate.roles import check_settled, se
 lazy from assaystat.analyses.outbreak.investigate.timing import read_record, time_cases
 lazy from assaystat.analyses.outbreak.investigate.unnamed import check_unused
 lazy from assaystat.analyses.outbreak.investigate.wording import METHODS, exposure_notes
-lazy from assaystat.analyses.outbreak.model_file import load_model
 lazy from assaystat.core.result import Result
 lazy from assaystat.tables import limits
 lazy from assaystat.tables.columns.roles import COUNT, Role, find_column
@@ -75,6 +75,7 @@ def investigate(
     ignore: shared.ColumnNames = (),
     yes: Pairs = (),
     no: Pairs = (),
+    mix: Pairs = (),
     model: ModelFile = None,
     count: shared.Count = None,
     by: shared.By = (),
@@ -108,10 +109,11 @@ def investigate(
         ignore: Column to leave alone. May be repeated.
         yes: A code for yes, or COLUMN=CODE. May be repeated.
         no: A code for no, such as 2 or "blank", or COLUMN=CODE. May be repeated.
+        mix: How common an agent is in your region's outbreaks, as AGENT=NUMBER. May be repeated.
         model: A model saved by "outbreak train", in place of the published model.
         count: Column of frequencies, if a row stands for several people.
     """
-    agents = load_model(model or None)
+    adviser = load_adviser(model or None, mix)
     source = open_table(data, sheet, encoding, fill_down, as_written)
     codes = Codes.declared(source, tuple(yes), tuple(no), tuple(missing))
     by, stratify = source.each_column(by, "by"), source.each_column(stratify, "stratify")
@@ -143,7 +145,7 @@ def investigate(
         timing = time_cases(record, people.cases, people.count)
         strata = {column: read_strata(group, people, codes, column) for column in stratify}
         exposures = Exposures(people, sampled, strata)
-        prediction = predict_agent(agents, layout, exposures, timing)
+        prediction = predict_agent(adviser, layout, exposures, timing)
         notes = (*exposure_notes(exposures), *course_notes(group, people, timing))
         return Result(
             "Outbreak investigation",
@@ -151,7 +153,7 @@ def investigate(
             (
                 *exposure_tables(exposures),
                 summary_table(exposures, timing),
-                *course_tables(group, people, timing, agents),
+                *course_tables(group, people, timing, adviser.model),
                 *prediction.tables,
             ),
             (*curve_charts(timing), *exposure_charts(exposures), *prediction.charts),

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from assaystat.analyses.outbreak.adviser import Adviser
 from assaystat.analyses.outbreak.assessment import assess
 from assaystat.analyses.outbreak.investigate.columns import LineListColumns
 from assaystat.analyses.outbreak.investigate.course import symptom_share
@@ -12,7 +13,7 @@ from assaystat.analyses.outbreak.investigate.timing import Timing
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.analyses.outbreak.wording import sign_notes
 from assaystat.core.result import Note, Result
-from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
+from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS
 from assaystat.tables.columns.roles import containing
 from assaystat.tables.spelling import words
 
@@ -20,7 +21,7 @@ _FOOD_SIGNS = ("mushrooms", "fish")
 
 
 def predict_agent(
-    model: AgentModel, layout: LineListColumns, exposures: Exposures, timing: Timing
+    adviser: Adviser, layout: LineListColumns, exposures: Exposures, timing: Timing
 ) -> Result:
     people = exposures.people
     shares: dict[str, float | None] = {}
@@ -43,4 +44,4 @@ def predict_agent(
             "No agent is predicted: that needs incubation times, diarrhea, fever, vomiting or pain."
         )
         return Result("", (*sign_notes(signs), Note("answer", text)), ())
-    return assess(model, values, signs, people.number(people.cases))
+    return assess(adviser, values, signs, people.number(people.cases))

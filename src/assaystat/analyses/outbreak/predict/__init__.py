@@ -9,7 +9,7 @@ from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, f
 from assaystat.analyses.outbreak.options import ModelFile, TimeUnit
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
-lazy from assaystat.analyses.outbreak.model_file import load_model
+lazy from assaystat.analyses.outbreak.adviser import load_adviser
 lazy from assaystat.analyses.outbreak.predict.many_outbreaks import assess_many
 lazy from assaystat.analyses.outbreak.predict.one_outbreak import assess_one, further_values
 lazy from assaystat.analyses.outbreak.predict.read import outbreak_columns, read_outbreaks
@@ -42,6 +42,7 @@ def predict(
     data: shared.TableOption | None = None,
     *,
     incubation: str | None = None,
+    median: bool = False,
     diarrhea: float | str | None = None,
     fever: float | str | None = None,
     vomiting: float | str | None = None,
@@ -52,6 +53,7 @@ def predict(
     flushing: bool = False,
     mushrooms: bool = False,
     fish: bool = False,
+    mix: Pairs = (),
     model: ModelFile = None,
     value: Pairs = (),
     unit: TimeUnit = None,
@@ -66,12 +68,13 @@ def predict(
 ) -> Result:
     """Which agent is likely behind an outbreak?
 
-    Ranks the agents of food poisoning from the incubation time and the patients' symptoms. Leave
+    Names the agents of food poisoning to test for, from the incubation time and the symptoms. Leave
     out a symptom that was not recorded. With a file, the options for values name its columns.
 
     Args:
         data: A table with an outbreak in each row, if there are many.
         incubation: The mean time from meal to onset, with its unit: 7.6h, 2d or 40min.
+        median: The incubation time is a median, not a mean.
         diarrhea: Patients with diarrhea, as a percentage (79.2) or a count (19/24).
         fever: Patients with fever, as a percentage or a count.
         vomiting: Patients who vomited, as a percentage or a count.
@@ -82,13 +85,15 @@ def predict(
         flushing: Someone has a flushed face.
         mushrooms: The patients ate mushrooms.
         fish: The patients ate fish or shellfish.
+        mix: How common an agent is in your region's outbreaks, as AGENT=NUMBER. May be repeated.
         model: A model saved by "outbreak train", in place of the published one.
         value: A further predictor of that model, as NAME=VALUE. May be repeated.
         unit: The unit of incubation times that are plain numbers, if no header gives it.
         outbreak: Column of the outbreaks' names.
         by: A column to put in front of each outbreak's rows. May be repeated.
     """
-    chosen = load_model(model)
+    adviser = load_adviser(model, mix)
+    chosen = adviser.model
     options = dict(
         zip(STANDARD, (incubation, diarrhea, fever, vomiting, abdominal_pain), strict=True)
     )
@@ -107,9 +112,8 @@ def predict(
     if data is not None:
         source = open_table(data, sheet, encoding, fill_down, as_written)
         columns = outbreak_columns(chosen, source, given)
-        result = assess_many(
-            chosen, read_outbreaks(chosen, source, columns, signs, hours, by, where)
-        )
+        outbreaks = read_outbreaks(adviser, source, columns, signs, hours, median, by, where)
+        result = assess_many(adviser, outbreaks)
         return from_source(result, source, {label(name): each for name, each in columns.items()})
     for_file = {
         "outbreak": outbreak,
@@ -121,4 +125,4 @@ def predict(
     for name, option in for_file.items():
         if option:
             raise InputError(f"{named(name)} applies only to a file of outbreaks.", name)
-    return assess_one(chosen, given, signs, hours)
+    return assess_one(adviser, given, signs, hours, median)

@@ -1,4 +1,4 @@
-"""The ranking of many outbreaks, as notes, tables and a chart."""
+"""The likely agents of many outbreaks, as notes, tables and a chart."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -9,38 +9,38 @@ import polars as pl
 
 from assaystat.analyses.groups import led_by
 from assaystat.analyses.outbreak import wording
-from assaystat.analyses.outbreak.assessment import TITLE, ranking
+from assaystat.analyses.outbreak.adviser import Adviser
+from assaystat.analyses.outbreak.assessment import PURSUE, SUPPORT, TITLE, pursue, ranking
 from assaystat.analyses.outbreak.predict.read import NewOutbreaks
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.core.result import Axis, Bars, Chart, Note, Panel, Result, Table, as_frame
 from assaystat.core.wording import counted
-from assaystat.models.outbreak.agent_model import AgentModel
-from assaystat.models.outbreak.agreement import DECISIVE_LEAD
-from assaystat.models.outbreak.comparison import ProfileComparison
+from assaystat.models.outbreak.shortlist import Shortlist
 
 
-def assess_many(model: AgentModel, outbreaks: NewOutbreaks) -> Result:
-    chart = Chart("first_ranked", "The first-ranked agents", partial(_panels, outbreaks.comparison))
-    notes = (*_notes(outbreaks), *wording.model_notes(model), outbreaks.account)
+def assess_many(adviser: Adviser, outbreaks: NewOutbreaks) -> Result:
+    model = adviser.model
+    chart = Chart("first_ranked", "The agents listed first", partial(_panels, outbreaks.shortlist))
+    notes = (*_notes(adviser, outbreaks), *wording.model_notes(model), outbreaks.account)
     tables = (
-        Table("summary", "Each outbreak", partial(_summary, outbreaks)),
         Table("advice", "What to pursue", partial(_advice, outbreaks), main=True),
-        Table("ranking", "Ranking", partial(_ranking, outbreaks)),
+        Table("pursue", PURSUE, partial(_pursue, outbreaks), SUPPORT),
+        Table("summary", "Each outbreak", partial(_summary, outbreaks)),
+        Table("ranking", "Ranking by the formula", partial(_ranking, outbreaks)),
     )
     return Result(TITLE, notes, tables, (chart,), wording.methods(model))
 
 
-def _notes(outbreaks: NewOutbreaks) -> Iterator[Note]:
-    comparison = outbreaks.comparison
+def _notes(adviser: Adviser, outbreaks: NewOutbreaks) -> Iterator[Note]:
+    comparison, shortlist = outbreaks.comparison, outbreaks.shortlist
     for sign in SIGNS:
         if names := outbreaks.named([sign in signs for signs in outbreaks.signs]):
             yield from (Note("answer", f"{names}. {n.text}") for n in wording.sign_notes([sign]))
-    ranked, clear = ~comparison.withheld, int(comparison.ranked.decisive.sum())
+    ranked, advised = ~comparison.withheld, shortlist.length > 0
     yield Note(
         "answer",
-        f"Ranked {ranked.sum():,} of {counted(len(ranked), 'outbreak')}. In {clear:,}, the first "
-        f"agent leads by {100 * DECISIVE_LEAD:.0f} points or more and is the one to pursue; "
-        "otherwise pursue the first three.",
+        f"{wording.basis(adviser)}, there are agents to test for in {advised.sum():,} of "
+        f"{counted(len(ranked), 'outbreak')}. {wording.caution(adviser)}",
     )
     for index in np.flatnonzero(~ranked)[:5].tolist():
         name = outbreaks.keys[index][-1]
@@ -48,35 +48,36 @@ def _notes(outbreaks: NewOutbreaks) -> Iterator[Note]:
     if (more := (~ranked).sum() - 5) > 0:
         yield Note("warning", f"No ranking for {more:,} more. The summary gives each reason.")
     doubts: dict[str, Sequence[object]] = {
-        "Not typical of the agent ranked first": outbreaks.each(wording.misfit),
-        "Averaged over values that were not recorded": outbreaks.each(wording.unrecorded),
-        f"Rough, with fewer than {wording.FEWEST_PATIENTS} patients": [
-            (each.patients or np.inf) < wording.FEWEST_PATIENTS for each in outbreaks.typed
-        ],
+        "Only the nearest guess, since no agent fits": comparison.foreign.tolist(),
+        "Some values were not recorded": outbreaks.each(wording.unrecorded),
+        f"Rough, with fewer than {wording.FEWEST_PATIENTS} patients": (
+            shortlist.patients < wording.FEWEST_PATIENTS
+        ).tolist(),
     }
     for doubt, chosen in doubts.items():
-        if names := outbreaks.named(ranked & [bool(each) for each in chosen]):
+        if names := outbreaks.named(advised & [bool(each) for each in chosen]):
             yield Note("warning", f"{doubt}: {names}.")
 
 
-def _panels(comparison: ProfileComparison) -> list[Panel]:
-    names = [*comparison.model.classes, "withheld"]
-    first = np.where(comparison.withheld, len(names) - 1, comparison.ranked.order[:, 0])
+def _panels(shortlist: Shortlist) -> list[Panel]:
+    names = [*(profile.agent for profile in shortlist.comparison.model.profiles), "withheld"]
+    first = np.where(shortlist.length, shortlist.order[:, 0], len(names) - 1)
     bars = Bars(np.arange(len(names)), np.bincount(first, minlength=len(names)))
     ticks = {float(at): name for at, name in enumerate(names)}
     return [Panel(Axis(ticks=ticks), Axis("Outbreaks"), [bars])]
 
 
 def _summary(outbreaks: NewOutbreaks) -> pl.DataFrame:
-    comparison, pursued = outbreaks.comparison, outbreaks.each(ProfileComparison.pursued)
-    fitting = outbreaks.each(ProfileComparison.also_fitting)
+    comparison, shortlist = outbreaks.comparison, outbreaks.shortlist
+    every = range(len(outbreaks.keys))
+    first = np.array(comparison.model.classes)[comparison.ranked.order[:, 0]]
     columns: dict[str, Any] = {
         "rule_out": _joined([[SIGNS[sign].causes for sign in each] for each in outbreaks.signs]),
-        "agent": _joined([each[:1] for each in pursued]),
+        "agent": pl.Series(np.where(comparison.withheld, "", first)).replace("", None),
         "probability": comparison.probability.max(axis=1),
         "lead": comparison.ranked.lead,
-        "pursue": _joined(pursued),
-        "also_compatible": _joined([[profile.agent for profile in each] for each in fitting]),
+        "pursue": _joined([shortlist.agents(index) for index in every]),
+        "also_compatible": _joined([shortlist.also_fitting(index) for index in every]),
         "not_recorded": _joined(outbreaks.each(wording.unrecorded)),
         "doubt": pl.Series(outbreaks.each(wording.misfit), dtype=pl.String),
         "reason": pl.Series(outbreaks.each(wording.reason), dtype=pl.String),
@@ -86,12 +87,18 @@ def _summary(outbreaks: NewOutbreaks) -> pl.DataFrame:
 
 def _advice(outbreaks: NewOutbreaks) -> pl.DataFrame:
     """The summary's gist, narrow enough for a terminal."""
-    rest = pl.exclude("agent", "lead", "not_recorded", "doubt", "reason")
+    rest = pl.exclude("agent", "probability", "lead", "not_recorded", "doubt", "reason")
     return _summary(outbreaks).select(rest).with_columns(pl.col("pursue").fill_null("(withheld)"))
 
 
 def _joined(lists: Sequence[Sequence[str]]) -> pl.Series:
     return pl.Series(["; ".join(each) or None for each in lists], dtype=pl.String)
+
+
+def _pursue(outbreaks: NewOutbreaks) -> pl.DataFrame:
+    lengths = zip(outbreaks.keys, outbreaks.shortlist.length, strict=True)
+    keys = [key for key, length in lengths for _ in range(length)]
+    return led_by(outbreaks.leading, keys, as_frame(pursue(outbreaks.shortlist)))
 
 
 def _ranking(outbreaks: NewOutbreaks) -> pl.DataFrame:

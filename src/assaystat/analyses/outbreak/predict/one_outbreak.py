@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from assaystat.analyses.outbreak.adviser import Adviser
 from assaystat.analyses.outbreak.assessment import assess
-from assaystat.analyses.outbreak.typed_values import level_indicators, read_values
+from assaystat.analyses.outbreak.typed_values import PATIENTS, level_indicators, read_values
 from assaystat.analyses.outbreak.wording import label
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
@@ -15,10 +16,16 @@ from assaystat.tables.spelling import fold, words
 
 
 def assess_one(
-    model: AgentModel, given: Mapping[str, str], signs: Sequence[str], unit: float | None
+    adviser: Adviser,
+    given: Mapping[str, str],
+    signs: Sequence[str],
+    unit: float | None,
+    median: bool,
 ) -> Result:
+    model = adviser.model
+
     def refusal(name: str, problem: str) -> InputError:
-        if name in model.inputs and name not in STANDARD:
+        if name in model.inputs and name not in (*STANDARD, PATIENTS):
             return _bad_value(f' {name}: "{given[name][:80]}" {problem}.')
         return InputError(f'{named(name)}: "{given[name][:80]}" {problem}.', name)
 
@@ -30,7 +37,7 @@ def assess_one(
             "outbreaks.",
             INCUBATION,
         )
-    result = assess(model, typed.values, signs, typed.patients)
+    result = assess(adviser, typed.values, signs, typed.patients, median)
     if unused := [
         label(name) for name in SYMPTOMS if name in given and name not in model.predictors
     ]:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from assaystat.analyses.outbreak.adviser import Adviser
 from assaystat.analyses.outbreak.rows import (
     OUTBREAK,
     ROLES,
@@ -14,7 +17,7 @@ from assaystat.analyses.outbreak.rows import (
     row_reader,
     value_columns,
 )
-from assaystat.analyses.outbreak.typed_values import PATIENTS, TypedValues, level_indicators
+from assaystat.analyses.outbreak.typed_values import PATIENTS, level_indicators
 from assaystat.analyses.outbreak.unnamed_values import check_absent
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.core.arrays import Flags
@@ -23,6 +26,7 @@ from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.comparison import ProfileComparison
+from assaystat.models.outbreak.shortlist import Shortlist
 from assaystat.tables.columns.roles import Role, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.limits import check_size
@@ -32,6 +36,7 @@ from assaystat.tables.spelling import NO_LABEL, NO_VALUE, words
 MOST_OUTBREAKS = 100_000
 
 _NONE = "none"
+_KIND = Role("incubation kind", "mean or median", ("incubation (?:kind|type|statistic)",))
 _ABSENT = re.compile(r"no?|f(?:alse)?|0(?:[.,]0*)? ?(?:%|/ ?\d+)?")
 _PRESENT = re.compile(r"y(?:es)?|t(?:rue)?|\d+(?:[.,]\d*)? ?(?:%|/ ?\d+)?")
 
@@ -42,10 +47,13 @@ class NewOutbreaks:
 
     leading: list[str]
     keys: list[tuple[str, ...]]
-    typed: list[TypedValues]
     signs: list[list[str]]
-    comparison: ProfileComparison
+    shortlist: Shortlist
     account: Note
+
+    @property
+    def comparison(self) -> ProfileComparison:
+        return self.shortlist.comparison
 
     def each[Found](self, find: Callable[[ProfileComparison, int], Found]) -> list[Found]:
         return [find(self.comparison, index) for index in range(len(self.keys))]
@@ -68,6 +76,8 @@ def outbreak_columns(model: AgentModel, source: Source, given: Mapping[str, str]
         elif name in SIGNS:
             fitting = Role(name, "a warning sign", (SIGNS[name].header,)).best(source.columns)
             found[name] = fitting[0] if fitting else None
+    if found.get(INCUBATION):
+        found[_KIND.option] = next(iter(_KIND.best(source.columns)), None)
     columns = {name: column for name, column in found.items() if column}
     absent = [name for name in model.inputs if name in SYMPTOMS and name not in (*columns, *given)]
     check_absent(source, absent, columns.values(), lambda name: named(name, _NONE))
@@ -75,15 +85,17 @@ def outbreak_columns(model: AgentModel, source: Source, given: Mapping[str, str]
 
 
 def read_outbreaks(
-    model: AgentModel,
+    adviser: Adviser,
     source: Source,
     columns: Mapping[str, str],
     signs: Collection[str],
     unit: float | None,
+    median: bool,
     by: Sequence[str],
     where: Pairs,
 ) -> NewOutbreaks:
-    """`signs` apply to every outbreak."""
+    """`signs` and `median` apply to every outbreak."""
+    model = adviser.model
     by = source.each_column(by, "by")
     rows = tally(source, columns_to_read(source, columns, by), where=where, noun="outbreak")
     check_size(source.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
@@ -115,4 +127,8 @@ def read_outbreaks(
         present.append([sign for sign in SIGNS if sign in signs or has(index, sign)])
     keys = zip(*(cells(rows, each) for each in by), outbreak_names(rows, columns), strict=True)
     comparison = ProfileComparison.of(model, value_columns(typed, model.inputs), len(rows))
-    return NewOutbreaks([*by, OUTBREAK], list(keys), typed, present, comparison, account)
+    header, kinds = columns.get(INCUBATION, ""), cells(rows, columns.get(_KIND.option))
+    medians = np.array([median or "median" in (kind or header).lower() for kind in kinds])
+    patients = np.array([each.patients for each in typed], dtype=float)
+    shortlist = Shortlist(comparison, adviser.mix, patients, medians)
+    return NewOutbreaks([*by, OUTBREAK], list(keys), present, shortlist, account)

@@ -1,0 +1,49 @@
+"""How often `outbreak predict` lists the true agent, in published and simulated outbreaks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+import assaystat
+from assaystat.models.outbreak.agent_model import SYMPTOMS
+from benchmarks.measure import validation_dir
+from benchmarks.outbreaks import simulated
+
+HEADER = ("Outbreaks", "Number", "True agent listed", "Agents listed", "First by the formula")
+RUNS = 5290
+_CODES = {
+    "Cam": "Campylobacter",
+    "Noro": "Norovirus",
+    "Vp": "Vibrio parahaemolyticus",
+    "Sal": "Salmonella",
+    "Sa": "Staphylococcus aureus",
+    "Cp": "Clostridium perfringens",
+    "DEC": "Diarrheagenic Escherichia coli",
+    "Ah": "Aeromonas hydrophila",
+    "Bc": "Bacillus cereus",
+}
+
+
+def run() -> Iterator[tuple[str, ...]]:
+    published = pl.read_csv(validation_dir() / "data/outbreak/published_profiles.csv")
+    known = published.filter(pl.col("agent").is_in(list(_CODES)))
+    yield _row("Published", known.with_columns(pl.col("agent").replace(_CODES)))
+    random = np.random.default_rng(1)
+    outbreaks = simulated(random, RUNS)
+    yield _row("Simulated from Table 1", outbreaks)
+    yield _row("The same, fever not recorded", outbreaks.with_columns(fever=None))
+    few = outbreaks.with_columns(
+        pl.Series(name, [f"{n}/5" for n in random.binomial(5, outbreaks[name] / 100)])
+        for name in SYMPTOMS
+    )
+    yield _row("The same, shares from 5 patients", few)
+
+
+def _row(name: str, outbreaks: pl.DataFrame) -> tuple[str, ...]:
+    summary = assaystat.outbreak.predict(outbreaks.drop("agent"))["summary"]
+    lists = [each.split("; ") if each else [] for each in summary["pursue"]]
+    held = np.mean([true in each for true, each in zip(outbreaks["agent"], lists, strict=True)])
+    first = summary["agent"].eq_missing(outbreaks["agent"]).mean()
+    length = np.mean([len(each) for each in lists if each])
+    return name, f"{len(lists):,}", f"{held:.1%}", f"{length:.2f}", f"{first:.1%}"
