@@ -59,8 +59,10 @@ def _forest(
 ) -> list[Panel]:
     shown = slice(1, _MOST_TERMS + 1)
     spans = study.design.spans[shown]
+    # With one factor, its name would only crowd out those of its levels or markers.
+    prefix = f"{study.design.factors[0][0]}=" * (len(study.design.factors) == 1 and len(spans) > 1)
     names = [
-        term.name if span == 1 else f"{term.name}, per {plain_number(span)}"
+        term.name.removeprefix(prefix) + f", per {plain_number(span)}" * (span != 1)
         for term, span in zip(study.design.terms[shown], spans.tolist(), strict=True)
     ]
     y = -np.arange(float(len(names)))

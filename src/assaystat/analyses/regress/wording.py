@@ -40,8 +40,7 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
     has_odds = study.needs_odds and study.odds is not None
     if has_odds and (study.unplaced or study.two_peaks):
         yield from _odds(study)
-        if not study.fit.scale_unknown:
-            yield from _wild_type(study)
+        yield from _wild_type(study)
         if study.unplaced:
             yield f"No effect on the {kind} itself has a size ({sample}): {_why_no_scale(study)}."
         else:
@@ -65,10 +64,7 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
     if not study.design.factors:
         yield _mean_and_spread(study, sample)
     elif clear:
-        yield (
-            f"The {kind} varies with {_factors(study, clear)} ({sample}). With the other factors "
-            "held fixed:"
-        )
+        yield f"The {kind} varies with {_factors(study, clear)} ({sample}).{_held(study)}"
         yield from _strongest(clear, study.effects[1], partial(_effect, study))
     elif not odds_lead:
         yield f"No factor clearly shifts the {kind} ({sample})."
@@ -106,6 +102,13 @@ def _factors(study: RegressionStudy, chosen: list[int]) -> str:
     return listed(dict.fromkeys(":".join(study.design.terms[at].factor) for at in chosen))
 
 
+def _held(study: RegressionStudy) -> str:
+    if len(study.design.factors) > 1:
+        return " Each effect is with the other factors held fixed."
+    markers = any(isinstance(each, MarkerCoding) for each in study.design.codings.values())
+    return " Each effect is with the other markers held fixed." * markers
+
+
 def _strongest(clear: list[int], intervals: Intervals, say: Callable[[int], str]) -> Iterator[str]:
     strongest = sorted(clear, key=lambda at: np.nan_to_num(intervals.p_value[at]))[:_MOST_EFFECTS]
     yield from map(say, sorted(strongest))
@@ -117,10 +120,7 @@ def _odds(study: RegressionStudy) -> Iterator[str]:
     assert study.odds
     odds, logs = f"odds of a result {above(study)}", study.log_odds_ratios
     if clear := _clear_odds(study):
-        yield (
-            f"The {odds} vary with {_factors(study, clear)} ({share_above(study)}). With the "
-            "other factors held fixed:"
-        )
+        yield f"The {odds} vary with {_factors(study, clear)} ({share_above(study)}).{_held(study)}"
         yield from _strongest(
             clear, logs, lambda at: f"{subject_of(study.design, at)}: {_odds_ratio(study, at)}."
         )
@@ -133,10 +133,7 @@ def _odds(study: RegressionStudy) -> Iterator[str]:
 
 def _clear_odds(study: RegressionStudy) -> list[int]:
     """Wald's test of a whole factor fails under separation, so levels are paid for one by one."""
-    adjusted = study.log_odds_ratios.p_value.copy()
-    for factor in study.design.factors:
-        own = np.array([term.factor == factor for term in study.design.terms])
-        adjusted[own] = false_discovery_adjusted(adjusted[own])
+    adjusted = study.shared_p_values[0]
     return [at for at in range(1, len(adjusted)) if adjusted[at] < LEVEL]
 
 
@@ -150,7 +147,8 @@ def _odds_ratio(study: RegressionStudy, at: int) -> str:
 def _wild_type(study: RegressionStudy) -> Iterator[str]:
     """What moves the susceptible peak, and where the share beyond it goes the other way."""
     wild, logs = study.wild_type, study.log_odds_ratios
-    if wild is None or wild.unplaced or not (clear := _clear(wild)):
+    chance = study.shared_p_values[1] >= LEVEL
+    if wild is None or not (clear := [at for at in _clear(wild) if not chance[at]]):
         return
 
     def say(at: int) -> str:

@@ -18,6 +18,7 @@ from assaystat.numerics.tails import LEVEL, f_tail
 
 MOSTLY_BETWEEN = 0.5  # of a factor's variance, for it to belong to the groups more than the rows
 _GROUPS_PER_LEVEL = 2  # with fewer, the column is little more than the factor by another name
+_FEWEST_ROWS = 1.1  # in a group, on average; with fewer, the column is an id with a few repeats
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ def _nestings(study: RegressionStudy, groupings: Mapping[str, Integers]) -> Iter
     residuals = study.fit.rows.by_location[0]
     for column, group in groupings.items():
         groups, shares = int(group.max()) + 1, {}
+        # The largest group may be the blanks of a column of ids.
+        if count.sum() - np.bincount(group, count).max() < _FEWEST_ROWS * (groups - 1):
+            continue
         for name, coding in codings.items():
             if not coding.calendar and groups >= _GROUPS_PER_LEVEL * (len(coding.levels) + 1):
                 share = share_between(study.values[name], bool(coding.labels), group, count)

@@ -20,6 +20,7 @@ from assaystat.models.regression.reach import panel_span, stretched, within_reac
 from assaystat.models.shared_range import censored_to, common_limit
 from assaystat.models.trend.scatter_prior import WILD_TYPE
 from assaystat.numerics.inference import Intervals, Test
+from assaystat.numerics.tails import false_discovery_adjusted
 lazy from assaystat.models.regression.odds import Cutoff, OddsFit
 
 type Errors = Literal["normal", "logistic", "extreme", "t"]
@@ -178,13 +179,26 @@ class RegressionStudy:
 
     @cached_property
     def wild_type(self) -> RegressionStudy | None:
-        """The same regression among the results of the susceptible peak."""
+        """The same regression in the susceptible peak, where no one shift describes the whole."""
+        if self.fit.scale_unknown or not (self.unplaced or self.two_peaks):
+            return None
         if self.cutoff is None or self.odds is None or self.scale.kind == "value":
             return None
         own = self.cutoff.wild_type(self.results)
         values = {column: each[own] for column, each in self.values.items()}
         sample = replace(self.sample.take(own), part=WILD_TYPE)
-        return RegressionStudy(sample, self.design, values, self.settings)
+        wild = RegressionStudy(sample, self.design, values, self.settings)
+        return None if wild.unplaced else wild
+
+    @cached_property
+    def shared_p_values(self) -> Floats:
+        """[odds and wild type, terms]: a factor's chances to stand out share one discovery rate."""
+        odds, wild = self.log_odds_ratios.p_value, self.wild_type
+        found = np.array([odds, wild.effects[1].p_value if wild else np.full(len(odds), np.nan)])
+        for factor in self.design.factors:
+            own = np.array([term.factor == factor for term in self.design.terms])
+            found[:, own] = false_discovery_adjusted(found[:, own].ravel()).reshape(2, -1)
+        return found
 
     def _within_reach(self, combinations: Floats) -> tuple[list[str], Intervals]:
         """A term may move the results across the panel, but no further, over its column's range."""
