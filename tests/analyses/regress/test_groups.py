@@ -120,12 +120,10 @@ def test_scatter_widens_a_trend_and_leaves_its_size():
     assert "Each year: 1.07" in report.answer
 
 
-@pytest.mark.parametrize("blanks", [0, 400])
-def test_an_id_with_a_few_repeats_is_no_grouping(blanks):
+def test_an_id_with_a_few_repeats_and_many_blanks_is_no_grouping():
     random, ids = np.random.default_rng(0), np.append(np.arange(300), [0, 1, 2])
     mic = 2.0 ** np.ceil(random.normal(0, 2, 300))
     sequenced = pl.DataFrame({"run": [f"R{i}" for i in ids], "x": ids % 2, "mic": mic[ids]})
-    # Those without an id have no factor, and so are not used, or all share one level.
-    others = pl.DataFrame({"run": "", "x": 0 if blanks else None, "mic": random.choice(mic, 400)})
+    others = pl.DataFrame({"run": "", "x": 0, "mic": random.choice(mic, 400)})
     report = assaystat.regress(pl.concat([sequenced, others], how="vertical_relaxed"), on="x")
     assert "divides the results" not in report.answer

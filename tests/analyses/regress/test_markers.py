@@ -220,3 +220,13 @@ def test_narms(validation):
     assert report["summary"]["n"][0] == 5582 - 4377 - 73  # not sequenced, and not analyzed
     gyra = rows_of(report)["gyrA(83)"]
     assert (gyra["n"], gyra["alone"], gyra["share_above"]) == (15, 8, 1)
+
+
+@pytest.mark.parametrize(("drug", "span"), [("AMP", 32), ("AXO", 256), ("TET", 8), ("CHL", 16)])
+def test_narms_markers_get_no_fold_change_past_the_panel(validation, drug, span):
+    path = validation / "data/mic/narms_now_ecoli_ccby.csv"
+    report = assaystat.regress(path, drug=drug, on="Resistance Determinants")
+    folds = report["markers"].select("fold_change", "lower", "upper").to_numpy().astype(float)
+    assert not (np.abs(np.log2(folds)) > np.log2(span) + 1e-9).any()
+    assert "times the odds" in report.answer
+    assert "WGS ID" not in report.answer

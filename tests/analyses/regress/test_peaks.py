@@ -103,3 +103,14 @@ def test_no_fold_change_is_past_a_censored_panel(groups):
         assert all(1 / 8.001 < fold < 8.001 for fold in folds)
     for row in report["odds_ratios"].to_dicts():
         assert row["relation"] == "not estimable" or row["lower"] < row["estimate"] < row["upper"]
+
+
+@pytest.mark.parametrize(("resistant", "claimed"), [(63, False), (70, True)])
+def test_the_odds_share_their_level_with_the_wild_type(resistant, claimed):
+    wild = {"0.25": 80, "0.5": 240, "1": 80}
+    data = table({"a": wild | {">32": 40}, "b": wild | {">32": resistant}})
+    report = assaystat.regress(data, on="ward")
+    p_value = report["odds_ratios"]["p_value"][0]
+    assert p_value < 0.05
+    assert (p_value < 0.025) == claimed
+    assert ("times the odds" in report.answer) == claimed

@@ -46,8 +46,9 @@ def charts_of(study: RegressionStudy) -> tuple[Chart, ...]:
 
 
 def _effects(study: RegressionStudy) -> list[Panel]:
-    label = f"Fold change in {study.scale.kind}" if study.scale.base else "Difference"
-    return _forest(study, study.effects[1], study.scale.base, label)
+    scale = study.scale
+    label = f"Fold change in {scale.kind}" if scale.base else "Difference" + ", in mm" * scale.zones
+    return _forest(study, study.effects[1], scale.base, label)
 
 
 def _odds(study: RegressionStudy) -> list[Panel]:
