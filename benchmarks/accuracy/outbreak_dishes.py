@@ -1,8 +1,8 @@
 """How often a small outbreak's dish is named, lost or asked about, whatever the headers say.
 
 Each of six foods is eaten by half of the guests. The first makes 60% to 95% of its eaters ill, and
-2% to 10% of the others fall ill too. The second is often eaten with it. The four symptoms have plain
-headers. A consequence follows in 30% to 95% of the ill, and in up to 6% of the well.
+2% to 10% of the others fall ill too. The second is often eaten with it. The four symptoms have
+plain headers. A consequence follows in 30% to 95% of the ill, and in up to 6% of the well.
 """
 
 from collections import Counter
@@ -19,6 +19,7 @@ RUNS = 100
 _HEADERS = (
     ("Rice salad", "Off work"),
     ("Kibbeh", "Off work"),
+    ("Pork stomach", "Off work"),
     ("Goat stomach", "Off work"),
     ("Rice salad", "Krankgeschrieben"),
     ("Kibbeh", "Krankgeschrieben"),

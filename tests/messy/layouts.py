@@ -143,7 +143,8 @@ def line_list(rng):
         "diarrhea": _yes_no(ill & (rng.random(60) < 0.6)),
     } | {name: _yes_no(ate) for name, ate in foods.items()}
     options = {"attended": "attended", "ill": "ill", "meal time": "meal", "onset": "onset"}
-    return Sheet(columns, options | dict.fromkeys(foods))
+    symptoms = dict.fromkeys(("vomiting", "diarrhea"), "symptom")
+    return Sheet(columns, options | symptoms | dict.fromkeys(foods))
 
 
 def coded_line_list(rng):

@@ -83,6 +83,18 @@ def same(found, clean):
     )
 
 
+def roles_asked_for(sheet, question, given):
+    """The symptoms and foods among the columns that a question quotes, added to those given."""
+    roles = {}
+    for name, option in sheet.options.items():
+        header = sheet.header(name)
+        role, entry = ("symptom", f"{header}={name}") if option == "symptom" else ("food", header)
+        entries = roles.get(role, given.get(role, []))
+        if option in ("symptom", None) and f'"{header}"' in question and entry not in entries:
+            roles[role] = [*entries, entry]
+    return roles
+
+
 def fault(command, sheet, path, clean):
     """What is wrong with the outcome. A column that is asked for is given, as a user would."""
     given = dict(sheet.given)
@@ -93,6 +105,9 @@ def fault(command, sheet, path, clean):
         except InputError as error:
             if not error.option or named(error.option) not in str(error):
                 return f"refused without an option, given {given}: {error}"
+            if error.option == "food" and (roles := roles_asked_for(sheet, str(error), given)):
+                given |= roles
+                continue
             if error.option in given or error.option not in columns or sheet.transposed:
                 return None
             given[error.option] = columns[error.option]

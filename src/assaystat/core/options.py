@@ -54,6 +54,11 @@ class Header(Marker):
 
 
 @dataclass(frozen=True)
+class Additional(Marker):
+    """The columns that the option names join those that are found, and do not replace them."""
+
+
+@dataclass(frozen=True)
 class Within(Marker):
     """The range of a number, or of each number of a repeated option."""
 

@@ -10,7 +10,16 @@ from typing import Any, Literal
 from docstring_parser import DocstringStyle, parse
 
 from assaystat.core.errors import InputError
-from assaystat.core.options import Frame, Header, Label, Option, Withheld, as_flag, options_of
+from assaystat.core.options import (
+    Additional,
+    Frame,
+    Header,
+    Label,
+    Option,
+    Withheld,
+    as_flag,
+    options_of,
+)
 lazy from assaystat.tables.spelling import parse_number
 
 type Entries = Mapping[str, Sequence[str]]
@@ -47,6 +56,10 @@ class FormField(Option):
         if self.types == (bool,):
             return {"yes": True, "no": False}
         return {str(choice): choice for choice in self.choices}
+
+    @property
+    def adds(self) -> bool:
+        return self.marker(Additional) is not None
 
     @property
     def also_typed(self) -> bool:

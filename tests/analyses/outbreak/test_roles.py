@@ -85,3 +85,16 @@ def test_the_preview_shows_the_foods_of_the_run():
         guesses = preview("outbreak investigate", path, {}).guesses
         assert set(guesses["food"]) == set(foods(investigate(path)))
         assert len(guesses["symptom"]) == 4
+
+
+def test_a_consequence_that_some_of_the_well_share_does_not_lead():
+    cells = [(1, 1, 1, 86), (1, 1, 0, 4), (1, 0, 1, 10), (0, 1, 1, 3), (0, 1, 0, 22), (0, 0, 1, 8)]
+    names = ["ill", "Kibbeh", "Thuisgebleven", "count"]
+    with pytest.raises(InputError, match='yes to "Thuisgebleven"'):
+        investigate(pl.DataFrame([*cells, (0, 0, 0, 67)], names, orient="row"))
+
+
+def test_a_second_vehicle_is_no_consequence_of_the_first():
+    cells = [(1, 1, 1, 15), (1, 1, 0, 32), (1, 0, 1, 28), (0, 1, 0, 8), (0, 0, 1, 9), (0, 0, 0, 70)]
+    table = pl.DataFrame(cells, ["ill", "Kibbeh", "Labneh", "count"], orient="row")
+    assert foods(investigate(table)) == ["Kibbeh", "Labneh"]

@@ -9,7 +9,7 @@ has the log likelihood ratio I(X, illness) - I(X, Y), where I = sum of O log(O /
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,14 +48,25 @@ class Illness:
         link = self._link(answers)
         a, _, c, _ = link.table
         return bool(link.harmful and a >= c) and not any(
-            self._explains(dish, answers, link) for dish in dishes
+            self._evidence(dish, answers) > (0 if self._link(dish).rank < link.rank else _DECISIVE)
+            for dish in dishes
         )
 
-    def _explains(self, dish: Floats, answers: Floats, link: Exposure) -> bool:
-        own = self._link(dish)
-        both = np.where(np.isnan(answers + self.ill), np.nan, dish)
-        ratio = _information(self._table(both, self.ill)) - _information(self._table(both, answers))
-        return own.harmful and ratio > (0 if own.log_p < link.log_p else _DECISIVE)
+    def false_leader(self, dishes: Mapping[str, Floats]) -> str | None:
+        """The dish most closely linked to illness, if it rather follows from another one."""
+        first = min(dishes, key=lambda name: self._link(dishes[name]).rank, default=None)
+        if first is None or not self.goes_with(dishes[first]):
+            return None
+        rest = (dish for name, dish in dishes.items() if name != first)
+        return first if any(self._evidence(x, dishes[first]) > _DECISIVE for x in rest) else None
+
+    def _evidence(self, dish: Floats, answers: Floats) -> float:
+        """The log likelihood ratio. A second vehicle does not go with the first, and gets none."""
+        dish = np.where(np.isnan(answers + self.ill), np.nan, dish)
+        with_illness, with_answer = self._link(dish), Exposure("", self._table(dish, answers))
+        if not (with_illness.harmful and with_answer.harmful and with_answer.p_value < LEVEL):
+            return 0
+        return _information(with_illness.table) - _information(with_answer.table)
 
     def _link(self, answers: Floats) -> Exposure:
         return Exposure("", self._table(answers, self.ill))

@@ -16,8 +16,11 @@ function prepareForm(form) {
   }
 
   function showChoices() {
+    const named = all("[data-role] :checked", form).map((choice) => choice.value);
     const roles = all("[data-role]", form).map((field) => {
       const chosen = all(":checked", field).map((choice) => choice.value).filter(Boolean);
+      const guessed = JSON.parse(field.dataset.guess).filter((column) => !named.includes(column));
+      if ("adds" in field.dataset) return [field.dataset.role, [...chosen, ...guessed]];
       return [field.dataset.role, chosen.length ? chosen : JSON.parse(field.dataset.guess)];
     });
     for (const list of all(".several", form)) {

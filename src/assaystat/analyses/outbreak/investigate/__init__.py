@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
 from assaystat.analyses.outbreak.options import ModelFile
-from assaystat.core.options import Header, Pairs
+from assaystat.core.options import Additional, Header, Pairs
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.outbreak.adviser import load_adviser
 lazy from assaystat.analyses.outbreak.investigate.columns import find_layout
@@ -70,8 +70,8 @@ def investigate(
     day_first: shared.DayFirst = None,
     attended: shared.ColumnName = None,
     case: shared.ColumnNames = (),
-    symptom: Annotated[Pairs, Header(or_typed=True)] = (),
-    food: shared.ColumnNames = (),
+    symptom: Annotated[Pairs, Header(or_typed=True), Additional()] = (),
+    food: Annotated[shared.ColumnNames, Additional()] = (),
     ignore: shared.ColumnNames = (),
     yes: Pairs = (),
     no: Pairs = (),

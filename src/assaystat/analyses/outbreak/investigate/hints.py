@@ -11,7 +11,7 @@ _FACTS = (
     r"id|name|age|sex|gender|male|female|group|class|row|duration|stools?|specimen|sample|lab"
     r"|culture|tested|confirmed|hospital\w*|admitted|doctor|gp|physician|treat(?:ed|ment)"
     r"|antibiotics?|died|death|recover\w*|interview\w*|episodes|count|days|hours|ill|sick|case"
-    r"|work|school|absent|absence|bed|clinic|emergency|er|ed|medic\w*|pharmac\w*|illness"
+    r"|work|school|absent|absence|bed|clinic|emergency|er|ed|medic\w*|pharmac\w*"
 )
 _MEDICAL = r"diarrh\w*|vomit\w*|nause\w*|abdominal|headaches?|hospitali[sz]\w*|symptoms?"
 _ALSO_FOOD = "blood|stomach|pain"  # pain is French for bread
@@ -19,7 +19,7 @@ _FILLERS = (
     r"\d+|[a-z]\d*|yn|yes|no|any|had|has|have|did|do|you|is|was|were|the|of|or|and|in|to|at|from"
     r"|with|over|under|years?|number|patient|severe|mild|high|watery|upset|sore|muscle|joint|body"
     r"|back|head|chest|saw|seen?|visit\w*|went|sought|took|taken|given|missed|off|stayed|time"
-    r"|leave|care|room|positive|result|still|attended"
+    r"|leave|care|room|positive|result|still|attended|illness"
 )
 _FOODS = (
     r"ate|eaten|drank|(?:\w*(?:salad|cake|bread|cream|fish|berry|berrie|burger|sauce|soup|melon)"

@@ -33,55 +33,55 @@ def settle_roles(rows: Rows, layout: LineListColumns, codes: Codes) -> LineListC
         check_not_illness(rows.name, {c: answers[c] for c in unnamed}, illness.ill == 1, count)
 
     hinted = [column for column in layout.hinted if column in answers]
-    # A header's hint holds unless the well contradict it. Without one, the answers must be clear.
     following = [
         column
         for column in dict.fromkeys([*hinted, *unnamed])
-        if illness.spares_the_well(answers[column], UNCOMMON if column in hinted else RARE)
-        and (column in hinted or not has_food_word(column))
-        and (illness.goes_with(answers[column]) or (column in hinted and not has_food_word(column)))
+        if _follows(illness, answers[column], column in hinted, has_food_word(column))
     ]
     dropped = [*following, *(column for column in layout.hinted if column not in answers)]
-    foods = [c for c in dict.fromkeys([*layout.others, *hinted]) if c not in dropped]
+    foods = [each for each in dict.fromkeys([*layout.others, *hinted]) if each not in dropped]
     symptoms = {column: name for column, name in layout.symptoms.items() if column not in foods}
-    dishes = [answers[column] for column in foods if column in answers]
+
+    dishes = {column: answers[column] for column in foods if column in answers}
     lacking = not set(SYMPTOMS) <= set(symptoms.values())
     doubtful = [
         column
         for column in following
         if (lacking and column not in hinted)
-        or (illness.goes_with(answers[column]) and illness.could_be_due_to(answers[column], dishes))
-    ]
-
-    notes = []
-    if results := [column for column in following if column not in symptoms]:
-        text = f"Not taken as food, since few of the well said yes: {listing(results, 30)}."
-        notes.append(
-            Note("warning", f"{text} Name any with {named('food')} or {named('symptom')}.")
+        or (
+            illness.goes_with(answers[column])
+            and illness.could_be_due_to(answers[column], dishes.values())
         )
-    if overruled := [column for column in hinted if column in foods and not has_food_word(column)]:
-        text = f"Taken as food, since many of the well said yes: {listing(overruled, 30)}."
-        advice = f"Name any that is not with {named('symptom')} or {named('ignore')}."
-        notes.append(Note("warning", f"{text} {advice}"))
-    if layout.ill and (
-        common := [
-            column
-            for column in symptoms
-            if column in answers
-            and column not in layout.named
-            and not illness.spares_the_well(answers[column], UNCOMMON)
-        ]
-    ):
-        text = f"Taken as a symptom, though many of the well said yes: {listing(common, 30)}."
-        notes.append(Note("warning", f"{text} Name any dish with {named('food')}."))
-    unused = [column for column in dropped if column not in symptoms]
+    ]
+    leader = illness.false_leader(dishes)
+    if leader and leader not in layout.named:
+        share = RARE if has_food_word(leader) else UNCOMMON
+        doubtful += [leader] if illness.spares_the_well(dishes[leader], share) else []
+
+    # Where symptoms say who is a case, the well are expected to have had the milder ones.
+    common = [
+        column
+        for column in symptoms
+        if layout.ill
+        and column in answers.keys() - layout.named
+        and not illness.spares_the_well(answers[column], UNCOMMON)
+    ]
+    overruled = [column for column in hinted if column in foods and not has_food_word(column)]
     return replace(
         layout,
         symptoms={column: name for column, name in symptoms.items() if column not in doubtful},
-        others=foods,
-        passed_over=[*layout.passed_over, *unused],
+        others=[column for column in foods if column not in doubtful],
+        passed_over=[*layout.passed_over, *(each for each in dropped if each not in symptoms)],
         doubtful=doubtful,
-        notes=notes,
+        notes=_warnings(
+            ("Not taken as food, since few", [c for c in following if c not in symptoms]),
+            ("Taken as a symptom, since few", [c for c in following if c in symptoms]),
+            ("Taken as a symptom, though many", common),
+            (
+                "Taken as food, since many",
+                overruled,
+            ),
+        ),
     )
 
 
@@ -96,6 +96,22 @@ def check_settled(name: str, layout: LineListColumns) -> None:
             f"which it is ({', '.join(SYMPTOMS)}), as in {named('symptom', f'{first}=fever')}.",
             "food",
         )
+
+
+def _follows(illness: Illness, answers: Floats, hinted: bool, edible: bool) -> bool:
+    """With no hint in the header, or one each way, the answers must be clear."""
+    if hinted != edible:
+        return hinted and illness.spares_the_well(answers, UNCOMMON)
+    return illness.spares_the_well(answers, RARE) and illness.goes_with(answers)
+
+
+def _warnings(*verdicts: tuple[str, list[str]]) -> list[Note]:
+    advice = f"Change that with {named('food')}, {named('symptom')} or {named('ignore')}."
+    return [
+        Note("warning", f"{verdict} of the well said yes: {listing(columns, 30)}. {advice}")
+        for verdict, columns in verdicts
+        if columns
+    ]
 
 
 def _who_was_ill(
