@@ -257,3 +257,11 @@ def test_a_report_shows_in_a_notebook_and_prints_within_the_paper(page, examples
     page.set_content(report.to_html())
     assert page.evaluate("document.documentElement.scrollWidth") <= 680
     expect(page.locator("details:not([open])").first).to_be_hidden()
+
+
+def test_a_named_food_joins_those_in_the_preview(page, examples):
+    page.goto("/outbreak/investigate")
+    upload(page, examples / "picnic.csv")
+    page.locator("[name=food][value=fever]").dispatch_event("click")
+    for column, role in (("fever", "Food"), ("egg_salad", "Food"), ("vomiting", "Symptom")):
+        expect(page.locator(f"th[data-column={column}] > :first-child")).to_have_text(role)
