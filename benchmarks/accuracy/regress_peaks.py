@@ -15,11 +15,11 @@ RUNS = 300
 def run() -> Iterator[tuple[str, ...]]:
     for file in years.real_files():
         drugs = file.results.partition_by("drug", include_key=False)
-        odds, past = np.sum([_on_year(drug, file.log2) for drug in drugs], axis=0)
+        refused, odds, past = np.sum([_on_year(drug, file.log2) for drug in drugs], axis=0)
         yield (
-            f"{file.name}: {len(drugs)} drugs on year",
-            "Led by odds; fold changes past the panel",
-            f"{odds}; {past}",
+            f"{file.name}: each drug on year",
+            "Drugs fitted; led by odds; with a fold change past the panel",
+            f"{len(drugs) - refused}; {odds}; {past}",
         )
     for carriers, share in ((100, 0.3), (10, 0.95)):
         random = np.random.default_rng(1)
@@ -28,15 +28,15 @@ def run() -> Iterator[tuple[str, ...]]:
         yield data, "Coverage of the odds ratio", f"{covered:.1%}"
 
 
-def _on_year(results: pl.DataFrame, log2: bool) -> tuple[bool, bool]:
+def _on_year(results: pl.DataFrame, log2: bool) -> tuple[bool, bool, bool]:
     try:
         report = assaystat.regress(results, on="year", log2=log2)
     except assaystat.InputError:
-        return False, False
+        return True, False, False
     dilutions = years.isolates(results, 1, log2)["log2"].drop_nulls().to_numpy()
     folds = report["fold_changes"].select("estimate", "lower", "upper").to_numpy().astype(float)
     past = np.abs(np.log2(folds)) > np.ptp(dilutions) + 1
-    return "odds of a result" in report.answer.splitlines()[0], bool(past.any())
+    return False, "odds of a result" in report.answer.splitlines()[0], bool(past.any())
 
 
 def _covers(random: np.random.Generator, carriers: int, share: float) -> bool:

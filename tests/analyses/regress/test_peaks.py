@@ -114,3 +114,11 @@ def test_the_odds_share_their_level_with_the_wild_type(resistant, claimed):
     assert p_value < 0.05
     assert (p_value < 0.025) == claimed
     assert ("times the odds" in report.answer) == claimed
+
+
+def test_narms_ampicillin_is_put_down_to_beta_lactamases_alone(validation):
+    path = validation / "data/mic/narms_now_ecoli_ccby.csv"
+    lines = assaystat.regress(path, drug="AMP", on="Resistance Determinants").answer.splitlines()
+    effects = [line for line in lines if " times the " in line]
+    assert "times the odds" in effects[0]
+    assert all("bla" in line for line in effects)
