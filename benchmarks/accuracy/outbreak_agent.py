@@ -7,7 +7,7 @@ import polars as pl
 
 import assaystat
 from assaystat.models.outbreak.agent_model import SYMPTOMS
-from benchmarks.measure import validation_dir
+from benchmarks.measure import validation_folder
 from benchmarks.outbreaks import simulated
 
 HEADER = ("Outbreaks", "Number", "True agent listed", "Agents listed", "First by the formula")
@@ -26,11 +26,11 @@ _CODES = {
 
 
 def run() -> Iterator[tuple[str, ...]]:
-    published = pl.read_csv(validation_dir() / "data/outbreak/published_profiles.csv")
+    published = pl.read_csv(validation_folder() / "data/outbreak/published_profiles.csv")
     known = published.filter(pl.col("agent").is_in(list(_CODES)))
     yield _row("Published", known.with_columns(pl.col("agent").replace(_CODES)))
     random = np.random.default_rng(1)
-    outbreaks = simulated(random, RUNS)
+    outbreaks = simulated(random, RUNS).with_row_index("outbreak")
     yield _row("Simulated from Table 1", outbreaks)
     yield _row("The same, fever not recorded", outbreaks.with_columns(fever=None))
     few = outbreaks.with_columns(
