@@ -116,7 +116,7 @@ def outbreak_notes(adviser: Adviser, shortlist: Shortlist) -> Iterator[Note]:
         yield Note(
             "warning",
             f"Shares from only {counted(int(patients), 'patient')} are rough. The list allows for "
-            f"that, but the ranking was tested on outbreaks of {FEWEST_PATIENTS} or more.",
+            "that, but the ranking does not.",
         )
     if fitting := shortlist.also_fitting(0):
         yield Note("info", f"If those tests find nothing, {listed(fitting)} would also fit.")

@@ -23,8 +23,8 @@ def assess_many(adviser: Adviser, outbreaks: NewOutbreaks) -> Result:
     chart = Chart("first_ranked", "The agents listed first", partial(_panels, outbreaks.shortlist))
     notes = (*_notes(adviser, outbreaks), *wording.model_notes(model), outbreaks.account)
     tables = (
-        Table("advice", "What to pursue", partial(_advice, outbreaks), main=True),
-        Table("pursue", PURSUE, partial(_pursue, outbreaks), SUPPORT),
+        Table("pursue", PURSUE, partial(_pursue, outbreaks), SUPPORT, main=True),
+        Table("advice", "What to pursue", partial(_advice, outbreaks), main=any(outbreaks.signs)),
         Table("summary", "Each outbreak", partial(_summary, outbreaks)),
         Table("ranking", "Ranking by the formula", partial(_ranking, outbreaks)),
     )
