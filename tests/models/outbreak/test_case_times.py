@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import median_abs_deviation
 
-from assaystat.models.outbreak.case_times import CaseTimes
+from assaystat.models.outbreak.case_times import CaseIntervals, CaseTimes
 
 
 def test_counts_stand_for_repeats():
@@ -21,5 +21,6 @@ def test_counts_stand_for_repeats():
 def test_an_outlier_is_over_three_and_a_half_robust_sds_away(sds, flagged):
     logs = np.repeat([-1.0, 0, 1], 10)
     far = sds * median_abs_deviation(logs, scale="normal")
-    times = CaseTimes(24 * np.exp(np.append(logs, far)), np.ones(31))
-    assert times.outliers(whole_days=False).tolist() == [False] * 30 + [flagged]
+    hours = 24 * np.exp(np.append(logs, far))
+    times = CaseIntervals(hours, hours, np.ones(31))
+    assert times.outliers().tolist() == [False] * 30 + [flagged]

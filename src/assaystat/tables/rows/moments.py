@@ -13,6 +13,7 @@ from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values.calendar import Calendar
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d{5}(?:[.,]\d+)?")
+_MIDNIGHTS_BY_CHANCE = 2  # even where no other two times are alike
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,15 @@ def read_moments(
         days, clocks = np.array([each or (math.nan, math.nan) for each in parsed]).T
         dated = ~np.isnan(days)
         if not (clocks[dated] > 0).any():
-            # A data frame adds midnight to plain dates, and a workbook drops it from timestamps.
-            clocks[dated] = np.nan
+            clocks[dated] = np.nan  # a data frame adds midnight to plain dates
         elif all(_TIMESTAMP.fullmatch(labels[at]) for at in np.flatnonzero(dated)):
-            clocks[dated & np.isnan(clocks)] = 0
+            people = np.bincount(rows.codes[column], rows.count, len(labels))
+            midnight = dated & ~(clocks > 0)
+            _, alike = np.unique(clocks[clocks > 0], return_inverse=True)
+            commonest = np.bincount(alike, people[clocks > 0]).max()
+            # A workbook or a frame holds a plain date and its midnight alike.
+            too_many = people[midnight].sum() > max(commonest, _MIDNIGHTS_BY_CHANCE)
+            clocks[midnight] = np.nan if too_many else 0
         day = np.where(np.isnan(day), days[rows.codes[column]], day)
         clock = np.where(np.isnan(clock), clocks[rows.codes[column]], clock)
     return Moments(day, clock)

@@ -20,7 +20,8 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(?:\d\d)?)?")
 _MILITARY = re.compile(r"\d{3,4}|[01]?\d\.[0-5]\d|2[0-3]\.[0-5]\d")
 _CLOCK = re.compile(
-    r"(?:(?P<day>.*?)(?:[ ,]+(?:at )?|(?<=\d)t))??(?P<hour>\d\d?)(?=[:h]|(?:\.\d\d)? ?[ap]\.?m)"
+    r"(?:(?P<day>.*?)(?:[ ,]+(?:(?:at|um|à|a las|às|alle|ore|om|kl\.?) )?|(?<=\d)t))??"
+    r"(?P<hour>\d\d?)(?=[:h]|(?:\.\d\d)? ?[ap]\.?m)"
     r"(?:[:h.](?P<minute>[0-5]\d)?(?::(?P<second>[0-5]\d(?:\.\d+)?))?)?"
     r" ?(?:(?P<half>[ap])\.?m\.?|h|hrs|uhr)? ?(?:z|utc|[-+]\d\d:?\d\d)?"
 )
@@ -57,7 +58,7 @@ class Calendar:
 
     def day(self, text: str) -> int | None:
         """The ordinal of a date, or None if it is not one."""
-        if len(re.findall(r"\d+|(?<!\d)[a-z]{3,}", text)) == 2 and not re.search(r"\d{3}", text):
+        if len(re.findall(r"\d+|(?<!\w)[^\W\d]{3,}", text)) == 2 and not re.search(r"\d{3}", text):
             text = f"{text.rstrip('.')}/{self.year}"
         moment = parse_moment(text, day_first=self.day_first)
         if not (moment and moment.month and moment.day):

@@ -9,6 +9,7 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import Period, named
 from assaystat.tables.spelling import parse_number
+from assaystat.tables.values.months import month_named
 
 # Written for polars, which strips the clock from a whole column at once. No zone is applied.
 CLOCK = r"(?i)[t ,]+\d{1,2}:\d\d.*$"
@@ -16,10 +17,9 @@ CLOCK = r"(?i)[t ,]+\d{1,2}:\d\d.*$"
 _YEARS = range(1900, 2101)
 _EXCEL_SERIALS = range(20_000, 73_051)
 _EXCEL_ORIGIN = date(1899, 12, 30)
-_MONTHS = "january february march april may june july august september october november december"
 _YEAR, _SHORT_YEAR = r"(?P<year>(?:19|20)\d\d)", r"(?P<year>\d{4}|\d\d)"
-_NAME, _GAP = r"(?P<month>[a-z]{3,9})", r"[-/., ]*"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_NAME, _GAP = r"(?P<month>[^\W\d_]{3,12})", r"[-/., ]*(?:(?:del?|of) )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
 _FORMS = [
     re.compile(form)
     for form in (
@@ -31,7 +31,7 @@ _FORMS = [
         rf"{_YEAR}{_GAP}q(?P<quarter>\d)",
         rf"q(?P<quarter>\d){_GAP}{_YEAR}",
         rf"{_NAME}{_GAP}{_SHORT_YEAR}",
-        rf"{_YEAR}{_GAP}{_NAME}(?:{_GAP}{_DAY})?",
+        rf"{_YEAR}{_GAP}{_NAME}(?:{_GAP}{_DAY}\.?)?",
         rf"{_DAY}{_GAP}{_NAME}{_GAP}{_SHORT_YEAR}",
         rf"{_NAME}{_GAP}{_DAY}[-/., ]+{_SHORT_YEAR}",
     )
@@ -106,7 +106,7 @@ def _moment(parts: dict[str, str], day_first: bool) -> Moment | None:
         day, month = (day, month) if day_first else (month, day)
     else:
         day, month = parts.get("day") or "", parts["month"]
-    number = int(month) if month.isdecimal() else _month_named(month)
+    number = int(month) if month.isdecimal() else month_named(month)
     if number is None:
         return None
     try:
@@ -116,8 +116,3 @@ def _moment(parts: dict[str, str], day_first: bool) -> Moment | None:
         season = parts.keys() == {"year", "month"} and number in (year + 1, (year + 1) % 100)
         return Moment(year, 1, 12) if season else Moment(year, 0, 1)
     return Moment(year, number if year in _YEARS else 0, 1, day=int(day or 0))
-
-
-def _month_named(name: str) -> int | None:
-    months = enumerate(_MONTHS.split(), 1)
-    return next((number for number, month in months if month.startswith(name)), None)

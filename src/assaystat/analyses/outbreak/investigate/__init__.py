@@ -156,7 +156,11 @@ def investigate(
                 *course_tables(group, people, timing, adviser.model),
                 *prediction.tables,
             ),
-            (*curve_charts(timing), *exposure_charts(exposures), *prediction.charts),
+            (
+                *curve_charts(timing, people.number(people.cases)),
+                *exposure_charts(exposures),
+                *prediction.charts,
+            ),
             f"{METHODS} {prediction.methods}".strip(),
         )
 

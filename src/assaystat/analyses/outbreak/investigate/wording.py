@@ -17,7 +17,8 @@ METHODS = (
     "Mantel and Haenszel, tested with a continuity correction. Symptom shares are of the cases "
     f"who answered. Incubation times that were impossible, or more than {OUTLIER_SDS} robust "
     f"standard deviations from the median on the log scale and also over {LONGER} times or under "
-    "a tenth of it, were left out of the mean."
+    "a tenth of it, were left out of the mean. An onset with only a date was taken as an "
+    "interval, under a lognormal distribution of incubation times."
 )
 
 
