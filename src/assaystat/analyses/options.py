@@ -63,7 +63,7 @@ type Sheet = Annotated[str | None, Help("The sheet to read from a workbook.")]
 type Encoding = Annotated[
     str | None,
     Help(
-        "The encoding of a table saved as text, such as utf-8 or cp1252, if its signs come out garbled."
+        "The encoding of a text table, such as utf-8 or cp1252, if its signs come out garbled."
     ),
 ]
 type FillDown = Annotated[

@@ -49,7 +49,7 @@ def share_between(values: Floats, levelled: bool, group: Integers, count: Floats
     if levelled:
         level = distinct_rows(values)[1]
         first, cell = distinct_rows(group, level)
-        total = n - (np.bincount(level, count) ** 2).sum() / n
+        total = float(n - (np.bincount(level, count) ** 2).sum() / n)
         within = float(n - (np.bincount(cell, count) ** 2 / sizes[group[first]]).sum())
     else:
         between, within = _squares(values, group, count)
