@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 import assaystat
-from assaystat.analyses.screen.cutoffs import Cutoffs
+from assaystat.analyses.cutoffs import Cutoffs
 from assaystat.analyses.screen.drug import DrugTask
 from assaystat.analyses.screen.read import tasks_of
 from assaystat.core.errors import InputError

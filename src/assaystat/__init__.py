@@ -6,6 +6,7 @@ lazy from assaystat.analyses.trend import trend as trend
 lazy from assaystat.analyses.ecoff import ecoff as ecoff
 lazy from assaystat.analyses.regress import regress as regress
 lazy from assaystat.analyses.screen import screen as screen
+lazy from assaystat.analyses.antibiogram import antibiogram as antibiogram
 from assaystat import outbreak as outbreak
 lazy from assaystat.analyses.dose import dose as dose
 from assaystat import simulate as simulate

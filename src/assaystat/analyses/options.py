@@ -62,9 +62,7 @@ type Where = Annotated[
 type Sheet = Annotated[str | None, Help("The sheet to read from a workbook.")]
 type Encoding = Annotated[
     str | None,
-    Help(
-        "The encoding of a text table, such as utf-8 or cp1252, if its signs come out garbled."
-    ),
+    Help("The encoding of a text table, such as utf-8 or cp1252, if its signs come out garbled."),
 ]
 type FillDown = Annotated[
     ColumnNames, Help('Column in which a blank cell means "as above". May be repeated.')

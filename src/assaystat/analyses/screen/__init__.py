@@ -7,10 +7,10 @@ from typing import Annotated
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.core.options import Data, Label, Within, renamed
+lazy from assaystat.analyses.cutoffs import Cutoffs
 lazy from assaystat.analyses.groups import joined
 lazy from assaystat.analyses.screen import read
 lazy from assaystat.analyses.screen.charts import heat_maps
-lazy from assaystat.analyses.screen.cutoffs import Cutoffs
 lazy from assaystat.analyses.screen.fit import findings_of
 lazy from assaystat.analyses.screen.ranking import ranked
 lazy from assaystat.analyses.screen.tables import tables_of

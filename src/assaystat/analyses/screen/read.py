@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from assaystat.analyses.cutoffs import Cutoffs
 from assaystat.analyses.definition import Taken
 from assaystat.analyses.groups import Key
-from assaystat.analyses.screen.cutoffs import Cutoffs
 from assaystat.analyses.screen.drug import DrugTask
 from assaystat.analyses.screen.selection import small_parts
 from assaystat.analyses.trend import TrendColumns, read_group

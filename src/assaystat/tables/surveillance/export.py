@@ -44,6 +44,8 @@ class Export:
     taken: dict[str, str | None]
     keep: dict[str, str]
     unused: list[str]  # columns that group the isolates, if they were asked for
+    rows: Rows  # unmerged, as `DrugResults.places` counts them
+    isolate: str | None  # the column of isolates' names
 
 
 def read_export(
@@ -155,7 +157,18 @@ def read_export(
         "patient": patient if first_isolate else None,
     }
     notes = [account, *found.notes, *notes, *splitter.notes, *problems.notes]
-    return Export(_told_apart(results), problems.listed, notes, source, column, taken, kept, unused)
+    return Export(
+        _told_apart(results),
+        problems.listed,
+        notes,
+        source,
+        column,
+        taken,
+        kept,
+        unused,
+        rows,
+        isolate,
+    )
 
 
 def _periods(rows: Rows, column: str | None, times: Times | None) -> Integers:

@@ -42,6 +42,8 @@ class DrugResults:
     layout: ResultLayout
     rows: Rows
     with_unused: Rows  # the same isolates, also told apart by the export's unused columns
+    places: Integers  # the export's rows that hold a result
+    merged: Integers  # for each of those, its place in `rows`
 
 
 @dataclass
@@ -151,7 +153,7 @@ class Splitter:
         if self.unused:
             wider = self.rows.narrowed([*rows.codes, *self.unused]).take(places)
             with_unused = wider.merged(period, *wider.codes.values())[0]
-        results = DrugResults(drug, species, potency, layout, distinct, with_unused)
+        results = DrugResults(drug, species, potency, layout, distinct, with_unused, places, merged)
         if not layout.zones:
             with suppress(InputError):  # the analysis gives this as the drug's reason
                 self._check_panels(results, period[first], rows, merged)

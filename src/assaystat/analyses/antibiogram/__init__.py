@@ -1,0 +1,87 @@
+"""The yearly resistance report, as users call it."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from assaystat.analyses import options as shared
+from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.core.options import Data, Label, renamed
+lazy from assaystat.analyses.antibiogram.read import read_panel
+lazy from assaystat.analyses.antibiogram.susceptibility import susceptibility_section
+lazy from assaystat.analyses.cutoffs import Cutoffs
+lazy from assaystat.core.result import Result
+lazy from assaystat.tables.files.source import open_table
+lazy from assaystat.tables.surveillance.export import read_export
+lazy from assaystat.tables.surveillance.layouts import GivenColumns
+
+
+@analysis(Listing(RESISTANCE, 2, {"data": ["surveillance.csv"]}))
+def antibiogram(
+    data: shared.TableOption,
+    *,
+    cutoffs: Annotated[Data | None, Label("Cut-offs")] = None,
+    time: shared.Time = None,
+    species: shared.ColumnName = None,
+    drug: Sequence[str] = (),
+    first_isolate: bool = False,
+    patient: shared.ColumnName = None,
+    drug_column: shared.ColumnName = None,
+    mic: shared.Mic = None,
+    zone: shared.Zone = None,
+    sign: shared.Sign = None,
+    period: shared.PeriodOption = "year",
+    day_first: shared.DayFirst = None,
+    log2: shared.Log2 = False,
+    count: shared.Count = None,
+    by: shared.By = (),
+    where: shared.Where = (),
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    fill_down: shared.FillDown = (),
+    as_written: shared.AsWritten = False,
+    cutoffs_sheet: Annotated[str | None, Label("Sheet of the cut-offs")] = None,
+    cutoffs_encoding: Annotated[str | None, Label("Encoding of the cut-offs")] = None,
+    seed: shared.Seed = 0,
+) -> Result:
+    """How much resistance is there, to each drug and in each species?
+
+    The tables that a yearly report starts with: susceptibility, MIC distributions and multidrug
+    resistance.
+
+    Args:
+        cutoffs: A table of cut-offs: drug, value, and optionally species and unit. Else estimated.
+        cutoffs_sheet: The sheet that holds the cut-offs, in a workbook with several.
+        cutoffs_encoding: The encoding of cut-offs saved as text, if their signs come out garbled.
+        species: Column of species, if its header does not make it plain.
+        drug: Report only this drug. May be repeated.
+        drug_column: Column that names the drug in a long table, if its header does not.
+        first_isolate: Keep only each patient's first isolate of a species in each period.
+        patient: Column that names the patient, if its header does not make it plain.
+    """
+    with renamed({"sheet": "cutoffs_sheet", "encoding": "cutoffs_encoding"}):
+        table = None if cutoffs is None else open_table(cutoffs, cutoffs_sheet, cutoffs_encoding)
+    export = read_export(
+        open_table(data, sheet, encoding, fill_down, as_written),
+        time=time,
+        species=species,
+        drugs=drug,
+        keep={"by": by},
+        first_isolate=first_isolate,
+        patient=patient,
+        period=period,
+        day_first=day_first,
+        log2=log2,
+        where=where,
+        count=count,
+        columns=GivenColumns(drug_column, mic, zone, sign),
+    )
+    panel = read_panel(export, [export.keep[name] for name in by], Cutoffs(table), log2)
+    sections = [susceptibility_section(panel)]
+    result = Result(
+        "Antibiogram",
+        (*[*section.notes for section in sections], *panel.notes),
+        (*[*section.tables for section in sections],),
+        (*[*section.charts for section in sections],),
+        " ".join(section.methods for section in sections),
+    )
+    return from_source(result, export.source, export.taken)
