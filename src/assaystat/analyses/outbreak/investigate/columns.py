@@ -38,7 +38,11 @@ _MEAL = Role(
 _ONSET = Role(
     "onset",
     "the onset",
-    (rf".*onset.*|(?:symptoms?|illness) (?:start|started|began).*|(?:{_WHEN}) (?:ill|sick)",),
+    (
+        r".*onset.*|(?:symptoms?|illness) (?:start|started|began).*"
+        rf"|(?:{_WHEN})(?: and time| time)? (?:of |became |fell )?(?:ill|sick|illness|sickness)"
+        r"|(?:date|time) of (?:first )?symptoms?|illness (?:date|time|datetime|date time)",
+    ),
     never="age",
 )
 

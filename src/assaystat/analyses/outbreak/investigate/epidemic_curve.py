@@ -43,7 +43,7 @@ def _bar_width(timing: Timing) -> float:
     span = last - first
     wanted = hours.estimated.quantile(0.5) / 6 if hours.number else span / 24
     # Bars narrower than the rounding of the times would leave false gaps.
-    rounding = min(float(np.diff(seen).min(initial=math.inf)), span, 24)
+    rounding = min(float(np.diff(seen).min(initial=math.inf)), span, 24) if len(seen) else 24
     least = max(wanted, span / _MOST_BARS, rounding - 1e-6)
     return next((each for each in _WIDTHS if each >= least), 24 * math.ceil(least / 24))
 
