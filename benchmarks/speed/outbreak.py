@@ -20,7 +20,7 @@ def run() -> Iterator[tuple[str, ...]]:
 
     def train() -> list[pl.DataFrame]:
         report = assaystat.outbreak.train(table)
-        return [report[name] for name in ("agreement", "estimates", "predictions")]
+        return [report[name] for name in ("validation", "estimates", "predictions")]
 
     ours = measure.cpu_seconds(train, 5)
     values = table.drop("year", "agent").to_numpy()
@@ -32,12 +32,35 @@ def run() -> Iterator[tuple[str, ...]]:
     yield measure.faster("The same", ours, "statsmodels, each fold from the full fit", theirs, 8)
 
     usage = measure.process(measure.COMMAND, "outbreak", "train", path, repeats=1)
-    work = "The command, which also repeats the choice in all 529 folds"
-    yield work, measure.duration(usage.seconds), "", "", ""
+    yield "The command", measure.duration(usage.seconds), "", "", ""
     for size in (2_000, 20_000):
         large = outbreaks.simulated(np.random.default_rng(1), size)
         seconds = measure.cpu_seconds(lambda t=large: assaystat.outbreak.train(t)["validation"], 1)
         yield f"Both validations, {size:,} outbreaks", measure.duration(seconds), "", "", ""
+    yield from _by_predictors(table)
+
+
+def _by_predictors(table: pl.DataFrame) -> Iterator[tuple[str, ...]]:
+    random = np.random.default_rng(0)
+    agent = table["agent"].rank("dense").to_numpy() - 1
+    noise = random.normal(size=(len(table), 30))
+    designs = {
+        "25 of them noise": np.hstack([table.drop("year", "agent").to_numpy(), noise[:, 5:]]),
+        "all weakly informative": noise + 0.3 * random.normal(size=(agent.max() + 1, 30))[agent],
+    }
+    for name, values in designs.items():
+        few, many = (_seconds(table["agent"], values[:, :width]) for width in (3, 30))
+        target = f"At most 20x: {'met' if many <= 20 * few else 'missed'}"
+        against = f"3 predictors, {measure.duration(few)}", f"{many / few:.1f}x the time", target
+        yield f"30 predictors, {name}", measure.duration(many), *against
+
+
+def _seconds(agent: pl.Series, values: np.ndarray) -> float:
+    frame = pl.DataFrame(values)
+    data = frame.with_columns(agent)
+    return measure.cpu_seconds(
+        lambda: str(assaystat.outbreak.train(data, predictor=frame.columns)), 1
+    )
 
 
 def _loop(values: np.ndarray, classes: np.ndarray, *, warm: bool) -> list[np.ndarray]:
