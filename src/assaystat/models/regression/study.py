@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Floats, Integers, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.models import distributions
 from assaystat.models.categories import position
@@ -188,7 +188,10 @@ class RegressionStudy:
         values = {column: each[own] for column, each in self.values.items()}
         sample = replace(self.sample.take(own), part=WILD_TYPE)
         wild = RegressionStudy(sample, self.design, values, self.settings)
-        return None if wild.unplaced else wild
+        # The range that the panels share may hide the whole peak, which leaves nothing to shift.
+        shown = wild.fit.sample.results
+        one_class = len(distinct_rows(shown.low, shown.high)[0]) == 1
+        return None if wild.unplaced or one_class else wild
 
     @cached_property
     def shared_p_values(self) -> Floats:
