@@ -28,6 +28,7 @@ def run() -> Iterator[tuple[str, ...]]:
 
 def _mean(meal, onsets, clocks) -> float:
     forms = ("%Y-%m-%d %H:%M" if clock else "%Y-%m-%d" for clock in clocks)
-    cases = pl.DataFrame({"onset": list(map(datetime.strftime, onsets, forms)), "ill": "yes"})
+    written = list(map(datetime.strftime, onsets, forms, strict=True))
+    cases = pl.DataFrame({"onset": written, "ill": "yes"})
     summary = investigate(cases, served=f"{meal:%Y-%m-%d %H:%M}").as_polars()["summary"]
     return summary["mean_incubation"][0] or np.nan

@@ -118,6 +118,7 @@ class Bars(Mark):
     x: Coordinates
     height: Coordinates
     width: Coordinates = 0.8
+    base: Coordinates = 0
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ def test_every_case_is_on_the_curve(name, cases, last):
     report = investigate(CASES / f"{name}.csv")
     curve = report.as_polars()["epidemic_curve"]
     assert (curve["cases"].sum(), curve["start"][-1][:10]) == (cases, last)
-    assert sum(report.result.charts[0].panels()[0].marks[0].height) == pytest.approx(cases)
+    bars = report.result.charts[0].panels()[0].marks
+    assert sum(sum(each.height) for each in bars) == pytest.approx(cases)
 
 
 def test_intervals_give_the_mean_and_median_of_the_hidden_times():

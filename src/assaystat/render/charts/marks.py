@@ -42,8 +42,8 @@ def outlines(mark: Mark, panel: Panel) -> list[Corners]:
         case Points():
             return [_shown(mark, panel)[:, :2]]
         case Bars():
-            x, height, width = _numbers(mark.x, mark.height, mark.width)
-            return _rectangles(x - width / 2, x + width / 2, np.zeros_like(x), height)
+            x, height, width, base = _numbers(mark.x, mark.height, mark.width, mark.base)
+            return _rectangles(x - width / 2, x + width / 2, base, base + height)
         case Segments():
             x0, y0, x1, y1 = _numbers(mark.x0, mark.y0, mark.x1, mark.y1)
             return _shapes((x0, y0), (x1, y1))

@@ -107,10 +107,9 @@ def _curve_panel(timing: Timing) -> Panel:
         return Panel(x, y, [Bars(places + 0.5, heights, 0.96)])
     timed = f"Clock time known: {counted(exact.number, 'case')}"
     rough = f"Date only: {counted(times.number_inexact, 'case')}, spread evenly over the day"
-    # The bars behind are the totals, so the two kinds appear stacked.
-    behind = Bars(places + 0.5, heights, 0.96, label=timed)
-    in_front = Bars(places + 0.5, by_date[: len(places)], 0.96, label=rough, colour="muted")
-    return Panel(x, y, [behind, in_front])
+    by_date = by_date[: len(places)]
+    upper = Bars(places + 0.5, heights - by_date, 0.96, by_date, label=timed)
+    return Panel(x, y, [upper, Bars(places + 0.5, by_date, 0.96, label=rough, colour="muted")])
 
 
 def in_hours(hours: float) -> str:
