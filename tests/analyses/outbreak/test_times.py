@@ -72,3 +72,17 @@ def test_date_and_time_of_illness_and_the_cases_beside_the_curve():
 def test_month_names(text, month):
     moment = parse_moment(text, day_first=True)
     assert (moment and moment.month) == month
+
+
+@pytest.mark.parametrize(("midnights", "date_only"), [(1, 0), (4, 4)])
+def test_a_workbook_has_few_true_midnights(tmp_path, midnights, date_only):
+    onsets = ["2024-06-15 22:00", "2024-06-16 03:00", *["2024-06-16 00:00"] * midnights]
+    cases = pl.DataFrame({"onset": onsets, "ill": "yes"})
+    cases.with_columns(pl.col("onset").str.to_datetime()).write_excel(tmp_path / "cases.xlsx")
+    report = investigate(tmp_path / "cases.xlsx", served="2024-06-15 19:00")
+    assert report.as_polars()["incubation"]["date_only"][0] == date_only
+
+
+def test_a_date_in_text_is_never_midnight():
+    report = ill({"onset": ["2024-06-15 22:00:00", "2024-06-16"]}, served="2024-06-15 19:00")
+    assert report.as_polars()["incubation"]["date_only"][0] == 1

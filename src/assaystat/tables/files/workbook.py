@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from itertools import chain, product
 from pathlib import Path
@@ -91,6 +91,7 @@ def _read_sheet(path: Path, wanted: str | None) -> tuple[CellGrid, list[Merge]]:
 
     grid: CellGrid = load(name).to_python(skip_empty_area=False)
     _show_durations(grid, in_ods=book.ods_sheets is not None)
+    _show_midnights(grid)
     if book.ods_sheets is None:
         if book.xlsx_percentages:
             _show_percentages(grid, xlsx.percentages(path, name, len(grid)))
@@ -166,6 +167,16 @@ def _show_percentages(grid: CellGrid, places: Iterable[tuple[int, int]]) -> None
     for row, column in places:
         if type(value := grid[row][column]) in (int, float):
             grid[row][column] = f"{100 * value:.12g}%"
+
+
+def _show_midnights(grid: CellGrid) -> None:
+    """Among timestamps, one at midnight arrives as a plain date."""
+    if datetime not in map(type, chain.from_iterable(grid)):
+        return
+    timed = {place for row in grid for place, cell in enumerate(row) if type(cell) is datetime}
+    for row, place in product(grid, timed):
+        if type(cell := row[place]) is date:
+            row[place] = datetime.combine(cell, time())
 
 
 def _show_durations(grid: CellGrid, *, in_ods: bool) -> None:

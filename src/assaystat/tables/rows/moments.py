@@ -12,7 +12,7 @@ from assaystat.core.options import named
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values.calendar import Calendar
 
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d{5}(?:[.,]\d+)?")
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d|\d{5}(?:[.,]\d+)?")
 _MIDNIGHTS_BY_CHANCE = 2  # even where no other two times are alike
 
 
