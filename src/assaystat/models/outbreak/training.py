@@ -12,8 +12,9 @@ from assaystat.models.outbreak.selection import CrossValidation, TermSubsets
 from assaystat.models.outbreak.stepwise import TermSet
 from assaystat.numerics.inference import Estimate, Intervals
 
-# Leaving out one at a time costs the square of the outbreaks. Past this size, folds take over.
+# Leaving out one at a time costs the square of the outbreaks. Past these sizes, folds take over.
 MOST_LEFT_OUT = 2_000
+MOST_LEFT_OUT_PREDICTORS = 10
 # The choice of predictors is repeated in this many folds, each of which sees 90% of the outbreaks.
 FOLDS = 10
 # The paper gave a class to agents with 25 of its 529 outbreaks. Smaller sets keep that share, down
@@ -97,7 +98,9 @@ class Training:
 
     @property
     def leaves_one_out(self) -> bool:
-        return len(self.actual) <= MOST_LEFT_OUT
+        return (
+            len(self.actual) <= MOST_LEFT_OUT and len(self.predictors) <= MOST_LEFT_OUT_PREDICTORS
+        )
 
     @cached_property
     def validation(self) -> CrossValidation:
