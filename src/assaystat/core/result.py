@@ -15,6 +15,7 @@ type ColumnValues = Sequence[Any] | NDArray[Any] | pl.Series
 type Columns = Mapping[str, ColumnValues]
 type TableContent = Columns | pl.DataFrame
 type Coordinates = ArrayLike
+type Bar = Literal["", "single", "double"]
 
 
 class Deferred[Value]:
@@ -45,6 +46,28 @@ def has_many_groups(notes: Iterable[Note]) -> bool:
 
 
 @dataclass(frozen=True)
+class CellStyle:
+    """How a cell looks on a page and in a workbook. Its value stays as it is."""
+
+    decimals: int | None = None
+    blank_zero: bool = False
+    before: str = ""  # signs beside a number that has `decimals`
+    after: str = ""
+    shaded: bool = False
+    bar: Bar = ""  # at its right edge
+    link: str = ""  # the group whose section it leads to
+
+
+@dataclass(frozen=True)
+class TableStyle:
+    """For some of the columns, a style for each row and a heading to show for the name."""
+
+    cells: Mapping[str, Sequence[CellStyle]] = frozendict()
+    headings: Mapping[str, str] = frozendict()
+    dense: bool = False  # many narrow columns, to be seen at once and printed across a page
+
+
+@dataclass(frozen=True)
 class Table:
     """Columns, or a frame made by `as_frame`, built when first read.
 
@@ -56,8 +79,11 @@ class Table:
     build: Callable[[], TableContent]
     caption: str = ""
     main: bool = False
+    style: Callable[[], TableStyle] = TableStyle
 
     def __post_init__(self) -> None:
+        if not isinstance(self.style, Deferred):
+            object.__setattr__(self, "style", Deferred(self.style))
         if not isinstance(build := self.build, Deferred):
             object.__setattr__(self, "build", Deferred(lambda: as_frame(build())))
 
@@ -154,12 +180,16 @@ class Rule(Mark):
 
 @dataclass(frozen=True)
 class Axis:
-    """`ticks` labels chosen positions. On a `percent` axis the values are fractions."""
+    """`ticks` labels chosen positions. On a `percent` axis the values are fractions.
+
+    On a page, the ticks of a y axis lead to the sections of the groups in `links`.
+    """
 
     label: str = ""
     scale: Literal["linear", "log", "percent"] = "linear"
     ticks: Mapping[float, str] | None = None
     limits: tuple[float | None, float | None] = (None, None)
+    links: Mapping[float, str] = frozendict()
 
 
 @dataclass(frozen=True)

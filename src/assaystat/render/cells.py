@@ -1,12 +1,13 @@
 """Tables as people read them. The terminal and the HTML report both format through here."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
+from assaystat.core.result import CellStyle, Table
 from assaystat.core.wording import is_short, number_cell, p_cell, plain_number
 from assaystat.render.characters import printable
 
@@ -18,6 +19,35 @@ class ReadableColumn:
     name: str
     cells: list[str]
     numeric: bool
+    styles: Sequence[CellStyle] = ()
+
+
+def styled_columns(table: Table, most_rows: int) -> list[ReadableColumn]:
+    """The first rows of a table, written as its style says."""
+    frame, style = table.frame.head(most_rows), table.style()
+    columns = []
+    for column in readable_columns(frame):
+        cells, styles = column.cells, style.cells.get(column.name, ())[:most_rows]
+        if styles:
+            cells = list(map(_styled, frame[column.name], cells, styles, strict=True))
+        heading = style.headings.get(column.name, column.name)
+        columns.append(ReadableColumn(heading, cells, column.numeric, styles))
+    return columns
+
+
+def _styled(value: float | None, text: str, style: CellStyle) -> str:
+    if style.decimals is None or value is None:
+        return text
+    if value == 0 and style.blank_zero:
+        return ""
+    return f"{style.before}{value:.{decimals_shown(value, style.decimals)}f}{style.after}"
+
+
+def decimals_shown(value: float, decimals: int) -> int:
+    """More than were asked for, where those would make a rare result look like none."""
+    if value and not round(value, decimals):
+        return -math.floor(math.log10(abs(value)))
+    return decimals
 
 
 def readable_columns(frame: pl.DataFrame) -> list[ReadableColumn]:

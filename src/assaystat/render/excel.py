@@ -1,5 +1,7 @@
 """A result as a workbook: the notes, a sheet for each table, and the provenance."""
 
+from collections.abc import Callable
+from functools import cache
 from io import BytesIO
 from typing import Any
 
@@ -7,11 +9,15 @@ import polars as pl
 from xlsxwriter import Workbook
 
 from assaystat.core.errors import InputError
-from assaystat.core.result import Result
+from assaystat.core.result import CellStyle, Result, Table
+from assaystat.render.cells import decimals_shown, styled_columns
 from assaystat.render.notes import at_level, labelled
 from assaystat.render.provenance import facts
 
 MOST_ROWS = 1_048_575
+_BORDERS = frozendict({"": 0, "single": 2, "double": 6})  # XlsxWriter's numbers
+_SHADE = "#d9dde1"
+_MEASURED_ROWS = 1000  # for the widths of a dense table
 
 
 def to_excel(result: Result) -> bytes:
@@ -22,34 +28,74 @@ def to_excel(result: Result) -> bytes:
     ]
     if result.methods:
         notes.append(("methods", result.methods))
-    sheets = {
-        "notes": pl.DataFrame(notes, ["level", "text"], orient="row"),
-        **{table.name: table.frame for table in result.tables},
-        "provenance": pl.DataFrame(list(facts(result.provenance)), ["name", "value"], orient="row"),
-    }
+    provenance = list(facts(result.provenance))
+    tables = [
+        Table("notes", "", lambda: pl.DataFrame(notes, ["level", "text"], orient="row")),
+        *result.tables,
+        Table("provenance", "", lambda: pl.DataFrame(provenance, ["name", "value"], orient="row")),
+    ]
     output = BytesIO()
     options = {"in_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd"}
     with Workbook(output, options) as book:
-        for name, frame in sheets.items():
-            _add_sheet(book, name, frame)
+        formatted = cache(lambda **properties: book.add_format(properties))
+        for table in tables:
+            _add_sheet(book, table, formatted)
     return output.getvalue()
 
 
-def _add_sheet(book: Workbook, name: str, frame: pl.DataFrame) -> None:
+def _add_sheet(book: Workbook, table: Table, formatted: Callable[..., Any]) -> None:
+    name, frame, style = table.name, table.frame, table.style()
     if frame.height > MOST_ROWS:
         message = f"Table {name} has {frame.height} rows, too many for Excel. Save it as CSV."
         raise InputError(message, "out")
     sheet = book.add_worksheet(name)
     sheet.add_write_handler(str, _write_text)
     sheet.freeze_panes(1, 0)
-    sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True, "bottom": 1}))
-    wrapping = book.add_format({"text_wrap": True, "valign": "top"})
+    wrapping = formatted(text_wrap=True, valign="top")
     for position, column in enumerate(frame):
         values = column.to_list()
         longest = max([10, len(column.name), *(len(v) for v in values if isinstance(v, str))])
-        style = wrapping if column.dtype == pl.String else None
-        sheet.set_column(position, position, min(longest + 2, 100), style)
+        is_text = column.dtype == pl.String
+        sheet.set_column(position, position, min(longest + 2, 100), wrapping if is_text else None)
+        sheet.write(0, position, column.name, formatted(bold=True, bottom=1))
         sheet.write_column(1, position, values)
+        for row, cell in enumerate(style.cells.get(column.name, ())):
+            if look := _look(values[row], cell):
+                sheet.write(row + 1, position, values[row], formatted(**look))
+    if style.dense:
+        _fit_to_page(sheet, table, formatted)
+
+
+def _look(value: Any, style: CellStyle) -> dict[str, Any]:
+    """The signs are part of the number's format, so that the cell still holds a number."""
+    look: dict[str, Any] = {}
+    if style.decimals is not None and value is not None:
+        digits = f"{0:.{decimals_shown(value, style.decimals)}f}"
+        blank = style.blank_zero and value == 0
+        look["num_format"] = ";;" if blank else f'"{style.before}"{digits}"{style.after}"'
+    if style.shaded:
+        look["bg_color"] = _SHADE
+    if style.bar:
+        look["right"] = _BORDERS[style.bar]
+    return look
+
+
+def _fit_to_page(sheet: Any, table: Table, formatted: Callable[..., Any]) -> None:
+    for position, column in enumerate(styled_columns(table, _MEASURED_ROWS)):
+        longest = max(map(len, [*column.name.split(), *column.cells]))
+        align = "right" if column.numeric else "left"
+        body = formatted(align=align, indent=int(not column.numeric))
+        sheet.set_column(position, position, longest + (1 if column.numeric else 3), body)
+        heading = formatted(
+            bold=True, bottom=1, text_wrap=True, align=align, indent=int(not column.numeric)
+        )
+        sheet.write(0, position, column.name, heading)
+    # In a box, so that a program which reads the sheet finds only the table.
+    box = {"width": 900, "height": 90, "line": {"none": True}, "font": {"size": 9}}
+    sheet.insert_textbox(table.frame.height + 2, 0, table.caption, box)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(0)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:

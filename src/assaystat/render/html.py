@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from assaystat.core.progress import track
 from assaystat.core.result import Chart, Note, Result, has_many_groups
-from assaystat.render.cells import readable_columns
+from assaystat.render.cells import styled_columns
 from assaystat.render.characters import printable
 from assaystat.render.charts.figure import draw
 from assaystat.render.charts.svg import to_svg
@@ -27,7 +27,7 @@ _templates = Environment(
     lstrip_blocks=True,
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
-_templates.filters.update(at_level=at_level, readable_columns=readable_columns)
+_templates.filters.update(at_level=at_level, styled_columns=styled_columns)
 
 
 @dataclass
@@ -43,13 +43,17 @@ def to_html(result: Result) -> str:
     for note in without_repeats(result):
         sections[note.group].notes.append(note)
     charts = charts_to_draw(result)
+    groups = dict.fromkeys(filter(None, (*sections, *(chart.group for chart in charts))))
+    anchors = {group: f"group-{number}" for number, group in enumerate(groups, 1)}
     for chart in track(charts, "Drawing charts"):
-        sections[chart.group].figures.append((chart, _inline_svg(chart)))
+        svg = to_svg(draw(chart.panels()), f"{chart.name} {chart.group}", anchors)
+        sections[chart.group].figures.append((chart, Markup(svg)))
     charted = {chart.group for chart in charts} - {""}
     return _templates.get_template("report.html").render(
         result=result,
         whole=sections.pop("", _Section()),
         groups=sections,
+        anchors=anchors,
         many_groups=has_many_groups(result.notes),
         charted_groups=len(charted)
         if charted < {each.group for each in result.charts} - {""}
@@ -67,7 +71,3 @@ def charts_to_draw(result: Result) -> list[Chart]:
     grouped = [chart.group for chart in charts if chart.group]
     drawn = {"", *grouped[:MOST_CHARTS]}
     return [chart for chart in charts if chart.group in drawn]
-
-
-def _inline_svg(chart: Chart) -> Markup:
-    return Markup(to_svg(draw(chart.panels()), f"{chart.name} {chart.group}"))

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from unicodedata import combining, east_asian_width
 
 from assaystat.core.result import Note, Result, Table, has_many_groups
-from assaystat.render.cells import ReadableColumn, readable_columns
+from assaystat.render.cells import ReadableColumn, styled_columns
 from assaystat.render.characters import printable
 from assaystat.render.notes import at_level, labelled, without_repeats
 
@@ -71,7 +71,7 @@ def _table(table: Table, width: int) -> Iterator[str]:
     if frame.is_empty():
         yield "(No rows.)"
         return
-    columns = [column for column in readable_columns(frame.head(MOST_ROWS)) if any(column.cells)]
+    columns = [column for column in styled_columns(table, MOST_ROWS) if any(column.cells)]
     for number, block in enumerate(_blocks([_padded(column, width) for column in columns], width)):
         if number:
             yield ""

@@ -58,6 +58,7 @@ def _heat_map(entries: Sequence[Entry]) -> list[Panel]:
             Axis(
                 ticks={-row: _label(entry) for row, entry in enumerate(entries)},
                 limits=(0.5 - len(entries), 0.5),
+                links={-row: entry.name for row, entry in enumerate(entries)},
             ),
             tiles + changes,
         )

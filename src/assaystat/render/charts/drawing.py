@@ -54,6 +54,7 @@ class Text:
     size: float = FONT_SIZE
     bold: bool = False
     colour: str = INK
+    link: str = ""  # a group
 
     @property
     def baseline(self) -> tuple[float, float]:

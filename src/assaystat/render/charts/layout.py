@@ -88,8 +88,8 @@ class Grid:
         yield Paths([np.array([(left, y), (right, y)]) for y in places], _GRID, 0.6)
         yield Paths([np.array([(left - _TICK, y), (left, y)]) for y in places], _FAINT, 0.6)
         labelled = index % self.columns == 0 or not side.common_ticks
-        for y, label in zip(places, ticks.labels.values(), strict=True) if labelled else ():
-            yield Text(left - 2 * _TICK, y, label, "end")
+        for y, (at, label) in zip(places, ticks.labels.items(), strict=True) if labelled else ():
+            yield Text(left - 2 * _TICK, y, label, "end", link=side.links[index].get(at, ""))
         if not side.common_label:
             beside = left - side.tick_room * labelled - LINE / 2 - 2
             yield Text(beside, (top + bottom) / 2, side.labels[index], upright=True)
@@ -100,6 +100,7 @@ class _Side:
 
     def __init__(self, axes: list[Axis], spans: list[Span], length: float, *, across: bool) -> None:
         self.labels = [printable(axis.label) for axis in axes]
+        self.links = [axis.links for axis in axes]
         self.ticks = [
             choose_ticks(axis, span[:2], length, across=across)
             for axis, span in zip(axes, spans, strict=True)

@@ -1,13 +1,14 @@
 """A drawing as SVG. Written here, since matplotlib takes over ten times as long for a report."""
 
+from collections.abc import Mapping
 from hashlib import sha256
 from html import escape
 
 from assaystat.render.charts.drawing import DASHES, Box, Dots, Drawing, Paths, Text
 
 
-def to_svg(drawing: Drawing, name: str) -> str:
-    """`name` keeps apart the identifiers of charts that share a page."""
+def to_svg(drawing: Drawing, name: str, anchors: Mapping[str, str] = frozendict()) -> str:
+    """`name` keeps apart the identifiers of charts on a page, and `anchors` are its groups'."""
     boxes = (item.clip for item in drawing.items if isinstance(item, Paths) and item.clip)
     prefix = sha256(ascii(name).encode()).hexdigest()[:12]
     clips = {box: f"c{prefix}-{index}" for index, box in enumerate(dict.fromkeys(boxes))}
@@ -21,8 +22,12 @@ def to_svg(drawing: Drawing, name: str) -> str:
     for item in drawing.items:
         if isinstance(item, Paths):
             parts.append(_paths(item, clips))
+        elif isinstance(item, Dots):
+            parts.append(_dots(item))
+        elif item.link in anchors:
+            parts.append(f'<a href="#{anchors[item.link]}">{_text(item)}</a>')
         else:
-            parts.append(_dots(item) if isinstance(item, Dots) else _text(item))
+            parts.append(_text(item))
     return "\n".join([*parts, "</svg>"])
 
 
