@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from assaystat.analyses.groups import Key, led_by
+from assaystat.core.arrays import Integers
 from assaystat.core.counts import Counts
 from assaystat.core.result import Bar, CellStyle, Table, TableStyle, as_frame
 from assaystat.core.scale import DISK, MICS, ZONES, Scale
@@ -18,6 +19,11 @@ from assaystat.models.distribution import Distribution, distribution_of
 from assaystat.models.percentiles import percentile_intervals
 from assaystat.models.shares import wilson_limits
 
+METHODS = (
+    "In the distribution tables, a censored result was counted at the end of its panel, and not "
+    "divided among the dilutions that it covers. MIC50 and MIC90 are the narrowest ranges that "
+    "must hold those percentiles."
+)
 _PERCENTAGE = CellStyle(decimals=1)
 _MIC_CAPTION = (
     "The percentage of isolates at each MIC, in mg/L. ◂ includes results that may be lower, such "
@@ -39,15 +45,13 @@ _BARS = (
 class DistributionRow:
     key: Key  # drug, species, measure and groups
     results: Counts  # on the working scale
-    calls: Sequence[float] | None  # the number of each of CALLS
+    calls: Integers | None  # for each result, its place in CALLS
     bars: Breakpoint | None
     source: str  # of the calls
     clinical: bool = False  # whether they say resistant, and not only beyond a cut-off
 
 
-def distribution_tables(
-    leading: Sequence[str], rows: Sequence[DistributionRow], main: bool = False
-) -> Iterator[Table]:
+def distribution_tables(leading: Sequence[str], rows: Sequence[DistributionRow]) -> Iterator[Table]:
     """One for MICs and one for zones, if there are any."""
     ordered = sorted(rows, key=lambda row: (row.key[1], row.key[0].casefold()))
     for scale, name, title, caption in (
@@ -61,8 +65,7 @@ def distribution_tables(
                 title,
                 partial(lambda grid: grid().frame(), grid),
                 f"{caption} {_BARS}",
-                main,
-                partial(lambda grid: grid().style(), grid),
+                style=partial(lambda grid: grid().style(), grid),
             )
 
 
@@ -92,10 +95,13 @@ class _Grid:
     def _summary(self, row: DistributionRow) -> dict[str, Any]:
         ends = percentile_intervals(row.results, (0.5, 0.9))
         median, ninetieth = map(self.scale.interval, *ends, strict=True)
-        calls = np.full(UNDETERMINED + 1, np.nan) if row.calls is None else np.array(row.calls)
-        resistant, undetermined, n = calls[RESISTANT], calls[UNDETERMINED], calls.sum()
+        n = row.results.total
+        resistant, undetermined = (
+            np.nan if row.calls is None else row.results[row.calls == call].total
+            for call in (RESISTANT, UNDETERMINED)
+        )
         return {
-            "n": round(row.results.total),
+            "n": round(n),
             f"{self.scale.name.lower()}50": median,
             f"{self.scale.name.lower()}90": ninetieth,
             "percent_resistant": float(100 * resistant / n),
@@ -142,4 +148,5 @@ def _bars(row: DistributionRow) -> dict[float, Bar]:
     """By the bin that each follows on the working scale."""
     if row.bars is None:
         return {}
-    return {row.bars.susceptible: "single", row.bars.resistant: "double" if row.clinical else "single"}
+    resistant: Bar = "double" if row.clinical else "single"
+    return {row.bars.susceptible: "single", row.bars.resistant: resistant}

@@ -8,12 +8,13 @@ from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.core.options import Data, Label, Within, renamed
 lazy from assaystat.analyses.cutoffs import Cutoffs
+lazy from assaystat.analyses.distribution import distribution_tables
 lazy from assaystat.analyses.groups import joined
 lazy from assaystat.analyses.screen import read
 lazy from assaystat.analyses.screen.charts import heat_maps
 lazy from assaystat.analyses.screen.fit import findings_of
 lazy from assaystat.analyses.screen.ranking import ranked
-lazy from assaystat.analyses.screen.tables import tables_of
+lazy from assaystat.analyses.screen.tables import distribution_rows, tables_of
 lazy from assaystat.analyses.screen.wording import methods, notes, warnings
 lazy from assaystat.core.result import Result
 lazy from assaystat.tables.files.source import open_table
@@ -105,11 +106,12 @@ def screen(
     shown = [e for e in entries if getattr(e.finding.result, "option", None) != "cutoffs"]
     details = joined(leading, {e.key: e.detail for e in shown}, {e.key: e.name for e in entries})
     folded = [replace(table, main=False) for table in details.tables if table.name != "summary"]
+    distributions = distribution_tables(leading, [*distribution_rows(entries, tasks)])
     said = [*notes(entries, false_discovery_rate, timed), *export.notes]
     result = Result(
         "Surveillance screen",
         (*said, *warnings(export.problems, given.unused), *details.notes),
-        (*tables_of(entries, leading, export.problems), *folded),
+        (*tables_of(entries, leading, export.problems), *distributions, *folded),
         (*heat_maps(entries), *details.charts),
         methods(timed, scatter == "auto"),
     )

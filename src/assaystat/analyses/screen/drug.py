@@ -148,6 +148,7 @@ def _shares(counts: Counts, cutoff: Division) -> dict[str, Any]:
         "resistant": int(above),
         "ecoff": math.nan if cutoff.source == "panel" else value,
         "divided_at": value,
+        "cutoff_bin": cutoff.bin,
         "cutoff_source": cutoff.source,
     }
 

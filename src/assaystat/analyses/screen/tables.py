@@ -1,13 +1,17 @@
 """The tables of a screen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, fields
 from typing import Any
 
 from assaystat.analyses.columns import from_rows
-from assaystat.analyses.groups import led_by
+from assaystat.analyses.distribution import DistributionRow
+from assaystat.analyses.groups import Key, led_by
+from assaystat.analyses.screen.drug import DrugTask
 from assaystat.analyses.screen.ranking import Entry
-from assaystat.core.result import Table, as_frame
+from assaystat.core.errors import InputError
+from assaystat.core.result import CellStyle, Table, TableStyle, as_frame
+from assaystat.models.calls import Breakpoint
 from assaystat.tables.surveillance.problems import Problem
 
 _COLUMNS = (
@@ -28,7 +32,13 @@ def tables_of(
             lambda: led_by(leading, [e.key for e in entries], as_frame(_summary(entries))),
             "The change is that of the mean MIC over the years, in dilutions, towards resistance.",
         ),
-        Table("ranking", "Ranked by the size of the change", lambda: _ranking(entries), main=True),
+        Table(
+            "ranking",
+            "Ranked by the size of the change",
+            lambda: _ranking(entries),
+            main=True,
+            style=lambda: TableStyle({"drug": [CellStyle(link=entry.name) for entry in entries]}),
+        ),
         Table(
             "data_quality",
             "Data quality",
@@ -36,6 +46,18 @@ def tables_of(
             main=bool(problems),
         ),
     )
+
+
+def distribution_rows(
+    entries: Sequence[Entry], tasks: Mapping[Key, DrugTask | InputError]
+) -> Iterator[DistributionRow]:
+    for entry in sorted(entries, key=lambda entry: entry.key):
+        task, row = tasks[entry.key], entry.finding.row
+        if isinstance(task, DrugTask):
+            at = row.get("cutoff_bin")
+            bar = None if at is None else Breakpoint(at, at)
+            calls = bar.calls(task.counts) if bar else None
+            yield DistributionRow(entry.key, task.counts, calls, bar, row.get("cutoff_source", ""))
 
 
 def _summary(entries: Sequence[Entry]) -> dict[str, list[Any]]:
