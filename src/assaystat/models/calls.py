@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Integers
+from assaystat.core.calls import CALLS as CALLS
+from assaystat.core.calls import INTERMEDIATE as INTERMEDIATE
+from assaystat.core.calls import RESISTANT as RESISTANT
+from assaystat.core.calls import SUSCEPTIBLE as SUSCEPTIBLE
+from assaystat.core.calls import UNDETERMINED as UNDETERMINED
 from assaystat.core.counts import Counts
-
-CALLS = ("susceptible", "intermediate", "resistant", "undetermined")
-SUSCEPTIBLE, INTERMEDIATE, RESISTANT, UNDETERMINED = range(len(CALLS))
 
 
 @dataclass(frozen=True)

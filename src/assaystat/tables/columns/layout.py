@@ -55,6 +55,8 @@ class ResultLayout:
     genus: str | None = None
     serovars: str | None = None  # may be the column of species
     lab: str | None = None  # made from the headers of a sheet with a column for each
+    calls: str | None = None  # the laboratory's own, which may stand in the column of results
+    calls_only: bool = False  # `value` holds calls, and no MICs or zones
 
     @property
     def scale(self) -> Scale:
@@ -64,7 +66,8 @@ class ResultLayout:
     def columns(self) -> list[str]:
         """What reading the results needs the rows to hold."""
         roles = (self.value, self.sign, self.unit, self.species, self.drugs, self.potency)
-        return [each for each in dict.fromkeys((*roles, self.genus, self.serovars)) if each]
+        others = (self.genus, self.serovars, self.calls)
+        return [each for each in dict.fromkeys((*roles, *others)) if each]
 
     @property
     def taken(self) -> dict[str, str]:

@@ -32,21 +32,21 @@ def triplet_names(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def spread_triplets(cells: Cells) -> Cells:
-    """One column a drug, wherever each plate has put it. Other tables are left as they are."""
+    """Two columns a drug, wherever each plate has put it. Other tables are left as they are."""
     details = list(takewhile(lambda name: not name.startswith(_PARTS), cells.columns))
     if details == cells.columns:
         return cells
     results: SeriesByName = {}
     for number in range(_MOST_DRUGS):
-        pair = [f"{part}{number}" for part in _PARTS[:2]]
-        drugs, mics = map(cells.collect(pair).__getitem__, pair)
+        triplet = [f"{part}{number}" for part in _PARTS]
+        drugs, mics, calls = map(cells.collect(triplet).__getitem__, triplet)
         drugs = drugs.fill_null("").str.strip_chars(" \0")
         if (drugs == "").all():
             break
         for drug in filter(None, drugs.unique(maintain_order=True)):
-            own = pl.when(drugs == drug).then(mics)
-            name = f"{drug} MIC"
-            results[name] = pl.select(pl.coalesce(results.get(name), own)).to_series()
+            for name, values in ((f"{drug} MIC", mics), (f"{drug} call", calls)):
+                own = pl.when(drugs == drug).then(values)
+                results[name] = pl.select(pl.coalesce(results.get(name), own)).to_series()
 
     def read(columns: Sequence[str]) -> SeriesByName:
         others = [column for column in columns if column not in results]

@@ -64,13 +64,15 @@ def read_export(
     count: str | None = None,
     columns: GivenColumns = _PLAIN_HEADERS,
     read_unused: bool = False,
+    calls: bool = False,
 ) -> Export:
     """`keep` lists, under the option that named them, the columns that the results carry along.
 
     In the results, the column of time holds each row's period, unless it is among those kept.
+    With `calls`, the layouts have the export's own calls, and a call alone counts as a result.
     """
     spoken_for = [time, species, patient, count, *chain(*keep.values())]
-    found = describe(source, columns, drugs, count, [name for name in spoken_for if name])
+    found = describe(source, columns, drugs, count, [*filter(None, spoken_for)], calls)
     source, layouts, first = found.store.source, found.layouts, found.layouts[0]
     kept = {name: source.column(name, option) for option, names in keep.items() for name in names}
     column, notes = isolates.find_time(source, time, period)
@@ -137,7 +139,7 @@ def read_export(
 
     carried = [*([column] if column else []), *kept.values()]
     splitter = Splitter(rows, labels, periods, carried, isolate, log2, problems, unused)
-    results = [*splitter.results(layout) for layout in layouts]
+    results = [*splitter.split(layouts)]
     if not results:
         values = listing(layout.value for layout in layouts)
         raise InputError(f"{source.name} has no MIC or zone that can be read in {values}.")

@@ -23,15 +23,15 @@ from assaystat.tables.columns.mic_columns import (
     unnamed_mics,
 )
 from assaystat.tables.columns.reshape import COUNT_COLUMN, dilution_headers, stack, zone_headers
-from assaystat.tables.columns.roles import MIC, SIGN, UNIT, ZONE, Role, no_column, only_column
+from assaystat.tables.columns.roles import DRUG, MIC, SIGN, UNIT, ZONE, Role, no_column, only_column
 from assaystat.tables.columns.unnamed import drugs_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, words
+from assaystat.tables.surveillance.own_calls import UNNAMED, with_calls
 from assaystat.tables.surveillance.store import ColumnStore, occurrences
 from assaystat.tables.values.mic import parse_mic
 
 _FIRST_ROWS = 200
-_UNNAMED = "unnamed drug"
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,39 @@ def describe(
     drugs: Sequence[str],
     count: str | None,
     taken: Sequence[str],
+    calls: bool = False,
 ) -> Description:
-    """`taken` are the columns that the user has given another role."""
+    """`taken` are the columns that the user has given another role. `calls` asks for those too."""
+    found = _measured(source, given, drugs, count, taken)
+    if calls:
+        long = source.column(given.drug, "drug_column") if given.drug else drugs_column(source)
+        layouts, notes = with_calls(found.store, found.layouts, long, drugs, count, taken)
+        found = Description(found.store, layouts, [*found.notes, *notes])
+    if found.layouts:
+        return found
+    if given.drug:
+        raise no_column(source, Role("mic", "the results"), f"{named('mic')} or {named('zone')}")
+    raise InputError(
+        f"No column of {source.name} plainly holds MICs or zones. Name each drug's column with "
+        f"{named('drug')}, or those of a long table with {named('drug_column')} and "
+        f"{named('mic')} or {named('zone')}. {source.describe_columns()}",
+        "drug",
+    )
+
+
+def _measured(
+    source: Source,
+    given: GivenColumns,
+    drugs: Sequence[str],
+    count: str | None,
+    taken: Sequence[str],
+) -> Description:
     if layouts := _long_layouts(source, given, count):
         for drug in () if layouts[0].drugs else drugs:
             check_drug(source, drug, layouts[0].value, "zone" if layouts[0].zones else "mic")
         return _in_known_units(Description(ColumnStore(layouts[0].source), layouts, []))
-    if given.drug:
-        raise no_column(source, Role("mic", "the results"), f"{named('mic')} or {named('zone')}")
+    if given.drug or (drugs and DRUG.best(source.columns)):
+        return Description(ColumnStore(source), [], [])
     return _in_known_units(_wide(source, drugs, count, taken))
 
 
@@ -74,7 +99,7 @@ def _in_known_units(found: Description) -> Description:
     """MICs in another unit are left out, so that the other columns can go on."""
     other = [each.value for each in found.layouts if not each.zones and in_other_unit(each.value)]
     kept = [each for each in found.layouts if each.zones or each.value not in other]
-    if not kept:
+    if other and not kept:
         check_unit(found.store.source, other[0])
     text = f"Not analysed: the MICs in {listing(other)} are not in mg/L. Convert them."
     return Description(found.store, kept, [*found.notes, Note("warning", text)]) if other else found
@@ -103,7 +128,7 @@ def _long_layouts(source: Source, given: GivenColumns, count: str | None) -> lis
     if len(layouts) == 1 and (counts := _counts_under_drugs(layouts[0])):
         stacked = stack(source, {column: column for column in counts}, "drug")
         return [replace(layouts[0], source=stacked, count=COUNT_COLUMN, drugs="drug")]
-    return [replace(each, drug=heading(each.value).drug or _UNNAMED) for each in layouts]
+    return [replace(each, drug=heading(each.value).drug or UNNAMED) for each in layouts]
 
 
 def _plain_results(source: Source, long: bool) -> dict[str, bool]:
@@ -178,13 +203,6 @@ def _wide(
             layouts.append(replace(layout, drug=heading(column).drug or column, drugs=None))
         elif 2 * content.numbers.total() > content.size:
             passed.append(column)
-    if not layouts:
-        raise InputError(
-            f"No column of {source.name} plainly holds MICs or zones. Name each drug's column with "
-            f"{named('drug')}, or those of a long table with {named('drug_column')} and "
-            f"{named('mic')} or {named('zone')}. {source.describe_columns()}",
-            "drug",
-        )
     advice = f"Name one with {named('drug')} to take it."
     text = f"Not taken for drugs: the numbers in {listing(passed)}. {advice}"
     return Description(store, layouts, [Note("info", text)] if passed else [])

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from assaystat.core.arrays import Flags, Integers
+from assaystat.core.calls import NO_CALL
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
 from assaystat.core.scale import MICS
@@ -16,6 +17,7 @@ from assaystat.core.wording import counted
 from assaystat.tables.columns.content import Content
 from assaystat.tables.columns.headings import heading
 from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.rows.calls import read_calls
 from assaystat.tables.rows.mics import mic_parser, read_mics
 from assaystat.tables.rows.readings import ColumnReadings, attempt_cells
 from assaystat.tables.rows.rows import Rows, places_of
@@ -24,7 +26,8 @@ from assaystat.tables.surveillance import problems as kinds
 from assaystat.tables.surveillance.isolates import Labels, list_duplicates
 from assaystat.tables.surveillance.problems import Problems, stray_limits
 from assaystat.tables.surveillance.store import occurrences
-from assaystat.tables.values.mic import NOT_MICS, OFF_SERIES, OTHER_UNIT, ZERO
+from assaystat.tables.values.mic import NOT_MICS, OFF_SERIES, OTHER_UNIT, ZERO, parse_mic
+from assaystat.tables.values.reading import CellReading
 from assaystat.tables.values.zone import NOT_ZONES, parse_zone
 
 _NOT_DILUTIONS = (OFF_SERIES, ZERO, OTHER_UNIT)
@@ -61,16 +64,30 @@ class Splitter:
     notes: list[Note] = field(default_factory=list)
     words: Counter[str] = field(default_factory=Counter)
 
-    def results(self, layout: ResultLayout, among: Flags | None = None) -> Iterator[DrugResults]:
+    def split(self, layouts: Sequence[ResultLayout]) -> Iterator[DrugResults]:
+        """A call with no result beside it counts once, with the first column that it is about."""
+        for layout in layouts:
+            sharing = [each for each in layouts if each.calls == layout.calls]
+            bare = np.zeros(len(self.rows), bool)
+            if layout.calls and layout is sharing[0]:
+                bare = read_calls(self.rows, layout.calls) != NO_CALL
+                for each in sharing:
+                    bare &= self._read(self.rows, each).where(_is_blank)
+            yield from self._results(layout, bare)
+
+    def _results(
+        self, layout: ResultLayout, bare: Flags, among: Flags | None = None
+    ) -> Iterator[DrugResults]:
         readings = self._read(self.rows.narrowed(layout.columns), layout)
         among = np.ones(len(self.rows), bool) if among is None else among
         if not layout.zones and (zones := readings.marked(NOT_MICS)).any():
-            yield from self.results(replace(layout, zones=True), zones)
-        present = readings.where(
+            yield from self._results(replace(layout, zones=True), bare, zones)
+        present = bare | readings.where(
             lambda one: bool(one.error) or one.left_out in ("", NOT_ZONES, *_NOT_DILUTIONS)
         )
         for reason in {one.left_out for one in readings.each if "in place of" in one.left_out}:
-            self.words[reason] += int(self.rows.count[readings.marked(reason) & among].sum())
+            passed = readings.marked(reason) & among & ~bare
+            self.words[reason] += int(self.rows.count[passed].sum())
         for drug, places in self._drugs(layout, np.flatnonzero(present & among)):
             places = places[self._readable(layout, drug, places)]
             if layout.drugs and self.isolate:
@@ -81,6 +98,8 @@ class Splitter:
                     yield self._merged(layout, drug, species, potency, disk)
 
     def _read(self, rows: Rows, layout: ResultLayout) -> ColumnReadings:
+        if layout.calls_only:
+            return attempt_cells(rows, layout.value, [], lambda _: parse_mic(""))
         if layout.zones:
             return attempt_cells(rows, layout.value, [layout.sign, layout.unit], parse_zone)
         return attempt_cells(rows, layout.value, *mic_parser(layout, self.log2))
@@ -154,7 +173,7 @@ class Splitter:
             wider = self.rows.narrowed([*rows.codes, *self.unused]).take(places)
             with_unused = wider.merged(period, *wider.codes.values())[0]
         results = DrugResults(drug, species, potency, layout, distinct, with_unused, places, merged)
-        if not layout.zones:
+        if not (layout.zones or layout.calls_only):
             with suppress(InputError):  # the analysis gives this as the drug's reason
                 self._check_panels(results, period[first], rows, merged)
         return results
@@ -181,6 +200,10 @@ class Splitter:
             return f"Few results{of} are from a panel that {side} here. It is used as written."
 
         self.problems.add(kinds.STRAY, unmerged, stray[merged], layout.value, drug, limit)
+
+
+def _is_blank(reading: CellReading) -> bool:
+    return reading.left_out.startswith("with no") or "in place of" in reading.left_out
 
 
 def _parts(labels: Labels, places: Integers) -> Iterator[tuple[str, Integers]]:
