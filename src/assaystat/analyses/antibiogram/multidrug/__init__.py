@@ -1,0 +1,29 @@
+"""Multidrug resistance: the classes of antimicrobials that each isolate resists."""
+
+from assaystat.analyses.antibiogram.multidrug.charts import charts_of
+from assaystat.analyses.antibiogram.multidrug.read import read_profiles
+from assaystat.analyses.antibiogram.multidrug.tables import tables_of
+from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
+from assaystat.analyses.antibiogram.multidrug.wording import METHODS, answers, remarks
+from assaystat.analyses.antibiogram.read import DrugPanel
+from assaystat.core.errors import InputError
+from assaystat.core.options import Period
+from assaystat.core.result import Note, Result
+
+_MOST_ANSWERED = 3  # species or groups
+_MOST_DRAWN = 6
+
+
+def multidrug_section(panel: DrugPanel, period: Period, day_first: bool | None) -> Result:
+    try:
+        reading = read_profiles(panel, period, day_first)
+    except InputError as error:
+        return Result("", (Note("info", f"Multidrug resistance is not counted. {error}"),), ())
+    trends = [ShareTrends(each) for each in reading.sets]
+    return Result(
+        "",
+        (*answers(trends[:_MOST_ANSWERED], len(trends)), *remarks(reading)),
+        (*tables_of(trends, ["species", *panel.by]),),
+        (*charts_of(trends[:_MOST_DRAWN]),),
+        METHODS,
+    )
