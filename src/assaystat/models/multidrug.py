@@ -79,10 +79,13 @@ class ResistanceProfiles:
 
     @property
     def resisted_by_all(self) -> Flags:
-        """The drugs that tell no isolate from another, as when a species resists them by nature."""
+        """The drugs that tell no isolate from another, as when a species resists them by nature.
+
+        Not those tested on a minority, which may have been chosen for its resistance.
+        """
         n = self.count @ self.decided
         unsusceptible = self.count @ (self.evidence > Evidence.SUSCEPTIBLE)
-        mostly = 2 * self.count @ self.resistant > n
+        mostly = 2 * self.count @ self.resistant > self.total
         return (n >= FEWEST_TO_JUDGE) & (unsusceptible >= NEARLY_ALL * n) & mostly
 
     @cached_property

@@ -7,6 +7,7 @@ from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.core.options import Data, Label, renamed
 lazy from assaystat.analyses.antibiogram.distribution import distribution_section
+lazy from assaystat.analyses.antibiogram.multidrug import multidrug_section
 lazy from assaystat.analyses.antibiogram.read import read_panel
 lazy from assaystat.analyses.antibiogram.susceptibility import susceptibility_section
 lazy from assaystat.analyses.cutoffs import Cutoffs
@@ -77,7 +78,11 @@ def antibiogram(
         columns=GivenColumns(drug_column, mic, zone, sign),
     )
     panel = read_panel(export, [export.keep[name] for name in by], Cutoffs(table), log2)
-    sections = [susceptibility_section(panel), distribution_section(panel)]
+    sections = [
+        susceptibility_section(panel),
+        distribution_section(panel),
+        multidrug_section(panel, period, day_first),
+    ]
     result = Result(
         "Antibiogram",
         (*[*section.notes for section in sections], *panel.notes),

@@ -82,7 +82,9 @@ def _pairs(own: IsolateSet) -> list[Panel]:
     names = own.profiles.drugs[shown].tolist()
     return [
         Panel(
-            Axis(ticks={at: str(at + 1) for at in range(len(names))}, limits=(-0.5, len(names) - 0.5)),
+            Axis(
+                ticks={at: str(at + 1) for at in range(len(names))}, limits=(-0.5, len(names) - 0.5)
+            ),
             Axis(
                 ticks={-at: f"{at + 1}. {name}" for at, name in enumerate(names)},
                 limits=(0.5 - len(names), 0.5),

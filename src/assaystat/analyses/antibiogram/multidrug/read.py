@@ -128,7 +128,7 @@ def _counted_drugs(
         if not (agent := _agent(each.results.layout.drug or each.results.drug)):
             left_out["of unknown class"].add(each.results.drug)
         elif (_EVIDENCE[each.calls[each.used]] == Evidence.UNDETERMINED).all():
-            left_out["in a species where none of its results has a call"].add(each.results.drug)
+            left_out["for any species in which they have no call at all"].add(each.results.drug)
         else:
             known[each.results.species].append((each, agent))
     counted, words = [], {}

@@ -11,6 +11,7 @@ from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
 from assaystat.analyses.groups import led_by
 from assaystat.core.result import Columns, Table, as_frame
 from assaystat.models.multidrug import MULTIDRUG
+from assaystat.models.shares import wilson_limits
 
 MOST_PATTERNS = 10
 
@@ -75,8 +76,8 @@ def _shares(trends: ShareTrends) -> Columns:
         "undetermined": (possibly - surely).astype(int),
         "share": surely / n,
         "at_most": possibly / n,
-        "lower": wilson(surely, n)[0],
-        "upper": wilson(possibly, n)[1],
+        "lower": wilson_limits(surely, n)[0],
+        "upper": wilson_limits(possibly, n)[1],
         "classes": [len(profiles.classes)] * 2,
         "resisted_by_all": [", ".join(own.resisted_by_all)] * 2,
     }

@@ -6,6 +6,7 @@ import numpy as np
 
 from assaystat.analyses.antibiogram.multidrug.read import CLINICAL_WORDS, IsolateSet, ProfileReading
 from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
+from assaystat.core.arrays import ratio
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, listing, p_equals, percent
 from assaystat.models.multidrug import MULTIDRUG, NEARLY_ALL, ResistanceProfiles
@@ -67,7 +68,8 @@ def _shares(own: IsolateSet) -> str:
         f"on {len(profiles.classes)} classes of drugs."
     )
     if any(" to " in ends for ends in ranges.values()):
-        text += " A range allows for undetermined and missing results."
+        open_most = profiles.classes[(profiles.count @ profiles.open_classes).argmax()]
+        text += f" A range allows for undetermined and missing results, most often of {open_most}."
     if profiles.total < FEWEST_ISOLATES:
         text += f" Shares of under {FEWEST_ISOLATES} isolates are unreliable."
     return text
@@ -97,16 +99,17 @@ def _pattern(own: IsolateSet) -> str:
 
 
 def _pair(own: IsolateSet) -> str:
-    """The drugs of two classes that the most isolates resist together, the rarer one first."""
+    """The drugs of two classes whose joint resistance most exceeds chance, the rarer first."""
     profiles, resistant = own.profiles, own.words[0]
     n, first, both = profiles.co_resistance
     apart = (profiles.drug_classes[:, None] != profiles.drug_classes) & (first <= first.T)
-    pair = np.unravel_index((both * apart).argmax(), both.shape)
-    if not (both * apart)[pair]:
+    excess = (both - ratio(first * first.T, n)) * apart
+    pair = np.unravel_index(excess.argmax(), both.shape)
+    if excess[pair] < 1:
         return ""
     drug, other = (profiles.drugs[at] for at in pair)
     text = (
-        f"Across classes, {drug} and {other} go together most often: of "
+        f"Across classes, {drug} and {other} go together most: of "
         f"{counted(first[pair], 'isolate')} {resistant} to the first, "
         f"{percent(both[pair] / first[pair])} are so to the second"
     )
