@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
-from assaystat.tables.files.source import Source
+from assaystat.tables.files.source import Source, reading
+from assaystat.tables.files.texts import TextColumn
 from assaystat.tables.spelling import NO_VALUE, fold, parse_number
 
-FIRST_ROWS = 1_000
 _SEEN: WeakKeyDictionary[object, dict[str, Glimpse]] = WeakKeyDictionary()
 
 
@@ -33,7 +33,7 @@ class Glimpse:
         texts = (label.lstrip("<>= ").partition("/")[0].partition(" ")[0] for label in self.labels)
         return np.array([parse_number(text) for text in texts], float)[self.codes]
 
-    @property
+    @cached_property
     def is_text(self) -> bool:
         return 2 * int(np.isfinite(self.numbers).sum()) < self.filled.total()
 
@@ -41,8 +41,8 @@ class Glimpse:
 def first_rows(source: Source) -> dict[str, Glimpse]:
     """Every column's glimpse, read once for a table however many drugs it has."""
     if (table := source.cells.read) not in _SEEN:
-        cells = source.collect(source.columns, FIRST_ROWS)
-        _SEEN[table] = {each: _glimpse(cells[each].to_list()) for each in source.columns}
+        with reading(source.name):
+            _SEEN[table] = {each: _glimpse(text) for each, text in source.cells.first_texts.items()}
     return _SEEN[table]
 
 
@@ -64,8 +64,6 @@ def chance_of_no_ties(groups: Integers, kinds: float) -> float:
     return float(chances[sizes[sizes > 0] - 1].prod())
 
 
-def _glimpse(cells: list[object]) -> Glimpse:
-    texts = list(map(str, ("" if cell is None else cell for cell in cells)))
-    places: dict[str, int] = {}
-    code = {text: places.setdefault(fold(text), len(places)) for text in dict.fromkeys(texts)}
-    return Glimpse(list(places), np.fromiter(map(code.__getitem__, texts), np.intp, len(texts)))
+def _glimpse(text: TextColumn) -> Glimpse:
+    folded = text.mapped(fold)
+    return Glimpse(folded.labels, folded.codes)

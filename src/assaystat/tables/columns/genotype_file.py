@@ -11,7 +11,6 @@ from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.first_rows import first_rows
 from assaystat.tables.columns.roles import ISOLATE, Role, containing
 from assaystat.tables.files.cells import SeriesByName
-from assaystat.tables.files.shape import as_text
 from assaystat.tables.files.source import Source, open_table, reading
 from assaystat.tables.spelling import NO_LABEL, fold, tidy
 from assaystat.tables.values import markers
@@ -84,8 +83,9 @@ def _lists_by_isolate(table: Source, isolate: str | None) -> dict[str, str]:
             "genotypes",
         )
     with reading(table.name):
-        text = as_text(table.cells, [*filter(None, (key, symbol, kind))], None)
-    rows = pl.DataFrame(text).filter(pl.col(symbol) != symbol)  # joined files repeat the header
+        texts = table.cells.texts([*filter(None, (key, symbol, kind))])
+    rows = pl.DataFrame({name: pl.Series(each.cells(), dtype=str) for name, each in texts.items()})
+    rows = rows.filter(pl.col(symbol) != symbol)  # joined files repeat the header
     if kind:
         other = pl.col(kind).str.to_lowercase().is_in(_NOT_RESISTANCE)
         rows = rows.with_columns(pl.when(other).then(pl.lit("")).otherwise(symbol).alias(symbol))

@@ -8,17 +8,16 @@ from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.tables.columns import roles
 from assaystat.tables.files.arithmetic import Figures
-from assaystat.tables.files.shape import as_text
 from assaystat.tables.files.source import Source
 
 
 def counts_from_shares(source: Source, headers: list[str]) -> tuple[Floats, str] | None:
     """The counts under `headers` and the column of their n, if the cells are shares of it."""
-    texts = as_text(source.cells, source.columns, None)
+    texts = source.cells.texts(source.columns)
     values, units = Figures.of([texts[header] for header in headers])
     rounding = units.min() / 2
     sums, filled = np.nansum(values, axis=1), (values > 0).sum(axis=1)
-    marked = any(texts[header].str.ends_with("%").any() for header in headers)
+    marked = any(label.endswith("%") for header in headers for label in texts[header].labels)
     whole = 1 if rounding < 0.5 and not marked and sums.max() < 2 else 100
     # Errors of rounding mostly cancel: their sum stays within about four standard deviations.
     adds_up = np.abs(sums - whole) <= rounding * np.minimum(filled, 2.5 * np.sqrt(filled)) + 1e-6

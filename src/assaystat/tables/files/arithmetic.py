@@ -13,9 +13,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from assaystat.core.arrays import Floats
+from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.tables.files.texts import TextColumn
 
 # A table offers some tens of lines and statistics, so about one in a thousand has such a match.
 BEYOND_CHANCE = 1e-4
@@ -32,13 +32,8 @@ class Figures(NamedTuple):
     units: Floats
 
     @classmethod
-    def of(cls, columns: Sequence[pl.Series]) -> Figures:
-        texts = pl.concat(columns).str.replace(",", ".", literal=True).str.strip_chars_end("% ")
-        values = texts.cast(pl.Float64, strict=False).to_numpy()
-        # No sheet computes more digits exactly than these.
-        digits = texts.str.extract(r"\.(\d+)").str.len_bytes().fill_null(0).clip(0, 9).to_numpy()
-        values = np.where(np.isfinite(values), values, np.nan)
-        return cls(*(each.reshape(len(columns), -1).T for each in (values, 0.1**digits)))
+    def of(cls, columns: Sequence[TextColumn]) -> Figures:
+        return cls(*np.stack([column.figures for column in columns], axis=2))
 
     def at(self, *index: slice | int | Sequence[int] | np.ndarray) -> Figures:
         return Figures(self.values[index], self.units[index])
@@ -57,29 +52,19 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[S
 
     Unless it must be `exact`, a line may repeat the block's key, and hold a few other figures.
     """
-    with np.errstate(all="ignore"):  # columns may be empty, or hold zeros
-        names, rows = zip(*_statistics(block.values), strict=True)
-    expected, values = np.array(rows), lines.values
-    low, high = expected[-2:]
-    # The summary may have been worked out before the block's own decimals were rounded.
-    finest = block.units.min(axis=0)
-    gap, rounding = np.abs(expected[:, None] - values), 0.501 * lines.units
-    tolerance = rounding + np.where((finest < 1) & (gap > rounding), finest / 2, 0)
-    equal = gap <= tolerance
-    compared = np.isfinite(values) & np.isfinite(low)
-    equal &= compared
-    key = (low == high) & (values == low) & (not exact)
-    misses = (compared & ~equal & ~key).sum(axis=2)
-    allowed = 0 if exact else (equal & (values != 0)).sum(axis=2) // _MATCHES_FOR_A_MISS
-
+    names, expected, tolerance, equal, misses, fits = _compare(
+        lines, Figures(block.values[:, None], block.units[:, None]), exact
+    )
+    values, finest = lines.values, block.units.min(axis=0)
+    compared = np.isfinite(values) & np.isfinite(expected[-1])
     found: list[SummaryMatch | None] = [None] * len(values)
-    for statistic, line in np.argwhere((misses <= allowed) & equal.any(axis=2)).tolist():
+    for statistic, line in np.argwhere(fits).tolist():
         at, name = equal[statistic, line], names[statistic]
         chance = 1.0
         twin = ((block.values == values[line]) | ~compared[line]).all(axis=1).any()
         # A control or the highest dose is often the extreme throughout.
         if not twin and len(block.values) > 1 and name not in ("minimum", "maximum"):
-            rivals = expected[statistic, compared[line]]
+            rivals = expected[statistic, 0, compared[line]]
             within = tolerance[statistic, line, at]
             chance = _chance(values[line, at], within, block.values[:, at], rivals)
             chance *= _MORE_DIGITS ** (lines.units[line] < finest)[at].sum()
@@ -87,6 +72,34 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[S
         if (best := found[line]) is None or chance < best.chance:
             found[line] = SummaryMatch(name, chance)
     return found
+
+
+def agree(figures: Figures, lines: Sequence[int], blocks: Flags) -> Flags:
+    """Whether each line has any agreement with the rows that its own column of `blocks` marks."""
+    inside = blocks[:, :, None]
+    values = np.where(inside, figures.values[:, None], np.nan)
+    units = np.where(inside, figures.units[:, None], 1)
+    return np.any(_compare(figures.at(lines), Figures(values, units), False)[-1], axis=0)
+
+
+def _compare(
+    lines: Figures, blocks: Figures, exact: bool
+) -> tuple[Sequence[str], Floats, Floats, Flags, Integers, Flags]:
+    """`blocks` run by row, line and column, and the results by statistic, line and column."""
+    with np.errstate(all="ignore"):  # columns may be empty, or hold zeros
+        names, rows = zip(*_statistics(blocks.values), strict=True)
+    expected, values = np.array(rows), lines.values
+    low, high = expected[-2:]
+    # The summary may have been worked out before the block's own decimals were rounded.
+    finest = blocks.units.min(axis=0)
+    gap, rounding = np.abs(expected - values), 0.501 * lines.units
+    tolerance = rounding + np.where((finest < 1) & (gap > rounding), finest / 2, 0)
+    compared = np.isfinite(values) & np.isfinite(low)
+    equal = (gap <= tolerance) & compared
+    key = (low == high) & (values == low) & (not exact)
+    misses = (compared & ~equal & ~key).sum(axis=2)
+    allowed = 0 if exact else (equal & (values != 0)).sum(axis=2) // _MATCHES_FOR_A_MISS
+    return names, expected, tolerance, equal, misses, (misses <= allowed) & equal.any(axis=2)
 
 
 def _chance(values: Floats, tolerance: Floats, block: Floats, expected: Floats) -> float:
@@ -102,10 +115,12 @@ def _statistics(block: Floats) -> Iterator[tuple[str, Floats]]:
     mean = total / n
     squares = np.nansum((block - mean) ** 2, axis=0)
     sd = np.sqrt(squares / (n - 1))
-    ordered, columns = np.sort(block, axis=0), np.arange(block.shape[1])
+    places = np.array([0 * n, (n - 1) // 2, n // 2, n - 1])
+    least, lower, upper, most = np.take_along_axis(np.sort(block, axis=0), places, axis=0)
+    whole = total.sum(axis=1, keepdims=True)
     yield "sum", total
     yield "mean", mean
-    yield "median", (ordered[(n - 1) // 2, columns] + ordered[n // 2, columns]) / 2
+    yield "median", (lower + upper) / 2
     yield "geometric mean", np.exp(np.where(known, np.log(block), 0).sum(axis=0) / n)
     yield "standard deviation", sd
     yield "standard deviation", np.sqrt(squares / n)
@@ -114,7 +129,7 @@ def _statistics(block: Floats) -> Iterator[tuple[str, Floats]]:
     yield "coefficient of variation", 100 * sd / mean
     yield "coefficient of variation", sd / mean
     yield "number", 1.0 * n
-    yield "percentage", 100 * total / total.sum()
-    yield "cumulative percentage", 100 * total.cumsum() / total.sum()
-    yield "minimum", ordered[0]
-    yield "maximum", ordered[n - 1, columns]
+    yield "percentage", 100 * total / whole
+    yield "cumulative percentage", 100 * total.cumsum(axis=1) / whole
+    yield "minimum", least
+    yield "maximum", most

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -9,9 +10,11 @@ from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
 from assaystat.tables import limits
 from assaystat.tables.files.stacking import Stacking
+from assaystat.tables.files.texts import TextColumn
 
 # A reader that cannot check every row up front adds this column: what lies beyond the header.
 OVERFLOW = "\0overflow"
+FIRST_ROWS = 1_000
 
 type SeriesByName = dict[str, pl.Series]
 
@@ -49,6 +52,24 @@ class Cells:
 
     def collect(self, columns: Sequence[str], rows: int | None = None) -> SeriesByName:
         """The first `rows` of some columns, or all of them."""
+        if rows and rows <= FIRST_ROWS:
+            return {column: self._first_series[column].slice(0, rows) for column in columns}
+        return self._collect(columns, rows)
+
+    def texts(self, columns: Sequence[str], rows: int | None = None) -> dict[str, TextColumn]:
+        series = self.collect(columns, rows)
+        return {column: TextColumn.read(series[column]) for column in columns}
+
+    @cached_property
+    def first_texts(self) -> dict[str, TextColumn]:
+        """The start of every column, which all the checks of a table's structure share."""
+        return self.texts(self.columns, FIRST_ROWS)
+
+    @cached_property
+    def _first_series(self) -> SeriesByName:
+        return self._collect(self.columns, FIRST_ROWS)
+
+    def _collect(self, columns: Sequence[str], rows: int | None) -> SeriesByName:
         series = (self.start(rows) if self.start and rows else self).read(columns)
         if isinstance(series, pl.LazyFrame):
             return series.slice(0, rows).collect().to_dict()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +12,16 @@ from assaystat.core.options import named
 from assaystat.core.wording import listed, listing
 from assaystat.tables.files.arithmetic import Figures
 from assaystat.tables.files.blocks import filled_down, find_keys
-from assaystat.tables.files.cells import Cells, SeriesByName
+from assaystat.tables.files.cells import FIRST_ROWS, Cells, SeriesByName
 from assaystat.tables.files.summaries import (
     MOST_IN_A_RUN,
     MOST_KEYS,
+    is_usual_label,
     starts_with_summarised_blocks,
     summary_rows,
     words_among_numbers,
 )
+from assaystat.tables.files.texts import TextColumn
 
 HEAD_ROWS = 300
 _FEW_CELLS = 10_000
@@ -48,8 +51,8 @@ def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> Pla
                 f"To keep them, give {named('as_written', True)}."
             )
             cells = _without(cells, list(summaries))
-        head = as_text(cells, cells.columns, HEAD_ROWS)
-        certain, doubtful = find_keys(cells, {name: head[name].to_list() for name in head})
+        head = {name: text.head(HEAD_ROWS).cells() for name, text in cells.first_texts.items()}
+        certain, doubtful = find_keys(cells, head)
         keys += [key for key in certain if key not in keys]
     if keys:
         remarks.append(f"Written once a block, and filled down: {listing(keys)}.")
@@ -59,55 +62,50 @@ def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> Pla
     return PlainTable(cells, remarks, [column for column in doubtful if column not in keys])
 
 
-def as_text(cells: Cells, columns: Sequence[str], rows: int | None) -> SeriesByName:
-    """The first `rows` of some columns, or all of them. A blank cell is empty text."""
-    series = cells.collect(columns, rows)
-    return _texts(pl.DataFrame({column: series[column] for column in columns}))
-
-
-def _texts(table: pl.DataFrame) -> SeriesByName:
-    plain = [
-        each.cast(pl.String)
-        if _has_text(each.dtype)
-        else pl.Series([None] * len(each), dtype=pl.String)
-        for each in table
-    ]
-    # One long column, since a call into polars costs more than these few rows do.
-    text = pl.concat(plain).str.strip_chars().str.replace(r"^NaN$|(\d)\.0$", "$1").fill_null("")
-    return {name: text.slice(at * len(table), len(table)) for at, name in enumerate(table.columns)}
-
-
-def _has_text(kind: pl.DataType) -> bool:
-    return not (kind.is_nested() or kind.is_object() or kind in (pl.Binary, pl.Duration))
-
-
 def _find_summaries(cells: Cells) -> dict[int, str]:
     """A long table is read whole only if its first or last rows suggest that it has summaries."""
     names, rows = cells.columns, max(HEAD_ROWS, _FEW_CELLS // len(cells.columns))
-    head = as_text(cells, names, rows)
-    texts = list(head.values())
-    if len(texts[0]) == rows:
-        numeric = 2 * np.isfinite(Figures.of(texts).values).sum(axis=0) > rows
-        if not numeric.any():
-            return {}
-        columns = np.compress(numeric, names).tolist()
-        tail = _texts(cells.last_rows(columns, MOST_IN_A_RUN))
-        ends = [pl.concat([head[name], tail[name]]) for name in columns]
-        if not (_has_stranger(ends) or starts_with_summarised_blocks(texts)):
-            return {}
-        numeric[:MOST_KEYS] = True  # with the labels
-        texts = list(as_text(cells, np.compress(numeric, names).tolist(), None).values())
-    return summary_rows(texts)
+    texts = list(cells.first_texts.values())
+    if len(texts[0]) < min(rows, FIRST_ROWS):
+        return summary_rows(texts)
+    if rows > FIRST_ROWS and len(cells.collect(names[:1], rows)[names[0]]) < rows:
+        return summary_rows(list(cells.texts(names).values()))
+    numeric = 2 * np.isfinite(Figures.of(texts).values).sum(axis=0) > len(texts[0])
+    if not numeric.any():
+        return {}
+    numeric[:MOST_KEYS] = True  # with the labels
+    columns = np.compress(numeric, names).tolist()
+    tail = cells.last_rows(columns, 2 * MOST_IN_A_RUN)
+    ends = [
+        TextColumn.of([*cells.first_texts[name].cells(), *TextColumn.read(tail[name]).cells()])
+        for name in columns
+    ]
+    if _has_odd_figure(ends) or _has_odd_label(ends) or starts_with_summarised_blocks(texts):
+        return summary_rows(list(cells.texts(columns).values()))
+    return {}
 
 
-def _has_stranger(texts: Sequence[pl.Series]) -> bool:
-    """Whether the first or last row is larger or more exact than results ever are."""
+def _has_odd_figure(texts: Sequence[TextColumn]) -> bool:
+    """Whether a row at either end is larger or more exact than results ever are."""
     values, units = Figures.of(texts)
     inner = slice(MOST_IN_A_RUN, -MOST_IN_A_RUN)
-    results = ~(np.diff(values[inner], axis=0) > 0).all(axis=0)  # serial numbers grow anyway
+    results = 2 * np.isfinite(values).sum(axis=0) > len(values)
+    results &= ~(np.diff(values[inner], axis=0) > 0).all(axis=0)  # serial numbers grow anyway
     large = np.delete(values, inner, axis=0) > np.nansum(np.abs(values[inner]), axis=0) / 2
     exact = np.delete(units, inner, axis=0) < units[inner].min(axis=0)
-    return bool(((large | exact) & results).any() or words_among_numbers(texts)[[0, -1]].any())
+    return bool(((large | exact) & results).any())
+
+
+def _has_odd_label(texts: Sequence[TextColumn]) -> bool:
+    """Whether an end row has a summary's label, or the only word of its kind in its column."""
+    for column, end in product(texts[:MOST_KEYS], (0, -1)):
+        times = np.bincount(column.codes)[column.codes]
+        lone = times[end] == 1 and (times[MOST_IN_A_RUN : -2 * MOST_IN_A_RUN] > 1).all()
+        usual = is_usual_label(column[end]) and 3 * times[end] <= len(column)
+        if usual or (lone and column[end][:1].isalpha()):
+            return True
+    words = words_among_numbers(texts)
+    return bool(words[[0, -1]].any() and 3 * words.sum() <= len(words))
 
 
 def _without(cells: Cells, positions: list[int]) -> Cells:

@@ -20,7 +20,7 @@ from assaystat.tables import limits
 from assaystat.tables.files.cells import Cells, SeriesByName
 from assaystat.tables.files.frames import read_foreign, read_polars
 from assaystat.tables.files.header import SAMPLE_ROWS
-from assaystat.tables.files.shape import HEAD_ROWS, as_text, plain_table
+from assaystat.tables.files.shape import HEAD_ROWS, plain_table
 from assaystat.tables.files.summaries import SummaryColumn, summary_columns
 from assaystat.tables.files.text_file import encoding_hint, read_text
 from assaystat.tables.files.triplets import spread_triplets
@@ -72,8 +72,8 @@ class Source:
         if self.as_written:
             return {}
         with reading(self.name):
-            head = as_text(self.cells, self.columns, HEAD_ROWS)
-        return summary_columns(list(head), list(head.values()))
+            head = [text.head(HEAD_ROWS) for text in self.cells.first_texts.values()]
+        return summary_columns(self.columns, head)
 
     def settled(self, column: str) -> str:
         """A column that is about to be used, unless its blanks could mean two things."""

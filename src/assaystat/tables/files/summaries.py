@@ -1,22 +1,29 @@
 """Rows and columns that only summarise the others, whatever their labels."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import batched, pairwise, product
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from assaystat.core.arrays import Flags, Floats, distinct_rows, sum_by
-from assaystat.tables.files.arithmetic import BEYOND_CHANCE, Figures, SummaryMatch, agreements
+from assaystat.tables.files.arithmetic import (
+    BEYOND_CHANCE,
+    Figures,
+    SummaryMatch,
+    agree,
+    agreements,
+)
+from assaystat.tables.files.texts import TextColumn
 from assaystat.tables.spelling import NO_VALUE
 
 MOST_IN_A_RUN = 8  # summaries that follow each other: mean, sd, n and so on
 MOST_KEYS = 4  # columns before the results
 _FIRST_BLOCKS = 200  # rows
+_CELLS_AT_ONCE = 200_000
+_STARTS_AS_NUMBER = re.compile(r"[-<>=≤≥ .]*\d")
 # A label is no proof, but it makes a match less of a coincidence.
 _WORD_AMONG_NUMBERS = 0.02
 _USUAL_LABEL = re.compile(r"(?i)\b(?:totals?|sum|mean|average|avg|median|s\.?d|st\.?dev|pooled)\b")
@@ -29,7 +36,7 @@ class SummaryColumn(NamedTuple):
     parts: tuple[str, ...]
 
 
-def summary_rows(texts: Sequence[pl.Series]) -> dict[int, str]:
+def summary_rows(texts: Sequence[TextColumn]) -> dict[int, str]:
     """The positions of the summary rows among columns of text, each with its statistic."""
     figures = Figures.of(texts)
     numeric = np.isfinite(figures.values)
@@ -37,21 +44,29 @@ def summary_rows(texts: Sequence[pl.Series]) -> dict[int, str]:
         return {}
     words = words_among_numbers(texts)
     values, figures = figures.values, figures.at(slice(None), numeric.any(axis=0))
-    candidates = {marked.tobytes(): marked for marked in _candidates(texts, words)}
-    for marked in sorted(candidates.values(), key=np.count_nonzero, reverse=True):
-        if (~marked).sum() >= 2 and (found := _summaries(texts, figures, marked, words)):
-            return found
+    candidates = {
+        marked.tobytes(): marked
+        for marked in _candidates(texts, words)
+        if marked[0] != marked[-1] and len(marked) - np.count_nonzero(marked) >= 2
+    }
+    largest_first = sorted(candidates.values(), key=np.count_nonzero, reverse=True)
+    for some in batched(largest_first, _CELLS_AT_ONCE // figures.values.size + 1, strict=False):
+        for marked in _ending_in_a_summary(figures, np.array(some)):
+            if found := _summaries(texts, figures, marked, words):
+                return found
     return _pooled_level(texts, values)
 
 
-def starts_with_summarised_blocks(texts: Sequence[pl.Series]) -> bool:
+def starts_with_summarised_blocks(texts: Sequence[TextColumn]) -> bool:
     """Whether, in the first rows of a long table, one label marks a summary of each block."""
-    figures = Figures.of([column[:_FIRST_BLOCKS] for column in texts])
+    texts = [column.head(_FIRST_BLOCKS) for column in texts]
+    figures = Figures.of(texts)
     for column in texts[:MOST_KEYS]:
-        labels = column[:_FIRST_BLOCKS].str.extract(r"(\p{L}\S*)$").fill_null("").to_numpy()
-        for label, times in Counter(labels).most_common(2 * MOST_IN_A_RUN):
-            places = np.flatnonzero(labels == label)
-            if not (label and 3 <= times <= len(labels) / 3 and places[0] >= 2):
+        labels = column.mapped(lambda label: re.sub(r"^[\W\d_]+", "", _last_word(label)))
+        times = np.bincount(labels.codes)
+        for code in np.argsort(-times, kind="stable")[: 2 * MOST_IN_A_RUN].tolist():
+            places = np.flatnonzero(labels.codes == code)
+            if not (labels.labels[code] and 3 <= len(places) <= len(labels) / 3 and places[0] >= 2):
                 continue
             chance = 1.0
             for at in places[:MOST_IN_A_RUN].tolist():
@@ -63,17 +78,19 @@ def starts_with_summarised_blocks(texts: Sequence[pl.Series]) -> bool:
     return False
 
 
-def _pooled_level(texts: Sequence[pl.Series], values: Floats) -> dict[int, str]:
+def _pooled_level(texts: Sequence[TextColumn], values: Floats) -> dict[int, str]:
     """The rows of a level such as "All laboratories", whose counts add up those of the others."""
     counts = np.nan_to_num(values)
     for at, end in product(range(len(texts[:MOST_KEYS])), (0, -1)):
-        pooled = (texts[at] == texts[at][end]).to_numpy()
+        if len(texts[at].labels) < 3 or np.isfinite(values[end, at]):
+            continue
+        pooled = texts[at].codes == texts[at].codes[end]
         own, rest = counts[pooled].sum(axis=0), counts[~pooled].sum(axis=0)
         summed = (own == rest) & (own > 0)
-        if not summed.any() or texts[at].n_unique() < 3 or np.isfinite(values[end, at]):
+        if not summed.any():
             continue
         keys = [column for other, column in enumerate(texts) if other != at and not summed[other]]
-        codes = (key.rank("dense").to_numpy().astype(np.intp) for key in keys)
+        codes = (key.codes for key in keys)
         place = distinct_rows(np.zeros(len(pooled), np.intp), *codes)[1]
         signed = np.where(pooled[:, None], counts, -counts)[:, summed]
         chance = np.prod(1 / (1 + np.abs(counts[pooled][:, summed])))
@@ -83,7 +100,7 @@ def _pooled_level(texts: Sequence[pl.Series], values: Floats) -> dict[int, str]:
     return {}
 
 
-def summary_columns(names: Sequence[str], texts: Sequence[pl.Series]) -> dict[str, SummaryColumn]:
+def summary_columns(names: Sequence[str], texts: Sequence[TextColumn]) -> dict[str, SummaryColumn]:
     """The columns that summarise a run of other columns of numbers."""
     figures = Figures.of(texts).turned()
     numeric = np.flatnonzero(2 * np.isfinite(figures.values).sum(axis=1) > len(texts[0]))
@@ -96,9 +113,9 @@ def summary_columns(names: Sequence[str], texts: Sequence[pl.Series]) -> dict[st
         fits = agreements(figures.at(others), figures.at(parts), exact=True)
         for at, fit in zip(others, fits, strict=True):
             # The number of replicates is also the number of organisms in many a test.
-            if not fit or fit.statistic == "number" or _USUAL_LABEL.search(names[int(parts[-1])]):
+            if not fit or fit.statistic == "number" or is_usual_label(names[int(parts[-1])]):
                 continue
-            chance = fit.chance * (BEYOND_CHANCE / 2 if _USUAL_LABEL.search(names[at]) else 1)
+            chance = fit.chance * (BEYOND_CHANCE / 2 if is_usual_label(names[at]) else 1)
             if chance < found.get(names[at], (BEYOND_CHANCE,))[0]:
                 summary = SummaryColumn(fit.statistic, tuple(names[int(each)] for each in parts))
                 found[names[at]] = chance, summary
@@ -110,17 +127,21 @@ def summary_columns(names: Sequence[str], texts: Sequence[pl.Series]) -> dict[st
     return surest
 
 
-def words_among_numbers(texts: Sequence[pl.Series]) -> Flags:
+def is_usual_label(label: str) -> bool:
+    return bool(_USUAL_LABEL.search(label))
+
+
+def words_among_numbers(texts: Sequence[TextColumn]) -> Flags:
     """The rows with a word in one of the first columns, which otherwise holds numbers."""
     found = np.zeros(len(texts[0]), dtype=bool)
     for column in texts[:MOST_KEYS]:
-        if 3 * column.str.contains(r"^[-<>=≤≥ .]*\d").sum() >= len(column):
-            worded = column.str.contains(r"^\p{L}") & ~column.str.to_lowercase().is_in(NO_VALUE)
-            found |= worded.to_numpy()
+        worded = column.where(lambda label: label[:1].isalpha() and label.lower() not in NO_VALUE)
+        if worded.any() and 3 * column.where(_STARTS_AS_NUMBER.match).sum() >= len(column):
+            found |= worded
     return found
 
 
-def _candidates(texts: Sequence[pl.Series], words: Flags) -> Iterator[Flags]:
+def _candidates(texts: Sequence[TextColumn], words: Flags) -> Iterator[Flags]:
     """Sets of rows that could be all the summaries: those at an end, and their namesakes."""
     height = len(words)
     places = np.arange(height)
@@ -130,26 +151,37 @@ def _candidates(texts: Sequence[pl.Series], words: Flags) -> Iterator[Flags]:
         yield places < run
     for column in texts[:MOST_KEYS]:
         # "Lab A total" and "Lab B total" share a word.
-        last_words = column.str.extract(r"(\S*)$")
-        first_words = column.str.extract(r"^(\S*)")
-        for labels in [column, last_words, first_words][: 3 if (column != last_words).any() else 1]:
-            codes = labels.rank("dense").to_numpy()
-            worded = labels.str.contains(r"^$|^[^\d<>=]").to_numpy()
-            for ends in (places[::-1], places):
-                marked = np.zeros(height, dtype=bool)
-                for at in ends[:MOST_IN_A_RUN]:
-                    if not worded[at]:
-                        break
-                    marked = marked | (codes == codes[at])
-                    yield marked
+        spaced = any(" " in label for label in column.labels)
+        parts = [column.mapped(_last_word), column.mapped(_first_word)] if spaced else []
+        for labels, ends in product([column, *parts], (places[::-1], places)):
+            marked = np.zeros(height, dtype=bool)
+            for at in ends[:MOST_IN_A_RUN].tolist():
+                if re.match(r"[\d<>=]", labels[at]):
+                    break
+                marked = marked | (labels.codes == labels.codes[at])
+                yield marked
+
+
+def _first_word(label: str) -> str:
+    return label.partition(" ")[0]
+
+
+def _last_word(label: str) -> str:
+    return label.rpartition(" ")[2]
+
+
+def _ending_in_a_summary(figures: Figures, candidates: Flags) -> Flags:
+    """Those whose first run starts with a match for its block. This rules out most at one go."""
+    upwards, places = candidates[:, 0], np.arange(candidates.shape[1])
+    size = np.where(upwards, candidates[:, ::-1].argmax(axis=1), candidates.argmax(axis=1))
+    blocks = np.where(upwards, places[::-1, None], places[:, None]) < size
+    return candidates[agree(figures, np.where(upwards, places[-1] - size, size).tolist(), blocks)]
 
 
 def _summaries(
-    texts: Sequence[pl.Series], figures: Figures, marked: Flags, words: Flags
+    texts: Sequence[TextColumn], figures: Figures, marked: Flags, words: Flags
 ) -> dict[int, str]:
     """The marked rows if each summarises its block or the table, beyond chance. Otherwise none."""
-    if not marked.any() or marked[0] == marked[-1]:
-        return {}
     # Summaries above their blocks are those below them, read upwards.
     order = np.arange(len(marked))[:: -1 if marked[0] else 1]
     edges = [0, *(np.flatnonzero(np.diff(marked[order])) + 1).tolist(), len(marked)]
@@ -172,8 +204,8 @@ def _summaries(
     blocks = (figures.values[block].tobytes() for block in runs[::2])
     chance = prod(fits[at].chance for at in dict(zip(blocks, nearest, strict=True)).values())
     plain = int(runs[0][0])
-    labels = [column for column in texts if not _USUAL_LABEL.search(column[plain])]
-    if all(any(_USUAL_LABEL.search(column[at]) for column in labels) for at in nearest):
+    labels = [column for column in texts if not is_usual_label(column[plain])]
+    if all(any(is_usual_label(column[at]) for column in labels) for at in nearest):
         chance = 0
     elif words[nearest].all() and marked[-1]:  # at the top, such a word is the control
         chance = _WORD_AMONG_NUMBERS * prod(fit.chance for fit in fits.values())

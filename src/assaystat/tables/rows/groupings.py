@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Integers
+from assaystat.tables.columns.first_rows import first_rows
 from assaystat.tables.columns.outcomes import holds_findings, names_finding, names_origin
 from assaystat.tables.columns.roles import ISOLATE, PATIENT, TIME
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.variables import MOST_CODES
-from assaystat.tables.spelling import NO_VALUE, fold, parse_number
+from assaystat.tables.spelling import parse_number
 
-_FIRST_ROWS = 500
 _MOST_GROUPS = 12  # the rarer levels are pooled
 _MOST_POOLED = 0.5  # beyond this share of the isolates, the column is more like an id
 OTHERS = "(others)"
@@ -43,12 +43,11 @@ def grouping_columns(source: Source, used: Iterable[str | None]) -> list[str]:
         and not names_finding(column)
         and all(role.rank(column) is None for role in (TIME, ISOLATE, PATIENT))
     ]
-    first = source.collect(unused, _FIRST_ROWS)
     worth = []
     for column in unused:
-        cells = [text for text in map(fold, first[column]) if text not in NO_VALUE]
-        labels = set(cells)
-        repeats = len(labels) <= max(_MOST_GROUPS, len(cells) / 2)
+        filled = first_rows(source)[column].filled
+        labels = filled.keys()
+        repeats = len(labels) <= max(_MOST_GROUPS, filled.total() / 2)
         if repeats and (_are_groups(column, labels) if labels else names_origin(column)):
             worth.append(column)
     return worth

@@ -9,7 +9,7 @@ from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing
-from assaystat.tables.columns.first_rows import FIRST_ROWS, Glimpse, first_rows
+from assaystat.tables.columns.first_rows import Glimpse, first_rows
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.outcomes import holds_findings, names_finding, names_origin
 from assaystat.tables.columns.roles import TIME
@@ -58,8 +58,8 @@ def dividers(
     source, seen = layout.source, first_rows(layout.source)
     labelling = [each for each in used if each not in (layout.value, layout.sign)]
     repeated = {} if layout.count else dict(repeated_tests(source, labelling))
-    whole = len(seen[layout.value].codes) < FIRST_ROWS
-    unsure = bool(whole or where or source.filters or layout.count)
+    mixed = layout.unit is not None and len(seen[layout.unit].labels) > 1
+    unsure = bool(mixed or where or source.filters or layout.count)
     suspects = [
         column
         for column, glimpse in seen.items()
@@ -86,9 +86,9 @@ def dividers(
                 yield doubt(column, f'The same "{ids}" occurs once under each.')
         gap = _MM_APART if layout.zones else _DILUTIONS_APART
         for column in suspects:
-            explained = any(_follows(rows, column, other) for other in labelling)
             chosen = _in_runs(rows, column, labelling, high) if layout.count else measured
-            if not explained and _differ(rows, column, measured & chosen, low, high, gap):
+            differ = _differ(rows, column, measured & chosen, low, high, gap)
+            if differ and not any(_follows(rows, column, other) for other in labelling):
                 yield doubt(column, "Their results hardly overlap.")
 
 

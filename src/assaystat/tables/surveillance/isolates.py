@@ -11,9 +11,10 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import Period, named
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
-from assaystat.tables.columns.first_rows import FIRST_ROWS, first_rows
+from assaystat.tables.columns.first_rows import first_rows
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import GENUS, ISOLATE, SPECIES, TIME, several_columns
+from assaystat.tables.files.cells import FIRST_ROWS
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import Times, look_at_times

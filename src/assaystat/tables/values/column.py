@@ -115,9 +115,9 @@ def whole_numbers(column: Column) -> Floats:
 def without_percent_signs(column: Column) -> Column:
     """A column of percentages as the numbers that it shows. Beside a bare 0.3, 30% stays text."""
     text = column.values
-    if text.dtype != pl.String or not text.str.contains("%", literal=True).any():
+    if text.dtype != pl.String or (np.isfinite(column.numbers) & (column.numbers != 0)).any():
         return column
-    if (np.isfinite(column.numbers) & (column.numbers != 0)).any():
+    if not any("%" in label for label in column.labels):
         return column
     return Column(text.str.strip_chars_end(" %"))
 

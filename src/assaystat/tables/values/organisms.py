@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from assaystat.tables.spelling import fold
@@ -11,6 +11,7 @@ from assaystat.tables.spelling import fold
 _GENUS = re.compile(r"\w+(?:coccus|bacter|bacterium|bacillus|monas|myces|plasma|ella)")
 
 
+@lru_cache(maxsize=8192)
 def is_microbe(label: str) -> bool:
     """Whether the label is a microbe's name, such as `Klebsiella sp.` or `K. oxytoca`."""
     genus, epithet, *_ = *re.findall(r"[^\W_]+", fold(label)), "", ""
