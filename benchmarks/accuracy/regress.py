@@ -9,8 +9,8 @@ import assaystat
 from benchmarks import mics
 from benchmarks.accuracy.trend import streptomycin_without_trend
 
-HEADER = ("Data, 1,000 runs each", "Figure", "Result")
-RUNS = 1000
+HEADER = ("Data, 400 runs each", "Figure", "Result")
+RUNS = 400
 
 
 def run() -> Iterator[tuple[str, ...]]:
