@@ -49,6 +49,28 @@ type DayFirst = Annotated[
 type Count = Annotated[
     ColumnName, Help('Column of frequencies, if a row stands for several isolates, or "none".')
 ]
+type FirstIsolate = Annotated[
+    bool, Help("Keep only each patient's first isolate of a species in each period.")
+]
+type Patient = Annotated[
+    ColumnName, Help("Column that names the patient, if its header does not make it plain.")
+]
+type Episode = Annotated[
+    int | None,
+    Within(1, 36_500),
+    Label("Episode in days"),
+    Help("Keep only first isolates, and count a patient again after this many days."),
+]
+type IsolateTime = Annotated[
+    ColumnName, Help("Column of years or dates that says which isolate came first.")
+]
+type KeepRepeats = Annotated[
+    bool, Help("Count a row again although it has an earlier row's id and all its cells.")
+]
+type Weight = Annotated[
+    ColumnName,
+    Help("Column of sampling weights: how many isolates each stands for."),
+]
 type By = Annotated[
     ColumnNames, Label("Groups"), Help("Analyse each value of this column apart. May be repeated.")
 ]

@@ -15,6 +15,7 @@ from assaystat.tables.rows.time import read_time
 from assaystat.tables.surveillance.export import read_export
 from assaystat.tables.surveillance.layouts import GivenColumns
 from assaystat.tables.surveillance.problems import MOST_LISTED
+from assaystat.tables.surveillance.selection import IsolateChoice
 
 
 @pytest.fixture
@@ -216,10 +217,13 @@ def test_periods_counts_filters_and_kept_columns(export):
     assert rows.text("Ward")[0] == ["A", "B"]
 
 
+FIRST = IsolateChoice(first_isolate=True)
+
+
 def test_errors_name_their_option(export):
     text = "date,CIP\n01/03/2020,<=1\n02/05/2020,2"
     for options, flag in [
-        ({"first_isolate": True}, "patient="),
+        ({"choice": FIRST}, "patient="),
         ({"period": "month"}, "day_first="),
         ({"drugs": ["TET"]}, "drug="),
         ({"keep": {"cluster": ["farm"]}}, "cluster="),
@@ -248,7 +252,7 @@ def test_first_isolates_agree_with_a_plain_loop(isolates, long):
     frame = frame.with_row_index("id").with_columns(CIP=pl.lit("<=1"), AMP=pl.lit("<=1"))
     if long:
         frame = frame.unpivot(["CIP", "AMP"], index=frame.columns[:4], variable_name="drug")
-    found = read_export(open_table(frame), first_isolate=True, keep={"by": ["id"]})
+    found = read_export(open_table(frame), choice=FIRST, keep={"by": ["id"]})
     kept = Counter(name for each in found.results for name in each.rows.text("id")[0])
     assert kept == dict.fromkeys(earliest.values(), 2)
     offered = "first_isolate=" in notes(read_export(open_table(frame)))

@@ -15,6 +15,7 @@ lazy from assaystat.core.result import Result
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.surveillance.export import read_export
 lazy from assaystat.tables.surveillance.layouts import GivenColumns
+lazy from assaystat.tables.surveillance.selection import IsolateChoice
 
 
 @analysis(Listing(RESISTANCE, 2, {"data": ["surveillance.csv"]}))
@@ -25,8 +26,10 @@ def antibiogram(
     time: shared.Time = None,
     species: shared.ColumnName = None,
     drug: Sequence[str] = (),
-    first_isolate: bool = False,
-    patient: shared.ColumnName = None,
+    first_isolate: shared.FirstIsolate = False,
+    patient: shared.Patient = None,
+    episode: shared.Episode = None,
+    keep_repeats: shared.KeepRepeats = False,
     drug_column: shared.ColumnName = None,
     mic: shared.Mic = None,
     zone: shared.Zone = None,
@@ -57,8 +60,6 @@ def antibiogram(
         species: Column of species, if its header does not make it plain.
         drug: Report only this drug. May be repeated.
         drug_column: Column that names the drug in a long table, if its header does not.
-        first_isolate: Keep only each patient's first isolate of a species in each period.
-        patient: Column that names the patient, if its header does not make it plain.
     """
     with renamed({"sheet": "cutoffs_sheet", "encoding": "cutoffs_encoding"}):
         table = None if cutoffs is None else open_table(cutoffs, cutoffs_sheet, cutoffs_encoding)
@@ -68,8 +69,7 @@ def antibiogram(
         species=species,
         drugs=drug,
         keep={"by": by},
-        first_isolate=first_isolate,
-        patient=patient,
+        choice=IsolateChoice(first_isolate, patient, episode, keep_repeats),
         period=period,
         day_first=day_first,
         log2=log2,

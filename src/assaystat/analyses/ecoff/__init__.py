@@ -26,6 +26,7 @@ lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.spelling import fold
+lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
 
@@ -48,6 +49,12 @@ def ecoff(
     bootstrap: Annotated[int, Within(0, 10_000)] = 100,
     log2: shared.Log2 = False,
     pool_species: shared.PoolSpecies = False,
+    first_isolate: shared.FirstIsolate = False,
+    patient: shared.Patient = None,
+    episode: shared.Episode = None,
+    keep_repeats: shared.KeepRepeats = False,
+    time: shared.IsolateTime = None,
+    day_first: shared.DayFirst = None,
     count: shared.Count = None,
     by: shared.By = (),
     where: shared.Where = (),
@@ -80,6 +87,8 @@ def ecoff(
 
     source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
+    choice = IsolateChoice(first_isolate, patient, episode, keep_repeats)
+    layout = with_chosen_isolates(layout, choice, where, time, day_first)
     given = [each for each in point_mass if fold(each) != "none"]
     masses = (
         [cutoff_bin(each, layout.scale, "point_mass") for each in given] if point_mass else None

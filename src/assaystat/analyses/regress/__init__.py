@@ -46,7 +46,7 @@ lazy from assaystat.models.regression.groups import strongest_nesting
 lazy from assaystat.models.regression.study import RegressionSettings, RegressionStudy
 lazy from assaystat.tables.columns.genotype_file import JOINED, with_genotypes
 lazy from assaystat.tables.columns.layout import find_measurements, layout_around
-lazy from assaystat.tables.columns.roles import TIME
+lazy from assaystat.tables.columns.roles import ISOLATE, TIME
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.genotypes import marker_columns
 lazy from assaystat.tables.rows.lone import lone_values
@@ -55,6 +55,7 @@ lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.variables import Variable, cluster_codes
+lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
 lazy from assaystat.tables.values.markers import says_none
 
 _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluster": ["hospital"]}
@@ -89,6 +90,12 @@ def regress(
     log: bool = True,
     log2: shared.Log2 = False,
     pool_species: shared.PoolSpecies = False,
+    first_isolate: shared.FirstIsolate = False,
+    patient: shared.Patient = None,
+    episode: shared.Episode = None,
+    keep_repeats: shared.KeepRepeats = False,
+    time: shared.IsolateTime = None,
+    day_first: shared.DayFirst = None,
     count: shared.Count = None,
     by: shared.By = (),
     where: shared.Where = (),
@@ -147,6 +154,10 @@ def regress(
         raise InputError(f'"{min(both)}" cannot be both levels and a number.', "number")
     given = named_cluster(table, cluster, random)
     clusters = [given] if given else []
+    # Measured values, and ids that are part of the model, repeat by design.
+    by_design = bool(value) or any(ISOLATE.rank(c) is not None for c in (*columns, *clusters))
+    choice = IsolateChoice(first_isolate, patient, episode, keep_repeats or by_design)
+    layout = with_chosen_isolates(layout, choice, where, time, day_first)
     if layout.value in columns:
         raise InputError(f'"{layout.value}" is the response, so it cannot be a factor.', "on")
     scale = Scale("value", 10 if log else None) if value else layout.scale

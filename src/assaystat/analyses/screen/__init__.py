@@ -20,6 +20,7 @@ lazy from assaystat.core.result import Result
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.surveillance.export import read_export
 lazy from assaystat.tables.surveillance.layouts import GivenColumns
+lazy from assaystat.tables.surveillance.selection import IsolateChoice
 
 
 @analysis(
@@ -37,8 +38,11 @@ def screen(
     cluster: shared.Cluster = None,
     scatter: shared.Scatter = "auto",
     drug: Sequence[str] = (),
-    first_isolate: bool = False,
-    patient: shared.ColumnName = None,
+    first_isolate: shared.FirstIsolate = False,
+    patient: shared.Patient = None,
+    episode: shared.Episode = None,
+    keep_repeats: shared.KeepRepeats = False,
+    weight: shared.Weight = None,
     drug_column: shared.ColumnName = None,
     mic: shared.Mic = None,
     zone: shared.Zone = None,
@@ -71,8 +75,6 @@ def screen(
         species: Column of species, if its header does not make it plain.
         drug: Screen only this drug. May be repeated.
         drug_column: Column that names the drug in a long table, if its header does not.
-        first_isolate: Keep only each patient's first isolate of a species in each period.
-        patient: Column that names the patient, if its header does not make it plain.
         false_discovery_rate: The share of the flagged changes that may be expected to be chance.
     """
     with renamed({"sheet": "cutoffs_sheet", "encoding": "cutoffs_encoding"}):
@@ -85,8 +87,7 @@ def screen(
         species=species,
         drugs=drug,
         keep={"adjust": adjust, "cluster": [cluster] if cluster else [], "by": by},
-        first_isolate=first_isolate,
-        patient=patient,
+        choice=IsolateChoice(first_isolate, patient, episode, keep_repeats, weight),
         period=period,
         day_first=day_first,
         log2=log2,

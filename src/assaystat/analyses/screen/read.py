@@ -12,6 +12,7 @@ from assaystat.analyses.groups import Key
 from assaystat.analyses.screen.drug import DrugTask
 from assaystat.analyses.screen.selection import small_parts
 from assaystat.analyses.trend import TrendColumns, read_group
+from assaystat.analyses.weighting import weighting
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period
@@ -52,7 +53,7 @@ def tasks_of(
             reading = read(rows, columns)
             with_unused = partial(read, wider, replace(columns, unused=export.unused))
             return DrugTask(
-                reading.sample,
+                reading.pooled,
                 cutoff,
                 reading,
                 reading.notes,
@@ -61,8 +62,9 @@ def tasks_of(
         found = read_measurements(rows, layout, log2, pool_species=True)
         used, account = rows.usable(found.left_out)
         low, high = layout.scale.working(found.low[used], found.high[used])
-        counts = Counts(low, high, 1.0 * rows.count[used], layout.scale)
-        return DrugTask(counts, cutoff, None, [*found.notes, account])
+        weights = weighting(rows.take(used), layout.weight)
+        counts = Counts(low, high, weights.count, layout.scale)
+        return DrugTask(counts, cutoff, None, [*weights.notes, *found.notes, account])
 
     with_mics = {each.drug for each in export.results if not each.layout.zones}
     tasks: dict[Key, DrugTask | InputError] = {}

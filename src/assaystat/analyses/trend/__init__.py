@@ -32,6 +32,7 @@ lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
+lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
 _EXAMPLE = {"data": ["salmonella_ciprofloxacin.csv"], "ecoff": ["0.06"]}
@@ -61,6 +62,11 @@ def trend(
     day_first: shared.DayFirst = None,
     log2: shared.Log2 = False,
     pool_species: shared.PoolSpecies = False,
+    first_isolate: shared.FirstIsolate = False,
+    patient: shared.Patient = None,
+    episode: shared.Episode = None,
+    keep_repeats: shared.KeepRepeats = False,
+    weight: shared.Weight = None,
     count: shared.Count = None,
     by: shared.By = (),
     where: shared.Where = (),
@@ -88,6 +94,8 @@ def trend(
     """
     source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
+    choice = IsolateChoice(first_isolate, patient, episode, keep_repeats, weight)
+    layout = with_chosen_isolates(layout, choice, where, time, day_first, period)
     scale = layout.scale
     cutoff = None if ecoff is None else cutoff_bin(ecoff, scale, "ecoff")
     splits = sorted({cutoff_bin(value, scale, "split") for value in split}.difference([cutoff]))

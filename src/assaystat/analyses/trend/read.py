@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.definition import Taken
+from assaystat.analyses.weighting import weighting
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
@@ -102,6 +103,7 @@ class TrendReading:
     columns: TrendColumns
     notes: list[Note]
     groupings: list[Grouping]  # of the sample's rows, by the unused columns
+    pooled: Counts  # all periods as one sample, in which weights compare across periods
 
 
 def read_group(
@@ -154,8 +156,10 @@ def read_group(
     else:
         _check_levels(time.column, len(values), "time")
         timeline = Timeline.of_levels(time.column, [time.labels[int(v)] for v in values])
-    counts = Counts(low, high, rows.count.astype(float), scale)
-    sample = replace(TrendSample.of(counts, timeline, codes), lowest=lowest, highest=highest)
+    weights = weighting(rows, columns.mics.weight, timeline.period_of[codes])
+    counts = Counts(low, high, weights.count, scale)
+    sample = TrendSample.of(counts, timeline, codes)
+    sample = replace(sample, lowest=lowest, highest=highest, weight=weights.each)
     adjustments: dict[str, float] = {}
     if adjust:
         pattern, patterns, adjustments = _patterns(adjust, used, counts.count)
@@ -169,9 +173,9 @@ def read_group(
     if clusters:
         sample = replace(sample, cluster=cluster_codes(clusters[0], used))
     groupings = list(read_groupings(rows, columns.unused))
-    return TrendReading(
-        sample, adjustments, columns, [*lone.notes, *mics.notes, account], groupings
-    )
+    notes = [*weights.notes, *lone.notes, *mics.notes, account]
+    pooled = replace(counts, count=weighting(rows, columns.mics.weight).count)
+    return TrendReading(sample, adjustments, columns, notes, groupings, pooled)
 
 
 def parse_score(text: str, scale: Scale) -> tuple[float, float]:

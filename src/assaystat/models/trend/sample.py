@@ -8,6 +8,7 @@ from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.models.categories import straddles
 from assaystat.models.trend.timeline import Timeline
+from assaystat.models.weights import excess_variance
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +22,7 @@ class TrendSample(Counts):
     cluster: Integers | None = None
     lowest: Floats | None = None  # the ends of each row's panel, where they are stated
     highest: Floats | None = None
+    weight: Floats | None = None  # what one isolate adds to `count`, with sampling weights
 
     @classmethod
     def of(cls, counts: Counts, timeline: Timeline, time: Integers) -> TrendSample:
@@ -30,8 +32,15 @@ class TrendSample(Counts):
 
     def __getitem__(self, chosen: Flags | Integers | slice) -> TrendSample:
         names = ("low", "high", "count", "time", "pattern", "cluster", "lowest", "highest")
-        columns = {name: getattr(self, name) for name in names}
+        columns = {name: getattr(self, name) for name in (*names, "weight")}
         return replace(self, **{n: c[chosen] for n, c in columns.items() if c is not None})
+
+    def no_surer_than_share(self, cutoff: float) -> TrendSample:
+        """With sampling weights, counts that overstate nothing about the resistant share."""
+        if self.weight is None:
+            return self
+        excess = excess_variance(self.count, self.weight, self.low >= cutoff, self.period)
+        return replace(self, count=self.count / excess, weight=self.weight / excess)
 
     @property
     def period(self) -> Integers:

@@ -91,6 +91,7 @@ class TrendStudy:
     scatter: ScatterPriors | None = USUAL_PRIORS  # None treats isolates as independent
 
     def __post_init__(self) -> None:
+        self.sample = self.sample.no_surer_than_share(self.cutoff)
         self._named = bool(self.candidates)
         self.timeline, self.scale, self.n = (
             self.sample.timeline,

@@ -57,6 +57,8 @@ class ResultLayout:
     lab: str | None = None  # made from the headers of a sheet with a column for each
     calls: str | None = None  # the laboratory's own, which may stand in the column of results
     calls_only: bool = False  # `value` holds calls, and no MICs or zones
+    weight: str | None = None
+    patient: str | None = None  # only if first isolates were chosen by it
 
     @property
     def scale(self) -> Scale:
@@ -66,13 +68,14 @@ class ResultLayout:
     def columns(self) -> list[str]:
         """What reading the results needs the rows to hold."""
         roles = (self.value, self.sign, self.unit, self.species, self.drugs, self.potency)
-        others = (self.genus, self.serovars, self.calls)
+        others = (self.genus, self.serovars, self.calls, self.weight)
         return [each for each in dict.fromkeys((*roles, *others)) if each]
 
     @property
     def taken(self) -> dict[str, str]:
         value = "zone" if self.zones else "MIC"
         roles = {value: self.value, "sign": self.sign, "count": self.count, "drug": self.drugs}
+        roles |= {"weight": self.weight, "patient": self.patient}
         return {role: column for role, column in roles.items() if column}
 
 

@@ -5,14 +5,15 @@ import difflib
 import hashlib
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
+from assaystat.core.arrays import Flags
 from assaystat.core.errors import InputError
 from assaystat.core.options import FRAME_NAME, Data, named
 from assaystat.core.wording import listing
@@ -45,6 +46,7 @@ class Source:
     """An opened table. `filters` apply to everything that is read from it.
 
     `remarks` say how it was made plain, and `doubtful` columns may be written once a block.
+    `set_aside` marks the rows that do not count, under the reason.
     """
 
     name: str
@@ -54,6 +56,7 @@ class Source:
     remarks: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()
     as_written: bool = False
+    set_aside: Mapping[str, Flags] = field(default=frozendict(), compare=False)
 
     @property
     def columns(self) -> list[str]:

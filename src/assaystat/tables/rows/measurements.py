@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from assaystat.core.arrays import Integers
+from assaystat.core.arrays import Floats, Integers
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Note
@@ -28,6 +28,12 @@ def read_measurements(
     )
     refuse_pooling(rows, layout, ~np.isnan(zones.low), pool_species)
     return zones
+
+
+def read_weights(rows: Rows, column: str) -> Floats:
+    weights = rows.numbers(column)
+    rows.refuse(~(weights > 0), column, "is not a sampling weight: a number above 0", "weight")
+    return weights
 
 
 def read_zones(

@@ -39,7 +39,8 @@ def tally(
     name, cells, filters = source.name, source.cells, source.conditions(where)
     needed = [*columns, *(each.column for each in filters), *([count] if count else [])]
     with reading(name):
-        rows = _read(name, cells, list(dict.fromkeys(needed or cells.columns[:1])))
+        wanted = list(dict.fromkeys(needed or cells.columns[:1]))
+        rows = _read(name, cells, wanted, merge=not source.set_aside)
     check_rows(name, int(rows.count.sum()) // cells.copies)
     unmerged, rows = len(rows), select(replace(rows, noun=noun), filters, count, source, by)
     # A column with a value for every row leaves nothing to merge.
@@ -57,15 +58,14 @@ def check_rows(name: str, rows: int) -> None:
 def select(
     rows: Rows, filters: Sequence[Filter], count: str | None, source: Source, by: Sequence[str] = ()
 ) -> Rows:
-    """The rows that pass the filters, each with the number of isolates that it stands for."""
+    """The rows that pass the filters, each with the number of isolates that it stands for.
+
+    Where the source sets rows aside, `rows` must be all of its rows, unmerged.
+    """
     name, repeats = rows.name, rows.count
-    kept = np.ones(len(rows), dtype=bool)
-    dropped: dict[str, Flags] = {}
-    for each in filters:
-        passed = _matches(rows, each, kept)
-        reason = f"by {named(each.option)}"
-        dropped[reason] = dropped.get(reason, False) | (kept & ~passed)
-        kept &= passed
+    kept, dropped = passing(rows, filters)
+    for reason, aside in source.set_aside.items():
+        dropped[reason], kept = kept & aside, kept & ~aside
     isolates, uncounted, miscounted = repeats, 0, {}
     if count:
         frequencies, missing, wrong = _frequencies(rows, count)
@@ -91,11 +91,23 @@ def select(
     return replace(rows, count=isolates, intake=intake)
 
 
-def _read(name: str, cells: Cells, columns: list[str]) -> Rows:
+def passing(rows: Rows, filters: Sequence[Filter]) -> tuple[Flags, dict[str, Flags]]:
+    """The rows that pass every filter, and the others by reason."""
+    kept = np.ones(len(rows), dtype=bool)
+    dropped: dict[str, Flags] = {}
+    for each in filters:
+        passed = _matches(rows, each, kept)
+        reason = f"by {named(each.option)}"
+        dropped[reason] = dropped.get(reason, False) | (kept & ~passed)
+        kept &= passed
+    return kept, dropped
+
+
+def _read(name: str, cells: Cells, columns: list[str], merge: bool) -> Rows:
     """The rows in the order of the file, with `count` the number of times that each occurs."""
-    series = cells.read(columns)
+    series = cells.read(columns) if merge else cells.collect(columns)
     if isinstance(series, dict) and (
-        len(series[columns[0]]) <= FEW_ROWS or any(map(is_continuous, series.values()))
+        not merge or len(series[columns[0]]) <= FEW_ROWS or any(map(is_continuous, series.values()))
     ):
         positions = np.arange(len(series[columns[0]]))
         repeats = np.ones_like(positions)

@@ -46,6 +46,17 @@ class Times:
     order: Floats
     faults: list[Fault]
 
+    @property
+    def faulty(self) -> Flags:
+        return np.any([np.zeros(len(self.start), bool), *(f.rows for f in self.faults)], axis=0)
+
+    @property
+    def day(self) -> Floats:
+        """Days since 1970, NaN where the day is not known."""
+        months, day = np.divmod(np.nan_to_num(self.order).astype(np.int64), 32)
+        first = (months - 1 - 12 * 1970).astype("datetime64[M]").astype("datetime64[D]")
+        return np.where((day > 0) & ~self.faulty, first.astype(np.int64) + day - 1, np.nan)
+
 
 def read_time(
     rows: Rows, column: str, period: Period = "year", day_first: bool | None = None

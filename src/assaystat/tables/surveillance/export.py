@@ -15,21 +15,22 @@ from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.content import Content
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.mic_columns import drug_filter
-from assaystat.tables.columns.roles import PATIENT, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.groupings import grouping_columns
 from assaystat.tables.rows.pooling import dividers
 from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.tally import select
+from assaystat.tables.rows.tally import passing, select
 from assaystat.tables.rows.time import Times
 from assaystat.tables.surveillance import isolates
 from assaystat.tables.surveillance.layouts import GivenColumns, describe
-from assaystat.tables.surveillance.problems import Problem, Problems
+from assaystat.tables.surveillance.problems import DUPLICATE, Problem, Problems
 from assaystat.tables.surveillance.results import DrugResults, Splitter
+from assaystat.tables.surveillance.selection import IsolateChoice, exact_repeats, later_isolates
 from assaystat.tables.surveillance.store import occurrences
 
 _UNTIMED = "with an unreadable time"
 _PLAIN_HEADERS = GivenColumns()
+_EVERY_ISOLATE = IsolateChoice()
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ def read_export(
     species: str | None = None,
     drugs: Sequence[str] = (),
     keep: Mapping[str, Sequence[str]] = frozendict(),
-    first_isolate: bool = False,
-    patient: str | None = None,
+    choice: IsolateChoice = _EVERY_ISOLATE,
     period: Period = "year",
     day_first: bool | None = None,
     log2: bool = False,
@@ -71,16 +71,14 @@ def read_export(
     In the results, the column of time holds each row's period, unless it is among those kept.
     With `calls`, the layouts have the export's own calls, and a call alone counts as a result.
     """
-    spoken_for = [time, species, patient, count, *chain(*keep.values())]
+    spoken_for = [time, species, choice.patient, choice.weight, count, *chain(*keep.values())]
     found = describe(source, columns, drugs, count, [*filter(None, spoken_for)], calls)
-    source, layouts, first = found.store.source, found.layouts, found.layouts[0]
+    layouts = [choice.weighted(layout) for layout in found.layouts]
+    source, first = found.store.source, layouts[0]
     kept = {name: source.column(name, option) for option, names in keep.items() for name in names}
     column, notes = isolates.find_time(source, time, period)
     naming = isolates.find_species(source, species)
-    if patient or first_isolate:
-        patient = find_column(source, PATIENT, patient)
-    else:
-        patient = PATIENT.first(source.columns)
+    patient = choice.patients(source)
     isolate, ordinal = isolates.find_isolate(first, patient)
 
     filters = source.conditions(where)
@@ -97,11 +95,25 @@ def read_export(
             options = f"{named('drug_column')}, {named('species')} or {named('adjust')}"
             raise InputError(f"{doubt[1]} Name it with {options}.", "drug_column")
     rows = found.store.rows([*needed, *unused, *(each.column for each in filters)])
-    rows = select(rows, filters, first.count, source)
+    problems, times = Problems(), None
+    aside = {} if choice.keep_repeats else exact_repeats(first, patient)
+    chosen = passing(rows, filters)[0]
+    for repeats in aside.values():
+        detail = "The row repeats an earlier one in every cell, and is left out."
+        problems.add(DUPLICATE, rows, chosen & repeats, isolate or "", "", detail)
+        chosen = chosen & ~repeats
+    if patient:
+        later = later_isolates(
+            found.store, first, patient, choice.episode, where, naming, time, period, day_first
+        )
+        if choice.firsts_only:
+            aside |= later
+        else:
+            notes += _repeated_patients(patient, later, chosen)
+    rows = select(rows, filters, first.count, replace(source, set_aside=aside))
     if not log2:
         _refuse_logarithms(rows, layouts)
 
-    problems, times = Problems(), None
     left_out: dict[str, Flags] = {}
     if column:
         times, left_out[_UNTIMED] = isolates.read_times(rows, column, period, day_first, problems)
@@ -113,23 +125,7 @@ def read_export(
     if times and column and column not in kept.values():
         rows = isolates.with_periods(rows, column, times.start, period)
     labels = isolates.read_species(rows, naming, first.serovars)
-    usable = rows.account(left_out)[0]
-    if patient:
-        later = _later_isolates(
-            rows, usable, patient, [labels.codes, periods], times, isolate, first
-        )
-        stratum = f"species and {period}" if column else "species"
-        if first_isolate:
-            left_out[f"after a patient's first isolate of that {stratum}"] = later
-        elif later.any():
-            text = (
-                f'Patients in column "{patient}" repeat: {counted(int(later.sum()), "row")} came '
-                f"after a first isolate of the same {stratum}. "
-                f"Give {named('first_isolate', True)} to leave them out."
-            )
-            notes.append(Note("warning", text))
-    untimed = {why: chosen for why, chosen in left_out.items() if why == _UNTIMED}
-    usable, account = rows.usable(left_out, untimed)
+    usable, account = rows.usable({}, left_out)
     if not usable.all():
         rows, periods = rows.take(usable), periods[usable]
         labels = replace(labels, codes=labels.codes[usable])
@@ -156,7 +152,8 @@ def read_export(
         **{"zone" if each.zones else "MIC": each.value for each in layouts if each.drugs},
         "sign": first.sign if first.drugs else None,
         "count": first.count,
-        "patient": patient if first_isolate else None,
+        "patient": patient if choice.firsts_only else None,
+        "weight": first.weight,
     }
     notes = [account, *found.notes, *notes, *splitter.notes, *problems.notes]
     return Export(
@@ -179,24 +176,16 @@ def _periods(rows: Rows, column: str | None, times: Times | None) -> Integers:
     return rows.group_codes([column] if column else [])[1]
 
 
-def _later_isolates(
-    rows: Rows,
-    usable: Flags,
-    patient: str,
-    strata: list[Integers],
-    times: Times | None,
-    isolate: str | None,
-    layout: ResultLayout,
-) -> Flags:
-    nothing = np.zeros(len(rows), np.intp)
-    tests = [each for each in (layout.drugs, layout.unit, layout.potency) if each and layout.drugs]
-    return ~isolates.first_isolates(
-        isolates.identities(rows, patient) * usable,
-        strata,
-        np.nan_to_num(times.order) if times else nothing.astype(float),
-        isolates.identities(rows, isolate) if isolate else nothing,
-        rows.group_codes(tests)[1],
-    )
+def _repeated_patients(patient: str, later: Mapping[str, Flags], among: Flags) -> list[Note]:
+    return [
+        Note(
+            "warning",
+            f'Patients in column "{patient}" repeat: {counted(number, "row")} came {reason}. '
+            f"Give {named('first_isolate', True)} to leave them out.",
+        )
+        for reason, rows in later.items()
+        if (number := int((rows & among).sum()))
+    ]
 
 
 def _refuse_logarithms(rows: Rows, layouts: list[ResultLayout]) -> None:

@@ -170,24 +170,6 @@ def _identities(column: Column) -> Integers:
     return np.where(texts.is_in(list(NO_VALUE)).to_numpy(), 0, encode(texts)[1] + 1)
 
 
-def first_isolates(
-    patient: Integers, strata: list[Integers], order: Floats, isolate: Integers, test: Integers
-) -> Flags:
-    """The rows of each patient's earliest isolate in each stratum; ties go by the file's order.
-
-    An isolate has a row for each `test` in a long table. Where it has no id, its day stands in.
-    """
-    by_time = np.argsort(order, kind="stable")
-    members, group = distinct_rows(*(each[by_time] for each in (patient, *strata)))
-    earliest = by_time[members][group]
-    same = (isolate[by_time] == isolate[earliest]) & (
-        (isolate[earliest] > 0) | (order[by_time] == order[earliest])
-    )
-    kept = patient == 0
-    kept[by_time[same][distinct_rows(group[same], test[by_time][same])[0]]] = True
-    return kept
-
-
 def list_duplicates(
     rows: Rows, column: str, species: Integers, drug: str, problems: Problems
 ) -> None:
