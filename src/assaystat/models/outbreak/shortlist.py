@@ -70,7 +70,7 @@ class Shortlist:
                 np.array([form.sd.get(name, np.nan) for name in model.described]),
                 agent,
             )
-            for form, agent in zip(forms, agent_of, strict=True)
+            for form, agent in zip(forms, agent_of.tolist(), strict=True)
         ]
         by_form = softmax(np.transpose(density) + log_weight, axis=1)
         return np.asarray(by_form @ np.eye(len(agents))[agent_of])

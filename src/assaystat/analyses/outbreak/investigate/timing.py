@@ -162,8 +162,9 @@ def time_cases(record: RecordedTimes, cases: Flags, count: Floats) -> Timing:
         meal, onset = _in_order(meal, onset)
     elif day_assumed and _any(onset_day):
         # One meal for all, on the last day that lets nearly every onset follow it.
-        days = np.round(CaseTimes(np.ceil(elapsed / 24) - 1, count).quantile(1 - _NEARLY_ALL))
-        meal, onset = _in_order(CaseIntervals(*[meal.low + 24 * days] * 2, count), onset)
+        later = np.round(CaseTimes(np.ceil(elapsed / 24) - 1, count).quantile(1 - _NEARLY_ALL))
+        served_at = meal.low + 24 * later
+        meal, onset = _in_order(CaseIntervals(served_at, served_at, count), onset)
         day = calendar.label(meal.middle.quantile(0.5), clock=False)
         text = (
             f"The meal has no date, and is taken to be on {day}, just before the first onsets. "
