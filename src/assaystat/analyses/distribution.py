@@ -67,6 +67,20 @@ def distribution_tables(leading: Sequence[str], rows: Sequence[DistributionRow])
                 f"{caption} {_BARS}",
                 style=partial(lambda grid: grid().style(), grid),
             )
+    if rows:
+        title = "The distributions' results, as reported"
+        yield Table("distribution_counts", title, partial(_reported, leading, ordered))
+
+
+def _reported(leading: Sequence[str], rows: Sequence[DistributionRow]) -> pl.DataFrame:
+    """Here `<=4` and `4` stay apart, which share a cell of the distribution."""
+    keys, results, counts = [], [], []
+    for row in rows:
+        own = row.results.distinct()
+        keys += [row.key] * len(own)
+        results += map(own.scale.interval, own.low, own.high, strict=True)
+        counts += map(round, own.count.tolist())
+    return led_by(leading, keys, as_frame({"result": results, "count": counts}))
 
 
 class _Grid:

@@ -32,13 +32,13 @@ def distribution_of(results: Counts) -> Distribution:
     bins, place = np.unique(at, return_inverse=True)
     shares = np.bincount(place, results.count) / results.total
     below, above = np.isinf(low), np.isinf(high)
-    # Each finite end of a result is a concentration that was tested.
-    ends = np.concatenate([low[~below], high[~above]])
-    lowest, highest = ends.min(), ends.max()
+    first, last = bins[[0, -1]].tolist()
+    # Of several panels the widest counts, and a result at a dilution shows that it was tested.
+    highest = last if last in high else last - 1
     return Distribution(
         dict(zip(bins.tolist(), shares.tolist(), strict=True)),
         set(at[low < at - 1].tolist()),
         set(at[above].tolist()),
-        lowest if lowest in high[below] else -np.inf,
-        highest if highest in low[above] else np.inf,
+        first if first in at[below] else -np.inf,
+        highest if last in at[above] else np.inf,
     )

@@ -93,6 +93,7 @@ def _fit_to_page(sheet: Any, table: Table, formatted: Callable[..., Any]) -> Non
     # In a box, so that a program which reads the sheet finds only the table.
     box = {"width": 900, "height": 90, "line": {"none": True}, "font": {"size": 9}}
     sheet.insert_textbox(table.frame.height + 2, 0, table.caption, box)
+    sheet.set_row(0, 45)  # three lines, for the headings that wrap
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
