@@ -38,7 +38,9 @@ def run() -> Iterator[tuple[str, ...]]:
             table = _hospitals(random, size, hospitals, spread)
             rows = assaystat.regress(table, on=["stay", "large"], **options)["estimates"][1:]
             truth = pl.Series([0.3, 1.0])
-            covered.append(((rows["lower"] < truth) & (truth < rows["upper"])).fill_null(False))
+            # A limit past the panel is open, but a row with no estimate is a miss.
+            lower, upper = rows["lower"].fill_null(-np.inf), rows["upper"].fill_null(np.inf)
+            covered.append((lower < truth) & (truth < upper) & rows["estimate"].is_not_null())
         patient, hospital = np.mean(covered, axis=0)
         yield (
             data,
