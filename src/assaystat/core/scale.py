@@ -21,6 +21,8 @@ DISK = 6.0
 LARGEST_ZONE = 80
 # In log2 mg/L: 0.00006 to 16,384 mg/L.
 DILUTIONS = range(-14, 15)
+# Calls have two bins, and the resistant ones lie beyond this point.
+CALLED_AT = 0
 _LABELS = {-3: "0.125", -4: "0.06", -5: "0.03", -6: "0.016"}
 
 
@@ -28,13 +30,21 @@ _LABELS = {-3: "0.125", -4: "0.06", -5: "0.03", -6: "0.016"}
 class Scale:
     """`base` is that of the logarithm, if one is taken."""
 
-    kind: Literal["MIC", "zone", "value"]
+    kind: Literal["MIC", "zone", "value", "call"]
     base: float | None = None
     mirrored: bool = False
 
     @property
     def zones(self) -> bool:
         return self.kind == "zone"
+
+    @property
+    def calls(self) -> bool:
+        return self.kind == "call"
+
+    @property
+    def has_panels(self) -> bool:
+        return not (self.zones or self.calls)
 
     @property
     def unit(self) -> str:
@@ -59,6 +69,8 @@ class Scale:
         return f"{1 - bin_:.0f}" if self.zones else dilution_label(int(bin_))
 
     def interval(self, low: float, high: float) -> str:
+        if self.calls:
+            return "R" if low >= CALLED_AT else "S or I" if high <= CALLED_AT else "I or R"
         if not self.zones or (math.isinf(low) and math.isinf(high)):
             return interval_label(low, high)
         if math.isinf(high - low):
@@ -67,6 +79,8 @@ class Scale:
 
     def beyond(self, cutoff: float) -> str:
         """The results that a cut-off calls resistant."""
+        if self.calls:
+            return "called R"
         return f"{'under' if self.zones else 'above'} {self.label(cutoff)} {self.unit}"
 
     def working(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
@@ -87,7 +101,7 @@ class Scale:
 
     def cutoff(self, point: float) -> float:
         """The dilution or whole millimetre that holds the point."""
-        if math.isnan(point):
+        if math.isnan(point) or self.calls:
             return math.nan
         return 1.0 - math.ceil(point) if self.zones else dilution_value(math.ceil(point))
 
@@ -124,6 +138,7 @@ class Scale:
 MICS = Scale("MIC", 2)
 MILLIMETRES = Scale("zone")
 ZONES = Scale("zone", mirrored=True)
+CALL_SCALE = Scale("call")
 
 
 def dilution_label(dilution: int) -> str:

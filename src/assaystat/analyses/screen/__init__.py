@@ -15,7 +15,7 @@ lazy from assaystat.analyses.screen.charts import heat_maps
 lazy from assaystat.analyses.screen.fit import findings_of
 lazy from assaystat.analyses.screen.ranking import ranked
 lazy from assaystat.analyses.screen.tables import distribution_rows, tables_of
-lazy from assaystat.analyses.screen.wording import methods, notes, warnings
+lazy from assaystat.analyses.screen.wording import methods, notes, only_calls, warnings
 lazy from assaystat.core.result import Result
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.surveillance.export import read_export
@@ -114,6 +114,6 @@ def screen(
         (*said, *warnings(export.problems, given.unused), *details.notes),
         (*tables_of(entries, leading, export.problems), *distributions, *folded),
         (*heat_maps(entries), *details.charts),
-        methods(timed, scatter == "auto"),
+        methods(timed, scatter == "auto", only_calls(entries)),
     )
     return from_source(result, export.source, export.taken)

@@ -7,26 +7,30 @@ from functools import partial
 import numpy as np
 
 from assaystat.analyses.screen.ranking import Entry
+from assaystat.analyses.screen.wording import only_calls
 from assaystat.core.result import Axis, Chart, Mark, Panel, Segments, Tiles
 from assaystat.models.trend.finding import FELL, ROSE
 
 _ROWS_PER_MAP = 30
 _MOST_MAPS = 4
 _FEWEST_PAINTED = 10  # isolates; with fewer, one of them moves the share by over ten points
+_DRIFT = " A drift within the wild type does not show here."
 _ARROWS = frozendict({ROSE: "\N{UPWARDS ARROW} ", FELL: "\N{DOWNWARDS ARROW} "})
 
 
 def heat_maps(entries: Sequence[Entry]) -> Iterator[Chart]:
     timed = [entry for entry in entries if entry.finding.course]
     starts = range(0, min(len(timed), _ROWS_PER_MAP * _MOST_MAPS), _ROWS_PER_MAP)
+    beyond, hidden, drift = "beyond the cut-off", "the panel hides the cut-off", _DRIFT
+    if only_calls(entries):
+        beyond, hidden, drift = "called resistant", "the calls leave it open", ""
     for page, start in enumerate(starts, 1):
         yield Chart(
             "overview" + (f"_{page}" if start else ""),
-            "Percentage of isolates beyond the cut-off" + (", continued" if start else ""),
+            f"Percentage of isolates {beyond}" + (", continued" if start else ""),
             partial(_heat_map, timed[start : start + _ROWS_PER_MAP]),
             "The small number is that of the isolates. It stands alone where they are fewer than "
-            f"{_FEWEST_PAINTED}, or the panel hides the cut-off. The largest changes are at the "
-            "top. A drift within the wild type does not show here.",
+            f"{_FEWEST_PAINTED}, or {hidden}. The largest changes are at the top.{drift}",
         )
 
 

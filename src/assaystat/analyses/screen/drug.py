@@ -86,7 +86,10 @@ def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
     counts, scale, local = task.counts, task.counts.scale, EcoffStudy(task.counts)
     # As text, since either may lie off the panel. For zones, counted from the largest.
     mic50, mic90 = map(scale.interval, *percentile_intervals(counts, (0.5, 0.9)), strict=True)
-    row: dict[str, Any] = {"n": int(counts.total), "mic50": mic50, "mic90": mic90}
+    row: dict[str, Any] = {
+        "n": int(counts.total),
+    }
+    row |= {} if scale.calls else {"mic50": mic50, "mic90": mic90}
     try:
         cutoff = task.cutoff or divide(local, "cutoffs", _selection(task.small_part))
         row |= _shares(counts, cutoff)
@@ -102,7 +105,8 @@ def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
         f"{scale.beyond(cutoff.bin)} and {percent(row['share_undetermined'])} undetermined."
     )
     notes = (Note("answer", text), *division_notes(cutoff, scale, "cutoffs"), *task.notes)
-    return Finding(row, Result("", notes, (), (ecoff_histogram(local, cutoff.bin),)))
+    charts = () if scale.calls else (ecoff_histogram(local, cutoff.bin),)
+    return Finding(row, Result("", notes, (), charts))
 
 
 def analyse(drug: DividedDrug) -> Finding:
@@ -116,7 +120,7 @@ def analyse(drug: DividedDrug) -> Finding:
         return Finding.refused(drug.row, error)
     movement = movement_of(study)
     row = drug.row | {
-        "model": study.chosen.candidate.name,
+        "model": None if scale.calls else study.chosen.candidate.name,
         "p_value": study.p_value,
         "periods": len(study.timeline.labels),
         "change": movement.size / (MM_PER_DILUTION if scale.zones else 1),
@@ -149,7 +153,7 @@ def _shares(counts: Counts, cutoff: Division) -> dict[str, Any]:
         "ecoff": math.nan if cutoff.source == "panel" else value,
         "divided_at": value,
         "cutoff_bin": cutoff.bin,
-        "cutoff_source": cutoff.source,
+        "cutoff_source": "calls" if counts.scale.calls else cutoff.source,
     }
 
 
@@ -158,6 +162,6 @@ def _course(study: TrendStudy) -> ShareCourse:
     n = sample.per_period()
     known = sample.undetermined(cutoff) <= _MOST_HIDDEN * n
     share = np.where(known, sample.resistant(cutoff) / n, np.nan)
-    new_panels = [] if study.scale.zones else study.likelihood.new_panels
+    new_panels = study.likelihood.new_panels if study.scale.has_panels else []
     times = timeline.values[timeline.shown]
     return ShareCourse(times, timeline.labels, n, share, new_panels)

@@ -16,6 +16,7 @@ from assaystat.analyses.weighting import weighting
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period
+from assaystat.core.scale import CALLED_AT
 from assaystat.models.ecoff.division import Division
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.layout import ResultLayout
@@ -66,11 +67,13 @@ def tasks_of(
         counts = Counts(low, high, weights.count, layout.scale)
         return DrugTask(counts, cutoff, None, [*weights.notes, *found.notes, account])
 
-    with_mics = {each.drug for each in export.results if not each.layout.zones}
+    with_mics = {each.drug for each in export.results if each.layout.scale.has_panels}
     tasks: dict[Key, DrugTask | InputError] = {}
     for each, part in zip(export.results, small_parts(export), strict=True):
         scale, drug = each.layout.scale, each.layout.drug or each.drug
-        cutoff = given.find(drug, each.species, scale, each.drug in with_mics)
+        cutoff: Division | None = Division(CALLED_AT)
+        if not scale.calls:
+            cutoff = given.find(drug, each.species, scale, each.drug in with_mics)
         wider = dict(each.with_unused.groups(by))
         for group, rows in each.rows.groups(by):
             key = (each.drug, each.species, f"{scale.name} {each.potency}".strip(), *group)

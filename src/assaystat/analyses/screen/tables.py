@@ -9,11 +9,13 @@ from assaystat.analyses.distribution import DistributionRow
 from assaystat.analyses.groups import Key, led_by
 from assaystat.analyses.screen.drug import DrugTask
 from assaystat.analyses.screen.ranking import Entry
+from assaystat.analyses.screen.wording import only_calls
 from assaystat.core.errors import InputError
 from assaystat.core.result import CellStyle, Table, TableStyle, as_frame
 from assaystat.models.calls import Breakpoint
 from assaystat.tables.surveillance.problems import Problem
 
+_CHANGE = "The change is that of the mean MIC over the years, in dilutions, towards resistance. "
 _COLUMNS = (
     "n model p_value undetermined resistant ecoff periods adjusted_p_value finding change "
     "what_moved mic50 mic90 share_below share_above share_undetermined divided_at cutoff_source "
@@ -30,7 +32,8 @@ def tables_of(
             "summary",
             "Every drug and species",
             lambda: led_by(leading, [e.key for e in entries], as_frame(_summary(entries))),
-            "The change is that of the mean MIC over the years, in dilutions, towards resistance.",
+            ("" if only_calls(entries) else _CHANGE)
+            + "With only calls, the change is that of the resistant share.",
         ),
         Table(
             "ranking",
@@ -53,7 +56,7 @@ def distribution_rows(
 ) -> Iterator[DistributionRow]:
     for entry in sorted(entries, key=lambda entry: entry.key):
         task, row = tasks[entry.key], entry.finding.row
-        if isinstance(task, DrugTask):
+        if isinstance(task, DrugTask) and not task.counts.scale.calls:
             at = row.get("cutoff_bin")
             bar = None if at is None else Breakpoint(at, at)
             calls = bar.calls(task.counts) if bar else None

@@ -7,6 +7,7 @@ from assaystat.analyses.screen.drug import MM_PER_DILUTION
 from assaystat.analyses.screen.ranking import Entry, in_context
 from assaystat.core.options import named
 from assaystat.core.result import Note
+from assaystat.core.scale import CALL_SCALE
 from assaystat.core.wording import counted, listing
 from assaystat.models.trend.finding import FELL, MIXED, ROSE, STEADY, UNCLEAR, UNTESTED
 from assaystat.tables.surveillance.problems import Problem
@@ -15,12 +16,17 @@ _MOST_DESCRIBED = 10
 _MOST_NAMED = 30
 
 
+def only_calls(entries: Sequence[Entry]) -> bool:
+    return all(entry.key[2] == CALL_SCALE.name for entry in entries)
+
+
 def notes(entries: Sequence[Entry], rate: float, timed: bool) -> Iterator[Note]:
     sets = counted(len(entries), "set") + " of results"
     if not timed:
+        given = "Resistant shares" if only_calls(entries) else "Distributions and cut-offs"
         yield Note(
             "answer",
-            f"Distributions and cut-offs are given for {sets}. There is no trend, because "
+            f"{given} are given for {sets}. There is no trend, because "
             f"no column plainly holds the time: name one with {named('time')}.",
         )
         return
@@ -81,7 +87,7 @@ def warnings(problems: Sequence[Problem], unused: Sequence[str]) -> Iterator[Not
         yield Note("warning", f"{cutoffs} matched no results: {listing(unused)}.")
 
 
-def methods(timed: bool, scatters: bool) -> str:
+def methods(timed: bool, scatters: bool, calls: bool) -> str:
     text = "Each drug, species and kind of measurement was analysed apart."
     if not timed:
         return text
@@ -91,6 +97,11 @@ def methods(timed: bool, scatters: bool) -> str:
         if scatters
         else "Isolates were taken as independent, with no scatter between the periods."
     )
+    if calls:
+        return (
+            f"{text} The log odds of being called resistant were regressed on time, and the tests "
+            f"were adjusted by Benjamini and Hochberg's method. {scatter}"
+        )
     return (
         f"{text} The overall tests were adjusted by Benjamini and Hochberg's method. A change's "
         "size adds those of the parts that moved in its direction (the wild type, the resistant "

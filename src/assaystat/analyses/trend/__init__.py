@@ -22,16 +22,18 @@ lazy from assaystat.analyses.trend.read import TrendColumns as TrendColumns
 lazy from assaystat.analyses.trend.read import TrendReading as TrendReading
 lazy from assaystat.analyses.trend.read import read_group as read_group
 lazy from assaystat.core.result import Deferred, Result
+lazy from assaystat.core.scale import CALLED_AT
 lazy from assaystat.models.ecoff.division import Division, divide
 lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.models.trend.candidates import parse_all
 lazy from assaystat.models.trend.fit import TrendFit
 lazy from assaystat.models.trend.scatter_prior import USUAL_PRIORS
 lazy from assaystat.models.trend.study import TrendStudy
-lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
+lazy from assaystat.tables.surveillance.layouts import GivenColumns
+lazy from assaystat.tables.surveillance.one_drug import results_or_calls
 lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
@@ -93,11 +95,22 @@ def trend(
         cycle: The length of the "season" effect's cycle, in years or the time column's unit.
     """
     source = open_table(data, sheet, encoding, fill_down, as_written)
-    layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
+    layout = results_or_calls(source, GivenColumns(None, mic, zone, sign), drug, count)
     choice = IsolateChoice(first_isolate, patient, episode, keep_repeats, weight)
     layout = with_chosen_isolates(layout, choice, where, time, day_first, period)
     scale = layout.scale
     cutoff = None if ecoff is None else cutoff_bin(ecoff, scale, "ecoff")
+    if scale.calls:
+        read.refuse_for_calls(
+            layout,
+            ecoff=ecoff,
+            split=split,
+            score=score,
+            model=model,
+            lowest=lowest,
+            highest=highest,
+        )
+        cutoff = CALLED_AT
     splits = sorted({cutoff_bin(value, scale, "split") for value in split}.difference([cutoff]))
     scores = dict(read.parse_score(text, scale) for text in score)
     offered = parse_all(model, len(splits) + 2)

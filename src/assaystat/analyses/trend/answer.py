@@ -16,6 +16,10 @@ from assaystat.models.trend.parts import Part
 from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.tails import LEVEL
 
+_ONLY_CALLS = (
+    "These are the table's own calls, with I counted as not resistant. Calls alone cannot tell a "
+    "change in the isolates from a revised breakpoint."
+)
 _NEW_METHOD = " A new method or lab looks like this."
 
 
@@ -23,7 +27,7 @@ def answer(study: TrendStudy, levels: LevelComparison | None) -> list[str]:
     parts, several = study.parts, len(study.timeline.labels) > 1
     unusual = list(unusual_sentences(study))
     lines = [verdict(study), *(unusual[1:] if leads_with_unusual(study) else unusual)]
-    sides = [side for side in parts.sides.values() if side.n and several]
+    sides = [side for side in parts.sides.values() if side.n and several and not study.scale.calls]
     for part in sorted([*parts.shares, *sides], key=lambda part: not claimed(study, part)):
         text = _shift(study, part) if part in sides else _share(study, part)
         if levels and claimed(study, part):
@@ -35,6 +39,7 @@ def answer(study: TrendStudy, levels: LevelComparison | None) -> list[str]:
             )
         lines.append(text)
     lines += _resting_on(study, [*parts.shares, *sides])
+    lines += [_ONLY_CALLS] * study.scale.calls
     return [*lines, *outlook(study), *panel_changes(study)] if several else lines
 
 
@@ -53,7 +58,8 @@ def _share(study: TrendStudy, share: Part) -> str:
     if study.timeline.kind == "calendar":
         overall += f" {quotes.when(study, np.arange(sample.periods))}"
     if math.isnan(share.p_value):
-        hidden = " The panels cannot show whether it changed." if undetermined else ""
+        results = "calls" if study.scale.calls else "panels"
+        hidden = f" The {results} cannot show whether it changed." if undetermined else ""
         return quotes.sentence(f"{subject} was {overall}") + hidden
 
     evidence = _evidence(study, share, _odds(study, share))

@@ -16,7 +16,9 @@ _FEW_ISOLATES = 10
 def warnings(study: TrendStudy) -> Iterator[str]:
     sample, timeline, cutoff = study.sample, study.timeline, study.cutoff
     undetermined = sample.undetermined(cutoff)
-    if undetermined.any():
+    if undetermined.any() and study.scale.calls:
+        yield f"{counted(undetermined.sum(), 'call')} of 'not susceptible' may be either I or R."
+    elif undetermined.any():
         yield (
             "The cut-off lies inside the censored range of "
             f"{counted(undetermined.sum(), 'result')} "
@@ -24,7 +26,7 @@ def warnings(study: TrendStudy) -> Iterator[str]:
             "stay in the likelihood for every dilution that they cover, and are never counted as "
             "resistant."
         )
-    varied = not study.scale.zones and study.likelihood.new_panels
+    varied = study.scale.has_panels and study.likelihood.new_panels
     for side, part in study.parts.sides.items():
         if (
             varied
@@ -54,6 +56,8 @@ def details(study: TrendStudy) -> Iterator[str]:
             f"As {named('scatter', 'none')} asks, isolates are taken to be independent: a batch or "
             "an outbreak can then pass for a trend."
         )
+    if study.scale.calls:
+        return
     if study.scatters and study.p_value >= LEVEL and not chosen.terms:
         yield "No lasting change was found, so the chosen model is 'none'."
     elif len(study.candidates) > 1:

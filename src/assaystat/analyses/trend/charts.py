@@ -32,6 +32,8 @@ def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
             f"answer describes, with its 95% limits.{ahead}",
         )
     ]
+    if study.scale.calls:
+        return tuple(courses)
     if (peak := study.parts.second_peak) and peak.band is not None:
         caption = f"Its share of the isolates that are not resistant, with 95% limits.{ahead}"
         panels = partial(second_peak_panels, study, peak)

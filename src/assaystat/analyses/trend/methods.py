@@ -19,7 +19,18 @@ _INDEPENDENT = (
 )
 
 
-def methods(study: TrendStudy, adjust: Sequence[str], cluster: str | None) -> str:
+def _of_calls(study: TrendStudy) -> str:
+    text = "The log odds of being called resistant were regressed on time"
+    if not study.scatters:
+        return f"{text}, and any change was tested by a score test. "
+    return (
+        f"{text}, as a line or as one step, with a normal effect for each period. Its standard "
+        "deviation was integrated over a prior set on surveillance data, and up to two periods "
+        "could be outliers. The p-value is a posterior tail area. "
+    )
+
+
+def _of_results(study: TrendStudy) -> str:
     text = (
         "Results were analysed with the baseline-category logit of Aerts and colleagues (2022, "
         f"PLOS ONE 17: e0277866), with the cut-off of {study.scale.label(study.cutoff)} "
@@ -32,6 +43,11 @@ def methods(study: TrendStudy, adjust: Sequence[str], cluster: str | None) -> st
     if len(study.candidates) > 1:
         among = ", by default among those that agree with the parts" * study.scatters
         text += f"The model was chosen by {study.criterion.upper()}{among}. "
+    return text
+
+
+def methods(study: TrendStudy, adjust: Sequence[str], cluster: str | None) -> str:
+    text = _of_calls(study) if study.scale.calls else _of_results(study)
     if adjust:
         text += f"Each category's intercept was allowed to vary with {listed(adjust)}. "
     if cluster:

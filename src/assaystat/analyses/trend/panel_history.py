@@ -28,7 +28,7 @@ def limit_words(limits: Limits, beyond: str, scale: Scale) -> list[str]:
 
 
 def panel_changes(study: TrendStudy) -> list[str]:
-    if study.scale.zones:
+    if not study.scale.has_panels:
         return []
     if study.timeline.kind != "calendar":
         differ = any(len(end.eras) > 1 or end.mixed.any() for end in study.likelihood.limits)

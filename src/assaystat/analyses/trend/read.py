@@ -64,6 +64,16 @@ def guessed_columns(source: Source, options: Mapping[str, Any]) -> Taken:
     yield from ((role.lower(), column) for role, column in taken.items() if role != "drug")
 
 
+def refuse_for_calls(layout: ResultLayout, **options: object) -> None:
+    for option, value in options.items():
+        if value:
+            raise InputError(
+                f'Column "{layout.value}" holds only calls, such as S and R, and {named(option)} '
+                "needs MICs or zones. Leave it out.",
+                option,
+            )
+
+
 def find_columns(
     mics: ResultLayout,
     time: str | None,
@@ -86,7 +96,7 @@ def find_columns(
     used = [time, *adjust, *filter(None, (cluster, mics.count, lowest, highest))]
     lowest, highest = (
         None
-        if mics.zones
+        if not mics.scale.has_panels
         else roles.find_column(source, role, given, required=False)
         or panel_limit(source, mics.value, role, used)
         for role, given in ((roles.LOWEST, lowest), (roles.HIGHEST, highest))

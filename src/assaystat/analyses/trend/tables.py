@@ -17,11 +17,13 @@ from assaystat.models.trend.finding import MIXED, finding_of
 from assaystat.models.trend.naive import naive_models
 from assaystat.models.trend.study import FittedCandidate, TrendStudy
 
+_OF_CALLS = ("summary", "parts", "events", "next_period", "share", "share_tests")
+
 
 def tables_of(
     study: TrendStudy, adjustments: Mapping[str, float], mix: MixStory | None = None
 ) -> tuple[Table, ...]:
-    return (
+    tables = (
         Table(
             "summary",
             "Summary",
@@ -75,8 +77,12 @@ def tables_of(
             "share_tests",
             "Tests of the resistant share alone",
             partial(_share_tests, study),
-            "For comparison. These ignore the scatter between periods, and cannot see a drift on "
-            "either side of the cut-off.",
+            "For comparison. These ignore the scatter between periods"
+            + (
+                "."
+                if study.scale.calls
+                else ", and cannot see a drift on either side of the cut-off."
+            ),
         ),
         Table(
             "odds_ratios",
@@ -106,13 +112,14 @@ def tables_of(
             "A small p-value means that the periods differ in ways that the chosen model misses.",
         ),
     )
+    return tuple(each for each in tables if each.name in _OF_CALLS or not study.scale.calls)
 
 
 def _summary(study: TrendStudy, mix: MixStory | None) -> dict[str, Any]:
     sample, cutoff = study.sample, study.cutoff
     return {
         "n": [int(study.n)],
-        "model": [study.chosen.candidate.name],
+        "model": [None if study.scale.calls else study.chosen.candidate.name],
         "p_value": [study.p_value],
         "finding": [MIXED if mix and mix.leads else finding_of(study)],
         "undetermined": [int(sample.undetermined(cutoff).sum())],
@@ -129,6 +136,7 @@ def _parts(study: TrendStudy) -> dict[str, Any]:
     rows = [
         (part.name, part.n, part.estimate, part.lower, part.upper, part.p_value, unit + step)
         for part, unit in zip(study.parts.changes, units, strict=True)
+        if part is study.parts.share or not study.scale.calls
     ]
     return from_rows("part n change lower upper p_value unit", rows)
 

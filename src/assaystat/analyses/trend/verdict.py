@@ -23,10 +23,10 @@ def verdict(study: TrendStudy) -> str:
         only = timeline.labels[0]
         return f"No trend can be estimated: {timeline.column} is {only} for all {isolates}."
     if len(study.categories) == 1:
-        return (
-            f"No change can be seen: each of the {isolates} may be {study.labels[0]} "
-            f"{study.scale.unit}."
-        )
+        result = f"may be {study.labels[0]} {study.scale.unit}"
+        if study.scale.calls:
+            result = f"was called {study.labels[0]}"
+        return f"No change can be seen: each of the {isolates} {result}."
     if math.isnan(study.p_value):
         asked = any(candidate.terms for candidate in study.candidates)
         cause = "the data hold nothing that the models' slopes could be estimated from"

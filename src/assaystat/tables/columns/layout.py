@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
-from assaystat.core.scale import MICS, ZONES, Scale
+from assaystat.core.scale import CALL_SCALE, MICS, ZONES, Scale
 from assaystat.core.wording import listing
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.content import measure
@@ -62,7 +62,7 @@ class ResultLayout:
 
     @property
     def scale(self) -> Scale:
-        return ZONES if self.zones else MICS
+        return CALL_SCALE if self.calls_only else ZONES if self.zones else MICS
 
     @property
     def columns(self) -> list[str]:
@@ -73,8 +73,12 @@ class ResultLayout:
 
     @property
     def taken(self) -> dict[str, str]:
-        value = "zone" if self.zones else "MIC"
-        roles = {value: self.value, "sign": self.sign, "count": self.count, "drug": self.drugs}
+        roles = {
+            self.scale.name: self.value,
+            "sign": self.sign,
+            "count": self.count,
+            "drug": self.drugs,
+        }
         roles |= {"weight": self.weight, "patient": self.patient}
         return {role: column for role, column in roles.items() if column}
 

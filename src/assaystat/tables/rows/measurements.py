@@ -12,6 +12,7 @@ from assaystat.core.result import Note
 from assaystat.core.scale import DISK, MILLIMETRES
 from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.layout import ResultLayout
+from assaystat.tables.rows.calls import read_resistance
 from assaystat.tables.rows.mics import read_mics, refuse_pooling
 from assaystat.tables.rows.readings import Measurements, read_cells
 from assaystat.tables.rows.rows import Rows
@@ -21,6 +22,10 @@ from assaystat.tables.values.zone import parse_zone
 def read_measurements(
     rows: Rows, layout: ResultLayout, log2: bool, pool_species: bool, within: Integers | None = None
 ) -> Measurements:
+    if layout.calls_only:
+        calls = read_resistance(rows, layout.value)
+        refuse_pooling(rows, layout, ~np.isnan(calls.low), pool_species)
+        return calls
     if not layout.zones:
         return read_mics(rows, layout, log2=log2, within=within, pooled_species=pool_species)
     zones = read_zones(

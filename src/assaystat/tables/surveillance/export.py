@@ -149,7 +149,7 @@ def read_export(
         "genus": naming[0] if len(naming) > 1 else None,
         "species": naming[-1] if naming else None,
         "drug": first.drugs,
-        **{"zone" if each.zones else "MIC": each.value for each in layouts if each.drugs},
+        **{each.scale.name: each.value for each in layouts if each.drugs},
         "sign": first.sign if first.drugs else None,
         "count": first.count,
         "patient": patient if choice.firsts_only else None,

@@ -61,12 +61,14 @@ def describe(
     taken: Sequence[str],
     calls: bool = False,
 ) -> Description:
-    """`taken` are the columns that the user has given another role. `calls` asks for those too."""
+    """`taken` are the columns that the user has given another role.
+
+    A drug with nothing but calls always has a layout. `calls` asks for those beside results too.
+    """
     found = _measured(source, given, drugs, count, taken)
-    if calls:
-        long = source.column(given.drug, "drug_column") if given.drug else drugs_column(source)
-        layouts, notes = with_calls(found.store, found.layouts, long, drugs, count, taken)
-        found = Description(found.store, layouts, [*found.notes, *notes])
+    long = source.column(given.drug, "drug_column") if given.drug else drugs_column(source)
+    layouts, notes = with_calls(found.store, found.layouts, long, drugs, count, taken, calls)
+    found = Description(found.store, layouts, [*found.notes, *notes])
     if found.layouts:
         return found
     if given.drug:

@@ -25,6 +25,7 @@ def with_calls(
     drugs: Sequence[str],
     count: str | None,
     taken: Sequence[str],
+    beside_results: bool,
 ) -> tuple[list[ResultLayout], list[Note]]:
     """`drug_column` is that of a long table, and `drugs` are the only ones wanted, if any."""
     source, values = store.source, [each.value for each in layouts]
@@ -32,6 +33,7 @@ def with_calls(
         column: header
         for column, header in possible_calls(source).items()
         if column not in values and words(column) not in map(words, taken)
+        if beside_results or not any(_is_about(header, each) for each in layouts)
     }
     rows = store.rows([*about, *values])
     cells = {column: occurrences(rows, column) for column in (*about, *values)}
@@ -42,7 +44,8 @@ def with_calls(
         own.sort(key=lambda column: about[column] != layout.value)
         if not own and any(parse_call(cell) != NO_CALL for cell in cells[layout.value]):
             only = not Content(cells[layout.value]).numbers
-            return replace(layout, calls=layout.value, calls_only=only)
+            if only or beside_results:
+                return replace(layout, calls=layout.value, calls_only=only)
         return replace(layout, calls=own[0]) if own else layout
 
     found, passed = [*map(paired, layouts)], []
