@@ -17,7 +17,7 @@ from assaystat.core.scale import DISK, MICS, ZONES, Scale
 from assaystat.models.calls import RESISTANT, UNDETERMINED, Breakpoint
 from assaystat.models.distribution import Distribution, distribution_of
 from assaystat.models.percentiles import percentile_intervals
-from assaystat.models.shares import wilson_limits
+from assaystat.models.shares import FEWEST_ISOLATES, wilson_limits
 
 METHODS = (
     "In the distribution tables, a censored result was counted at the end of its panel, and not "
@@ -37,7 +37,8 @@ _ZONE_CAPTION = (
 )
 _BARS = (
     "A double bar is the breakpoint for resistance, and a single bar that for susceptibility or "
-    "a cut-off. The 95% interval allows for undetermined results being on either side."
+    "a cut-off. The 95% interval allows for undetermined results being on either side. "
+    f"* marks a share of under {FEWEST_ISOLATES} isolates."
 )
 
 
@@ -48,7 +49,7 @@ class DistributionRow:
     calls: Integers | None  # for each result, its place in CALLS
     bars: Breakpoint | None
     source: str  # of the calls
-    clinical: bool = False  # whether they say resistant, and not only beyond a cut-off
+    called: str = "beyond cut-off"  # what the results past the last bar are
 
 
 def distribution_tables(leading: Sequence[str], rows: Sequence[DistributionRow]) -> Iterator[Table]:
@@ -133,8 +134,7 @@ class _Grid:
             ]
             for at in self.bins
         }
-        kinds = {row.clinical for row in self.rows if row.calls is not None}
-        words = " or ".join("resistant" if each else "beyond cut-off" for each in sorted(kinds))
+        words = " or ".join(sorted({row.called for row in self.rows if row.calls is not None}))
         headings = {
             "percent_resistant": f"% {words or 'resistant'}",
             "lower": "95% lower",
@@ -142,6 +142,10 @@ class _Grid:
             "percent_undetermined": "% undetermined",
         }
         percentages = {name: [_PERCENTAGE] * len(self.rows) for name in headings}
+        percentages["percent_resistant"] = [
+            CellStyle(decimals=1, after="*" * (row.results.total < FEWEST_ISOLATES))
+            for row in self.rows
+        ]
         return TableStyle(cells | percentages, headings, dense=True)
 
     def _cell(self, row: DistributionRow, distribution: Distribution, at: int) -> CellStyle:
@@ -162,5 +166,5 @@ def _bars(row: DistributionRow) -> dict[float, Bar]:
     """By the bin that each follows on the working scale."""
     if row.bars is None:
         return {}
-    resistant: Bar = "double" if row.clinical else "single"
+    resistant: Bar = "double" if row.called == "resistant" else "single"
     return {row.bars.susceptible: "single", row.bars.resistant: resistant}

@@ -8,6 +8,9 @@ import numpy as np
 from assaystat.core.arrays import Floats
 from assaystat.numerics.tails import critical_value
 
+# A share of fewer is marked: at 30 isolates, its interval is still up to 17 points each way.
+FEWEST_ISOLATES = 30
+
 
 def wilson_limits(count: Floats, n: Floats) -> tuple[Floats, Floats]:
     z = critical_value()

@@ -2,26 +2,30 @@
 
 import numpy as np
 
-from assaystat.analyses.antibiogram.read import DrugPanel
+from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
 from assaystat.analyses.distribution import METHODS, DistributionRow, distribution_tables
+from assaystat.analyses.groups import Key
+from assaystat.core.arrays import Flags
 from assaystat.core.result import Result
+from assaystat.models.implied_breakpoint import implied_breakpoint
 
 
 def distribution_section(panel: DrugPanel) -> Result:
-    rows = []
-    for each in panel.drugs:
-        for key, used in each.groups(panel.by):
-            if not (measured := used & ~np.isnan(each.counts.low)).any():
-                continue
-            rows.append(
-                DistributionRow(
-                    key,
-                    each.counts[measured],
-                    None if each.source == "none" else each.calls[measured],
-                    each.breakpoint,
-                    each.source,
-                    clinical=each.source in ("breakpoints", "export"),
-                )
-            )
+    rows = [
+        _row(each, key, measured)
+        for each in panel.drugs
+        for key, used in each.groups(panel.by)
+        if (measured := used & ~np.isnan(each.counts.low)).any()
+    ]
     tables = tuple(distribution_tables(panel.leading, rows))
     return Result("", (), tables, methods=METHODS if tables else "")
+
+
+def _row(drug: CalledResults, key: Key, measured: Flags) -> DistributionRow:
+    results, calls = drug.counts[measured], drug.calls[measured]
+    if drug.source == "none":
+        return DistributionRow(key, results, None, None, drug.source)
+    # By group, since a laboratory's breakpoints change over the years.
+    bars = implied_breakpoint(results, calls) if drug.source == "export" else drug.breakpoint
+    called = "resistant" if drug.source in ("breakpoints", "export") else "non-wild type"
+    return DistributionRow(key, results, calls, bars, drug.source, called)
