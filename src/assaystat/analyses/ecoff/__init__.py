@@ -16,6 +16,7 @@ lazy from assaystat.analyses.ecoff.charts import histogram as histogram
 lazy from assaystat.analyses.ecoff.tables import tables_of
 lazy from assaystat.analyses.ecoff.wording import methods, notes
 lazy from assaystat.analyses.groups import each_group
+lazy from assaystat.analyses.weighting import weighting
 lazy from assaystat.core.result import Deferred, Result
 lazy from assaystat.models.ecoff.estimator import EcoffSettings
 lazy from assaystat.models.ecoff.study import EcoffStudy
@@ -53,6 +54,7 @@ def ecoff(
     patient: shared.Patient = None,
     episode: shared.Episode = None,
     keep_repeats: shared.KeepRepeats = False,
+    weight: shared.Weight = None,
     time: shared.IsolateTime = None,
     day_first: shared.DayFirst = None,
     count: shared.Count = None,
@@ -87,7 +89,7 @@ def ecoff(
 
     source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
-    choice = IsolateChoice(first_isolate, patient, episode, keep_repeats)
+    choice = IsolateChoice(first_isolate, patient, episode, keep_repeats, weight)
     layout = with_chosen_isolates(layout, choice, where, time, day_first)
     given = [each for each in point_mass if fold(each) != "none"]
     masses = (
@@ -114,7 +116,9 @@ def ecoff(
         unnamed = {f'with no "{lab}"': codes < 0}
         used, account = group.usable(results.left_out, unnamed)
         own = replace(settings, guessed_ends=results.guessed)
-        study = EcoffStudy(results[used].working(), own, masses, names, codes[used])
+        weights = weighting(group.take(used), layout.weight, codes[used])
+        counts = replace(results[used].working(), count=weights.count)
+        study = EcoffStudy(counts, own, masses, names, codes[used])
         if study.left_out:
             unfit = used.copy()
             unfit[used] = ~study.included
@@ -122,7 +126,7 @@ def ecoff(
             account = group.account(left_out, unnamed)[1]
         return Result(
             f"ECOFF: {drug}" if drug else "ECOFF",
-            (*notes(study), *results.notes, account),
+            (*notes(study), *weights.notes, *results.notes, account),
             tables_of(study),
             charts_of(study),
             methods(study),

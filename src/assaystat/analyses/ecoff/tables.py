@@ -120,7 +120,7 @@ def _iterative(study: EcoffStudy) -> dict[str, Any]:
 
 def _point_masses(study: EcoffStudy) -> dict[str, Any]:
     masses = study.point_masses.items()
-    rows = [(study.scale.cutoff(at), int(count), count / study.n) for at, count in masses]
+    rows = [(study.scale.cutoff(at), round(count), count / study.n) for at, count in masses]
     return from_rows("value n share", rows)
 
 
@@ -131,5 +131,5 @@ def _labs(study: EcoffStudy) -> dict[str, Any]:
         point = float("nan") if name in study.left_out else cutoff.point
         reason = fault_words(review.fault, scale) if review.fault else cutoff.reason
         values = scale.cutoff(review.mode), scale.cutoff(point), scale.value(point)
-        rows.append((name, int(lab.n), *values, reason))
+        rows.append((name, round(lab.n), *values, reason))
     return from_rows("lab n mode ecoff estimate reason", rows)

@@ -38,6 +38,7 @@ lazy from assaystat.analyses.regress.read import (
 )
 lazy from assaystat.analyses.regress.tables import tables_of
 lazy from assaystat.analyses.regress.wording import methods, notes
+lazy from assaystat.analyses.weighting import weighting
 lazy from assaystat.core.result import Deferred, Result
 lazy from assaystat.core.scale import Scale
 lazy from assaystat.models.regression.fit import RegressionSample
@@ -94,6 +95,7 @@ def regress(
     patient: shared.Patient = None,
     episode: shared.Episode = None,
     keep_repeats: shared.KeepRepeats = False,
+    weight: shared.Weight = None,
     time: shared.IsolateTime = None,
     day_first: shared.DayFirst = None,
     count: shared.Count = None,
@@ -137,6 +139,9 @@ def regress(
     if value and (mic or zone):
         one_of = f"{named('mic')}, {named('zone')} and {named('value')}"
         raise InputError(f"Give only one of {one_of}.", "value")
+    if weight and random:
+        advice = f"Give that column as {named('cluster')}."
+        raise InputError(f"{named('random')} cannot take sampling weights. {advice}", "random")
     source = open_table(data, sheet, encoding, fill_down, as_written)
     if genotypes is not None:
         source, on = with_genotypes(source, genotypes, isolate), [*on, JOINED]
@@ -156,7 +161,7 @@ def regress(
     clusters = [given] if given else []
     # Measured values, and ids that are part of the model, repeat by design.
     by_design = bool(value) or any(ISOLATE.rank(c) is not None for c in (*columns, *clusters))
-    choice = IsolateChoice(first_isolate, patient, episode, keep_repeats or by_design)
+    choice = IsolateChoice(first_isolate, patient, episode, keep_repeats or by_design, weight)
     layout = with_chosen_isolates(layout, choice, where, time, day_first)
     if layout.value in columns:
         raise InputError(f'"{layout.value}" is the response, so it cannot be a factor.', "on")
@@ -197,6 +202,8 @@ def regress(
         unsequenced = {f'not sequenced ("{c}")': m.unsequenced(group) for c, m in markers.items()}
         used, account = group.usable({**results.left_out, **unsequenced}, missing | lone.left_out)
         response, variables = censored_at_disk(results[used]), [v.take(used) for v in variables]
+        weights = weighting(group.take(used), layout.weight)
+        response = replace(response, count=weights.count)
         carried = [
             Genotypes(c, m.lists, group.codes[c][used], response.count) for c, m in markers.items()
         ]
@@ -208,6 +215,7 @@ def regress(
         sample = RegressionSample(
             design.matrix(values, len(response)), response, codes, bool(random), next(dates, None)
         )
+        sample = replace(sample, weight=weights.each)
         study = RegressionStudy(sample, design, values, settings)
         groupings = {column: group_codes(group, column, used) for column in suspects}
         nesting, clustered = strongest_nesting(study, groupings), given
@@ -219,6 +227,7 @@ def regress(
         account = replace(account, unused=tuple(c for c in table.columns if c in idle))
         said = (
             *notes(study),
+            *weights.notes,
             *group_notes(study, nesting),
             *factor_notes(group, variables, coded),
             *lone.notes,
@@ -237,4 +246,5 @@ def regress(
         return with_markers(result, study, carried)
 
     taken = {"value": layout.value, "sign": layout.sign, "count": layout.count}
+    taken["weight"] = layout.weight
     return from_source(each_group(by, rows, analyse), table, taken if value else layout.taken)

@@ -46,7 +46,7 @@ class MarkerFindings:
     def alone(self, code: int) -> tuple[int, ShareAbove]:
         own = self.results[self.genotypes.codes == code]
         above = ShareAbove(0, 0) if self.cutoff is None else ShareAbove.of(own, self.cutoff)
-        return int(own.total), above
+        return round(own.total), above
 
 
 def with_markers(result: Result, study: RegressionStudy, genotypes: Sequence[Genotypes]) -> Result:

@@ -167,7 +167,7 @@ def _counts(study: RegressionStudy) -> dict[str, Any]:
         return f"{sign}{position(np.array(low), np.array(high)) - 0.5:g}"
 
     rows = [
-        (panel.name, label(low, high), int(observed), expected)
+        (panel.name, label(low, high), round(observed), expected)
         for panel in panel_counts(study)
         for low, high, observed, expected in zip(
             panel.low, panel.high, panel.observed, panel.expected, strict=True

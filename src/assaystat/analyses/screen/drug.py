@@ -87,7 +87,7 @@ def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
     # As text, since either may lie off the panel. For zones, counted from the largest.
     mic50, mic90 = map(scale.interval, *percentile_intervals(counts, (0.5, 0.9)), strict=True)
     row: dict[str, Any] = {
-        "n": int(counts.total),
+        "n": round(counts.total),
     }
     row |= {} if scale.calls else {"mic50": mic50, "mic90": mic90}
     try:
@@ -148,8 +148,8 @@ def _shares(counts: Counts, cutoff: Division) -> dict[str, Any]:
         "share_below": counts[counts.high <= cutoff.bin].total / counts.total,
         "share_above": above / counts.total,
         "share_undetermined": undetermined / counts.total,
-        "undetermined": int(undetermined),
-        "resistant": int(above),
+        "undetermined": round(undetermined),
+        "resistant": round(above),
         "ecoff": math.nan if cutoff.source == "panel" else value,
         "divided_at": value,
         "cutoff_bin": cutoff.bin,

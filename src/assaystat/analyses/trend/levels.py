@@ -91,13 +91,14 @@ class LevelComparison:
 
     @property
     def table(self) -> Table:
+        scale = self.study.scale
+        shift = f", and the shift of the wild type's mean in {scale.steps} towards resistance"
         return Table(
             "levels",
             "Each level against the reference",
             self._columns,
-            "The resistant share's odds ratio, and the shift of the wild type's mean in "
-            f"{self.study.scale.steps} towards resistance. Limits (95%) and p-values allow for the "
-            "number of comparisons.",
+            f"The resistant share's odds ratio{'' if scale.calls else shift}. Limits (95%) and "
+            "p-values allow for the number of comparisons.",
             main=True,
         )
 
@@ -109,8 +110,8 @@ class LevelComparison:
         shown = np.isin(np.arange(len(n)), self.study.parts.share.periods)
         return {
             "level": self.study.timeline.labels,
-            "n": n.astype(int),
-            "resistant": resistant.astype(int),
+            "n": n.round().astype(int),
+            "resistant": resistant.round().astype(int),
             "share": np.where(shown, resistant / n, np.nan),
             **dict(zip(("odds_ratio", "lower", "upper", "p_value"), odds, strict=True)),
             **dict(

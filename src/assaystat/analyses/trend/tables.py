@@ -118,12 +118,12 @@ def tables_of(
 def _summary(study: TrendStudy, mix: MixStory | None) -> dict[str, Any]:
     sample, cutoff = study.sample, study.cutoff
     return {
-        "n": [int(study.n)],
+        "n": [round(study.n)],
         "model": [None if study.scale.calls else study.chosen.candidate.name],
         "p_value": [study.p_value],
         "finding": [MIXED if mix and mix.leads else finding_of(study)],
-        "undetermined": [int(sample.undetermined(cutoff).sum())],
-        "resistant": [int(sample.resistant(cutoff).sum())],
+        "undetermined": [round(sample.undetermined(cutoff).sum())],
+        "resistant": [round(sample.resistant(cutoff).sum())],
         "ecoff": [study.scale.cutoff(cutoff)],
         "periods": [len(study.timeline.labels)],
     }
@@ -201,9 +201,9 @@ def _share(study: TrendStudy) -> dict[str, Any]:
     resistant, undetermined = sample.resistant(study.cutoff), sample.undetermined(study.cutoff)
     return {
         "period": study.timeline.labels,
-        "n": n.astype(int),
-        "resistant": resistant.astype(int),
-        "undetermined": undetermined.astype(int),
+        "n": n.round().astype(int),
+        "resistant": resistant.round().astype(int),
+        "undetermined": undetermined.round().astype(int),
         "share_at_least": resistant / n,
         "share_at_most": (resistant + undetermined) / n,
         **dict(zip(("fitted", "lower", "upper"), fitted.resistant_share(study), strict=True)),
@@ -227,7 +227,7 @@ def _panels(study: TrendStudy) -> dict[str, Any]:
     lowest, highest = study.likelihood.limits[:: -1 if study.scale.zones else 1]
     return {
         "period": study.timeline.labels,
-        "n": study.sample.per_period().astype(int),
+        "n": study.sample.per_period().round().astype(int),
         "lowest": limit_words(lowest, "less", study.scale),
         "highest": limit_words(highest, "more", study.scale),
     }
@@ -252,7 +252,7 @@ def _counts(study: TrendStudy) -> dict[str, Any]:
     return {
         "period": [study.timeline.labels[at] for at in period],
         "mic": [labels[at] for at in result],
-        "observed": counts.observed[period, result].astype(int),
+        "observed": counts.observed[period, result].round().astype(int),
         "expected": counts.expected[period, result],
     }
 

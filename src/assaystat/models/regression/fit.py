@@ -32,12 +32,14 @@ class RegressionSample:
     random: bool = False  # the clusters have a random intercept
     years: Floats | None = None  # each row's calendar time, if the years may scatter
     part: str = SHARE  # the part of a trend whose years scatter as these do
+    weight: Floats | None = None  # what one isolate adds to its row's count, with sampling weights
 
     def take(self, rows: Flags | Integers) -> RegressionSample:
         cluster = None if self.cluster is None else np.unique_inverse(self.cluster[rows])[1]
         years = None if self.years is None else self.years[rows]
-        design, results = self.design[rows], self.results[rows]
-        return replace(self, design=design, results=results, cluster=cluster, years=years)
+        weight = None if self.weight is None else self.weight[rows]
+        taken = replace(self, design=self.design[rows], results=self.results[rows])
+        return replace(taken, cluster=cluster, years=years, weight=weight)
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,8 @@ class CensoredFit:
     @cached_property
     def estimate(self) -> Estimate:
         estimate = Estimate.at(self.parameters, self.optimum.information, self._clusters())
+        if self.sample.weight is not None and self.sample.cluster is None:
+            estimate = estimate.no_surer_than(self._sandwich(estimate, self.sample.weight))
         if self.sample.years is not None:
             added = np.pad(self._scatter(self.sample.years), (0, 1 + self.sample.random))
             estimate = replace(estimate, covariance=estimate.covariance + added)
@@ -154,6 +158,12 @@ class CensoredFit:
     @property
     def _spread(self) -> float:
         return math.hypot(np.exp(self.parameters[-1]), self.cluster_sd / self.unit)
+
+    def _sandwich(self, estimate: Estimate, weight: Floats) -> Estimate:
+        """For sampling weights, which may be heaviest where the residuals are largest."""
+        shifts = self.fixed.gradients(self.parameters) @ self._free @ estimate.covariance
+        covariance = (shifts.T * self.sample.results.count * weight) @ shifts
+        return replace(estimate, covariance=covariance)
 
     def _scatter(self, years: Floats) -> Floats:
         rows, count = self.rows, self.sample.results.count
@@ -190,7 +200,8 @@ class CensoredFit:
         """
         larger = self._without(ignored) if ignored.any() else self
         dropped = dropped[~ignored]
-        if self.sample.cluster is not None or (timed and self.sample.years is not None):
+        independent = self.sample.cluster is None and self.sample.weight is None
+        if not independent or (timed and self.sample.years is not None):
             return larger.wald(dropped)
         smaller = larger._without(dropped)
         statistic, df = max(2 * (larger.loglik - smaller.loglik), 0), larger.size - smaller.size
