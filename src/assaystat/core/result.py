@@ -161,13 +161,14 @@ class Segments(Mark):
 class Tiles(Mark):
     """Unit squares, shaded by a share and labelled with its percentage, above its `n`.
 
-    A square whose share is NaN has only its `n`.
+    A square whose share is NaN has only its `n`. `texts` take the place of the percentages.
     """
 
     x: Coordinates
     y: Coordinates
     share: Coordinates
     n: Coordinates
+    texts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.core.arrays import Integers
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.calls import CALLS as CALLS
 from assaystat.core.calls import INTERMEDIATE as INTERMEDIATE
 from assaystat.core.calls import RESISTANT as RESISTANT
 from assaystat.core.calls import SUSCEPTIBLE as SUSCEPTIBLE
 from assaystat.core.calls import UNDETERMINED as UNDETERMINED
 from assaystat.core.counts import Counts
+from assaystat.models.shares import wilson_limits
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,36 @@ class Breakpoint:
         between = (low >= self.susceptible) & (high <= self.resistant)
         decided = [high <= self.susceptible, between, low >= self.resistant]
         return np.select(decided, [SUSCEPTIBLE, INTERMEDIATE, RESISTANT], UNDETERMINED)
+
+    def allows(self, results: Counts) -> Flags:
+        """Whether each result could be susceptible, intermediate and resistant: a row for each."""
+        # Each test is negated, so that a missing result or breakpoint rules nothing out.
+        above, within = ~(results.high <= self.susceptible), results.high <= self.resistant
+        between = above & ~(results.low >= self.resistant) & (self.susceptible != self.resistant)
+        return np.array([~(results.low >= self.susceptible), between, above & ~within])
+
+
+@dataclass(frozen=True)
+class CallShares:
+    """Of `n` results, how many have each call, and how many could have each of the first three."""
+
+    counts: Floats
+    possible: Floats
+
+    @property
+    def n(self) -> float:
+        return float(self.counts.sum())
+
+    def span(self, call: int) -> tuple[float, float]:
+        """The least and the most that the share can be."""
+        return self.counts[call] / self.n, self.possible[call] / self.n
+
+    def interval(self, call: int) -> tuple[float, float]:
+        """From the lower limit of the least to the upper limit of the most."""
+        ends = np.array([self.counts[call], self.possible[call]])
+        lower, upper = wilson_limits(ends, np.array(self.n))
+        return float(lower[0]), float(upper[1])
+
+
+def call_shares(calls: Integers, allowed: Flags, count: Floats) -> CallShares:
+    return CallShares(np.bincount(calls, count, len(CALLS)), allowed @ count)

@@ -6,11 +6,13 @@ from typing import Annotated
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.core.options import Data, Label, renamed
+lazy from assaystat.analyses.antibiogram.breakpoints import Breakpoints
 lazy from assaystat.analyses.antibiogram.distribution import distribution_section
 lazy from assaystat.analyses.antibiogram.multidrug import multidrug_section
 lazy from assaystat.analyses.antibiogram.read import read_panel
 lazy from assaystat.analyses.antibiogram.susceptibility import susceptibility_section
 lazy from assaystat.analyses.cutoffs import Cutoffs
+lazy from assaystat.analyses.export_columns import guessed_columns
 lazy from assaystat.core.result import Result
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.surveillance.export import read_export
@@ -18,10 +20,13 @@ lazy from assaystat.tables.surveillance.layouts import GivenColumns
 lazy from assaystat.tables.surveillance.selection import IsolateChoice
 
 
-@analysis(Listing(RESISTANCE, 2, {"data": ["surveillance.csv"]}))
+@analysis(
+    Listing(RESISTANCE, 3, {"data": ["surveillance.csv"]}, lambda *given: guessed_columns(*given))
+)
 def antibiogram(
     data: shared.TableOption,
     *,
+    breakpoints: Annotated[Data | None, Label("Breakpoints")] = None,
     cutoffs: Annotated[Data | None, Label("Cut-offs")] = None,
     time: shared.Time = None,
     species: shared.ColumnName = None,
@@ -44,6 +49,8 @@ def antibiogram(
     encoding: shared.Encoding = None,
     fill_down: shared.FillDown = (),
     as_written: shared.AsWritten = False,
+    breakpoints_sheet: Annotated[str | None, Label("Sheet of the breakpoints")] = None,
+    breakpoints_encoding: Annotated[str | None, Label("Encoding of the breakpoints")] = None,
     cutoffs_sheet: Annotated[str | None, Label("Sheet of the cut-offs")] = None,
     cutoffs_encoding: Annotated[str | None, Label("Encoding of the cut-offs")] = None,
     seed: shared.Seed = 0,
@@ -54,7 +61,12 @@ def antibiogram(
     resistance.
 
     Args:
-        cutoffs: A table of cut-offs: drug, value, and optionally species and unit. Else estimated.
+        breakpoints: A table of drug, susceptible (at or below), resistant (above), and optionally
+            species and unit. Else the file's own S, I and R calls are used.
+        breakpoints_sheet: The sheet that holds the breakpoints, in a workbook with several.
+        breakpoints_encoding: The encoding of breakpoints saved as text, if signs come out garbled.
+        cutoffs: For drugs with no breakpoints or calls, a table of drug, value, and optionally
+            species and unit, or EUCAST's table of distributions. Else they are estimated.
         cutoffs_sheet: The sheet that holds the cut-offs, in a workbook with several.
         cutoffs_encoding: The encoding of cut-offs saved as text, if their signs come out garbled.
         species: Column of species, if its header does not make it plain.
@@ -63,6 +75,12 @@ def antibiogram(
     """
     with renamed({"sheet": "cutoffs_sheet", "encoding": "cutoffs_encoding"}):
         table = None if cutoffs is None else open_table(cutoffs, cutoffs_sheet, cutoffs_encoding)
+    with renamed({"sheet": "breakpoints_sheet", "encoding": "breakpoints_encoding"}):
+        clinical = Breakpoints(
+            None
+            if breakpoints is None
+            else open_table(breakpoints, breakpoints_sheet, breakpoints_encoding)
+        )
     export = read_export(
         open_table(data, sheet, encoding, fill_down, as_written),
         time=time,
@@ -76,8 +94,9 @@ def antibiogram(
         where=where,
         count=count,
         columns=GivenColumns(drug_column, mic, zone, sign),
+        calls=True,
     )
-    panel = read_panel(export, [export.keep[name] for name in by], Cutoffs(table), log2)
+    panel = read_panel(export, [export.keep[name] for name in by], clinical, Cutoffs(table), log2)
     sections = [
         susceptibility_section(panel),
         distribution_section(panel),

@@ -1,19 +1,25 @@
 """From an export to each drug's results with their calls."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
+from assaystat.analyses.antibiogram.breakpoints import Breakpoints
 from assaystat.analyses.cutoffs import Cutoffs
 from assaystat.analyses.groups import Key
+from assaystat.analyses.selection import small_parts
 from assaystat.core.arrays import Flags, Integers
+from assaystat.core.calls import NO_CALL, RESISTANT, SUSCEPTIBLE, UNDETERMINED
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
-from assaystat.models.calls import UNDETERMINED, Breakpoint
-from assaystat.models.ecoff.division import divide
+from assaystat.core.wording import counted, listing
+from assaystat.models.calls import Breakpoint
+from assaystat.models.ecoff.division import Division, divide
 from assaystat.models.ecoff.study import EcoffStudy
+from assaystat.tables.rows.calls import read_calls
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.surveillance.export import Export
 from assaystat.tables.surveillance.results import DrugResults
@@ -35,7 +41,31 @@ class CalledResults:
     @property
     def key(self) -> Key:
         results = self.results
-        return results.drug, results.species, f"{self.counts.scale.name} {results.potency}".strip()
+        measure = "call" if results.layout.calls_only else self.counts.scale.name
+        return results.drug, results.species, f"{measure} {results.potency}".strip()
+
+    @property
+    def clinical(self) -> bool:
+        """Whether the calls say susceptible and resistant, and not only wild type or not."""
+        return self.source in ("breakpoints", "export")
+
+    @property
+    def size(self) -> int:
+        return int(self.results.rows.count[self.used].sum())
+
+    @property
+    def own(self) -> Integers:
+        """The export's calls, whatever the source."""
+        return _own_calls(self.results)
+
+    @property
+    def allowed(self) -> Flags:
+        """Whether each result could be susceptible, intermediate and resistant: a row for each."""
+        if self.breakpoint:
+            return self.breakpoint.allows(self.counts)
+        allowed = (self.calls == np.arange(RESISTANT + 1)[:, None]) | (self.calls == UNDETERMINED)
+        allowed[SUSCEPTIBLE] &= self.own != UNDETERMINED  # "not susceptible"
+        return allowed
 
     def groups(self, by: list[str]) -> list[tuple[Key, Flags]]:
         """The used rows of each group, after its whole key."""
@@ -55,31 +85,78 @@ class DrugPanel:
         return ["drug", "species", "measure", *self.by]
 
 
-def read_panel(export: Export, by: list[str], cutoffs: Cutoffs, log2: bool) -> DrugPanel:
+def read_panel(
+    export: Export, by: list[str], breakpoints: Breakpoints, cutoffs: Cutoffs, log2: bool
+) -> DrugPanel:
+    """Each drug is called by its breakpoints, else by the export, else by a cut-off."""
     with_mics = {each.drug for each in export.results if not each.layout.zones}
     drugs, notes = [], list(export.notes)
-    for each in export.results:
-        scale = each.layout.scale
-        given = cutoffs.find(
-            each.layout.drug or each.drug, each.species, scale, each.drug in with_mics
-        )
+    for each, small_part in zip(export.results, small_parts(export), strict=True):
+        name, scale = each.layout.drug or each.drug, each.layout.scale
+        edges = breakpoints.find(name, each.species, scale, each.potency)
+        given = cutoffs.find(name, each.species, scale, each.drug in with_mics, each.potency)
         try:
-            found = read_measurements(each.rows, each.layout, log2, pool_species=True)
+            counts = _counts(each, log2)
         except InputError as error:
             notes.append(Note("warning", f"{each.drug} is left out. {error}"))
             continue
-        counts, used = (
-            Counts(*scale.working(found.low, found.high), found.count, scale),
-            ~np.isnan(found.low),
-        )
-        source: CallSource = "given cut-off" if given else "local cut-off"
-        try:
-            cutoff = (given or divide(EcoffStudy(counts[used]), "cutoffs")).bin
-        except InputError:
-            drugs.append(
-                CalledResults(each, counts, np.full(len(counts), UNDETERMINED), used, "none", None)
-            )
-            continue
-        edges = Breakpoint(cutoff, cutoff)
-        drugs.append(CalledResults(each, counts, edges.calls(counts), used, source, edges))
+        if (called := _called(each, counts, edges, given, bool(small_part))).size:
+            drugs.append(called)
+    if not drugs:
+        reasons = " ".join(note.text for note in notes[len(export.notes) :][:1])
+        raise InputError(f"No result of {export.source.name} can be used. {reasons}".strip())
+    for noun, unused in (("breakpoint", breakpoints.unused), ("cut-off", cutoffs.unused)):
+        if unused:
+            text = f"{counted(len(unused), noun)} matched no results: {listing(unused)}."
+            notes.append(Note("warning", text))
     return DrugPanel(export, by, drugs, notes)
+
+
+def _counts(results: DrugResults, log2: bool) -> Counts:
+    rows, layout = results.rows, results.layout
+    if layout.calls_only:
+        nothing = np.full(len(rows), np.nan)
+        return Counts(nothing, nothing, 1.0 * rows.count, layout.scale)
+    found = read_measurements(rows, layout, log2, pool_species=True)
+    return Counts(*layout.scale.working(found.low, found.high), found.count, layout.scale)
+
+
+def _own_calls(results: DrugResults) -> Integers:
+    column = results.layout.calls
+    return read_calls(results.rows, column) if column else np.full(len(results.rows), NO_CALL)
+
+
+def _called(
+    results: DrugResults,
+    counts: Counts,
+    edges: Breakpoint | None,
+    given: Division | None,
+    selected: bool,
+) -> CalledResults:
+    measured, own = ~np.isnan(counts.low), _own_calls(results)
+    called = partial(CalledResults, results, counts)
+    used, has_call = measured | (own != NO_CALL), own != NO_CALL
+    if edges and measured.any():
+        return called(edges.calls(counts), used, "breakpoints", edges)
+    # A stray "R" among the numbers does not make the column one of calls.
+    stray = results.layout.calls == results.layout.value and (
+        counts[has_call].total < counts[measured & ~has_call].total
+    )
+    if has_call.any() and not stray:
+        return called(np.where(has_call, own, UNDETERMINED), used, "export", None)
+    division = given or _local(counts[measured], selected)
+    if division is None:
+        return called(np.full(len(counts), UNDETERMINED), measured, "none", None)
+    edges = Breakpoint(division.bin, division.bin)
+    source: CallSource = "given cut-off" if given else "local cut-off"
+    return called(edges.calls(counts), measured, source, edges)
+
+
+def _local(results: Counts, selected: bool) -> Division | None:
+    """The end of a panel says nothing about the end of the wild type."""
+    objection = "the isolates may have been selected" if selected else None
+    try:
+        found = divide(EcoffStudy(results), "cutoffs", objection) if results.total else None
+    except InputError:
+        return None
+    return found if found and found.source != "panel" else None

@@ -1,27 +1,129 @@
 """The antibiogram itself: the calls of each drug and species."""
 
-import numpy as np
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby, islice
+from typing import Any
+
 import polars as pl
 
+from assaystat.analyses.antibiogram.heat_map import heat_maps
+from assaystat.analyses.antibiogram.rates import FEWEST_ISOLATES, Rate, percent_range, rates_of
 from assaystat.analyses.antibiogram.read import DrugPanel
+from assaystat.analyses.antibiogram.sources import disagreements, revisions, sources
 from assaystat.analyses.groups import led_by
+from assaystat.core.calls import CALLS, INTERMEDIATE, RESISTANT, SUSCEPTIBLE
 from assaystat.core.result import Note, Result, Table, as_frame
-from assaystat.core.wording import counted
-from assaystat.models.calls import CALLS
+from assaystat.core.wording import listed, percent
+
+_METHODS = (
+    "Each result was taken as the range of values that it allows, and was undetermined if a "
+    "breakpoint or cut-off lay within that range. Shares have 95% Wilson intervals, which run from "
+    "the least to the most that undetermined results allow."
+)
+_CAPTION = (
+    f"Percentages of n. * marks a rate from under {FEWEST_ISOLATES} isolates. A range allows for "
+    "results that the breakpoint or cut-off cannot decide."
+)
+_CLINICAL = frozendict(
+    {SUSCEPTIBLE: "susceptible", INTERMEDIATE: "intermediate", RESISTANT: "resistant"}
+)
+_WILD = frozendict({SUSCEPTIBLE: "wild type", RESISTANT: "non-wild type"})
+_SPECIES_NAMED = _DRUGS_NAMED = 3
 
 
 def susceptibility_section(panel: DrugPanel) -> Result:
-    drugs = counted(len({each.results.drug for each in panel.drugs}), "drug")
-    table = Table("susceptibility", "Susceptibility", lambda: _counts(panel), main=True)
-    return Result("", (Note("answer", f"The table gives the calls for {drugs}."),), (table,))
+    rates = rates_of(panel)
+    tables = [
+        Table(
+            "susceptibility",
+            "Calls in full",
+            partial(_in_full, panel, rates),
+            "Under a cut-off, susceptible stands for wild type and resistant for non-wild type. "
+            "Each percentage is the least that it can be, and _most is the most. _lower and _upper "
+            "are 95% limits.",
+            main=not any(each.called for each in rates),
+        )
+    ]
+    for name, title, words in (
+        ("antibiogram", "Antibiogram", _CLINICAL),
+        ("wild_type", "Wild type", _WILD),
+    ):
+        if own := [each for each in rates if each.called and _words(each) is words]:
+            tables.append(Table(name, title, partial(_in_short, panel, own), _CAPTION, main=True))
+    pooled = rates_of(replace(panel, by=[])) if panel.by else rates
+    notes = (*_answers(pooled), *sources(panel), *revisions(panel), *disagreements(panel))
+    return Result("", notes, tuple(tables), tuple(heat_maps(rates)), _METHODS)
 
 
-def _counts(panel: DrugPanel) -> pl.DataFrame:
-    found = {
-        key: np.bincount(each.calls[rows], each.counts.count[rows], len(CALLS)).astype(int)
-        for each in panel.drugs
-        for key, rows in each.groups(panel.by)
+def _words(rate: Rate) -> frozendict[int, str]:
+    return _CLINICAL if rate.drug.clinical else _WILD
+
+
+def _answers(rates: Sequence[Rate]) -> Iterator[Note]:
+    called = [each for each in rates if each.called]
+    firm = [each for each in called if not each.few]
+    if called and not firm:
+        text = f"Every rate is from under {FEWEST_ISOLATES} isolates, and so is only a rough guide."
+        yield Note("answer", text)
+    for species, own in islice(groupby(firm or called, lambda each: each.key[1]), _SPECIES_NAMED):
+        ranked = sorted(own, key=lambda each: -each.shares.span(RESISTANT)[0])
+        # Clinical calls and cut-offs are not ranked against each other.
+        ranked = [each for each in ranked if each.drug.clinical] or ranked
+        word = _words(ranked[0])[RESISTANT]
+        if found := [_quoted(each) for each in ranked if each.shares.counts[RESISTANT]]:
+            most = "most often " if len(ranked) > 1 else ""
+            link = "to" if ranked[0].drug.clinical else "for"
+            text = f"isolates were {most}{word} {link} {listed(found[:_DRUGS_NAMED])}."
+        else:
+            among = f" to a drug with {FEWEST_ISOLATES} or more results" if firm else ""
+            text = f"isolates were never shown to be {word}{among}."
+        yield Note("answer", f"{species or 'The'} {text}")
+
+
+def _quoted(rate: Rate) -> str:
+    span = " to ".join(dict.fromkeys(map(percent, rate.shares.span(RESISTANT))))
+    return f"{rate.test} ({span} of {rate.shares.n:,.0f})"
+
+
+def _in_short(panel: DrugPanel, rates: Sequence[Rate]) -> pl.DataFrame:
+    columns = {
+        "n": [round(each.shares.n) for each in rates],
+        **{
+            f"% {word}": [each.percentage(call) for each in rates]
+            for call, word in _words(rates[0]).items()
+        },
+        "95% interval": [percent_range(each.shares.interval(RESISTANT)) for each in rates],
+        "source": [each.drug.source for each in rates],
     }
-    counts = np.array([*found.values()])
-    columns = {"n": counts.sum(axis=1), **dict(zip(CALLS, counts.T, strict=True))}
-    return led_by(panel.leading, [*found], as_frame(columns))
+    keys = [(each.test, *each.population) for each in rates]
+    frame = led_by(["drug", "species", *panel.by], keys, as_frame(columns))
+    return frame if any(each.key[1] for each in rates) else frame.drop("species")
+
+
+def _in_full(panel: DrugPanel, rates: Sequence[Rate]) -> pl.DataFrame:
+    rows = [*map(_row, rates)]
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    return led_by(panel.leading, [each.key for each in rates], as_frame(columns))
+
+
+def _row(rate: Rate) -> dict[str, Any]:
+    shares, drug = rate.shares, rate.drug
+    row: dict[str, Any] = {"n": round(shares.n)}
+    row |= zip(CALLS, map(round, shares.counts.tolist()), strict=True)
+    for call, word in _CLINICAL.items():
+        names = (f"percent_{word}", f"percent_{word}_most", f"{word}_lower", f"{word}_upper")
+        for name, share in zip(names, (*shares.span(call), *shares.interval(call)), strict=True):
+            row[name] = float(100 * share) if rate.called else math.nan
+    scale, edges = drug.counts.scale, drug.breakpoint
+    susceptible, resistant = (edges.susceptible, edges.resistant) if edges else (math.nan,) * 2
+    return row | {
+        "few": rate.few,
+        "source": drug.source,
+        "susceptible_if": scale.interval(-math.inf, susceptible)
+        if math.isfinite(susceptible)
+        else "",
+        "resistant_if": scale.interval(resistant, math.inf) if math.isfinite(resistant) else "",
+    }

@@ -9,6 +9,7 @@ from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_so
 from assaystat.core.options import Data, Label, Within, renamed
 lazy from assaystat.analyses.cutoffs import Cutoffs
 lazy from assaystat.analyses.distribution import distribution_tables
+lazy from assaystat.analyses.export_columns import guessed_columns
 lazy from assaystat.analyses.groups import joined
 lazy from assaystat.analyses.screen import read
 lazy from assaystat.analyses.screen.charts import heat_maps
@@ -24,9 +25,7 @@ lazy from assaystat.tables.surveillance.selection import IsolateChoice
 
 
 @analysis(
-    Listing(
-        RESISTANCE, 4, {"data": ["surveillance.csv"]}, lambda *given: read.guessed_columns(*given)
-    )
+    Listing(RESISTANCE, 4, {"data": ["surveillance.csv"]}, lambda *given: guessed_columns(*given))
 )
 def screen(
     data: shared.TableOption,

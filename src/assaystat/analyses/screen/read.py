@@ -1,16 +1,13 @@
 """From an export to one task for each drug, species, kind of measurement and group."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from assaystat.analyses.cutoffs import Cutoffs
-from assaystat.analyses.definition import Taken
 from assaystat.analyses.groups import Key
 from assaystat.analyses.screen.drug import DrugTask
-from assaystat.analyses.screen.selection import small_parts
+from assaystat.analyses.selection import small_parts
 from assaystat.analyses.trend import TrendColumns, read_group
 from assaystat.analyses.weighting import weighting
 from assaystat.core.counts import Counts
@@ -18,22 +15,12 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import Period
 from assaystat.core.scale import CALLED_AT
 from assaystat.models.ecoff.division import Division
-from assaystat.tables.columns import roles
 from assaystat.tables.columns.layout import ResultLayout
-from assaystat.tables.files.source import Source
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.surveillance.export import Export
-from assaystat.tables.surveillance.isolates import find_species
 
 _MOST_SETS = 20_000
-
-
-def guessed_columns(source: Source, _: Mapping[str, Any]) -> Taken:
-    for role in (roles.TIME, roles.PATIENT):
-        with suppress(InputError):
-            yield role.option, roles.find_column(source, role, None, required=False)
-    yield from (("species", column) for column in find_species(source, None)[-1:])
 
 
 def tasks_of(
@@ -73,7 +60,7 @@ def tasks_of(
         scale, drug = each.layout.scale, each.layout.drug or each.drug
         cutoff: Division | None = Division(CALLED_AT)
         if not scale.calls:
-            cutoff = given.find(drug, each.species, scale, each.drug in with_mics)
+            cutoff = given.find(drug, each.species, scale, each.drug in with_mics, each.potency)
         wider = dict(each.with_unused.groups(by))
         for group, rows in each.rows.groups(by):
             key = (each.drug, each.species, f"{scale.name} {each.potency}".strip(), *group)

@@ -115,16 +115,18 @@ def _shown(mark: Points, panel: Panel) -> Floats:
 
 def _tiles(mark: Tiles, frame: PanelFrame) -> Iterator[Item]:
     known = np.column_stack(_numbers(mark.x, mark.y, mark.n, mark.share))
-    x, y, counts, shares = known[~np.isnan(known[:, :3]).any(axis=1)].T
+    placed = np.flatnonzero(~np.isnan(known[:, :3]).any(axis=1))
+    x, y, counts, shares = known[placed].T
     tiles = frame.place_each(_rectangles(x - 0.48, x + 0.48, y - 0.47, y + 0.47))
     # The square root keeps small shares, where resistance begins, apart from none.
     depth = np.sqrt(np.nan_to_num(shares))
     shades = np.column_stack([np.interp(depth, (0, 0.5, 1), channel) for channel in _SHADES.T])
-    for tile, n, share, shade in zip(tiles, counts, shares, shades.astype(np.uint8), strict=True):
+    each = zip(placed, tiles, counts, shares, shades.astype(np.uint8), strict=True)
+    for at, tile, n, share, shade in each:
         lines = [(f"{n:.0f}", 4.2, 4.8)]  # each with its drop from the middle, and its size
         if not np.isnan(share):
             yield Paths([tile], f"#{shade.tobytes().hex()}", clip=frame.box)
-            lines.append((f"{100 * share:.0f}", -2.8, 7))
+            lines.append((mark.texts[at] if mark.texts else f"{100 * share:.0f}", -2.8, 7))
         (across, down), width = tile.mean(axis=0), np.ptp(tile[:, 0])
         ink = "#ffffff" if share > 0.36 else INK
         for text, drop, size in lines:

@@ -23,6 +23,14 @@ def is_microbe(label: str) -> bool:
     )
 
 
+def genus_of(label: str) -> str:
+    """In lower case, and in full where a code or an initial with its species leaves no doubt."""
+    genus, epithet, *_ = *re.findall(r"[^\W_]+", fold(coded_organism(label) or label)), "", ""
+    genera = _vocabulary()[0].items()
+    fitting = [full for full, species in genera if epithet in species and full.startswith(genus)]
+    return fitting[0] if len(fitting) == 1 else genus
+
+
 def coded_organism(label: str) -> str | None:
     """The name that a WHONET code stands for."""
     return _vocabulary()[1].get(fold(label))

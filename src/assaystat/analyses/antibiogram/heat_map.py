@@ -1,0 +1,59 @@
+"""The antibiogram as a heat map."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from assaystat.analyses.antibiogram.rates import FEWEST_ISOLATES, Rate
+from assaystat.core.calls import RESISTANT
+from assaystat.core.result import Axis, Chart, Panel, Tiles
+
+_MOST_COLUMNS, _MOST_ROWS = 16, 45
+
+
+def heat_maps(rates: Sequence[Rate]) -> Iterator[Chart]:
+    for clinical, name, word in (
+        (True, "antibiogram", "resistant"),
+        (False, "wild_type", "non-wild type"),
+    ):
+        if own := [each for each in rates if each.called and each.drug.clinical == clinical]:
+            yield Chart(
+                name,
+                f"Percentage {word}",
+                partial(_panels, own),
+                f"The small number is that of the isolates, and * marks under {FEWEST_ISOLATES}. "
+                "A range allows for undetermined results, and is shaded by its lower end. The map "
+                f"has room for the {_MOST_ROWS} rows and {_MOST_COLUMNS} columns with most data.",
+            )
+
+
+def _panels(rates: Sequence[Rate]) -> list[Panel]:
+    rows: Counter[str] = Counter()
+    columns: Counter[tuple[str, ...]] = Counter()
+    for each in rates:
+        rows[each.test] += round(each.shares.n)
+        columns[each.population] += round(each.shares.n)
+    across = [key for key in columns if key in dict(columns.most_common(_MOST_COLUMNS))]
+    down = sorted(dict(rows.most_common(_MOST_ROWS)), key=str.casefold)
+    shown = [each for each in rates if each.test in down and each.population in across]
+    tiles = Tiles(
+        [across.index(each.population) for each in shown],
+        [-down.index(each.test) for each in shown],
+        [each.shares.span(RESISTANT)[0] for each in shown],
+        [each.shares.n for each in shown],
+        [each.percentage(RESISTANT, 0) for each in shown],
+    )
+    several = len({key[0] for key in across}) > 1 or len(across[0]) == 1
+    names = [", ".join(filter(None, (_short(key[0]) * several, *key[1:]))) for key in across]
+    return [
+        Panel(
+            Axis(ticks=dict(enumerate(names)), limits=(-0.5, len(across) - 0.5)),
+            Axis(ticks={-at: name for at, name in enumerate(down)}, limits=(0.5 - len(down), 0.5)),
+            [tiles],
+        )
+    ]
+
+
+def _short(species: str) -> str:
+    return re.sub(r"^([A-Z])[a-z]+ (?=[A-Za-z]{4})", r"\1. ", species)

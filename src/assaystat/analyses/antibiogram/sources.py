@@ -1,0 +1,97 @@
+"""Says where the calls come from, and what speaks against them."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
+from assaystat.core.calls import CALLS, NO_CALL, UNDETERMINED
+from assaystat.core.options import named
+from assaystat.core.result import Note
+from assaystat.core.wording import counted, listed
+from assaystat.models.revision import find_revision
+
+_ORIGINS = frozendict(
+    {
+        "breakpoints": "your breakpoints",
+        "export": "the file's own calls",
+        "given cut-off": "your cut-offs",
+        "local cut-off": "cut-offs estimated from these results",
+    }
+)
+_MOST_NAMED = 8
+
+
+def sources(panel: DrugPanel) -> Iterator[Note]:
+    drugs = {
+        source: {each.results.drug for each in panel.drugs if each.source == source}
+        for source in (*_ORIGINS, "none")
+    }
+    origins = [
+        f"{origin} ({counted(len(drugs[source]), 'drug')})"
+        for source, origin in _ORIGINS.items()
+        if drugs[source]
+    ]
+    said = [f"The calls come from {listed(origins)}."] if origins else []
+    if drugs["given cut-off"] or drugs["local cut-off"]:
+        said.append(
+            "A cut-off tells the wild type from the non-wild type, which has probably acquired "
+            "resistance. It does not say whether treatment will work."
+        )
+    if uncalled := [each for each in panel.drugs if each.source == "none"]:
+        names = [_name(panel, each) for each in sorted(uncalled, key=lambda each: -each.size)]
+        said.append(
+            f"No call can be made for {_some(names, 4)}, whose results do not show where the wild "
+            f"type ends. Give {named('breakpoints')} or {named('cutoffs')}."
+        )
+    yield Note("answer", " ".join(said))
+
+
+def revisions(panel: DrugPanel) -> Iterator[Note]:
+    time = panel.export.time
+    for each in panel.drugs:
+        if not time or each.source != "export":
+            continue
+        labels, period = each.results.rows.text(time)
+        timed = period >= 0
+        if found := find_revision(each.counts[timed], each.calls[timed], period[timed]):
+            scale, call = each.counts.scale, CALLS[found.call]
+            before, after = (f"not {call}", call) if found.into else (call, f"not {call}")
+            yield Note(
+                "warning",
+                f"The breakpoint for {_name(panel, each)} seems to have been revised: by the "
+                f"file's calls, {scale.label(found.bin)} {scale.unit} was {before} until "
+                f"{labels[found.last_before]}, and {after} from {labels[found.first_after]}. That "
+                f"can fake a trend. Give {named('breakpoints')} to call all the results alike.",
+            )
+
+
+def disagreements(panel: DrugPanel) -> Iterator[Note]:
+    """Where the user's breakpoints and the export's own calls part."""
+    opposed: Counter[str] = Counter()
+    undecided: Counter[str] = Counter()
+    for each in panel.drugs:
+        if each.source == "breakpoints":
+            differs = each.used & ~np.isin(each.own, (NO_CALL, UNDETERMINED))
+            differs &= each.own != each.calls
+            for found, open_ in ((opposed, False), (undecided, True)):
+                chosen = differs & ((each.calls == UNDETERMINED) == open_)
+                found[each.results.drug] += int(each.results.rows.count[chosen].sum())
+    for found, text in (
+        (opposed, "Your breakpoints give another call than the file's own for"),
+        (undecided, "The file has a call where your breakpoints cannot decide, for"),
+    ):
+        if drugs := [f"{drug} {number:,}" for drug, number in (+found).most_common()]:
+            yield Note("info", f"{text} {counted(found.total(), 'result')}: {_some(drugs)}.")
+
+
+def _name(panel: DrugPanel, each: CalledResults) -> str:
+    drug, species = each.results.drug, each.results.species
+    several = any(other.results.species != species for other in panel.drugs)
+    return f"{drug} in {species}" if several and species else drug
+
+
+def _some(names: list[str], most: int = _MOST_NAMED) -> str:
+    names = [*dict.fromkeys(names)]
+    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names)
