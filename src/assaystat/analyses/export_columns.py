@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from assaystat.analyses.definition import Taken
+from assaystat.core.errors import InputError
 from assaystat.tables.columns import roles
 from assaystat.tables.files.source import Source
 from assaystat.tables.surveillance.isolates import find_species

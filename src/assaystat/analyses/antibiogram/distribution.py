@@ -27,5 +27,5 @@ def _row(drug: CalledResults, key: Key, measured: Flags) -> DistributionRow:
         return DistributionRow(key, results, None, None, drug.source)
     # By group, since a laboratory's breakpoints change over the years.
     bars = implied_breakpoint(results, calls) if drug.source == "export" else drug.breakpoint
-    called = "resistant" if drug.source in ("breakpoints", "export") else "non-wild type"
+    called = "resistant" if drug.clinical else "non-wild type"
     return DistributionRow(key, results, calls, bars, drug.source, called)

@@ -34,12 +34,16 @@ class Rate:
 
 
 def percent_range(ends: tuple[float, float], decimals: int = 1) -> str:
-    """One number if both ends round to it. A share above nothing is never shown as 0."""
+    """One number if both ends round to it."""
+    return "\N{EN DASH}".join(dict.fromkeys(_percentage(100 * each, decimals) for each in ends))
+
+
+def _percentage(value: float, decimals: int) -> str:
+    """Only none is written as 0, and only all as 100."""
     step = 10.0**-decimals
-    texts = (
-        f"<{step:g}" if 0 < 100 * each < step / 2 else f"{100 * each:.{decimals}f}" for each in ends
-    )
-    return "\N{EN DASH}".join(dict.fromkeys(texts))
+    if 0 < value <= step / 2:
+        return f"<{step:g}"
+    return f">{100 - step:g}" if 1e-9 < 100 - value <= step / 2 else f"{value:.{decimals}f}"
 
 
 def rates_of(panel: DrugPanel) -> list[Rate]:

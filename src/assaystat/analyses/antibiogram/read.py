@@ -41,8 +41,7 @@ class CalledResults:
     @property
     def key(self) -> Key:
         results = self.results
-        measure = "call" if results.layout.calls_only else self.counts.scale.name
-        return results.drug, results.species, f"{measure} {results.potency}".strip()
+        return results.drug, results.species, f"{self.counts.scale.name} {results.potency}".strip()
 
     @property
     def clinical(self) -> bool:
@@ -93,8 +92,10 @@ def read_panel(
     drugs, notes = [], list(export.notes)
     for each, small_part in zip(export.results, small_parts(export), strict=True):
         name, scale = each.layout.drug or each.drug, each.layout.scale
-        edges = breakpoints.find(name, each.species, scale, each.potency)
-        given = cutoffs.find(name, each.species, scale, each.drug in with_mics, each.potency)
+        edges = given = None
+        if not each.layout.calls_only:
+            edges = breakpoints.find(name, each.species, scale, each.potency)
+            given = cutoffs.find(name, each.species, scale, each.drug in with_mics, each.potency)
         try:
             counts = _counts(each, log2)
         except InputError as error:

@@ -17,6 +17,7 @@ from assaystat.analyses.groups import led_by
 from assaystat.core.calls import CALLS, INTERMEDIATE, RESISTANT, SUSCEPTIBLE
 from assaystat.core.result import Note, Result, Table, as_frame
 from assaystat.core.wording import listed, percent
+from assaystat.tables.values.organisms import coded_organism
 
 _METHODS = (
     "Each result was taken as the range of values that it allows, and was undetermined if a "
@@ -25,7 +26,7 @@ _METHODS = (
 )
 _CAPTION = (
     f"Percentages of n. * marks a rate from under {FEWEST_ISOLATES} isolates. A range allows for "
-    "results that the breakpoint or cut-off cannot decide."
+    "results that are undetermined. The interval is that of the last percentage."
 )
 _CLINICAL = frozendict(
     {SUSCEPTIBLE: "susceptible", INTERMEDIATE: "intermediate", RESISTANT: "resistant"}
@@ -54,7 +55,8 @@ def susceptibility_section(panel: DrugPanel) -> Result:
         if own := [each for each in rates if each.called and _words(each) is words]:
             tables.append(Table(name, title, partial(_in_short, panel, own), _CAPTION, main=True))
     pooled = rates_of(replace(panel, by=[])) if panel.by else rates
-    notes = (*_answers(pooled), *sources(panel), *revisions(panel), *disagreements(panel))
+    answer = [Note("answer", text)] if (text := " ".join(_answers(pooled))) else []
+    notes = (*answer, *sources(panel), *revisions(panel), *disagreements(panel))
     return Result("", notes, tuple(tables), tuple(heat_maps(rates)), _METHODS)
 
 
@@ -62,12 +64,11 @@ def _words(rate: Rate) -> frozendict[int, str]:
     return _CLINICAL if rate.drug.clinical else _WILD
 
 
-def _answers(rates: Sequence[Rate]) -> Iterator[Note]:
+def _answers(rates: Sequence[Rate]) -> Iterator[str]:
     called = [each for each in rates if each.called]
     firm = [each for each in called if not each.few]
     if called and not firm:
-        text = f"Every rate is from under {FEWEST_ISOLATES} isolates, and so is only a rough guide."
-        yield Note("answer", text)
+        yield f"Every rate is from under {FEWEST_ISOLATES} isolates, and so is only a rough guide."
     for species, own in islice(groupby(firm or called, lambda each: each.key[1]), _SPECIES_NAMED):
         ranked = sorted(own, key=lambda each: -each.shares.span(RESISTANT)[0])
         # Clinical calls and cut-offs are not ranked against each other.
@@ -80,7 +81,7 @@ def _answers(rates: Sequence[Rate]) -> Iterator[Note]:
         else:
             among = f" to a drug with {FEWEST_ISOLATES} or more results" if firm else ""
             text = f"isolates were never shown to be {word}{among}."
-        yield Note("answer", f"{species or 'The'} {text}")
+        yield f"{coded_organism(species) or species or 'The'} {text}"
 
 
 def _quoted(rate: Rate) -> str:
@@ -100,7 +101,12 @@ def _in_short(panel: DrugPanel, rates: Sequence[Rate]) -> pl.DataFrame:
     }
     keys = [(each.test, *each.population) for each in rates]
     frame = led_by(["drug", "species", *panel.by], keys, as_frame(columns))
-    return frame if any(each.key[1] for each in rates) else frame.drop("species")
+    # The answer names a lone species, and a lone source.
+    alike = {
+        "species": {each.results.species for each in panel.drugs},
+        "source": {each.drug.source for each in rates},
+    }
+    return frame.drop(name for name, values in alike.items() if len(values) == 1)
 
 
 def _in_full(panel: DrugPanel, rates: Sequence[Rate]) -> pl.DataFrame:
