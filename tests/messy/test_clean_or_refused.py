@@ -46,6 +46,7 @@ COMMANDS = {
         ],
     ),
     "screen": (assaystat.screen, [layouts.drugs_across, layouts.drugs_down]),
+    "antibiogram": (assaystat.antibiogram, [layouts.drugs_across, layouts.drugs_down]),
     "regress": (assaystat.regress, [layouts.patients, layouts.counted_wards]),
     "ecoff": (assaystat.ecoff, [layouts.distribution, layouts.zones, layouts.dilutions_across]),
     "dose": (
