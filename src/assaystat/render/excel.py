@@ -1,5 +1,6 @@
 """A result as a workbook: the notes, a sheet for each table, and the provenance."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from io import BytesIO
@@ -18,6 +19,7 @@ MOST_ROWS = 1_048_575
 _BORDERS = frozendict({"": 0, "single": 2, "double": 6})  # XlsxWriter's numbers
 _SHADE = "#d9dde1"
 _MEASURED_ROWS = 1000  # for the widths of a dense table
+_COLUMNS_PER_PAGE = 36  # more are too small to read
 
 
 def to_excel(result: Result) -> bytes:
@@ -50,7 +52,7 @@ def _add_sheet(book: Workbook, table: Table, formatted: Callable[..., Any]) -> N
         raise InputError(message, "out")
     sheet = book.add_worksheet(name)
     sheet.add_write_handler(str, _write_text)
-    sheet.freeze_panes(1, 0)
+    sheet.freeze_panes(1, 2 if style.dense else 0)
     wrapping = formatted(text_wrap=True, valign="top")
     for position, column in enumerate(frame):
         values = column.to_list()
@@ -95,8 +97,9 @@ def _fit_to_page(sheet: Any, table: Table, formatted: Callable[..., Any]) -> Non
     sheet.insert_textbox(table.frame.height + 2, 0, table.caption, box)
     sheet.set_row(0, 45)  # three lines, for the headings that wrap
     sheet.set_landscape()
-    sheet.fit_to_pages(1, 0)
+    sheet.fit_to_pages(math.ceil(table.frame.width / _COLUMNS_PER_PAGE), 0)
     sheet.repeat_rows(0)
+    sheet.repeat_columns(0, 1)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
