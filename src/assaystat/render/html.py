@@ -1,14 +1,17 @@
 """A result as one page that needs no network."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
+from itertools import repeat
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from assaystat.core.progress import track
-from assaystat.core.result import Chart, Note, Result, has_many_groups
-from assaystat.render.cells import styled_columns
+from assaystat.core.result import CellStyle, Chart, Note, Result, has_many_groups
+from assaystat.render.cells import ReadableColumn, styled_columns
 from assaystat.render.characters import printable
 from assaystat.render.charts.figure import draw
 from assaystat.render.charts.svg import to_svg
@@ -18,6 +21,7 @@ from assaystat.render.provenance import facts
 MOST_ROWS = 1000
 # There may be thousands of groups, and a browser has to open the page.
 MOST_CHARTS = 300
+_LONGEST_UNWRAPPED = 40
 
 _templates = Environment(
     loader=PackageLoader("assaystat.render"),
@@ -27,7 +31,30 @@ _templates = Environment(
     lstrip_blocks=True,
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
-_templates.filters.update(at_level=at_level, styled_columns=styled_columns)
+
+
+def _rows(columns: Sequence[ReadableColumn], anchors: Mapping[str, str]) -> Iterator[Markup]:
+    """Written here, since a template takes several times as long over a large table."""
+    cells = [
+        [
+            _cell(text, each.numeric, style, anchors)
+            for text, style in zip(each.cells, each.styles or repeat(CellStyle()), strict=False)
+        ]
+        for each in columns
+    ]
+    return (Markup("".join(row)) for row in zip(*cells, strict=True))
+
+
+def _cell(text: str, numeric: bool, style: CellStyle, anchors: Mapping[str, str]) -> str:
+    kind = "number" if numeric else "prose" * (len(text) > _LONGEST_UNWRAPPED)
+    classes = " ".join(filter(None, (kind, "shaded" * style.shaded, style.bar)))
+    content = escape(text)
+    if style.link in anchors:
+        content = f'<a href="#{anchors[style.link]}">{content}</a>'
+    return f'<td class="{classes}">{content}</td>' if classes else f"<td>{content}</td>"
+
+
+_templates.filters.update(at_level=at_level, styled_columns=styled_columns, rows=_rows)
 
 
 @dataclass
