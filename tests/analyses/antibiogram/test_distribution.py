@@ -137,3 +137,11 @@ def test_real_zones_agree_with_pandas(validation):
         zones = expected.get_group((row["drug"], row["species"])).astype(float).clip(lower=6)
         found = {int(k): v for k, v in row.items() if k.isdigit() and v}
         assert found == pytest.approx((100 * zones.value_counts(normalize=True)).to_dict())
+
+
+def test_an_export_s_own_calls_give_the_bars(validation):
+    path = validation / "data/mic/narms_now_ecoli_ccby.csv"
+    report = assaystat.antibiogram(path, drug=["AMP"])
+    # In this file, ampicillin is called S up to 8, I at 16 and R from 32.
+    assert marked(report, "distribution", 0, lambda c: c.bar == "single") == ["8"]
+    assert marked(report, "distribution", 0, lambda c: c.bar == "double") == ["16"]
