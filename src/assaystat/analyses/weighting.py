@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.core.result import Note
-from assaystat.core.wording import counted
 from assaystat.models.weights import effective_weights
 from assaystat.tables.rows.measurements import read_weights
 from assaystat.tables.rows.rows import Rows
@@ -23,10 +22,12 @@ def weighting(rows: Rows, column: str | None, periods: Integers | None = None) -
     if column is None:
         return Weighting(rows.count.astype(float), None, [])
     each = effective_weights(rows.count, read_weights(rows, column), periods)
-    count = rows.count * each
-    text = (
-        f'Weighted by "{column}", the {counted(int(rows.count.sum()), "isolate")} tell at most as '
-        f"much as {count.sum():,.0f} of equal weight. The other numbers of isolates are such "
-        "effective numbers."
+    return Weighting(rows.count * each, each, [weights_note(column)])
+
+
+def weights_note(column: str) -> Note:
+    return Note(
+        "answer",
+        f'The results are weighted by "{column}". Beside each result, the number of isolates is an '
+        "effective one: that of an unweighted sample which would be as precise.",
     )
-    return Weighting(count, each, [Note("answer", text)])

@@ -21,6 +21,7 @@ from assaystat.core.counts import Counts
 from assaystat.models.trend.parts import Part, find_parts
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.timeline import Timeline
+from assaystat.models.weights import weights_for_share
 
 MULTIDRUG = 3  # classes
 # Some isolates test susceptible even to a drug that their species resists by nature.
@@ -51,11 +52,17 @@ class ResistanceProfiles:
     period: Integers  # -1 where it is unknown
     drugs: NDArray[np.str_]
     drug_classes: NDArray[np.str_]
+    weight: Floats | None = None  # what one isolate adds to `count`, with sampling weights
+
+    def weighted(self, weight: Floats) -> ResistanceProfiles:
+        """With effective counts, which overstate nothing about the multidrug share."""
+        each = weights_for_share(self.count, weight, self.shares["multidrug"][0])
+        return replace(self, count=self.count * each, weight=each)
 
     def among(self, rows: Flags | Integers) -> ResistanceProfiles:
-        return replace(
-            self, evidence=self.evidence[rows], count=self.count[rows], period=self.period[rows]
-        )
+        weight = None if self.weight is None else self.weight[rows]
+        taken = replace(self, evidence=self.evidence[rows], period=self.period[rows])
+        return replace(taken, count=self.count[rows], weight=weight)
 
     def on(self, drugs: Flags) -> ResistanceProfiles:
         names = {"drugs": self.drugs[drugs], "drug_classes": self.drug_classes[drugs]}
@@ -154,7 +161,11 @@ class ResistanceProfiles:
         own = Timeline.of_dates(timeline.column, timeline.values[periods], labels)
         first, place = distinct_rows(time, chosen.astype(np.intp))
         low, high = np.where(chosen[first], [[0], [np.inf]], [[-np.inf], [0]])
-        counts = Counts(low, high, np.bincount(place, self.count).astype(float))
+        count = self.count
+        if self.weight is not None:
+            isolates = count / self.weight
+            count = isolates * weights_for_share(isolates, self.weight, chosen, time)
+        counts = Counts(low, high, np.bincount(place, count).astype(float))
         sample = TrendSample.of(counts, own, time[first])
         return sample, find_parts(sample, 0).share
 

@@ -20,6 +20,15 @@ def effective_weights(
     return weight * total / squares
 
 
+def weights_for_share(
+    count: Floats, weight: Floats, event: Flags, strata: Integers | None = None
+) -> Floats:
+    """As `effective_weights`, and less where the share of an `event` is less sure than that."""
+    strata = np.zeros(len(count), np.intp) if strata is None else strata
+    each = effective_weights(count, weight, strata)
+    return each / excess_variance(count * each, each, event, strata)
+
+
 def excess_variance(count: Floats, weight: Floats, event: Flags, strata: Integers) -> float:
     """How many times the variance of a share exceeds that of its effective `count`, at least 1."""
     share = np.bincount(strata, count * event)[strata] / np.bincount(strata, count)[strata]

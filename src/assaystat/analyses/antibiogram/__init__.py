@@ -11,6 +11,7 @@ lazy from assaystat.analyses.antibiogram.distribution import distribution_sectio
 lazy from assaystat.analyses.antibiogram.multidrug import multidrug_section
 lazy from assaystat.analyses.antibiogram.read import read_panel
 lazy from assaystat.analyses.antibiogram.susceptibility import susceptibility_section
+lazy from assaystat.analyses.antibiogram.weights import weighted
 lazy from assaystat.analyses.cutoffs import Cutoffs
 lazy from assaystat.analyses.export_columns import guessed_columns
 lazy from assaystat.core.result import Result
@@ -35,6 +36,7 @@ def antibiogram(
     patient: shared.Patient = None,
     episode: shared.Episode = None,
     keep_repeats: shared.KeepRepeats = False,
+    weight: shared.Weight = None,
     drug_column: shared.ColumnName = None,
     mic: shared.Mic = None,
     zone: shared.Zone = None,
@@ -87,7 +89,7 @@ def antibiogram(
         species=species,
         drugs=drug,
         keep={"by": by},
-        choice=IsolateChoice(first_isolate, patient, episode, keep_repeats),
+        choice=IsolateChoice(first_isolate, patient, episode, keep_repeats, weight),
         period=period,
         day_first=day_first,
         log2=log2,
@@ -97,6 +99,7 @@ def antibiogram(
         calls=True,
     )
     panel = read_panel(export, [export.keep[name] for name in by], clinical, Cutoffs(table), log2)
+    panel = weighted(panel)
     sections = [
         susceptibility_section(panel),
         distribution_section(panel),

@@ -24,6 +24,7 @@ from assaystat.models.trend.finding import MIXED, UNCLEAR, Movement, movement_of
 from assaystat.models.trend.parts import sd_likelihoods
 from assaystat.models.trend.scatter_prior import ScatterPriors
 from assaystat.models.trend.study import TrendStudy
+from assaystat.models.weights import weights_for_share
 from assaystat.numerics.tails import LEVEL
 
 # Only for ranking zones among MICs: a usual zone spread is this many usual MIC spreads.
@@ -43,6 +44,15 @@ class DrugTask:
     notes: list[Note]
     read_unused: Callable[[], TrendReading] | None = None  # to look for a changed mix
     small_part: float | None = None  # its share of the species' isolates, if few were tested
+    weight: Floats | None = None  # what one isolate adds to `counts`, with sampling weights
+
+    def counts_for_share(self, cutoff: float | None) -> Counts:
+        """With sampling weights, counts that overstate nothing about the share beyond a cut-off."""
+        counts = self.counts
+        if self.weight is None or cutoff is None:
+            return counts
+        each = weights_for_share(counts.count / self.weight, self.weight, counts.low >= cutoff)
+        return replace(counts, count=counts.count / self.weight * each)
 
 
 @dataclass(frozen=True)
@@ -92,7 +102,7 @@ def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
     row |= {} if scale.calls else {"mic50": mic50, "mic90": mic90}
     try:
         cutoff = task.cutoff or divide(local, "cutoffs", _selection(task.small_part))
-        row |= _shares(counts, cutoff)
+        row |= _shares(task.counts_for_share(cutoff.bin), cutoff)
         if task.small_part and not task.cutoff:
             row["ecoff"] = math.nan
         if task.reading:
@@ -145,6 +155,7 @@ def _shares(counts: Counts, cutoff: Division) -> dict[str, Any]:
     undetermined = counts[straddles(counts.low, counts.high, cutoff.bin)].total
     value = counts.scale.cutoff(cutoff.bin)
     return {
+        "n": round(counts.total),
         "share_below": counts[counts.high <= cutoff.bin].total / counts.total,
         "share_above": above / counts.total,
         "share_undetermined": undetermined / counts.total,

@@ -39,20 +39,24 @@ def tasks_of(
         if export.time:
             columns = TrendColumns(layout, export.time, None, None, adjust, cluster)
             reading = read(rows, columns)
+            sample, pooled = reading.sample, reading.pooled
             with_unused = partial(read, wider, replace(columns, unused=export.unused))
             return DrugTask(
-                reading.pooled,
+                Counts(sample.low, sample.high, pooled.count, sample.scale),
                 cutoff,
                 reading,
                 reading.notes,
                 with_unused if export.unused else None,
+                weight=pooled.each,
             )
         found = read_measurements(rows, layout, log2, pool_species=True)
         used, account = rows.usable(found.left_out)
         low, high = layout.scale.working(found.low[used], found.high[used])
         weights = weighting(rows.take(used), layout.weight)
         counts = Counts(low, high, weights.count, layout.scale)
-        return DrugTask(counts, cutoff, None, [*weights.notes, *found.notes, account])
+        return DrugTask(
+            counts, cutoff, None, [*weights.notes, *found.notes, account], weight=weights.each
+        )
 
     with_mics = {each.drug for each in export.results if each.layout.scale.has_panels}
     tasks: dict[Key, DrugTask | InputError] = {}

@@ -60,7 +60,9 @@ def distribution_rows(
             at = row.get("cutoff_bin")
             bar = None if at is None else Breakpoint(at, at)
             calls = bar.calls(task.counts) if bar else None
-            yield DistributionRow(entry.key, task.counts, calls, bar, row.get("cutoff_source", ""))
+            yield DistributionRow(
+                entry.key, task.counts_for_share(at), calls, bar, row.get("cutoff_source", "")
+            )
 
 
 def _summary(entries: Sequence[Entry]) -> dict[str, list[Any]]:

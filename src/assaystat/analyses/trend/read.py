@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.definition import Taken
-from assaystat.analyses.weighting import weighting
+from assaystat.analyses.weighting import Weighting, weighting
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
@@ -113,7 +113,7 @@ class TrendReading:
     columns: TrendColumns
     notes: list[Note]
     groupings: list[Grouping]  # of the sample's rows, by the unused columns
-    pooled: Counts  # all periods as one sample, in which weights compare across periods
+    pooled: Weighting  # all periods as one sample, in which weights compare across periods
 
 
 def read_group(
@@ -184,7 +184,7 @@ def read_group(
         sample = replace(sample, cluster=cluster_codes(clusters[0], used))
     groupings = list(read_groupings(rows, columns.unused))
     notes = [*weights.notes, *lone.notes, *mics.notes, account]
-    pooled = replace(counts, count=weighting(rows, columns.mics.weight).count)
+    pooled = weighting(rows, columns.mics.weight)
     return TrendReading(sample, adjustments, columns, notes, groupings, pooled)
 
 

@@ -8,12 +8,13 @@ import polars as pl
 
 from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
 from assaystat.analyses.groups import Key, group_name
-from assaystat.core.arrays import Flags, Integers, distinct_rows
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period
 from assaystat.models.calls import CALLS
 from assaystat.models.multidrug import MULTIDRUG, Evidence, ResistanceProfiles
 from assaystat.models.trend.timeline import Timeline
+from assaystat.tables.rows.measurements import read_weights
 from assaystat.tables.rows.rows import places_of
 from assaystat.tables.rows.time import read_time
 from assaystat.tables.surveillance.export import Export
@@ -78,7 +79,10 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
         "ids with two different calls for one drug": float(count[disagree & named[first]].sum()),
     }
 
+    strata: dict[str, Integers | Floats]
     strata = {"species": species[first], "group": group[first], "time": time[first]}
+    if weights := export.taken["weight"]:
+        strata["weight"] = read_weights(rows, weights)[first]
     keys = strata | {f"drug {at}": column for at, column in enumerate(evidence)}
     distinct = (
         pl.DataFrame({**keys, "count": count * (named[first] & ~disagree)})
@@ -86,7 +90,7 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
         .agg(pl.sum("count"))
         .filter(pl.col("count") > 0)
     )
-    species, group, time, count = (distinct[name].to_numpy() for name in (*strata, "count"))
+    species, group, time, *weight, count = (distinct[n].to_numpy() for n in (*strata, "count"))
     whole = ResistanceProfiles(
         distinct.drop(*strata, "count").to_numpy(),
         count.astype(float),
@@ -94,7 +98,7 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
         np.array([agent.name for agent in agents]),
         np.array([agent.drug_class for agent in agents]),
     )
-    sets = []
+    sets, too_few = [], whole.total
     for name, places in zip(names, places_of(species), strict=False):
         telling = ~whole.among(places).resisted_by_all
         for key, part in zip(groups, places_of(group[places]), strict=False):
@@ -105,13 +109,16 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
                 everything = own_set.among(kept)
                 tested = everything.evidence.any(axis=0)
                 both = everything.on(tested & telling), everything.on(tested)
+                too_few -= everything.total
+                if weight:
+                    own_weight = weight[0][places[part]][kept]
+                    both = both[0].weighted(own_weight), both[1].weighted(own_weight)
                 label = ", ".join(filter(None, (name, group_name(panel.by, key))))
                 sets.append(IsolateSet((name, *key), label, *both, words[name], timeline))
     if not sets:
         raise InputError(
             f"No isolate has calls for {MULTIDRUG} classes, besides any that all isolates resist."
         )
-    too_few = whole.total - sum(each.profiles.total for each in sets)
     left_out[f"isolates tested for fewer than {MULTIDRUG} classes"] = too_few
     return ProfileReading(sorted(sets, key=lambda s: -s.profiles.total), drugs_left_out, left_out)
 
