@@ -54,9 +54,11 @@ def test_undetermined_results_widen_the_interval(report):
 def test_only_what_the_results_show_is_shaded_and_marked(report):
     assert marked(report, "distribution", 0, lambda c: c.shaded) == ["0.25", "0.5", "16", "32"]
     assert marked(report, "distribution", 0, lambda c: c.before) == ["1", "4"]
-    assert marked(report, "distribution", 0, lambda c: c.after) == ["16"]
+    assert marked(report, "distribution", 0, lambda c: c.after == "▸") == ["16"]
     assert marked(report, "distribution", 0, lambda c: c.bar) == ["2"]
-    assert marked(report, "distribution", 1, lambda c: c.shaded or c.before or c.after) == []
+    assert marked(report, "distribution", 1, lambda c: c.shaded or c.before or c.after) == [
+        "percent_resistant"  # of only 20 isolates
+    ]
 
 
 def test_a_pickled_report_keeps_its_look(report):
@@ -71,7 +73,7 @@ def test_zones_ascend_with_the_bar_below_the_smallest_wild_type():
     assert shares == pytest.approx([20, 0, 0, 0, 0, 0, 0, 10, 30, 0, 40])
     assert (row["zone50"], row["zone90"], row["percent_resistant"]) == ("14", "<=6", 30)
     assert marked(report, "zone_distribution", 0, lambda c: c.bar) == ["13"]
-    assert marked(report, "zone_distribution", 0, lambda c: c.before or c.after) == ["16"]
+    assert marked(report, "zone_distribution", 0, lambda c: c.before or c.after == "▸") == ["16"]
 
 
 def test_each_group_has_a_row():
