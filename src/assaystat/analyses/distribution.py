@@ -10,14 +10,13 @@ import numpy as np
 import polars as pl
 
 from assaystat.analyses.groups import Key, led_by
-from assaystat.core.arrays import Integers
 from assaystat.core.counts import Counts
 from assaystat.core.result import Bar, CellStyle, Table, TableStyle, as_frame
 from assaystat.core.scale import DISK, MICS, ZONES, Scale
-from assaystat.models.calls import RESISTANT, UNDETERMINED, Breakpoint
-from assaystat.models.distribution import Distribution, distribution_of
+from assaystat.models.calls import RESISTANT, Breakpoint, CallShares
+from assaystat.models.distribution import PlacedResults, distribution_of
 from assaystat.models.percentiles import percentile_intervals
-from assaystat.models.shares import FEWEST_ISOLATES, wilson_limits
+from assaystat.models.shares import FEWEST_ISOLATES
 
 METHODS = (
     "In the distribution tables, a censored result was counted at the end of its panel, and not "
@@ -46,7 +45,7 @@ _BARS = (
 class DistributionRow:
     key: Key  # drug, species, measure and groups
     results: Counts  # on the working scale
-    calls: Integers | None  # for each result, its place in CALLS
+    shares: CallShares | None
     bars: Breakpoint | None
     source: str  # of the calls
     called: str = "beyond cut-off"  # what the results past the last bar are
@@ -110,19 +109,16 @@ class _Grid:
     def _summary(self, row: DistributionRow) -> dict[str, Any]:
         ends = percentile_intervals(row.results, (0.5, 0.9))
         median, ninetieth = map(self.scale.interval, *ends, strict=True)
-        n = row.results.total
-        resistant, undetermined = (
-            np.nan if row.calls is None else row.results[row.calls == call].total
-            for call in (RESISTANT, UNDETERMINED)
-        )
+        least, most = row.shares.span(RESISTANT) if row.shares else (np.nan, np.nan)
+        lower, upper = row.shares.interval(RESISTANT) if row.shares else (np.nan, np.nan)
         return {
-            "n": round(n),
+            "n": round(row.results.total),
             f"{self.scale.name.lower()}50": median,
             f"{self.scale.name.lower()}90": ninetieth,
-            "percent_resistant": float(100 * resistant / n),
-            "lower": float(100 * wilson_limits(resistant, n)[0]),
-            "upper": float(100 * wilson_limits(resistant + undetermined, n)[1]),
-            "percent_undetermined": float(100 * undetermined / n),
+            "percent_resistant": float(100 * least),
+            "lower": 100 * lower,
+            "upper": 100 * upper,
+            "percent_undetermined": float(100 * (most - least)),
             "source": row.source,
         }
 
@@ -134,7 +130,7 @@ class _Grid:
             ]
             for at in self.bins
         }
-        words = " or ".join(sorted({row.called for row in self.rows if row.calls is not None}))
+        words = " or ".join(sorted({row.called for row in self.rows if row.shares}))
         headings = {
             "percent_resistant": f"% {words or 'resistant'}",
             "lower": "95% lower",
@@ -148,7 +144,7 @@ class _Grid:
         ]
         return TableStyle(cells | percentages, headings, dense=True)
 
-    def _cell(self, row: DistributionRow, distribution: Distribution, at: int) -> CellStyle:
+    def _cell(self, row: DistributionRow, distribution: PlacedResults, at: int) -> CellStyle:
         zones = self.scale.zones
         smaller, larger = self.scale.ascending(distribution.or_lower, distribution.or_higher)
         no_zone = zones and at == 1 - DISK

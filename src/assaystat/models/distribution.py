@@ -13,7 +13,7 @@ from assaystat.models.categories import position
 
 
 @dataclass(frozen=True)
-class Distribution:
+class PlacedResults:
     """In bins of the working scale."""
 
     shares: dict[int, float]
@@ -26,7 +26,7 @@ class Distribution:
         return not self.lowest_tested <= bin_ <= self.highest_tested
 
 
-def distribution_of(results: Counts) -> Distribution:
+def distribution_of(results: Counts) -> PlacedResults:
     low, high = results.low, results.high
     at = position(low, high).astype(int)
     bins, place = np.unique(at, return_inverse=True)
@@ -35,7 +35,7 @@ def distribution_of(results: Counts) -> Distribution:
     first, last = bins[[0, -1]].tolist()
     # Of several panels the widest counts, and a result at a dilution shows that it was tested.
     highest = last if last in high else last - 1
-    return Distribution(
+    return PlacedResults(
         dict(zip(bins.tolist(), shares.tolist(), strict=True)),
         set(at[low < at - 1].tolist()),
         set(at[above].tolist()),

@@ -46,7 +46,7 @@ def test_censored_results_stay_at_the_end_of_their_panel(report):
 
 def test_undetermined_results_widen_the_interval(report):
     row = report["distribution"].row(0, named=True)
-    assert (row["percent_resistant"], row["percent_undetermined"]) == (15, 10)
+    assert (row["percent_resistant"], row["percent_undetermined"]) == pytest.approx((15, 10))
     # R: prop.test(3, 20, correct = FALSE) and prop.test(5, 20, correct = FALSE).
     assert (row["lower"], row["upper"]) == pytest.approx((5.236875, 46.87009))
 
@@ -147,3 +147,12 @@ def test_an_export_s_own_calls_give_the_bars(validation):
     # In this file, ampicillin is called S up to 8, I at 16 and R from 32.
     assert marked(report, "distribution", 0, lambda c: c.bar == "single") == ["8"]
     assert marked(report, "distribution", 0, lambda c: c.bar == "double") == ["16"]
+
+
+def test_a_result_that_cannot_be_resistant_does_not_widen_the_share():
+    data = isolates(ampicillin=["<=8"] * 5 + ["<=32"] * 2 + [">32"] * 3)
+    breakpoints = pl.DataFrame({"drug": ["ampicillin"], "susceptible": [4], "resistant": [16]})
+    report = assaystat.antibiogram(data, breakpoints=breakpoints)
+    shares = report["distribution"].select("percent_resistant", "percent_undetermined").row(0)
+    assert shares == pytest.approx((30, 20))
+    assert marked(report, "distribution", 0, lambda c: c.bar) == ["4", "16"]

@@ -7,6 +7,7 @@ from assaystat.analyses.distribution import METHODS, DistributionRow, distributi
 from assaystat.analyses.groups import Key
 from assaystat.core.arrays import Flags
 from assaystat.core.result import Result
+from assaystat.models.calls import call_shares
 from assaystat.models.implied_breakpoint import implied_breakpoint
 
 
@@ -28,4 +29,5 @@ def _row(drug: CalledResults, key: Key, measured: Flags) -> DistributionRow:
     # By group, since a laboratory's breakpoints change over the years.
     bars = implied_breakpoint(results, calls) if drug.source == "export" else drug.breakpoint
     called = "resistant" if drug.clinical else "non-wild type"
-    return DistributionRow(key, results, calls, bars, drug.source, called)
+    shares = call_shares(calls, drug.allowed[:, measured], results.count)
+    return DistributionRow(key, results, shares, bars, drug.source, called)

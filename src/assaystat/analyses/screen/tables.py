@@ -12,7 +12,7 @@ from assaystat.analyses.screen.ranking import Entry
 from assaystat.analyses.screen.wording import only_calls
 from assaystat.core.errors import InputError
 from assaystat.core.result import CellStyle, Table, TableStyle, as_frame
-from assaystat.models.calls import Breakpoint
+from assaystat.models.calls import Breakpoint, call_shares
 from assaystat.tables.surveillance.problems import Problem
 
 _CHANGE = "The change is that of the mean MIC over the years, in dilutions, towards resistance. "
@@ -59,10 +59,10 @@ def distribution_rows(
         if isinstance(task, DrugTask) and not task.counts.scale.calls:
             at = row.get("cutoff_bin")
             bar = None if at is None else Breakpoint(at, at)
-            calls = bar.calls(task.counts) if bar else None
-            yield DistributionRow(
-                entry.key, task.counts_for_share(at), calls, bar, row.get("cutoff_source", "")
-            )
+            counts, shares = task.counts_for_share(at), None
+            if bar:
+                shares = call_shares(bar.calls(counts), bar.allows(counts), counts.count)
+            yield DistributionRow(entry.key, counts, shares, bar, row.get("cutoff_source", ""))
 
 
 def _summary(entries: Sequence[Entry]) -> dict[str, list[Any]]:
