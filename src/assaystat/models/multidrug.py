@@ -16,12 +16,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows, sum_by
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows, ratio, sum_by
 from assaystat.core.counts import Counts
 from assaystat.models.trend.parts import Part, find_parts
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.timeline import Timeline
 from assaystat.models.weights import weights_for_share
+from assaystat.numerics.tails import LEVEL, critical_value
 
 MULTIDRUG = 3  # classes
 # Some isolates test susceptible even to a drug that their species resists by nature.
@@ -31,6 +32,7 @@ FEWEST_TO_JUDGE = 10  # isolates; fewer say little of a species, or of a period'
 THROUGHOUT = 0.8
 # Undetermined results may be all the resistant ones, so a trend can bear very few.
 MOST_UNDETERMINED = 0.02
+_FEWEST_TOGETHER = 5  # isolates; the chi-squared test overrates fewer
 
 
 class Evidence(IntEnum):
@@ -139,6 +141,21 @@ class ResistanceProfiles:
         decided, resistant = self.decided.astype(float), self.resistant.astype(float)
         weighted = resistant.T * self.count
         return decided.T * self.count @ decided, weighted @ decided, weighted @ resistant
+
+    @property
+    def closest_pair(self) -> tuple[int, int] | None:
+        """The drugs of two classes whose joint resistance most exceeds chance, the rarer first.
+
+        Only pairs that pass a chi-squared test, with Yates's and Bonferroni's corrections.
+        """
+        n, first, both = self.co_resistance
+        expected = ratio(first * first.T, n)
+        variance = expected * ratio((n - first) * (n - first.T), n**2)
+        apart = self.drug_classes[:, None] != self.drug_classes
+        z = critical_value(level=LEVEL / max(apart.sum() / 2, 1))
+        clear = apart & (first <= first.T) & (both - expected - 0.5 > z * np.sqrt(variance))
+        clear &= both >= _FEWEST_TOGETHER
+        return divmod(int(((both - expected) * clear).argmax()), len(n)) if clear.any() else None
 
     @cached_property
     def comparable(self) -> ResistanceProfiles:

@@ -18,7 +18,7 @@ def charts_of(sets: Sequence[ShareTrends]) -> Iterator[Chart]:
     sets = [each for each in sets if each.isolates.profiles.total >= FEWEST_ISOLATES] or sets[:1]
     yield Chart(
         "multidrug",
-        "Classes of drugs to which an isolate is resistant or non-wild type",
+        "Isolates by their number of resisted classes",
         lambda: [_classes(each.isolates) for each in sets],
         "Only what the results show: an undetermined or missing one could add a class.",
     )
@@ -54,7 +54,7 @@ def _classes(own: IsolateSet) -> Panel:
         Axis("Isolates", "percent"),
         [
             Bars(x[:MULTIDRUG], shares[:MULTIDRUG]),
-            Bars(x[MULTIDRUG:], shares[MULTIDRUG:], label=f"{MULTIDRUG} or more", colour="fit"),
+            Bars(x[MULTIDRUG:], shares[MULTIDRUG:], label=f"{MULTIDRUG} or more", colour=1),
         ],
         own.name,
     )
@@ -63,7 +63,8 @@ def _classes(own: IsolateSet) -> Panel:
 def _courses(trends: ShareTrends) -> list[Panel]:
     marks: list[Mark] = []
     names = share_names(trends.isolates)
-    for colour, (share, (sample, part)) in enumerate(trends.fits.items()):
+    for share, (sample, part) in trends.fits.items():
+        colour = int(share == "multidrug")
         x, n = sample.timeline.values, sample.per_period()
         if (band := part.band) is not None:
             marks += [Band(x, band[1], band[2], colour=colour), Line(x, band[0], colour=colour)]

@@ -9,9 +9,9 @@ import polars as pl
 from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
 from assaystat.analyses.groups import Key, group_name
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
+from assaystat.core.calls import CALLS
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period
-from assaystat.models.calls import CALLS
 from assaystat.models.multidrug import MULTIDRUG, Evidence, ResistanceProfiles
 from assaystat.models.trend.timeline import Timeline
 from assaystat.tables.rows.measurements import read_weights
@@ -23,7 +23,6 @@ from assaystat.tables.values.antimicrobials import Antimicrobial, candidates
 from assaystat.tables.values.dates import period_label
 
 _EVIDENCE = np.array([Evidence[call.upper()] for call in CALLS], np.int8)
-_CLINICAL = ("breakpoints", "export")
 CLINICAL_WORDS = "resistant", "susceptible"
 
 
@@ -47,7 +46,7 @@ class IsolateSet:
 class ProfileReading:
     sets: list[IsolateSet]  # the largest first
     drugs_left_out: dict[str, set[str]]  # by reason
-    left_out: dict[str, float]  # how many, by what they are
+    left_out: dict[tuple[str, str], float]  # how many, by noun and reason
 
 
 def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> ProfileReading:
@@ -75,8 +74,10 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
         column[own] = np.maximum(earlier, found)
     count = rows.count[first] * (species[first] < len(names))
     left_out = {
-        "results with no isolate id": float(rows.count[~named].sum()),
-        "ids with two different calls for one drug": float(count[disagree & named[first]].sum()),
+        ("result", "with no isolate id"): float(rows.count[~named].sum()),
+        ("id", "with two different calls for one drug"): float(
+            count[disagree & named[first]].sum()
+        ),
     }
 
     strata: dict[str, Integers | Floats]
@@ -119,7 +120,7 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
         raise InputError(
             f"No isolate has calls for {MULTIDRUG} classes, besides any that all isolates resist."
         )
-    left_out[f"isolates tested for fewer than {MULTIDRUG} classes"] = too_few
+    left_out["isolate", f"tested for fewer than {MULTIDRUG} classes"] = too_few
     return ProfileReading(sorted(sets, key=lambda s: -s.profiles.total), drugs_left_out, left_out)
 
 
@@ -140,11 +141,11 @@ def _counted_drugs(
             known[each.results.species].append((each, agent))
     counted, words = [], {}
     for species, drugs in known.items():
-        clinical = [(each, agent) for each, agent in drugs if each.source in _CLINICAL]
+        clinical = [(each, agent) for each, agent in drugs if each.clinical]
         if len({agent.drug_class for _, agent in clinical}) >= MULTIDRUG:
             counted += clinical
             words[species] = CLINICAL_WORDS
-            others = {each.results.drug for each, _ in drugs if each.source not in _CLINICAL}
+            others = {each.results.drug for each, _ in drugs if not each.clinical}
             left_out["with only a cut-off, where the others have clinical calls"] |= others
         elif len({agent.drug_class for _, agent in drugs}) >= MULTIDRUG:
             counted += drugs

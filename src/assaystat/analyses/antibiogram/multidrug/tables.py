@@ -71,9 +71,9 @@ def _shares(trends: ShareTrends) -> Columns:
     n = np.full(2, profiles.total)
     return {
         "outcome": [*profiles.shares],
-        "n": n.astype(int),
-        "isolates": surely.astype(int),
-        "undetermined": (possibly - surely).astype(int),
+        "n": n.round().astype(int),
+        "isolates": surely.round().astype(int),
+        "undetermined": (possibly - surely).round().astype(int),
         "share": surely / n,
         "at_most": possibly / n,
         "lower": wilson_limits(surely, n)[0],
@@ -86,13 +86,13 @@ def _shares(trends: ShareTrends) -> Columns:
 def _patterns(trends: ShareTrends) -> Columns:
     profiles = trends.isolates.profiles
     patterns = profiles.patterns[:MOST_PATTERNS]
-    n, incomplete = np.array([each[1:] for each in patterns], int).reshape(-1, 2).T
+    n, incomplete = np.array([each[1:] for each in patterns]).reshape(-1, 2).T
     return {
         "pattern": [" + ".join(each[0]) for each in patterns],
         "classes": [len(each[0]) for each in patterns],
-        "isolates": n,
+        "isolates": n.round().astype(int),
         "share": n / profiles.total,
-        "incomplete": incomplete,
+        "incomplete": incomplete.round().astype(int),
     }
 
 
@@ -103,9 +103,9 @@ def _pairs(trends: ShareTrends) -> Columns:
     return {
         "drug": profiles.drugs[pairs[0]],
         "other_drug": profiles.drugs[pairs[1]],
-        "n": n[pairs].astype(int),
-        "resistant": first[pairs].astype(int),
-        "both": both[pairs].astype(int),
+        "n": n[pairs].round().astype(int),
+        "resistant": first[pairs].round().astype(int),
+        "both": both[pairs].round().astype(int),
         "share": both[pairs] / first[pairs],
     }
 
@@ -117,7 +117,7 @@ def _trends(trends: ShareTrends) -> Columns:
         ratios = dict(zip(("odds_ratio", "lower", "upper"), np.exp(logs.T), strict=True))
     return {
         "outcome": [*trends.fits],
-        "n": [int(sample.total) for sample in samples],
+        "n": [round(sample.total) for sample in samples],
         **ratios,
         "p_value": [part.p_value for part in parts],
         "drugs": [", ".join(trends.isolates.profiles.comparable.drugs) for _ in parts],
@@ -128,6 +128,6 @@ def _periods(trends: ShareTrends) -> Columns:
     columns: dict[str, Any] = {"period": [], "n": []}
     for name, (sample, _) in trends.fits.items():
         n, found = sample.per_period(), sample.resistant(0)
-        columns |= {"period": sample.timeline.labels, "n": n.astype(int)}
-        columns |= {name: found.astype(int), f"share_{name}": found / n}
+        columns |= {"period": sample.timeline.labels, "n": n.round().astype(int)}
+        columns |= {name: found.round().astype(int), f"share_{name}": found / n}
     return columns

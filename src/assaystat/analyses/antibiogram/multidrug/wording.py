@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from assaystat.analyses.antibiogram.multidrug.read import CLINICAL_WORDS, IsolateSet, ProfileReading
 from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
-from assaystat.core.arrays import ratio
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, listing, p_equals, percent
 from assaystat.models.multidrug import MULTIDRUG, NEARLY_ALL, ResistanceProfiles
@@ -46,7 +43,7 @@ def remarks(reading: ProfileReading) -> Iterator[Note]:
     if any(each.words == CLINICAL_WORDS for each in reading.sets):
         text = "For multidrug resistance, an intermediate result is not resistance"
         yield Note("info", f"{text}, so a fully susceptible isolate may have one.")
-    parts = [f"{n:,.0f} {what}" for what, n in reading.left_out.items() if n]
+    parts = [f"{counted(n, noun)} {why}" for (noun, why), n in reading.left_out.items() if n]
     parts += [
         f"{listing(sorted(drugs))} {why}" for why, drugs in reading.drugs_left_out.items() if drugs
     ]
@@ -99,23 +96,19 @@ def _pattern(own: IsolateSet) -> str:
 
 
 def _pair(own: IsolateSet) -> str:
-    """The drugs of two classes whose joint resistance most exceeds chance, the rarer first."""
     profiles, resistant = own.profiles, own.words[0]
-    n, first, both = profiles.co_resistance
-    apart = (profiles.drug_classes[:, None] != profiles.drug_classes) & (first <= first.T)
-    excess = (both - ratio(first * first.T, n)) * apart
-    pair = np.unravel_index(excess.argmax(), both.shape)
-    if excess[pair] < 1:
+    if not profiles.patterns:
         return ""
+    if not (pair := profiles.closest_pair):
+        return "No two drugs of different classes clearly go together."
+    n, first, both = profiles.co_resistance
     drug, other = (profiles.drugs[at] for at in pair)
-    text = (
-        f"Across classes, {drug} and {other} go together most: of "
-        f"{counted(first[pair], 'isolate')} {resistant} to the first, "
-        f"{percent(both[pair] / first[pair])} are so to the second"
+    rest = (first.T[pair] - both[pair]) / (n[pair] - first[pair])
+    return (
+        f"Of {counted(first[pair], 'isolate')} {resistant} to {drug}, "
+        f"{percent(both[pair] / first[pair])} are also {resistant} to {other}, against "
+        f"{percent(rest)} of the rest: the strongest link between classes."
     )
-    if rest := n[pair] - first[pair]:
-        text += f", against {percent((first.T[pair] - both[pair]) / rest)} of the rest"
-    return f"{text}."
 
 
 def _courses(trends: ShareTrends) -> str:
