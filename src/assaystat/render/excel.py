@@ -16,7 +16,7 @@ from assaystat.render.notes import at_level, labelled
 from assaystat.render.provenance import facts
 
 MOST_ROWS = 1_048_575
-_BORDERS = frozendict({"": 0, "single": 2, "double": 6})  # XlsxWriter's numbers
+_BORDERS = frozendict({"": 0, "single": 1, "double": 6})  # XlsxWriter's numbers
 _SHADE = "#d9dde1"
 _MEASURED_ROWS = 1000  # for the widths of a dense table
 _COLUMNS_PER_PAGE = 36  # more are too small to read
