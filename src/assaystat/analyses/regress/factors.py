@@ -12,7 +12,7 @@ from assaystat.core.wording import counted, listed
 from assaystat.tables.columns.outcomes import names_origin
 from assaystat.tables.columns.roles import TIME
 from assaystat.tables.rows.rows import Rows
-from assaystat.tables.rows.time import read_time
+from assaystat.tables.rows.time import holds_dates, read_time
 from assaystat.tables.rows.variables import MOST_CODES, Variable
 from assaystat.tables.spelling import NUMBER, parse_number, words
 from assaystat.tables.values.column import Column
@@ -65,7 +65,9 @@ def read_variable(
         return Variable.levels(rows, column)
     if column in coded:
         return Variable(column, rows.numbers(column)).as_levels()
-    dated = TIME.rank(column) is not None and not rows.is_numeric(column)
+    dated = not rows.is_numeric(column) and (
+        TIME.rank(column) is not None or holds_dates(rows.columns[column])
+    )
     if dated and (years := read_time(rows, column)) is not None:
         return Variable(column, years)
     if (limits := rows.columns[column].derived(_at_their_limits)) is not None:

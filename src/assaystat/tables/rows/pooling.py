@@ -128,12 +128,15 @@ def _in_runs(rows: Rows, column: str, others: Sequence[str], high: Floats) -> Fl
 
 
 def _differ(rows: Rows, column: str, measured: Flags, low: Floats, high: Floats, gap: int) -> bool:
-    codes = np.where(measured, rows.text(column)[1], -1)
-    middles, starts = [], []
-    for at in places_of(codes + 1)[1:]:
-        if (count := rows.count[at]).sum() >= _FEWEST_ISOLATES:
-            middle = np.quantile(high[at], 0.5, weights=count, method="inverted_cdf")
-            if np.isfinite(middle):  # a set that lies beyond the panel is resistant
-                middles.append(middle)
-                starts.append(np.quantile(low[at], _STRAYS, weights=count, method="inverted_cdf"))
-    return bool(middles and max(starts) >= min(middles) + gap)
+    level = rows.text(column)[1]
+    level, count = level + 1, rows.count * (measured & (level >= 0))
+    sizes = np.bincount(level, count)
+
+    def quantiles(values: Floats, share: float) -> Floats:
+        order = np.lexsort((values, level))
+        reached = count[order].cumsum().searchsorted(sizes.cumsum() - sizes + share * sizes)
+        return values[order[reached[sizes >= _FEWEST_ISOLATES]]]
+
+    middles, starts = quantiles(high, 0.5), quantiles(low, _STRAYS)
+    within = np.isfinite(middles)  # a set that lies beyond the panel is resistant
+    return bool(within.any() and starts[within].max() >= middles[within].min() + gap)

@@ -12,14 +12,14 @@ from assaystat.core.options import named
 from assaystat.core.wording import listing, plural
 from assaystat.tables import limits
 from assaystat.tables.columns.roles import DRUG
-from assaystat.tables.files.cells import Cells, check_overflow
+from assaystat.tables.files.cells import check_overflow
 from assaystat.tables.files.source import Filter, Source, reading
+from assaystat.tables.rows.counting import POSITION, REPEATS, counted_rows
 from assaystat.tables.rows.ranges import in_range
 from assaystat.tables.rows.rows import Intake, Rows, with_remedies
 from assaystat.tables.spelling import NO_LABEL, fold, level_key
 from assaystat.tables.values.column import FEW_ROWS, Column, encode, is_continuous, whole_numbers
 
-_POSITION, _REPEATS = "\0position", "\0repeats"
 _NO_COUNT = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
 
 
@@ -39,8 +39,7 @@ def tally(
     name, cells, filters = source.name, source.cells, source.conditions(where)
     needed = [*columns, *(each.column for each in filters), *([count] if count else [])]
     with reading(name):
-        wanted = list(dict.fromkeys(needed or cells.columns[:1]))
-        rows = _read(name, cells, wanted, merge=not source.set_aside)
+        rows = _read(source, list(dict.fromkeys(needed or cells.columns[:1])))
     check_rows(name, int(rows.count.sum()) // cells.copies)
     unmerged, rows = len(rows), select(replace(rows, noun=noun), filters, count, source, by)
     # A column with a value for every row leaves nothing to merge.
@@ -103,8 +102,9 @@ def passing(rows: Rows, filters: Sequence[Filter]) -> tuple[Flags, dict[str, Fla
     return kept, dropped
 
 
-def _read(name: str, cells: Cells, columns: list[str], merge: bool) -> Rows:
+def _read(source: Source, columns: list[str]) -> Rows:
     """The rows in the order of the file, with `count` the number of times that each occurs."""
+    name, cells, merge = source.name, source.cells, not source.set_aside
     series = cells.read(columns) if merge else cells.collect(columns)
     if isinstance(series, dict) and (
         not merge or len(series[columns[0]]) <= FEW_ROWS or any(map(is_continuous, series.values()))
@@ -112,17 +112,9 @@ def _read(name: str, cells: Cells, columns: list[str], merge: bool) -> Rows:
         positions = np.arange(len(series[columns[0]]))
         repeats = np.ones_like(positions)
     else:
-        series = (
-            cells.as_query(series)
-            .with_row_index(_POSITION)
-            .group_by(pl.exclude(_POSITION))
-            .agg(pl.col(_POSITION).min(), pl.len().alias(_REPEATS))
-            .sort(_POSITION)
-            .collect(engine="streaming")
-            .to_dict()
-        )
-        positions = series[_POSITION].to_numpy().astype(np.intp)
-        repeats = series[_REPEATS].to_numpy().astype(np.intp)
+        series = counted_rows(source, columns)
+        positions = series[POSITION].to_numpy().astype(np.intp)
+        repeats = series[REPEATS].to_numpy().astype(np.intp)
     row_numbers = cells.row_numbers(positions)
     check_overflow(name, series, row_numbers)
     values, codes = {}, {}

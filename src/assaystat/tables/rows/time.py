@@ -1,5 +1,6 @@
 """A column of years or dates, as the period that each row falls in."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,13 @@ import polars as pl
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import Period, named
 from assaystat.tables.rows.rows import Rows
-from assaystat.tables.spelling import NO_VALUE
+from assaystat.tables.spelling import NO_VALUE, fold
 from assaystat.tables.values.column import Column, encode
 from assaystat.tables.values.dates import CLOCK, Moment, order_in_doubt, parse_moment, settle_order
 
 _MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
+_FIRST_VALUES = 100
+_ISO_DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d(?:$|[t ]\d\d?:)")
 _NOT_TIME = Moment(0, 0, 0)
 
 
@@ -69,6 +72,12 @@ def read_time(
     for fault in times.faults if times else ():
         rows.refuse(fault.rows, column, fault.problem, fault.option)
     return times.start if times else None
+
+
+def holds_dates(column: Column) -> bool:
+    """Whether most values begin like `2016-02-03`, which needs no header to be a date."""
+    first = [text for text in map(fold, column.values[:_FIRST_VALUES]) if text not in NO_VALUE]
+    return 2 * sum(bool(_ISO_DATE.match(label)) for label in first) > len(first)
 
 
 def look_at_times(rows: Rows, column: str, period: Period, day_first: bool | None) -> Times | None:
