@@ -213,3 +213,24 @@ def test_block_means_in_a_long_file(write):
         for replicate, value in zip([*"ABCD", "Zorp"], [*own, own.mean()], strict=True)
     ]
     assert cells(write("\n".join(["dose,rep,young", *rows])))["rep"] == list("ABCD") * 1000
+
+
+@pytest.mark.parametrize("size", [40, 6000])
+@pytest.mark.parametrize("label", ["Mean", "Zorp"])
+def test_a_rounded_mean_at_the_foot_is_found_at_any_size(size, label):
+    rng = np.random.default_rng(0)
+    values = rng.integers(0, 1000, (size, 3))
+    rows = [(f"site {'AB'[at % 2]}", *row) for at, row in enumerate(values.tolist())]
+    foot = (label, *values.mean(axis=0).round().astype(int).tolist())
+    table = pl.DataFrame([*rows, foot], ["site", "a", "b", "c"], orient="row")
+    assert len(cells(table)["site"]) == size
+
+
+def test_a_median_after_each_block(write):
+    blocks = np.random.default_rng(0).permutation(90)[:30].reshape(6, 5)
+    lines = [
+        line
+        for dose, block in enumerate(blocks)
+        for line in (*(f"{2**dose},{value}" for value in block), f"Zorp,{np.median(block):g}")
+    ]
+    assert len(cells(write("\n".join(["conc,young", *lines])))["conc"]) == 30

@@ -1,13 +1,12 @@
 """A table's first rows as codes, for looking at how its columns go together."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Floats, Integers, distinct_rows
 from assaystat.tables.files.source import Source, reading
 from assaystat.tables.files.texts import TextColumn
 from assaystat.tables.spelling import NO_VALUE, fold, parse_number
@@ -15,12 +14,8 @@ from assaystat.tables.spelling import NO_VALUE, fold, parse_number
 _SEEN: WeakKeyDictionary[object, dict[str, Glimpse]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
-class Glimpse:
+class Glimpse(TextColumn):
     """The start of a column: its distinct cells in lower case, and which one each row holds."""
-
-    labels: list[str]
-    codes: Integers
 
     @cached_property
     def filled(self) -> Counter[str]:
@@ -48,7 +43,7 @@ def first_rows(source: Source) -> dict[str, Glimpse]:
 
 def crossed(one: Integers, other: Integers) -> Integers:
     """A code for each combination of two columns' codes."""
-    return np.unique_inverse(one * (other.max(initial=0) + 1) + other)[1]
+    return distinct_rows(one, other)[1]
 
 
 def tied_pairs(codes: Integers) -> int:

@@ -174,12 +174,10 @@ def content_of(source: Source, column: str) -> Content:
 
 
 def _has_only_signs(source: Source, column: str) -> bool:
-    # A short look rules out most columns.
-    for rows in (100, _ROWS_TO_JUDGE):
-        sample = set(source.sample(column, rows))
-        if not sample <= SIGNS.keys():
-            return False
-    return bool(sample)
+    if not first_rows(source)[column].filled.keys() <= SIGNS.keys():
+        return False
+    sample = set(source.sample(column, _ROWS_TO_JUDGE))
+    return bool(sample) and sample <= SIGNS.keys()
 
 
 def holds_counts(source: Source, column: str) -> bool:

@@ -61,9 +61,11 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[S
     for statistic, line in np.argwhere(fits).tolist():
         at, name = equal[statistic, line], names[statistic]
         chance = 1.0
-        twin = ((block.values == values[line]) | ~compared[line]).all(axis=1).any()
+        twins = ((block.values == values[line]) | ~compared[line]).all(axis=1)
+        if twins.any():  # a copy of a row is one coincidence, however many cells it has
+            chance = float(twins.mean()) if name == "median" else 1.0
         # A control or the highest dose is often the extreme throughout.
-        if not twin and len(block.values) > 1 and name not in ("minimum", "maximum"):
+        elif len(block.values) > 1 and name not in ("minimum", "maximum"):
             rivals = expected[statistic, 0, compared[line]]
             within = tolerance[statistic, line, at]
             chance = _chance(values[line, at], within, block.values[:, at], rivals)

@@ -10,6 +10,7 @@ import polars as pl
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.tables import limits
+from assaystat.tables.files.texts import TextColumn
 from assaystat.tables.spelling import NO_LABEL, NO_VALUE, level_key, parse_number, tidy
 
 # Below this many rows, a call into polars costs more than doing the work in Python.
@@ -89,10 +90,8 @@ def encode(series: pl.Series, missing: frozenset[str] = NO_LABEL) -> tuple[Colum
             return Column(values, missing), np.arange(len(series))
         codes = series.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
         return Column(values, missing), codes
-    cells = series.to_list()
-    place = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-    codes = np.fromiter(map(place.__getitem__, cells), np.intp, len(cells))
-    return Column(pl.Series([cell or "" for cell in place], dtype=pl.String), missing), codes
+    text = TextColumn.of(series.to_list())
+    return Column(pl.Series([cell or "" for cell in text.labels], dtype=str), missing), text.codes
 
 
 def is_continuous(series: pl.Series) -> bool:
