@@ -1,9 +1,8 @@
 """Whether a laboratory's calls of the same result changed at some time.
 
-A result called susceptible shows that everything up to its upper end was susceptible then, and one
-called resistant that everything above its lower end was resistant. So `<=32` S contradicts `32` R.
-For each bin and each split of the periods, the results that speak of the bin make a 2 x 2 table of
-side and call, which is judged by G = 2 sum(observed log(observed / expected)).
+A call holds for every bin that its result covers, so `<=32` S contradicts `32` R. For each bin and
+each split of the periods, the results that cover the bin make a 2 x 2 table of side and call, which
+is judged by G = 2 sum(observed log(observed / expected)).
 """
 
 from dataclasses import dataclass
@@ -39,7 +38,8 @@ def find_revision(results: Counts, calls: Integers, period: Integers) -> Revisio
         severe = called & (calls > last_mild) & np.isfinite(results.low)
         found = []
         for at in np.unique(results.high[mild]).tolist():
-            speaking = (mild & (results.high >= at), severe & (results.low < at))
+            covering = (results.low < at) & (at <= results.high)
+            speaking = (mild & covering, severe & covering)
             table = np.array(
                 [np.bincount(period, results.count * each, periods) for each in speaking]
             )

@@ -19,6 +19,7 @@ _PREDICTED = re.compile(r"pred(?:ict\w*)?\b|genotyp|\bwgs\b")
 # An instrument's expert rules, or the microbiologist, have the last word.
 _LAST_WORD = re.compile(r"expert|final")
 _MOSTLY = 0.8
+_MOST_SPELLINGS = 100  # spares a column of ids the look at every cell
 
 
 def possible_calls(source: Source) -> dict[str, str]:
@@ -42,7 +43,7 @@ def possible_calls(source: Source) -> dict[str, str]:
 
 def are_calls(cells: Mapping[str, int]) -> bool:
     """Going by how often each lower-case value occurs."""
-    if any(cell[:1] in "<>" and parse_call(cell) == NO_CALL for cell in cells if cell):
+    if len(cells) > _MOST_SPELLINGS or any(cell.startswith(("<", ">")) for cell in cells):
         return False
     called = sum(times for cell, times in cells.items() if parse_call(cell) != NO_CALL)
     foreign = sum(times for cell, times in cells.items() if not is_understood(cell))

@@ -166,8 +166,12 @@ def identities(rows: Rows, column: str) -> Integers:
 
 
 def _identities(column: Column) -> Integers:
-    texts = column.values.cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase()
-    return np.where(texts.is_in(list(NO_VALUE)).to_numpy(), 0, encode(texts)[1] + 1)
+    written = column.values.cast(pl.String).fill_null("")
+    texts = written.str.strip_chars().str.to_lowercase()
+    # The values are distinct already, unless tidying has joined some.
+    distinct = texts.equals(written) or texts.n_unique() == len(texts)
+    codes = np.arange(len(texts)) if distinct else encode(texts)[1]
+    return np.where(texts.is_in(list(NO_VALUE)).to_numpy(), 0, codes + 1)
 
 
 def list_duplicates(
