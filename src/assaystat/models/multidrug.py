@@ -32,6 +32,7 @@ FEWEST_TO_JUDGE = 10  # isolates; fewer say little of a species, or of a period'
 THROUGHOUT = 0.8
 # Undetermined results may be all the resistant ones, so a trend can bear very few.
 MOST_UNDETERMINED = 0.02
+_MOST_SKIPPED = 0.1  # of the periods, which costs a trend little of its precision
 _FEWEST_TOGETHER = 5  # isolates; the chi-squared test overrates fewer
 
 
@@ -168,8 +169,14 @@ class ResistanceProfiles:
         decided = self._per_period(self.decided)[1:]
         undetermined = self._per_period(self.evidence == Evidence.UNDETERMINED)[1:]
         steady = (decided >= THROUGHOUT * n) & (undetermined <= MOST_UNDETERMINED * n)
-        kept = self.on(steady[telling].all(axis=0))
-        return kept.among(kept.decided.all(axis=1) & (self.period >= 0))
+        gaps = ~steady & telling[:, None]
+        # A rare gap between the first and last periods costs its period, and not the drug.
+        most, ends = _MOST_SKIPPED * telling.sum(), np.flatnonzero(telling)[[0, -1]]
+        drugs = (gaps.sum(axis=0) <= most) & ~gaps[ends].any(axis=0)
+        if gaps[:, drugs].any(axis=1).sum() > most:
+            drugs = ~gaps.any(axis=0)
+        kept, skipped = self.on(drugs), np.append(True, gaps[:, drugs].any(axis=1))
+        return kept.among(kept.decided.all(axis=1) & ~skipped[self.period + 1])
 
     def trend(self, chosen: Flags, timeline: Timeline) -> tuple[TrendSample, Part]:
         """The course of the chosen profiles' share, fitted as that of results above a cut-off."""

@@ -126,6 +126,26 @@ def test_a_drug_added_to_the_panel_fakes_no_trend():
     assert periods["fully_susceptible"].to_list() == np.bincount(year - 2010, classes == 0).tolist()
 
 
+def test_one_year_without_a_drug_costs_the_year_and_not_the_drug():
+    gap = pl.when(pl.col("year") != 2013).then("Tetracycline")
+    found = report(yearly(0)[0].with_columns(gap))
+    assert "tetracycline" in found["multidrug_trend"]["drugs"][0]
+    assert {*map(str, range(2010, 2020))} - {*found["multidrug_periods"]["period"]} == {"2013"}
+
+
+def test_a_revised_breakpoint_fakes_no_trend():
+    frame = yearly(0)[0].with_columns(Streptomycin=pl.Series(["8", "<=1"] * 1500))
+    strict = (pl.col("year") >= 2015) & (pl.col("Streptomycin") == "8")
+    resistant = {drug: pl.col(drug) == ">32" for drug in DRUGS[:4]} | {"Streptomycin": strict}
+    calls = {
+        f"{drug} interpretation": pl.when(chosen).then(pl.lit("R")).otherwise(pl.lit("S"))
+        for drug, chosen in resistant.items()
+    }
+    found = assaystat.antibiogram(frame.with_columns(**calls)).as_polars()
+    assert "seems to have been revised" in said(found)
+    assert found["multidrug_trend"]["p_value"].min() > 0.2
+
+
 def test_a_true_trend_has_the_slope_of_the_log_odds():
     found = report(yearly(0.15)[0])
     periods, trend = found["multidrug_periods"], found["multidrug_trend"]

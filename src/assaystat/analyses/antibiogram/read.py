@@ -19,6 +19,7 @@ from assaystat.core.wording import counted, listing
 from assaystat.models.calls import Breakpoint
 from assaystat.models.ecoff.division import Division, divide
 from assaystat.models.ecoff.study import EcoffStudy
+from assaystat.models.revision import Revision, find_revision
 from assaystat.tables.rows.calls import read_calls
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.surveillance.export import Export
@@ -65,6 +66,14 @@ class CalledResults:
         allowed = (self.calls == np.arange(RESISTANT + 1)[:, None]) | (self.calls == UNDETERMINED)
         allowed[SUSCEPTIBLE] &= self.own != UNDETERMINED  # "not susceptible"
         return allowed
+
+    def revision(self, time: str | None) -> Revision | None:
+        """A change over the periods in how the export calls the same result."""
+        if not time or self.source != "export":
+            return None
+        period = self.results.rows.text(time)[1]
+        timed = period >= 0
+        return find_revision(self.counts[timed], self.calls[timed], period[timed])
 
     def groups(self, by: list[str]) -> list[tuple[Key, Flags]]:
         """The used rows of each group, after its whole key."""

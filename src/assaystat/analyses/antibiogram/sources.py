@@ -10,7 +10,6 @@ from assaystat.core.calls import CALLS, NO_CALL, UNDETERMINED
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed
-from assaystat.models.revision import find_revision
 
 _ORIGINS = frozendict(
     {
@@ -51,11 +50,8 @@ def sources(panel: DrugPanel) -> Iterator[Note]:
 def revisions(panel: DrugPanel) -> Iterator[Note]:
     time = panel.export.time
     for each in panel.drugs:
-        if not time or each.source != "export":
-            continue
-        labels, period = each.results.rows.text(time)
-        timed = period >= 0
-        if found := find_revision(each.counts[timed], each.calls[timed], period[timed]):
+        if time and (found := each.revision(time)):
+            labels = each.results.rows.text(time)[0]
             scale, call = each.counts.scale, CALLS[found.call]
             before, after = (f"not {call}", call) if found.into else (call, f"not {call}")
             yield Note(

@@ -30,7 +30,7 @@ def charts_of(sets: Sequence[ShareTrends]) -> Iterator[Chart]:
                 f"multidrug_trend{suffix}",
                 f"Multidrug resistance over time{of}",
                 partial(_courses, trends),
-                f"On the drugs tested throughout: {', '.join(own.profiles.comparable.drugs)}. "
+                f"On the drugs tested throughout: {', '.join(trends.comparable.drugs)}. "
                 "The bands are 95% intervals, and a bubble's area follows its isolates.",
             )
         if own.profiles.resistant.any(axis=0).sum() > 1:

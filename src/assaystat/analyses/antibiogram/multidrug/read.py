@@ -9,7 +9,7 @@ import polars as pl
 from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
 from assaystat.analyses.groups import Key, group_name
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
-from assaystat.core.calls import CALLS
+from assaystat.core.calls import CALLS, RESISTANT
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period
 from assaystat.models.multidrug import MULTIDRUG, Evidence, ResistanceProfiles
@@ -36,6 +36,7 @@ class IsolateSet:
     everything: ResistanceProfiles
     words: tuple[str, str]  # for resistant and susceptible
     timeline: Timeline | None
+    revised: list[str]  # the drugs whose resistant breakpoint changed
 
     @property
     def resisted_by_all(self) -> list[str]:
@@ -99,6 +100,10 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
         np.array([agent.name for agent in agents]),
         np.array([agent.drug_class for agent in agents]),
     )
+    revised = defaultdict(list)
+    for each, agent in counted:
+        if (revision := each.revision(export.time)) and revision.call == RESISTANT:
+            revised[each.results.species].append(agent.name)
     sets, too_few = [], whole.total
     for name, places in zip(names, places_of(species), strict=False):
         telling = ~whole.among(places).resisted_by_all
@@ -115,7 +120,9 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
                     own_weight = weight[0][places[part]][kept]
                     both = both[0].weighted(own_weight), both[1].weighted(own_weight)
                 label = ", ".join(filter(None, (name, group_name(panel.by, key))))
-                sets.append(IsolateSet((name, *key), label, *both, words[name], timeline))
+                sets.append(
+                    IsolateSet((name, *key), label, *both, words[name], timeline, revised[name])
+                )
     if not sets:
         raise InputError(
             f"No isolate has calls for {MULTIDRUG} classes, besides any that all isolates resist."

@@ -120,7 +120,7 @@ def _trends(trends: ShareTrends) -> Columns:
         "n": [round(sample.total) for sample in samples],
         **ratios,
         "p_value": [part.p_value for part in parts],
-        "drugs": [", ".join(trends.isolates.profiles.comparable.drugs) for _ in parts],
+        "drugs": [", ".join(trends.comparable.drugs) for _ in parts],
     }
 
 

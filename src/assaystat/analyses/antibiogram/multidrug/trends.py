@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from assaystat.analyses.antibiogram.multidrug.read import IsolateSet
-from assaystat.models.multidrug import MULTIDRUG
+from assaystat.core.arrays import Flags
+from assaystat.models.multidrug import MULTIDRUG, ResistanceProfiles
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.sample import TrendSample
 
@@ -22,12 +23,21 @@ class ShareTrends:
         return len(np.unique(period[period >= 0])) > 1
 
     @cached_property
+    def comparable(self) -> ResistanceProfiles:
+        """A revised breakpoint would fake a trend as a new drug does."""
+        return self.isolates.profiles.on(~self._revised).comparable
+
+    @cached_property
     def fits(self) -> dict[str, tuple[TrendSample, Part]]:
         """Empty where too few classes or periods can be compared."""
         timeline = self.isolates.timeline
-        if not (timeline and self.has_periods):
+        if not (timeline and self.has_periods) or all(self._revised):
             return {}
-        same = self.isolates.profiles.comparable
+        same = self.comparable
         if len(same.classes) < MULTIDRUG or len(np.unique(same.period)) < 2:
             return {}
         return {name: same.trend(surely, timeline) for name, (surely, _) in same.shares.items()}
+
+    @property
+    def _revised(self) -> Flags:
+        return np.isin(self.isolates.profiles.drugs, self.isolates.revised)

@@ -115,13 +115,15 @@ def _courses(trends: ShareTrends) -> str:
     if not trends.has_periods:
         return ""
     if not trends.fits:
-        return f"No trend is given, since fewer than {MULTIDRUG} classes were tested throughout."
-    same, names = trends.isolates.profiles.comparable, share_names(trends.isolates)
+        return (
+            f"No trend is given, since fewer than {MULTIDRUG} classes were tested alike throughout."
+        )
+    same, names = trends.comparable, share_names(trends.isolates)
     labels = trends.fits["multidrug"][0].timeline.labels
     moves = (f"the share {names[share]} {_course(*fit)}" for share, fit in trends.fits.items())
     return (
         f"From {labels[0]} to {labels[-1]}, on the {len(same.drugs)} drugs of {len(same.classes)} "
-        f"classes that were tested throughout, {', and '.join(moves)}."
+        f"classes that were tested alike throughout, {', and '.join(moves)}."
     )
 
 
