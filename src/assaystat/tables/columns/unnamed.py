@@ -36,10 +36,10 @@ def drugs_column(source: Source, drug: str | None = None) -> str | None:
     if any(named_for([each], drug) if drug else heading(each).known for each in source.columns):
         return None
     for column, glimpse in first_rows(source).items():
-        full = glimpse.filled.total() >= 0.8 * len(glimpse.codes)
+        full = glimpse.filled.total() >= 0.8 * len(glimpse.codes) or column in source.doubtful
         drugs = not names_origin(column) and _names(glimpse, are_antimicrobials)
         if (full and drugs) or (drug and fold(drug) in glimpse.filled and glimpse.is_text):
-            return column
+            return source.settled(column)
     return None
 
 
