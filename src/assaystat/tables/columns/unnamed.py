@@ -38,6 +38,8 @@ def drugs_column(source: Source, drug: str | None = None) -> str | None:
     for column, glimpse in first_rows(source).items():
         full = glimpse.filled.total() >= 0.8 * len(glimpse.codes) or column in source.doubtful
         drugs = not names_origin(column) and _names(glimpse, are_antimicrobials)
+        if drugs and column in source.doubtful:  # perhaps written once a block
+            return source.settled(column)
         if (full and drugs) or (drug and fold(drug) in glimpse.filled and glimpse.is_text):
             return source.settled(column)
     return None
