@@ -9,7 +9,7 @@ from assaystat.tables.rows.rows import Rows
 from assaystat.tables.surveillance.export import Export
 
 # Second-line drugs are tested on the isolates that resist the first, which are a minority.
-_SMALL_PART = 0.2
+SMALL_PART = 0.2
 
 
 def small_parts(export: Export) -> Sequence[float | None]:
@@ -24,7 +24,7 @@ def small_parts(export: Export) -> Sequence[float | None]:
         if export.time or not each.layout.count:
             isolates |= own
     shares = (own.total() / max(own.total(), sum(isolates[at] for at in own), 1) for own in tested)
-    return [share if share < _SMALL_PART else None for share in shares]
+    return [share if share < SMALL_PART else None for share in shares]
 
 
 def _per_period(rows: Rows, species: str, time: str | None) -> Counter[tuple[str, ...]]:

@@ -240,3 +240,10 @@ def test_a_revision_is_found_and_overrides_are_not_taken_for_one():
         found = find_revision(results, 2 * ((mic > 2 - (year >= 4)) | overridden), year)
         assert (found.bin, found.into) == (2, True)
         assert abs(found.first_after - 4) <= 1
+
+
+def test_a_drug_for_selected_isolates_does_not_lead_the_answer():
+    report = assaystat.antibiogram(
+        table(AMP=["R", "S", "S", "S"] * 100, CTX=["R", *[""] * 9] * 40), as_written=True
+    )
+    assert report.result.notes[0].text == "The isolates were resistant to ampicillin (25% of 400)."

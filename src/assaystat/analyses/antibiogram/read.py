@@ -27,6 +27,8 @@ from assaystat.tables.surveillance.results import DrugResults
 
 type CallSource = Literal["breakpoints", "export", "given cut-off", "local cut-off", "none"]
 
+_MOST_STRAY_ROWS = 12  # more unused rows than this are a whole standard's, and no slips
+
 
 @dataclass(frozen=True)
 class CalledResults:
@@ -115,10 +117,14 @@ def read_panel(
     if not drugs:
         reasons = " ".join(note.text for note in notes[len(export.notes) :][:1])
         raise InputError(f"No result of {export.source.name} can be used. {reasons}".strip())
-    for noun, unused in (("breakpoint", breakpoints.unused), ("cut-off", cutoffs.unused)):
+    for noun, source, unused in (
+        ("breakpoint", "breakpoints", breakpoints.unused),
+        ("cut-off", "given cut-off", cutoffs.unused),
+    ):
         if unused:
             text = f"{counted(len(unused), noun)} matched no results: {listing(unused)}."
-            notes.append(Note("warning", text))
+            whole = len(unused) > _MOST_STRAY_ROWS and any(each.source == source for each in drugs)
+            notes.append(Note("info" if whole else "warning", text))
     return DrugPanel(export, by, drugs, notes)
 
 
@@ -154,7 +160,8 @@ def _called(
     )
     if has_call.any() and not stray:
         return called(np.where(has_call, own, UNDETERMINED), used, "export", None)
-    division = given or _local(counts[measured], selected)
+    # The first peak of selected isolates need not be the wild type.
+    division = given or (None if selected else _local(counts[measured]))
     if division is None:
         return called(np.full(len(counts), UNDETERMINED), measured, "none", None)
     edges = Breakpoint(division.bin, division.bin)
@@ -162,11 +169,10 @@ def _called(
     return called(edges.calls(counts), measured, source, edges)
 
 
-def _local(results: Counts, selected: bool) -> Division | None:
+def _local(results: Counts) -> Division | None:
     """The end of a panel says nothing about the end of the wild type."""
-    objection = "the isolates may have been selected" if selected else None
     try:
-        found = divide(EcoffStudy(results), "cutoffs", objection) if results.total else None
+        found = divide(EcoffStudy(results), "cutoffs") if results.total else None
     except InputError:
         return None
     return found if found and found.source != "panel" else None

@@ -14,9 +14,11 @@ from assaystat.analyses.antibiogram.rates import FEWEST_ISOLATES, Rate, percent_
 from assaystat.analyses.antibiogram.read import DrugPanel
 from assaystat.analyses.antibiogram.sources import disagreements, revisions, sources
 from assaystat.analyses.groups import led_by
+from assaystat.analyses.selection import SMALL_PART
 from assaystat.core.calls import CALLS, INTERMEDIATE, RESISTANT, SUSCEPTIBLE
 from assaystat.core.result import Note, Result, Table, as_frame
 from assaystat.core.wording import listed, percent
+from assaystat.tables.values.antimicrobials import antimicrobial
 from assaystat.tables.values.organisms import coded_organism
 
 _METHODS = (
@@ -71,6 +73,9 @@ def _answers(rates: Sequence[Rate]) -> Iterator[str]:
         yield f"Every rate is from under {FEWEST_ISOLATES} isolates, and so is only a rough guide."
     for species, own in islice(groupby(firm or called, lambda each: each.key[1]), _SPECIES_NAMED):
         ranked = sorted(own, key=lambda each: -each.shares.span(RESISTANT)[0])
+        # A drug for selected isolates says little about the species.
+        fewest = SMALL_PART * max(each.shares.n for each in ranked)
+        ranked = [each for each in ranked if each.shares.n >= fewest]
         # Clinical calls and cut-offs are not ranked against each other.
         ranked = [each for each in ranked if each.drug.clinical] or ranked
         word = _words(ranked[0])[RESISTANT]
@@ -79,14 +84,16 @@ def _answers(rates: Sequence[Rate]) -> Iterator[str]:
             link = "to" if ranked[0].drug.clinical else "for"
             text = f"isolates were {most}{word} {link} {listed(found[:_DRUGS_NAMED])}."
         else:
-            among = f" to a drug with {FEWEST_ISOLATES} or more results" if firm else ""
+            among = ", in the drugs that were widely tested" if len(ranked) < len(rates) else ""
             text = f"isolates were never shown to be {word}{among}."
         yield f"{coded_organism(species) or species or 'The'} {text}"
 
 
 def _quoted(rate: Rate) -> str:
     span = " to ".join(dict.fromkeys(map(percent, rate.shares.span(RESISTANT))))
-    return f"{rate.test} ({span} of {rate.shares.n:,.0f})"
+    agent = antimicrobial(drug := rate.key[0])
+    name = rate.test.replace(drug, agent.name, 1) if agent else rate.test
+    return f"{name} ({span} of {rate.shares.n:,.0f})"
 
 
 def _in_short(panel: DrugPanel, rates: Sequence[Rate]) -> pl.DataFrame:
