@@ -247,3 +247,10 @@ def test_a_drug_for_selected_isolates_does_not_lead_the_answer():
         table(AMP=["R", "S", "S", "S"] * 100, CTX=["R", *[""] * 9] * 40), as_written=True
     )
     assert report.result.notes[0].text == "The isolates were resistant to ampicillin (25% of 400)."
+
+
+def test_one_drug_is_chosen_from_either_layout():
+    long = table(antibiotic=["AMP", "CIP"] * 6, result=["R", "S"] * 6)
+    assert counts(assaystat.antibiogram(long, drug="AMP")) == {"AMP": (0, 0, 6, 0)}
+    treated = table(antibiotic=["CIP", "GEN"], AMP=["<=1", ">32"], **{"AMP call": ["S", "R"]})
+    assert counts(assaystat.antibiogram(treated, drug="AMP")) == {"AMP": (1, 0, 1, 0)}

@@ -92,7 +92,8 @@ def _measured(
         for drug in () if layouts[0].drugs else drugs:
             check_drug(source, drug, layouts[0].value, "zone" if layouts[0].zones else "mic")
         return _in_known_units(Description(ColumnStore(layouts[0].source), layouts, []))
-    if given.drug or (drugs and DRUG.best(source.columns)):
+    listed = drugs and DRUG.best(source.columns)
+    if given.drug or (listed and not any(named_for(source.columns, each) for each in drugs)):
         return Description(ColumnStore(source), [], [])
     return _in_known_units(_wide(source, drugs, count, taken))
 
