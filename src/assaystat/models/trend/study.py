@@ -148,7 +148,12 @@ class TrendStudy:
         if not follows_parts:
             return offered[0]
         changing = [model for model in offered if model.candidate.terms] or offered
-        return min(changing, key=lambda m: contradictions(self.likelihood, m.fit, self.parts))
+        faults = []
+        for model in changing:
+            faults.append(contradictions(self.likelihood, model.fit, self.parts))
+            if not any(faults[-1]):
+                break
+        return changing[faults.index(min(faults))]
 
     @cached_property
     def estimate(self) -> Estimate:
