@@ -254,3 +254,9 @@ def test_one_drug_is_chosen_from_either_layout():
     assert counts(assaystat.antibiogram(long, drug="AMP")) == {"AMP": (0, 0, 6, 0)}
     treated = table(antibiotic=["CIP", "GEN"], AMP=["<=1", ">32"], **{"AMP call": ["S", "R"]})
     assert counts(assaystat.antibiogram(treated, drug="AMP")) == {"AMP": (1, 0, 1, 0)}
+
+
+def test_by_year_takes_the_year_of_a_date():
+    data = table(date=["2020-01-15", "2020-11-20", "2021-03-14"], AMP=[*"SRR"])
+    found = counts(assaystat.antibiogram(data, by="year"), ("drug", "date"))
+    assert found == {("AMP", "2020"): (1, 0, 1, 0), ("AMP", "2021"): (0, 0, 1, 0)}

@@ -21,6 +21,7 @@ from assaystat.tables.rows.pooling import dividers
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import passing, select
 from assaystat.tables.rows.time import Times
+from assaystat.tables.spelling import words
 from assaystat.tables.surveillance import isolates
 from assaystat.tables.surveillance.layouts import GivenColumns, describe
 from assaystat.tables.surveillance.problems import DUPLICATE, Problem, Problems
@@ -75,8 +76,15 @@ def read_export(
     found = describe(source, columns, drugs, count, [*filter(None, spoken_for)], calls)
     layouts = [choice.weighted(layout) for layout in found.layouts]
     source, first = found.store.source, layouts[0]
-    kept = {name: source.column(name, option) for option, names in keep.items() for name in names}
     column, notes = isolates.find_time(source, time, period)
+    # With no column of its own, "year" stands for the year of each date.
+    dated = {period: column} if column and period not in map(words, source.columns) else {}
+    kept = {
+        name: source.column(name, option)
+        for option, names in keep.items()
+        for name in names
+        if option != "by" or name not in dated
+    }
     naming = isolates.find_species(source, species)
     patient = choice.patients(source)
     isolate, ordinal = isolates.find_isolate(first, patient)
@@ -139,8 +147,8 @@ def read_export(
     if not results:
         values = listing(layout.value for layout in layouts)
         raise InputError(f"{source.name} has no MIC or zone that can be read in {values}.")
-    if words := "; ".join(f"{n:,} {reason}" for reason, n in sorted(splitter.words.items()) if n):
-        notes.append(Note("info", f"Cells passed over: {words}."))
+    if passed := "; ".join(f"{n:,} {reason}" for reason, n in sorted(splitter.words.items()) if n):
+        notes.append(Note("info", f"Cells passed over: {passed}."))
     if not naming:
         text = "No column names the species, so all are taken as one."
         notes.append(Note("info", f"{text} Name one with {named('species')}."))
@@ -163,7 +171,7 @@ def read_export(
         source,
         column,
         taken,
-        kept,
+        dated | kept,
         unused,
         rows,
         isolate,
