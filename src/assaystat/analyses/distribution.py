@@ -74,7 +74,9 @@ def distribution_tables(leading: Sequence[str], rows: Sequence[DistributionRow])
 
 def _reported(leading: Sequence[str], rows: Sequence[DistributionRow]) -> pl.DataFrame:
     """Here `<=4` and `4` stay apart, which share a cell of the distribution."""
-    keys, results, counts = [], [], []
+    keys: list[Key] = []
+    results: list[str] = []
+    counts: list[int] = []
     for row in rows:
         own = row.results.distinct()
         keys += [row.key] * len(own)

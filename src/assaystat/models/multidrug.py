@@ -68,8 +68,8 @@ class ResistanceProfiles:
         return replace(taken, count=self.count[rows], weight=weight)
 
     def on(self, drugs: Flags) -> ResistanceProfiles:
-        names = {"drugs": self.drugs[drugs], "drug_classes": self.drug_classes[drugs]}
-        return replace(self, evidence=self.evidence[:, drugs], **names)
+        names, classes = self.drugs[drugs], self.drug_classes[drugs]
+        return replace(self, evidence=self.evidence[:, drugs], drugs=names, drug_classes=classes)
 
     @property
     def total(self) -> float:

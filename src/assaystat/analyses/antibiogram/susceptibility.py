@@ -97,7 +97,7 @@ def _quoted(rate: Rate) -> str:
 
 
 def _in_short(panel: DrugPanel, rates: Sequence[Rate]) -> pl.DataFrame:
-    columns = {
+    columns: dict[str, Sequence[object]] = {
         "n": [round(each.shares.n) for each in rates],
         **{
             f"% {word}": [each.percentage(call) for each in rates]
@@ -109,7 +109,7 @@ def _in_short(panel: DrugPanel, rates: Sequence[Rate]) -> pl.DataFrame:
     keys = [(each.test, *each.population) for each in rates]
     frame = led_by(["drug", "species", *panel.by], keys, as_frame(columns))
     # The answer names a lone species, and a lone source.
-    alike = {
+    alike: dict[str, set[str]] = {
         "species": {each.results.species for each in panel.drugs},
         "source": {each.drug.source for each in rates},
     }

@@ -126,7 +126,7 @@ def _tiles(mark: Tiles, frame: PanelFrame) -> Iterator[Item]:
         lines = [(f"{n:.0f}", 4.2, 4.8)]  # each with its drop from the middle, and its size
         if not np.isnan(share):
             yield Paths([tile], f"#{shade.tobytes().hex()}", clip=frame.box)
-            lines.append((mark.texts[at] if mark.texts else f"{100 * share:.0f}", -2.8, 7))
+            lines.append((mark.texts[int(at)] if mark.texts else f"{100 * share:.0f}", -2.8, 7))
         (across, down), width = tile.mean(axis=0), np.ptp(tile[:, 0])
         ink = "#ffffff" if share > 0.36 else INK
         for text, drop, size in lines:

@@ -84,7 +84,9 @@ def _lists_by_isolate(table: Source, isolate: str | None) -> dict[str, str]:
         )
     with reading(table.name):
         texts = table.cells.texts([*filter(None, (key, symbol, kind))])
-    rows = pl.DataFrame({name: pl.Series(each.cells(), dtype=str) for name, each in texts.items()})
+    rows = pl.DataFrame(
+        {name: pl.Series(each.cells(), dtype=pl.String) for name, each in texts.items()}
+    )
     rows = rows.filter(pl.col(symbol) != symbol)  # joined files repeat the header
     if kind:
         other = pl.col(kind).str.to_lowercase().is_in(_NOT_RESISTANCE)

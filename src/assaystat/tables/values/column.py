@@ -91,7 +91,9 @@ def encode(series: pl.Series, missing: frozenset[str] = NO_LABEL) -> tuple[Colum
         codes = series.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
         return Column(values, missing), codes
     text = TextColumn.of(series.to_list())
-    return Column(pl.Series([cell or "" for cell in text.labels], dtype=str), missing), text.codes
+    return Column(
+        pl.Series([cell or "" for cell in text.labels], dtype=pl.String), missing
+    ), text.codes
 
 
 def is_continuous(series: pl.Series) -> bool:

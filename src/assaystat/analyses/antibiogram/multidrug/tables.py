@@ -111,7 +111,8 @@ def _pairs(trends: ShareTrends) -> Columns:
 
 
 def _trends(trends: ShareTrends) -> Columns:
-    samples, parts = ([fit[at] for fit in trends.fits.values()] for at in (0, 1))
+    samples = [sample for sample, _ in trends.fits.values()]
+    parts = [part for _, part in trends.fits.values()]
     logs = np.array([(part.estimate, part.lower, part.upper) for part in parts]).reshape(-1, 3)
     with np.errstate(over="ignore"):
         ratios = dict(zip(("odds_ratio", "lower", "upper"), np.exp(logs.T), strict=True))
