@@ -8,6 +8,7 @@ from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, fr
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
+lazy from assaystat.analyses.dose.comparison import LevelComparison
 lazy from assaystat.analyses.dose.endpoints import read_endpoints
 lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.analyses.dose.shapes import check_floor
@@ -45,6 +46,8 @@ def dose(
     sd: shared.ColumnName = None,
     model: Sequence[DoseModel] = (),
     ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = (5, 10, 20, 50),
+    compare: shared.ColumnName = None,
+    reference: str | None = None,
     absolute: bool = False,
     floor: float | None = None,
     interval: Literal["profile", "delta"] = "profile",
@@ -83,6 +86,8 @@ def dose(
         sd: Column of standard deviations, if each response is the mean of `total` replicates.
         model: Run this method in place of all that apply; the first is reported. May be repeated.
         ec: The effect in percent for which a concentration is wanted. May be repeated.
+        compare: Column of chemicals, strains or sexes whose potencies are to be compared.
+        reference: The level that the others are compared with. Otherwise the first in order.
         absolute: Take EC50 as the dose at 50% survival, not at half the control's survival.
         floor: Fix the lower limit of a count or measurement's curves here, such as at 0.
         interval: The kind of interval for the maximum-likelihood curves.
@@ -109,6 +114,11 @@ def dose(
     priors_for(prior, "nec", 1)  # a mistyped one is refused whether or not it is used
 
     source = open_table(data, sheet, encoding, fill_down, as_written)
+    if compare:
+        compare = source.column(compare, "compare")
+        by = [*by, compare]
+    elif reference:
+        raise InputError(f"{named('reference')} needs {named('compare')}.", "reference")
     outcomes: dict[Outcome, str | None] = {
         "alive": alive,
         "affected": affected,
@@ -165,7 +175,8 @@ def dose(
         widen,
         floor,
     )
-    result = result_of(reading, settings)
+    comparison = LevelComparison(compare, reference, reading, settings) if compare else None
+    result = result_of(reading, settings, comparison)
     taken = {"cells": layout.outcome} if layout.wide else layout.taken
     more = {f"endpoint {order}": each.value for order, each in enumerate(further, 2)}
     return from_source(result, source, taken | more)

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from assaystat.analyses.dose.charts import DoseCharts
+from assaystat.analyses.dose.comparison import LevelComparison
+from assaystat.analyses.dose.comparison_report import with_comparison
 from assaystat.analyses.dose.endpoints import most_sensitive
 from assaystat.analyses.dose.limit import estimates_of, wording_for
 from assaystat.analyses.dose.overview import LeadingFigure, across_tests
@@ -18,7 +20,9 @@ from assaystat.models.dose.methods import METHODS, DoseSettings
 from assaystat.models.dose.series import Series
 
 
-def result_of(reading: DoseReading, settings: DoseSettings) -> Result:
+def result_of(
+    reading: DoseReading, settings: DoseSettings, comparison: LevelComparison | None = None
+) -> Result:
     by = reading.by
     batches, spoken = [], []
     for part in reading.parts:
@@ -50,7 +54,7 @@ def result_of(reading: DoseReading, settings: DoseSettings) -> Result:
         notes.append(Note("warning", f"Not analysed: {error}", group_name(by, key)))
     many = has_many_groups(notes)
     opening = across_tests(leading, len(reading.failed)) if many and len(leading) > 1 else ()
-    return Result(
+    result = Result(
         "Dose-response",
         (*(Note("answer", text) for text in opening), *notes, *reading.notes),
         tables_of(batches, reading, by, many),
@@ -58,6 +62,10 @@ def result_of(reading: DoseReading, settings: DoseSettings) -> Result:
         merged_methods(methods(each.study) for _, each in batches),
         fits=fits,
     )
+    if not comparison:
+        return result
+    comparison.fit(batches)
+    return with_comparison(result, comparison)
 
 
 def _suited(settings: DoseSettings, series: Series) -> DoseSettings:

@@ -1,0 +1,211 @@
+"""The sentences, tables and chart of a comparison, set before those of the single tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import batched
+
+import numpy as np
+import polars as pl
+
+from assaystat.analyses.dose.comparison import (
+    POTENCY,
+    DoseRatio,
+    LevelComparison,
+    LevelCurve,
+    LevelPair,
+)
+from assaystat.analyses.groups import group_name, led_by
+from assaystat.core.relation import qualified
+from assaystat.core.result import (
+    Axis,
+    Chart,
+    Line,
+    Mark,
+    Note,
+    Panel,
+    Points,
+    Result,
+    Table,
+    as_frame,
+)
+from assaystat.core.wording import counted, listed, number, p_equals
+from assaystat.numerics.tails import LEVEL
+
+_MOST_SENTENCES = 8
+_OTHERS_IN_A_PANEL = 5  # with the reference, as many colours as can be told apart
+_GRID = 120
+_MOST_TICKS = 7
+
+
+def with_comparison(result: Result, found: LevelComparison) -> Result:
+    caption = f"Each point is a dose's mean, and each line a level's own {found.shape} curve."
+    charts = [
+        Chart(
+            "comparison",
+            "The curves compared",
+            partial(_panels, found, list(curves.values())),
+            caption,
+            group_name(found.by, group),
+        )
+        for group, curves in found.groups.items()
+        if len(curves) > 1 and found.reference in curves
+    ]
+    methods = (
+        f"Each level was compared with the reference by {found.shape} curves fitted together, "
+        "with profile-likelihood limits for the ratios and a likelihood-ratio test of parallelism."
+    )
+    return replace(
+        result,
+        notes=(*_notes(found), *result.notes),
+        tables=(*_tables(found), *result.tables),
+        charts=(*charts, *result.charts),
+        methods=f"{result.methods} {methods}",
+    )
+
+
+def _notes(found: LevelComparison) -> Iterator[Note]:
+    pairs, reference = found.pairs, f"{found.column} {found.reference}"
+    if len(pairs) > _MOST_SENTENCES:
+        potencies = [pair.ratios[found.leading] for pair in pairs]
+        more, less = sum(r.lower > 1 for r in potencies), sum(r.upper < 1 for r in potencies)
+        yield Note(
+            "answer",
+            f"Of {counted(len(pairs), 'comparison')} with {reference}, {more:,} show more potency "
+            f"at the {found.leading} and {less:,} less. In "
+            f"{sum(pair.parallel is False for pair in pairs):,} the curves are not parallel.",
+        )
+    else:
+        for pair in pairs:
+            where = f"For {group_name(found.by, pair.group)}: " if found.by else ""
+            yield Note("answer", where + _sentence(found, pair))
+    if pairs:
+        yield Note(
+            "answer",
+            f"A potency of 2 means that half the dose has the same effect. The potencies rest on "
+            f"{found.shape} curves, whose figures can differ from those reported for each test.",
+        )
+    for group, curves in found.groups.items():
+        name = group_name(found.by, group)
+        if found.reference not in curves or len(curves) == 1:
+            text = f"Nothing was compared: that needs results for {reference} and another level."
+            yield Note("warning", text, name)
+        elif poor := [level for level, curve in curves.items() if _misfits(found, curve)]:
+            text = f"The {found.shape} curve fits {found.column} {listed(poor)} poorly"
+            yield Note("warning", f"{text}, so take the comparison as rough.", name)
+    if any(pair.shared_control for pair in pairs):
+        yield Note("info", "Levels with the same control results were taken to share one control.")
+
+
+def _misfits(found: LevelComparison, curve: LevelCurve) -> bool:
+    study = curve.estimates.anchored.study
+    return curve.has_curve and study.lack_of_fit(found.shape).p_value[curve.place] < LEVEL
+
+
+def _sentence(found: LevelComparison, pair: LevelPair) -> str:
+    other, reference = (f"{found.column} {side.level}" for side in (pair.other, pair.reference))
+    if pair.opposed:
+        return f"{other} and {reference} cannot be compared: one response rises, the other falls."
+    if (potency := pair.ratios[POTENCY]).relation != "not estimable":
+        doubt = ", so they may be equally potent" if potency.lower <= 1 <= potency.upper else ""
+        return (
+            f"{other} is {_times(potency, f' as potent as {reference}')}{doubt}. The curves can "
+            f"be taken as parallel ({p_equals(pair.p_value)})."
+        )
+    quantities = dict.fromkeys(q for q in (found.leading, "EC10") if q in pair.ratios)
+    spoken = pair.other.terms.spoken
+    known = [
+        f"{_times(pair.ratios[quantity], ' as potent')} at the {spoken(quantity)}"
+        for quantity in quantities
+        if pair.ratios[quantity].relation != "not estimable"
+    ]
+    said = f"Against {reference}, {other} is {', and '.join(known)}."
+    if not known:
+        said = f"The potency of {other} against {reference} is not estimable."
+    unplaced = [
+        f"{found.column} {side.level}"
+        for side in (pair.reference, pair.other)
+        if found.figure(side, found.leading).relation not in ("=", "between")
+    ]
+    if unplaced:
+        said += f" The doses tested do not place the {spoken(found.leading)} of {listed(unplaced)}."
+    if pair.parallel is False:
+        said += f" The curves are not parallel ({p_equals(pair.p_value)}), so no one ratio holds."
+    return said
+
+
+def _times(ratio: DoseRatio, what: str) -> str:
+    estimate, lower, upper = (number(value, 3) for value in ratio[1:])
+    if ratio.relation != "=":
+        stated = qualified(ratio.relation, estimate, lower, upper)
+        return f"{stated.replace('>', 'more than').replace('<', 'less than')} times{what}"
+    limits = f"{lower} to {upper}" if np.isfinite(ratio.upper) else f"from {lower}, open above"
+    return f"{estimate} times{what} (95% interval {limits})"
+
+
+def _tables(found: LevelComparison) -> list[Table]:
+    def led(pairs: Sequence[LevelPair], columns: dict[str, list[object]]) -> pl.DataFrame:
+        frame = as_frame({"reference": [found.reference] * len(pairs)} | columns)
+        return led_by([*found.by, found.column], [(*p.group, p.other.level) for p in pairs], frame)
+
+    def ratios() -> pl.DataFrame:
+        rows = [(pair, *each) for pair in found.pairs for each in pair.ratios.items()]
+        pairs, quantities, values = zip(*rows, strict=True)
+        columns = dict(zip(DoseRatio._fields, map(list, zip(*values, strict=True)), strict=True))
+        numbers = {name: [*map(float, columns[name])] for name in DoseRatio._fields[1:]}
+        return led(pairs, {"quantity": list(quantities), **columns, **numbers})
+
+    def tests() -> pl.DataFrame:
+        names = ("statistic", "df", "p_value", "parallel", "shared_control")
+        return led(found.pairs, {n: [getattr(pair, n) for pair in found.pairs] for n in names})
+
+    ratio = (
+        "The reference's concentration over the level's, with 95% limits: above 1, the level is "
+        "more potent. The row potency is the one ratio of parallel curves."
+    )
+    test = "With a small p-value, the curves differ in shape by more than chance."
+    tables = [
+        Table("potency", "Relative potency", ratios, ratio, main=True),
+        Table("parallel", "Test of parallel curves", tests, test),
+    ]
+    return tables if found.pairs else []
+
+
+def _panels(found: LevelComparison, curves: list[LevelCurve]) -> list[Panel]:
+    """Doses are on one log axis, with the controls set apart at the left."""
+    doses = np.unique(np.concatenate([c.estimates.series.doses[c.place] for c in curves]))
+    doses = doses[doses > 0]
+    low, high = np.log10(doses[[0, -1]])
+    gap = max(0.2 * (high - low), 0.15)
+    controlled = any(curve.estimates.series.has_control[curve.place] for curve in curves)
+    ticks = {low - gap: "control"} if controlled else {}
+    for dose in doses.tolist():
+        if all(np.log10(dose) - at > (high - low + gap) / _MOST_TICKS / 1.5 for at in ticks):
+            ticks[np.log10(dose)] = f"{dose:.3g}" if dose < 999 else f"{dose:.0f}"
+
+    def marks(curve: LevelCurve, colour: int) -> Iterator[Mark]:
+        series, at = curve.estimates.series, curve.place
+        tested, label = series.sizes[at] > 0, curve.level
+        label += " (reference)" * (curve.level == found.reference)
+        own = series.doses[at, tested]
+        x = np.log10(np.where(own > 0, own, 10 ** (low - gap)))
+        if curve.has_curve:
+            grid = np.linspace(low - gap / 2, x[-1], _GRID)
+            study = curve.estimates.anchored.study.part(np.array([at]))
+            [mean] = study.curve(found.shape).predict(10 ** grid[None] / series.highest[at])
+            yield Line(grid, series.turned(mean * series.response_unit[at], at), colour=colour)
+        yield Points(x, series.measured_mean[at, tested], label=label, colour=colour)
+
+    [reference] = (curve for curve in curves if curve.level == found.reference)
+    terms, others = reference.terms, (curve for curve in curves if curve is not reference)
+    y_axis = Axis(terms.response)
+    if reference.estimates.series.traits.quantal:
+        y_axis = Axis(terms.response, "percent", limits=(-0.04, 1.04))
+    return [
+        Panel(
+            Axis(terms.dose, ticks=ticks),
+            y_axis,
+            [*marks(curve, colour) for colour, curve in enumerate((reference, *some))],
+        )
+        for some in batched(others, _OTHERS_IN_A_PANEL, strict=False)
+    ]

@@ -1,0 +1,196 @@
+"""Pairs of smooth curves fitted together: the ratio of their ECx, and whether they are parallel.
+
+    log-likelihood = that of the reference / its dispersion + that of the other / its dispersion
+    ratio = ECx of the reference / ECx of the other
+
+Parallel curves have one slope, and one floor as a share of the control, so that the ratio is the
+same at every x: the relative potency. Curves that share a control have one top, and count it once.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+lazy from scipy.special import chdtrc, fdtrc
+
+from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.models.dose.assays import Spread
+from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, SmoothCurves, Target
+from assaystat.models.dose.smooth.fit import quantile_of, quietly
+from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
+from assaystat.models.dose.smooth.parameters import ByEffect
+from assaystat.models.dose.smooth.search import moderated, search
+from assaystat.models.dose.study import DoseStudy
+from assaystat.numerics.newton import Derivatives, maximise
+from assaystat.numerics.profile import climb
+from assaystat.numerics.roots import outward_crossing, overshoot
+from assaystat.numerics.tails import LEVEL
+
+_DOSE, _SLOPE, _TOP, _FLOOR = range(4)  # a curve's parameters, as `ByEffect` orders them
+_SMALL_EFFECT = 0.1  # places curves whatever their floor, since any that falls at all reaches it
+_STEEPEST_STARTS = (3, 12)  # in levels from one dose to the next: a climb cannot start on a step
+_OPEN = np.log(1000)  # a limit this many times from its ratio says nothing
+_STRIDE = 0.25  # in log ratio: the first look for a limit
+
+
+@dataclass(frozen=True)
+class ComparedCurves:
+    """One side of each pair. A test may stand in several."""
+
+    study: DoseStudy
+    tests: Integers
+
+    def control(self, pair: int) -> list[tuple[float, float]]:
+        series = self.study.series
+        rows = series.rows_of(self.tests[pair])
+        own = series.dose[rows] == 0
+        return list(zip(series.response[rows][own], series.total[rows][own], strict=True))
+
+
+@dataclass(frozen=True)
+class Parallelism:
+    statistic: Floats  # twice the log-likelihood that parallel curves lose
+    df: int
+    p_value: Floats
+
+
+class CurvePairs:
+    """The parameters are the other curve's differences from the reference, then the reference's.
+
+    So the first is the log ratio, and a constraint is a difference that is held at 0.
+    """
+
+    @quietly
+    def __init__(self, reference: ComparedCurves, other: ComparedCurves, shape: ShapeName) -> None:
+        sides, count = (reference, other), len(reference.tests)
+        # A control that was pasted under each level is no more data than one that stands apart.
+        self.shared_control: Flags = np.array(
+            [[] != reference.control(pair) == other.control(pair) for pair in range(count)]
+        )
+        assays = [side.study.assays[side.tests] for side in sides]
+        self._likelihoods = [SmoothLikelihood(each, SHAPES[shape]) for each in assays]
+        self._curves = [search(each).first_best() for each in self._likelihoods]
+        self._fixed_floor = assays[0].floor is not None
+        lowest = np.minimum(*(each.lowest_floor for each in self._likelihoods))
+        for each in self._likelihoods:
+            each.lowest_floor = lowest * (not self._fixed_floor)
+        for counted in (self._likelihoods[1].total, self._likelihoods[1].response):
+            counted[0, self.shared_control] = 0
+        self._spreads = [side.study.fitted(shape).spread[side.tests] for side in sides]
+        self._size = 3 + self._likelihoods[0].floored
+        # Each test is scaled by its own highest dose and response, which this undoes.
+        self._offset = np.zeros((count, self._size))
+        for side, sign in zip(sides, (1, -1), strict=True):
+            series = side.study.series
+            self._offset[:, _DOSE] += sign * np.log(series.highest[side.tests])
+            self._offset[:, _TOP] += sign * np.log(series.response_unit[side.tests])
+
+    @quietly
+    def parallelism(self) -> Parallelism:
+        """By the likelihood ratio, as an F test where a dispersion was estimated."""
+        pairs = np.arange(len(self._offset)).repeat(2)
+        parallel = np.arange(len(pairs)) % 2 == 1
+        loglik = _JointFit(self, pairs, np.full(len(pairs), _SMALL_EFFECT), parallel).loglik
+        statistic = 2 * np.maximum(loglik[~parallel] - loglik[parallel], 0)
+        df = 1 + (self._size > _FLOOR and not self._fixed_floor)
+        residual = 4 / sum(1 / spread.df for spread in self._spreads)
+        by_f = fdtrc(df, residual, statistic / df)
+        return Parallelism(statistic, df, np.where(np.isinf(residual), chdtrc(df, statistic), by_f))
+
+    @quietly
+    def ratios(self, pairs: Integers, effects: Floats, parallel: Flags) -> Floats:
+        """Estimates with their 95% profile limits [3, rows], for effects that both curves reach."""
+        fit = _JointFit(self, pairs, effects, parallel)
+        estimate, spread = fit.points[:, 0], Spread(np.ones(len(pairs)), fit.degrees_of_freedom())
+        drop = quantile_of(spread, LEVEL / 2) ** 2 / 2
+
+        def outside(arms: Integers, distance: Floats) -> Floats:
+            side, rows = np.divmod(arms, len(pairs))
+            loglik = fit.profile(rows, estimate[rows] + (2 * side - 1) * distance)
+            return overshoot(loglik, fit.loglik[rows], drop[rows])
+
+        below, above = outward_crossing(outside, np.zeros(2 * len(pairs)), _STRIDE, _OPEN).reshape(
+            2, -1
+        )
+        return np.exp([estimate, estimate - below, estimate + above])
+
+
+class _JointFit:
+    """Each row is a pair, placed by one effect, with its curves parallel or free."""
+
+    def __init__(self, of: CurvePairs, pairs: Integers, effects: Floats, parallel: Flags) -> None:
+        self._size, self._offset = of._size, of._offset[pairs]
+        self._spreads = [spread[pairs] for spread in of._spreads]
+        target, rows = Target(1 - effects, False), np.arange(len(pairs))
+        self._sides = [ByEffect(each, pairs, target) for each in of._likelihoods]
+        free = np.ones((len(pairs), 2, self._size))
+        free[parallel, 0, _SLOPE] = free[parallel, 0, _FLOOR:] = 0
+        free[of.shared_control[pairs], 0, _TOP] = 0
+        free[..., _FLOOR:] *= not of._fixed_floor
+        self._free = free.reshape(len(pairs), -1)
+
+        starts = np.array([self._start(of._curves, slope) for slope in _STEEPEST_STARTS])
+        each = np.tile(rows, len(starts))
+        found = maximise(
+            lambda points, at: self._objective(points, each[at]), np.vstack(list(starts)), 1e-7
+        )
+        best = found.loglik.reshape(len(starts), -1).argmax(axis=0) * len(rows) + rows
+        self.points, self.loglik, self._gentle = (
+            found.parameters[best],
+            found.loglik[best],
+            starts[0],
+        )
+
+    def profile(self, rows: Integers, log_ratio: Floats) -> Floats:
+        """The best of three climbs: either curve makes the whole move, or gentler ones share it."""
+        starts = np.array([self.points[rows], self.points[rows], self._gentle[rows]])
+        starts[..., self._size] += np.c_[[0, 1, 0.5]] * (log_ratio - starts[..., 0])
+        starts[..., 0] = log_ratio
+        loglik = climb(self._objective, np.vstack(list(starts)), np.tile(rows, len(starts)))[1]
+        return np.fmax.reduce(loglik.reshape(len(starts), -1))
+
+    def degrees_of_freedom(self) -> Floats:
+        """Satterthwaite's, from each log ECx's variance; the smaller df if one has none."""
+        rows = np.arange(len(self.points))
+        own = [information for _, _, information in self._each_curve(self.points, rows)]
+        variance = np.linalg.pinv(np.nan_to_num(own), hermitian=True)[..., _DOSE, _DOSE]
+        df = np.array([spread.df for spread in self._spreads])
+        pooled = variance.sum(axis=0) ** 2 / (variance**2 / df).sum(axis=0)
+        return np.where((variance > 0).all(axis=0), pooled, df.min(axis=0))
+
+    def _start(self, fitted: list[SmoothCurves], steepest: float) -> Floats:
+        own = []
+        for side, curves in zip(self._sides, fitted, strict=True):
+            likelihood, pairs = side.likelihood, side.tests
+            curves, gap = moderated(likelihood, curves[pairs], pairs), likelihood.gap[pairs]
+            middle = np.clip(np.nan_to_num(curves.anchor - curves.level / curves.slope), -20, 5)
+            curves = replace(
+                curves,
+                floor=np.minimum(curves.floor, 0.9 * side.target.response(curves.top)),
+                anchor=middle,
+                level=0 * middle,
+                slope=np.clip(curves.slope, 0.1 / gap, steepest / gap),
+            )
+            own.append(side.points(curves, np.arange(len(pairs))))
+        difference = own[0] + self._offset - own[1]
+        halfway = own[0] - difference * (1 - self._free[:, : self._size]) / 2
+        return np.hstack([difference, halfway]) * self._free
+
+    def _each_curve(self, points: Floats, rows: Integers) -> list[Derivatives]:
+        difference, reference = np.hsplit(points, 2)
+        own = (reference, reference + self._offset[rows] - difference)
+        return [
+            side.likelihood(side.terms(at, rows), side.tests[rows])
+            .scaled(1 / spread.dispersion[rows])
+            .derivatives()
+            for side, at, spread in zip(self._sides, own, self._spreads, strict=True)
+        ]
+
+    def _objective(self, points: Floats, rows: Integers) -> Derivatives:
+        loglik, gradient, information = zip(*self._each_curve(points, rows), strict=True)
+        free, other = self._free[rows], information[1]
+        return (
+            loglik[0] + loglik[1],
+            np.hstack([-gradient[1], gradient[0] + gradient[1]]) * free,
+            np.block([[other, -other], [-other, information[0] + other]])
+            * (free[:, None] * free[..., None]),
+        )
