@@ -9,6 +9,7 @@ lazy from assaystat.analyses.screen import screen as screen
 lazy from assaystat.analyses.antibiogram import antibiogram as antibiogram
 from assaystat import outbreak as outbreak
 lazy from assaystat.analyses.dose import dose as dose
+lazy from assaystat.analyses.ssd import ssd as ssd
 from assaystat import simulate as simulate
 
 # isort: on

@@ -125,6 +125,20 @@ def doses_across(rng):
     return Sheet(columns, {"replicate": None}, amounts=(*doses,), given=given)
 
 
+def _toxicity(rng, names):
+    columns = {"species": names, "conc": rng.lognormal(3, 1, len(names)).round(2).tolist()}
+    keys = ("species",) if len(set(names)) < len(names) else ()
+    return Sheet(columns, {"species": "species", "conc": "value"}, keys, ("conc",))
+
+
+def species_values(rng):
+    return _toxicity(rng, [f"Daphnia {letter}" for letter in "abcdefghijkl"])
+
+
+def repeated_species(rng):
+    return _toxicity(rng, [f"Daphnia {letter}" for letter in "abcdefgh" for _ in range(3)])
+
+
 def _yes_no(flags):
     return np.where(flags, "yes", "no").tolist()
 

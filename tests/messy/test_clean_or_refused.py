@@ -59,6 +59,7 @@ COMMANDS = {
             layouts.doses_across,
         ],
     ),
+    "ssd": (assaystat.ssd, [layouts.species_values, layouts.repeated_species]),
     "pilot": (pilot, [layouts.vessels, layouts.replicates_across]),
     "investigate": (
         assaystat.outbreak.investigate,

@@ -19,18 +19,30 @@ type Key = tuple[str, ...]
 
 def each_group(by: Sequence[str], rows: Rows, analyse: Callable[[Rows], Result]) -> Result:
     """A group that cannot be analysed gets a row with the reason, and the rest go on."""
+    return combined(by, rows, attempted(by, rows, analyse))
+
+
+def attempted[Outcome](
+    by: Sequence[str], rows: Rows, analyse: Callable[[Rows], Outcome]
+) -> dict[Key, Outcome | InputError]:
     if not by:
-        return analyse(rows)
+        return {(): analyse(rows)}
     if (groups := len(rows.group_codes(by)[0])) > limits.GROUPS:
         message = f"{named('by')} makes {groups:,} groups, and the limit is {limits.GROUPS:,}."
         raise InputError(message, "by")
-    outcomes: dict[Key, Result | InputError] = {}
+    outcomes: dict[Key, Outcome | InputError] = {}
     miscounted = rows.intake.miscounted if rows.intake else {}
     for key, group in track(rows.groups(by), "Analysing groups"):
         try:
             outcomes[key] = miscounted.get(key) or analyse(group)
         except InputError as error:
             outcomes[key] = error
+    return outcomes
+
+
+def combined(by: Sequence[str], rows: Rows, outcomes: Mapping[Key, Result | InputError]) -> Result:
+    if isinstance(whole := outcomes.get(()), Result):
+        return whole
     names = {key: group_name(by, key) for key in outcomes}
     errors = {key: error for key, error in outcomes.items() if isinstance(error, InputError)}
     if len(errors) == len(outcomes):

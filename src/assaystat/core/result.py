@@ -140,6 +140,16 @@ class Points(Mark):
 
 
 @dataclass(frozen=True)
+class PointNames(Mark):
+    """Small texts to the right of places, or `before` them. One that would overlap is left out."""
+
+    x: Coordinates
+    y: Coordinates
+    texts: Sequence[str]
+    before: Sequence[bool]
+
+
+@dataclass(frozen=True)
 class Bars(Mark):
     x: Coordinates
     height: Coordinates

@@ -64,6 +64,13 @@ SMALLEST_EXTREME = Distribution(
     log_density_curvature=lambda z: -_hazard(z),
     quantile=lambda p: np.log(-np.log1p(-p)),
 )
+LARGEST_EXTREME = Distribution(
+    tail=lambda z: np.where(z > 0, -np.expm1(-_hazard(-z)), np.exp(-_hazard(-z))),
+    log_density=lambda z: -z - _hazard(-z),
+    log_density_slope=lambda z: _hazard(-z) - 1,
+    log_density_curvature=lambda z: -_hazard(-z),
+    quantile=lambda p: -np.log(-np.log(p)),
+)
 
 
 def student_t(df: Floats | float) -> Distribution:

@@ -7,7 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from assaystat.core.arrays import Flags, Floats
-from assaystat.core.result import Axis, Band, Bars, Line, Mark, Panel, Points, Rule, Segments, Tiles
+from assaystat.core.result import (
+    Axis,
+    Band,
+    Bars,
+    Line,
+    Mark,
+    Panel,
+    PointNames,
+    Points,
+    Rule,
+    Segments,
+    Tiles,
+)
+from assaystat.core.wording import shortened
+from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import FONT_SIZE, INK, Box, Corners, Dots, Item, Paths, Text
 from assaystat.render.charts.frame import PanelFrame
 from assaystat.render.charts.ticks import text_width
@@ -17,6 +31,7 @@ _SERIES = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #222222 #332288 #9999
 _ROLES = {"data": "#0072B2", "fit": "#D55E00", "cutoff": "#333333", "muted": "#A9B2BA"}
 _SHADES = np.array([(240, 246, 253), (107, 174, 214), (8, 48, 107)])
 _SMALLEST_TYPE = 3  # points
+_NAME_TYPE = 6.5
 _TRIANGLE = np.array([(0, -1), (-1, 1), (1, 1)])
 
 
@@ -41,6 +56,8 @@ def outlines(mark: Mark, panel: Panel) -> list[Corners]:
             return [np.vstack([run[:, [0, 1]], run[::-1, [0, 2]]]) for run in runs]
         case Points():
             return [_shown(mark, panel)[:, :2]]
+        case PointNames():
+            return []
         case Bars():
             x, height, width, base = _numbers(mark.x, mark.height, mark.width, mark.base)
             return _rectangles(x - width / 2, x + width / 2, base, base + height)
@@ -69,6 +86,8 @@ def drawn(
         return [_points(mark, frame.place(shown[:, :2]), np.sqrt(np.maximum(area, 3)) / 2)]
     if isinstance(mark, Tiles):
         return list(_tiles(mark, frame))
+    if isinstance(mark, PointNames):
+        return list(_names(mark, frame))
     paths = frame.place_each(outlines(mark, panel))
     if isinstance(mark, Rule):
         paths = [np.where(np.isnan(ends), np.reshape(frame.box, (2, 2)), ends) for ends in paths]
@@ -133,6 +152,17 @@ def _tiles(mark: Tiles, frame: PanelFrame) -> Iterator[Item]:
             fitting = min(size, FONT_SIZE * width / text_width([text]))
             if fitting >= _SMALLEST_TYPE:
                 yield Text(across, down + drop, text, size=round(fitting, 1), colour=ink)
+
+
+def _names(mark: PointNames, frame: PanelFrame) -> Iterator[Item]:
+    places, last = frame.place(np.column_stack(_numbers(mark.x, mark.y))).tolist(), np.inf
+    for (across, down), name, before in zip(places, mark.texts, mark.before, strict=True):
+        if abs(down - last) >= 0.95 * _NAME_TYPE:
+            text, last = shortened(printable(name), 40), down
+            if before:
+                yield Text(across - 6, down, text, "end", size=_NAME_TYPE)
+            else:
+                yield Text(across + 6, down, text, "start", size=_NAME_TYPE)
 
 
 def _within(values: Floats, axis: Axis) -> Flags:

@@ -1,0 +1,249 @@
+"""From a table of toxicity values, or one of `dose`'s results, to an interval for each species."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from assaystat.core.arrays import Floats, Integers, distinct_rows
+from assaystat.core.errors import InputError
+from assaystat.core.options import named
+from assaystat.core.result import Note
+from assaystat.core.wording import listing
+from assaystat.models.ssd import species as per_species
+from assaystat.models.ssd.families import typical
+from assaystat.tables.columns.roles import SIGN_WORDS, Role, containing, find_column
+from assaystat.tables.files.source import Source
+from assaystat.tables.rows.doses import read_amounts
+from assaystat.tables.rows.rows import Rows, with_remedies
+from assaystat.tables.spelling import fold, words
+from assaystat.tables.values.column import Column
+
+FEWEST_SPECIES = 6  # the default of ssdtools
+MOST_SPECIES = 2_000
+
+_FIGURE = r"[eli][cd] ?\d+|[nl]oe[cl]|ns?ec|matc"
+_VALUE = Role(
+    "value",
+    "the toxicity values",
+    ("conc|concentration|(?:toxicity )?value", containing(f"conc|concentration|value|{_FIGURE}")),
+    never=f"{SIGN_WORDS}|relation|units?|lower|upper|method|type|p",
+)
+_SPECIES = Role(
+    "species",
+    "the species",
+    (
+        "species(?: name)?|(?:species )?(?:scientific|latin) name",
+        "(?:test )?(?:species|organism)|taxon",
+    ),
+)
+_UNIT = Role("unit", "the unit", ("(?:conc\\w* |value |toxicity )?units?",))
+_SIGN = Role("sign", "the signs", (containing(f"{SIGN_WORDS}|relation|censored|censoring"),))
+_CHEMICAL = Role(
+    "by",
+    "the chemical",
+    ("(?:test )?(?:chemical|substance|compound|toxicant|pesticide|metal|analyte|cas)(?: \\w+)?",),
+)
+_TIME = Role("by", "the time", ("time|days?|hours?|duration",))
+_SIGNED = re.compile(r"([<>]=?|=)? ?(.*)")
+_RELATIONS = ("", "=", "<", "<=", ">", ">=", "between", "not estimable")
+
+
+@dataclass(frozen=True)
+class SpeciesLayout:
+    """`single` are columns that must have one value in a distribution, such as the chemical."""
+
+    value: str
+    species: str | None
+    sign: str | None
+    unit: str | None
+    limits: Sequence[str]
+    outcome: str | None
+    valid: str | None
+    single: Sequence[str]
+
+    @property
+    def taken(self) -> dict[str, str | None]:
+        return {"value": self.value, "species": self.species, "sign": self.sign, "unit": self.unit}
+
+    @property
+    def columns(self) -> list[str]:
+        return [
+            *filter(None, [*self.taken.values(), self.outcome, self.valid]),
+            *self.limits,
+            *self.single,
+        ]
+
+
+@dataclass(frozen=True)
+class SpeciesValues:
+    """`edges` [2, species] bound the log concentrations, from the most sensitive species up."""
+
+    names: list[str]
+    edges: Floats
+    tests: Floats
+    unit: str
+    figure: str  # such as EC10, if the header says
+    notes: Sequence[Note]
+
+    @property
+    def concentrations(self) -> Floats:
+        """Each species' value or bound, or the middle of its range."""
+        return np.exp(typical(self.edges))
+
+
+def find_layout(source: Source, value: str | None, species: str | None) -> SpeciesLayout:
+    headers = source.columns
+    from_dose = any(f"{header}_relation" in headers for header in headers)
+    if value is None and "EC10_relation" in headers:
+        value = "EC10"
+    if value is None and {"quantity", "relation", "estimate"} <= set(headers):
+        raise InputError(
+            f"{source.name} has a row for each figure. Give the table `results` of dose, from a "
+            f"folder or with {named('sheet', 'results')} from a workbook.",
+            "sheet",
+        )
+    value = find_column(source, _VALUE, value)
+    others = [each for each in headers if each != value and _CHEMICAL.rank(each) is None]
+    species = find_column(source, _SPECIES, species, required=bool(others))
+    signs = _SIGN.best(others)
+    if len(signs) > 1 or from_dose:
+        signs = [each for each in signs if words(each).startswith(f"{words(value)} ")] or signs
+    if len(signs) > 1:
+        raise InputError(
+            f'The signs of "{value}" could be in any of {listing(signs)}. Keep only one of those '
+            f"columns, or choose another {named('value')}.",
+            "value",
+        )
+    limits = [f"{value}_lower", f"{value}_upper"]
+    return SpeciesLayout(
+        value,
+        species,
+        next(iter(signs), None),
+        _UNIT.first(others),
+        limits if set(limits) <= set(headers) else (),
+        "outcome" if from_dose and "outcome" in headers else None,
+        "valid" if from_dose and "valid" in headers else None,
+        [*_CHEMICAL.best(headers)[:1], *(_TIME.best(others) if from_dose else ())],
+    )
+
+
+def read_species(rows: Rows, layout: SpeciesLayout) -> SpeciesValues:
+    for column in layout.single:
+        if len(labels := rows.text(column)[0]) > 1:
+            raise InputError(
+                f'Column "{column}" of {rows.name} holds {listing(labels)}, which do not belong in '
+                f"one distribution. Give {named('by', column)}, or choose with {named('where')}.",
+                "by",
+            )
+    if not layout.species:  # each row is one, although its value may equal another's
+        rows = replace(rows, count=np.ones_like(rows.count), intake=None).take(
+            np.repeat(np.arange(len(rows)), rows.count)
+        )
+    names, codes = (
+        rows.text(layout.species) if layout.species else ([""] * len(rows), np.arange(len(rows)))
+    )
+    edges, unit = _intervals(rows, layout)
+    missing = np.isnan(edges).any(axis=0)
+    used, account = rows.usable({}, {"with no value": missing, "with no species": codes < 0})
+    outcome = rows.text(layout.outcome)[1] + 1 if layout.outcome else np.zeros_like(codes)
+    present, own = np.unique(codes[used], return_inverse=True)
+    endpoint = distinct_rows(own, outcome[used])[1]
+    edges = per_species.combine(edges[:, used], rows.count[used], own, endpoint)
+    tests = np.bincount(own, rows.count[used]).astype(float)
+    order = per_species.ranked(edges)
+    _check(edges[:, order])
+    kept = [names[at] for at in present[order]]
+    lost = [name for name in dict.fromkeys(names).keys() - set(kept) if name]
+    figure = re.search(rf"\b(?:{_FIGURE})\b", words(layout.value))
+    notes = (
+        *_invalid(rows.take(used), layout),
+        *_remarks(sorted(lost), own, endpoint, tests),
+        account,
+    )
+    return SpeciesValues(
+        kept, edges[:, order], tests[order], unit, figure[0].upper() if figure else "", notes
+    )
+
+
+def _intervals(rows: Rows, layout: SpeciesLayout) -> tuple[Floats, str]:
+    """Each row's log concentration as an interval, NaN where it has none, and the unit."""
+    column, codes = rows.columns[layout.value], rows.codes[layout.value]
+    signs, bare = column.derived(_signs_apart)
+    sign = signs[codes]
+    values, _, unit = read_amounts(replace(rows, columns={layout.value: bare}), layout.value)
+    problem = with_remedies("is not a concentration above 0, or a bound such as > 100", "value")
+    rows.refuse(np.isinf(values) | (values <= 0), layout.value, problem, "value")
+    if layout.sign:
+        labels, level = rows.text(layout.sign)
+        apart = np.array([*(label.lstrip("'") for label in labels), ""])[level]
+        rows.refuse(~np.isin(apart, _RELATIONS), layout.sign, "is not a sign such as =, < or >")
+        clash = (sign != "") & (apart != "") & (sign != apart)
+        rows.refuse(clash, layout.value, f'has another sign in "{layout.sign}"')
+        sign = np.where(apart == "", sign, apart)
+    values = np.where(sign == "not estimable", np.nan, values)
+    low = np.where(np.isin(sign, ("<", "<=")), 0, values)
+    high = np.where(np.isin(sign, (">", ">=")), np.inf, values)
+    if (between := sign == "between").any():
+        if not layout.limits:
+            raise rows.error(rows.first(between), layout.value, "lies between no given limits")
+        lower, upper = (rows.numbers(each) for each in layout.limits)
+        rows.refuse(
+            between & ((lower < 0) | (lower > upper)), layout.limits[0], "is no lower limit"
+        )
+        low, high = np.where(between, lower, low), np.where(between, upper, high)
+    with np.errstate(divide="ignore"):
+        return np.log([low, high]), _only_unit(rows, layout, unit)
+
+
+def _signs_apart(column: Column) -> tuple[NDArray[np.str_], Column]:
+    parts = [match.groups("") for match in map(_SIGNED.match, column.labels) if match]
+    signs = np.array([sign for sign, _ in parts])
+    return signs, Column(pl.Series([rest for _, rest in parts])) if any(signs) else column
+
+
+def _only_unit(rows: Rows, layout: SpeciesLayout, in_cells: str) -> str:
+    written = [*(rows.text(layout.unit)[0] if layout.unit else ()), *filter(None, [in_cells])]
+    units = {fold(each).replace("µ", "u").replace(" ", ""): each for each in written}
+    if len(units) > 1:
+        raise InputError(
+            f"{rows.name} mixes units: {listing(units.values())}. Convert the values to one unit."
+        )
+    in_header = re.findall(r"[(\[](.+)[)\]]", layout.value)
+    return next(iter([*units.values(), *in_header]), "")
+
+
+def _check(edges: Floats) -> None:
+    species = edges.shape[1]
+    if species < FEWEST_SPECIES:
+        raise InputError(
+            f"A distribution needs at least {FEWEST_SPECIES} species with a value, and this has "
+            f"{species}."
+        )
+    if species > MOST_SPECIES:
+        raise InputError(f"There are {species:,} species, and the limit is {MOST_SPECIES:,}.")
+    if not per_species.shows_spread(edges):
+        raise InputError(
+            "The values do not show how much species differ. That takes at least "
+            f"{per_species.FEWEST_VALUES} clearly different values that are not just bounds."
+        )
+
+
+def _invalid(rows: Rows, layout: SpeciesLayout) -> Iterator[Note]:
+    if layout.valid and "false" in map(fold, rows.text(layout.valid)[0]):
+        remedy = named("where", f"{layout.valid}=true")
+        yield Note("warning", f"Some of these tests were not valid. {remedy} leaves them out.")
+
+
+def _remarks(lost: list[str], own: Integers, endpoint: Integers, tests: Floats) -> Iterator[Note]:
+    if lost:
+        yield Note(
+            "warning", f"Left out, for want of a value or a one-sided bound: {listing(lost)}."
+        )
+    if endpoint.max() > own.max():
+        yield Note("info", "A species with several endpoints has its most sensitive one.")
+    if tests.sum() > endpoint.max() + 1:
+        yield Note("info", "Several values for a species were replaced by their geometric mean.")

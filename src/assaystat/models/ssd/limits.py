@@ -1,0 +1,60 @@
+"""Confidence limits from tail areas of the likelihood, averaged over the distributions.
+
+    T(t) = sum over distributions of  weight * (integral of L where figure < t) / (integral of L)
+
+The limits are where T is 2.5% and 97.5%. The integrals run over location and log spread. For a
+location and a scale that is the exact pivotal interval, with however few species: for the
+log-normal it is the noncentral t interval. They are sums over fixed, evenly spread draws.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from assaystat.core.arrays import Floats
+from assaystat.models.ssd.families import SpeciesFamily, typical
+from assaystat.numerics.newton import Optimum
+
+DRAWS = 2_048
+"""Enough to give the log-normal's exact limits to about a hundredth of the interval's width."""
+
+_TAILS = (0.025, 0.975)
+_FARTHEST = 12  # a log spread further than this from its estimate has no weight, and overflows
+
+
+def weighted_draws(family: SpeciesFamily, best: Optimum, edges: Floats) -> tuple[Floats, Floats]:
+    """Parameters [chemical, draw, parameter] around the maximum, and weights that sum to 1."""
+    offsets, log_density = _evenly_spread(family.size)
+    # On a bound the likelihood may curve upwards, and along an empty group it is flat.
+    curvature, axes = np.linalg.eigh(best.information)
+    flattest = 1 / np.maximum(np.ptp(typical(edges), axis=1), 1)[:, None] ** 2
+    covariance = axes / np.maximum(np.abs(curvature), flattest)[:, None] @ axes.mT
+    steps = offsets @ np.linalg.cholesky(covariance).mT
+    near = np.abs(steps[..., family.size // 2 :]).max(axis=2) < _FARTHEST
+    draws = best.parameters[:, None] + steps * near[..., None]
+    with np.errstate(over="ignore"):
+        logs = family.log_terms(draws, edges).sum(axis=2) + family.log_prior(draws, edges)
+    logs = np.where(near, logs - log_density, -np.inf)
+    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return draws, weights / weights.sum(axis=1, keepdims=True)
+
+
+def tail_limits(figures: Floats, weights: Floats) -> Floats:
+    """The lower and the upper limit [2, ...] from the draws on the last axis."""
+    order = figures.argsort(axis=-1)
+    area = np.take_along_axis(weights, order, -1).cumsum(axis=-1)
+    ranks = np.stack([(area < tail).sum(axis=-1) for tail in _TAILS], axis=-1)
+    chosen = np.take_along_axis(order, np.minimum(ranks, order.shape[-1] - 1), -1)
+    return np.moveaxis(np.take_along_axis(figures, chosen, -1), -1, 0)
+
+
+@cache
+def _evenly_spread(size: int) -> tuple[Floats, Floats]:
+    """A Kronecker sequence as Student's t with 2 degrees of freedom, and its log density.
+
+    Those tails are heavier than the likelihood's, so that no one draw gets much weight.
+    """
+    root = np.roots([1, *[0] * (size - 1), -1, -1]).real.max()  # the golden ratio, generalised
+    uniform = (0.5 + np.arange(DRAWS)[:, None] / root ** np.arange(1, size + 1)) % 1
+    offsets = (2 * uniform - 1) / np.sqrt(2 * uniform * (1 - uniform))
+    return offsets, -1.5 * np.log(2 + offsets**2).sum(axis=1)
