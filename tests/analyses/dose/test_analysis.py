@@ -141,7 +141,7 @@ def test_every_layout_gives_one_result():
         (survival([10, 11, 5, 3, 1, 0]), 'row 2, column "alive": "11" is more than the organisms'),
         (survival([10, 9, 1], conc=[0, -1, 2]), 'row 2, column "conc": "-1" is negative'),
         (survival([10, 5], conc=[1, 1]), "at least two concentrations"),
-        (pl.concat([USUAL.with_columns(hours=h) for h in (24, 48)]), 'by= "hours"'),
+        (pl.concat([USUAL.with_columns(pH=h) for h in (6, 8)]), 'by= "pH"'),
     ],
 )
 def test_bad_tests_name_the_cause(data, message):

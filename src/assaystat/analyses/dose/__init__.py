@@ -14,6 +14,7 @@ lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.analyses.dose.shapes import check_floor
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.written_priors import priors_for
+lazy from assaystat.tables.columns.dose_counts import EXPOSED
 lazy from assaystat.tables.columns.dose_layout import (
     DOSE,
     TOTAL,
@@ -21,6 +22,7 @@ lazy from assaystat.tables.columns.dose_layout import (
     Outcome,
     find_endpoints,
 )
+lazy from assaystat.tables.columns.dose_times import over_time
 lazy from assaystat.tables.files.source import Source, open_table
 
 
@@ -31,7 +33,8 @@ def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
             yield role.option, best[0]
     first, *further = find_endpoints(source, DoseRequest())
     # A form that named one endpoint would leave out the others.
-    yield from (each for each in first.taken.items() if not (further and each[0] == first.outcome))
+    own = (each for each in first.taken.items() if each[1] != EXPOSED)
+    yield from (each for each in own if not (further and each[0] == first.outcome))
 
 
 @analysis(Listing(TOXICITY, 5, {"data": ["effluent.csv"]}, _columns))
@@ -141,7 +144,7 @@ def dose(
         sd,
         weighted,
     )
-    layout, *further = find_endpoints(source, request)
+    layout, *further = over_time(find_endpoints(source, request), request)
     survival = layout.outcome != "response"
     possible = [name for name, method in METHODS.items() if method.suits(survival)]
     needs = "needs survivors out of a total, not a response."

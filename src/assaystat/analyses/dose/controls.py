@@ -68,7 +68,8 @@ def lost_doses(
     dosed = (found.dose > 0) & (found.kind == Treatment.DOSED)
     listed_here = np.bincount(cell, dosed) > 0
     alive = _survivors(rows, others)
-    died = listed_here & (np.bincount(cell, dosed & (alive != 0)) == 0)
+    # Young that were summed over time include those of parents that died later.
+    died = listed_here & (np.bincount(cell, dosed & (alive != 0)) == 0) & (not layout.remark)
     unmeasured = listed_here & (np.bincount(cell, dosed & found.complete) == 0)
     all_died = "All died at {}. The figures for {} describe only those that lived."
     missing = "There is no result at {}, so the figures for {} say nothing of it."

@@ -1,6 +1,6 @@
 """All the endpoints of a sheet as one reading, in which the endpoint is one more key of a test."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -45,7 +45,9 @@ def read_endpoints(layouts: Sequence[DoseLayout], request: DoseRequest) -> DoseR
         for part in each.parts
     ]
     further = [
-        Note(note.level, note.text, group_name([ENDPOINT_KEY], (name,)))
+        Note(note.level, f'For "{name}": {note.text}')
+        if first.time  # a test's group then names its time too
+        else Note(note.level, note.text, group_name([ENDPOINT_KEY], (name,)))
         for name, each in readings.items()
         for note in each.notes
         if note.text not in {shared.text for shared in first.notes}
@@ -59,33 +61,35 @@ def read_endpoints(layouts: Sequence[DoseLayout], request: DoseRequest) -> DoseR
         first.unit,
         [*further, *first.notes],
         several_endpoints=True,
+        time=first.time,
     )
 
 
 def most_sensitive(
-    reading: DoseReading, batches: Sequence[tuple[Integers, DoseEstimates]]
+    reading: DoseReading, batches: Sequence[tuple[Integers, DoseEstimates]], told: Collection[int]
 ) -> dict[Key, Note]:
-    """For each group, by the EC10, or else by the first figure that is reported."""
+    """For each group, among the tests `told`: by the EC10, or else the first reported figure."""
     if not reading.several_endpoints:
         return {}
     reported = [{each.quantity: each for each in found.reported} for _, found in batches]
     shared = [name for name in reported[0] if all(name in each for each in reported)]
     quantity = "EC10" if "EC10" in shared else shared[0]
-    reached: dict[Key, list[tuple[float, str, str]]] = {key[:-1]: [] for key in reading.keys}
+    reached: dict[Key, list[tuple[float, str, str]]] = {
+        reading.study_of(key): [] for key in reading.keys
+    }
     for (tests, _), figures in zip(batches, reported, strict=True):
         figure = figures[quantity]
         for test, relation, value, upper in zip(
             tests, figure.relation, figure.estimate, figure.upper, strict=True
         ):
-            *group, name = reading.keys[test]
+            key = reading.keys[test]
             if relation == "not estimable":  # a step has no estimate, but it has its bracket
                 relation, value = "<", upper
-            if np.isfinite(value) and not relation.startswith(">"):
-                reached[tuple(group)].append((value, name, relation))
+            if test in told and np.isfinite(value) and not relation.startswith(">"):
+                reached[reading.study_of(key)].append((value, key[-1], relation))
+    by = reading.study_of(tuple(reading.by))
     return {
-        group: Note(
-            "answer", _verdict(found, quantity, reading.unit), group_name(reading.by[:-1], group)
-        )
+        group: Note("answer", _verdict(found, quantity, reading.unit), group_name(by, group))
         for group, found in reached.items()
     }
 

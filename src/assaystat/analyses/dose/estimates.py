@@ -39,6 +39,7 @@ class DoseEstimates:
         """The first model's figures, then the NEC, the NOEC and the LOEC."""
         models, anchored = self.settings.models, self.anchored
         figures = [anchored._to_report(figure) for figure in anchored.by_model(models[0])]
+        figures = _in_order(figures)
         if "nec" in models[1:]:
             misfit = anchored.study.lack_of_fit("nec").p_value < LEVEL
             nec, wrong = anchored.backed_threshold("nec"), misfit & anchored.study.other_shape
@@ -156,3 +157,18 @@ class DoseEstimates:
         figure = figure.with_limits(nothing, figure.lower, np.inf)
         figure = replace(figure, extrapolated=np.where(nothing, np.nan, figure.extrapolated))
         return figure.with_limits((nothing & study.unharmed) | study.all_dead, np.nan, np.nan)
+
+
+def _in_order(figures: list[DoseFigure]) -> list[DoseFigure]:
+    """Beside an EC50 of 0.4, "EC10 < 0.7" would read as the larger. Its limits say all there is."""
+    ec50 = next((each for each in figures if each.quantity == "EC50"), None)
+    if ec50 is None:
+        return figures
+    placed = np.where(ec50.relation == "=", ec50.estimate, np.inf)
+    return [
+        replace(
+            each.bound((each.relation == "<") & (each.estimate > placed), "not estimable", np.nan),
+            extrapolated=each.extrapolated,
+        )
+        for each in figures
+    ]

@@ -12,6 +12,7 @@ from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.core.arrays import Floats
 from assaystat.core.wording import counted, listed, number
 from assaystat.models.dose import reliability
+from assaystat.models.dose.series import Series
 
 _LEADING = ("EC50", "EC10", "NOEC")
 
@@ -51,6 +52,14 @@ class LeadingFigure(NamedTuple):
     figure: DoseFigure
     place: int
     terms: DoseTerms
+    series: Series
+
+    @property
+    def at_limit(self) -> bool:
+        relation, value = self.figure.relation[self.place], self.figure.estimate[self.place]
+        if relation == ">":
+            return bool(value < self.series.highest[self.place])
+        return bool(relation == "<" and value > self.series.lowest_dose[self.place])
 
 
 def across_tests(leading: Sequence[LeadingFigure], failed: int) -> Iterator[str]:
@@ -76,9 +85,12 @@ def _summed_up(leading: Sequence[LeadingFigure], name: str, unit: str) -> Iterat
     elif known.any():
         at = int(known.argmax())
         yield f"The only {name} is {dose_text(values[at], unit)} ({groups[at]})."
+    # A bound that had to move to its 95% limit lies among the concentrations.
+    relation = np.where([each.at_limit for each in leading], "limit", relation)
     outcomes = {
         ">": "above the highest concentration",
         "<": "below the lowest concentration",
+        "limit": "known only by a 95% limit",
         "between": "only bracketed",
         "not estimable": "not estimable",
     }

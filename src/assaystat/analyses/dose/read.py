@@ -57,13 +57,18 @@ class DoseReading:
     unit: str
     notes: list[Note]
     several_endpoints: bool = False  # the last of each key then names one
+    time: str | None = None  # the one of `by` through which the answer follows each test
+
+    def study_of(self, key: Key) -> Key:
+        """A test's key without the time that is followed and the endpoint, which come last."""
+        return key[: len(key) - bool(self.time) - self.several_endpoints]
 
 
 def read_tests(
     layout: DoseLayout, request: DoseRequest, endpoints: Sequence[DoseLayout] = ()
 ) -> DoseReading:
     """One endpoint, among the `endpoints` that are analysed."""
-    timed = ["time"] if layout.wide == "time" else []
+    timed = [layout.time or "time"] if layout.time or layout.wide == "time" else []
     by = layout.source.each_column([*request.by, *timed], "by")
     read, others = _rows(layout, request, by, endpoints)
     keys, test = read.group_codes(by)
@@ -117,6 +122,7 @@ def read_tests(
         {keys[at]: notes for at, notes in remarks.items()},
         unit,
         [*_remarks(layout, written, differ, shared, bool(summarised)), account],
+        time=layout.time,
     )
 
 
@@ -192,6 +198,8 @@ def _series(name: str, found: ReplicateRows, used: Flags, tests: Flags, family: 
 def _remarks(
     layout: DoseLayout, written: str, controls_differ: bool, shared: bool, summarised: bool
 ) -> Iterator[Note]:
+    if layout.remark:
+        yield Note("info", layout.remark)
     if controls_differ:
         yield Note(
             "warning", "The solvent control differs from the plain one, so it alone was used."
@@ -206,6 +214,13 @@ def _remarks(
         )
     if written and layout.outcome != "response":
         yield Note("info", f"The results were read as {written} of the organisms exposed.")
+    if layout.outcome_guessed and layout.outcome != "response":
+        role = OUTCOMES[layout.outcome]
+        if role.rank(layout.value) is None:
+            where = "the cells" if layout.wide else f'"{layout.value}"'
+            yield Note(
+                "info", f"The course over time shows that {where} must count {role.meaning}."
+            )
     if layout.wide == "time":
         yield Note(
             "info",

@@ -12,6 +12,7 @@ from assaystat.analyses.dose.limit import estimates_of, wording_for
 from assaystat.analyses.dose.overview import LeadingFigure, across_tests
 from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.dose.tables import tables_of
+from assaystat.analyses.dose.times import TimeCourse, course_table, courses
 from assaystat.analyses.dose.wording import DoseWording, methods
 from assaystat.analyses.groups import group_name, merged_methods
 from assaystat.core.result import Chart, Deferred, Note, Result, has_many_groups
@@ -38,26 +39,39 @@ def result_of(
     drawn: list[Chart] = []
     fits: dict[str, Deferred[DoseFit]] = {}
     leading: list[LeadingFigure] = []
-    verdicts = most_sensitive(reading, batches)
     for test, key in enumerate(reading.keys):
-        if verdict := verdicts.pop(key[:-1], None):
+        _, wording, curves, place = places[test]
+        group, series = group_name(by, key), wording.study.series
+        leading.append(LeadingFigure(group, wording.headline[-1], place, wording.terms, series))
+        if curves.candidates:
+            fits[group] = Deferred(partial(curves.of, place))
+    told = courses(reading)
+    verdicts = most_sensitive(reading, batches, told)
+    for test, so_far in told.items():
+        key, (charts, wording, _, place) = reading.keys[test], places[test]
+        if verdict := verdicts.pop(reading.study_of(key), None):
             notes.append(verdict)
-        charts, wording, curves, place = places[test]
         group = group_name(by, key)
         remarks = (*reading.remarks.get(key, ()), *_weighting(wording.estimates.series, place))
         notes += [*(replace(note, group=group) for note in remarks), *wording.notes(place, group)]
-        leading.append(LeadingFigure(group, wording.headline[-1], place, wording.terms))
+        if len(so_far) > 1:
+            course = TimeCourse.of(reading, so_far, leading)
+            notes += (Note("answer", text, group) for text in course.sentences())
+            drawn.append(course.chart())
         drawn += charts.of(place, group)
-        if curves.candidates:
-            fits[group] = Deferred(partial(curves.of, place))
     for key, error in reading.failed.items():
         notes.append(Note("warning", f"Not analysed: {error}", group_name(by, key)))
     many = has_many_groups(notes)
-    opening = across_tests(leading, len(reading.failed)) if many and len(leading) > 1 else ()
+    last = [leading[test] for test in told]
+    opening = across_tests(last, len(reading.failed)) if many and len(last) > 1 else ()
+    tables = tables_of(batches, reading, by, many)
+    if len(last) < len(leading):  # on a terminal, the other tables would repeat for every time
+        quiet = (replace(table, main=False) for table in tables)
+        tables = (*quiet, course_table(reading, leading))
     result = Result(
         "Dose-response",
         (*(Note("answer", text) for text in opening), *notes, *reading.notes),
-        tables_of(batches, reading, by, many),
+        tables,
         tuple(drawn),
         merged_methods(methods(each.study) for _, each in batches),
         fits=fits,

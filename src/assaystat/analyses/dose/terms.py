@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from assaystat.tables.columns.dose_layout import DoseLayout
 
 # Organisms out of a total may be immobile or unhatched too: only these headers mean death.
-_OF_DEATH = re.compile(r"surviv|alive|living|dead|death|died|mort|kill|lethal", re.IGNORECASE)
+_OF_DEATH = re.compile(r"surv|alive|living|dead|death|died|mort|kill|lethal", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,11 @@ class DoseWording:
             float(v[test]) for v in (figure.estimate, figure.lower, figure.upper)
         )
         series = self.study.series
+        if relation == "not estimable" and (fitted := figure.extrapolated[test]) < upper:
+            return (
+                f"{name} not estimable (the curve gives {number(fitted, 3)}, which was not tested; "
+                f"95% interval {dose_text(lower)} to {dose_text(upper)}{self._unit})"
+            )
         if relation == "not estimable":
             anywhere = lower < series.lowest_dose[test] and upper > series.highest[test]
             why = " (its 95% interval spans every concentration tested)"

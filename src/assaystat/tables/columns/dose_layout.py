@@ -7,7 +7,9 @@ from typing import Literal
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listed
-from assaystat.tables.columns import dose_sheet
+from assaystat.tables.columns import dose_counts, dose_sheet
+from assaystat.tables.columns.dose_records import REPLICATE as REPLICATE
+from assaystat.tables.columns.dose_records import find_records, holds_numbers
 from assaystat.tables.columns.reshape import COUNT_COLUMN, stack
 from assaystat.tables.columns.roles import Role, containing, find_column, no_column
 from assaystat.tables.files.source import Source
@@ -19,7 +21,8 @@ _NUMBER_OF = r"(?:(?:n|no|num|number)(?: of)? ?)?"
 _DOSE = "doses?|conc|concs|concentrations?"
 _ALIVE = "alive|live|living|surv|survived|survivors?|surviving|survival"
 _AFFECTED = "dead|deaths?|died|killed|mortality|affected|immobile|immobili[sz]ed|responded"
-_LOWERED = "weight|growth|length|biomass|yield|young|offspring|juveniles"
+_YOUNG = "young|offspring|juveniles|neonates|n?repro|reproduction"
+_LOWERED = f"weight|growth|length|biomass|yield|{_YOUNG}"
 _INHIBITION = "inhibition|inhib|inh|effect|reduction"
 _SD, _SE = (
     "sd|stdev|stddev|std(?! length)|standard deviation",
@@ -45,15 +48,11 @@ OUTCOMES: dict[Outcome, Role] = {
     ),
 }
 LOWERED = Role("response", "a response that harm lowers", (containing(_LOWERED),))
+YOUNG = Role("response", "the young", (containing(_YOUNG),), never="weight|length|biomass")
 INHIBITION = Role("response", "a percent effect", (containing(_INHIBITION),), never="zones?")
 SD = Role("sd", "the standard deviations", (containing(_SD), containing(_SE)), never=_DOSE)
 STANDARD_ERROR = Role("sd", "the standard errors", (containing(_SE),))
 REPLICATES = Role("total", "the number of replicates", (rf"n|{_NUMBER_OF}(?:replicates|reps)",))
-REPLICATE = Role(
-    "replicate",
-    "the replicate",
-    (containing(r"rep|repl|replicates?|vessel|beaker|jar|tank|chamber|cup|well|block|unit|id"),),
-)
 
 
 @dataclass(frozen=True)
@@ -94,6 +93,8 @@ class DoseLayout:
     outcome_guessed: bool = False
     corner: str | None = None  # a header such as "Conc" that stands over the replicates' names
     sd: str | None = None  # makes each value a mean, of as many replicates as `total` says
+    time: str | None = None  # the column of times, where the answer follows the test through them
+    remark: str = ""  # on how its values were worked out from the records
 
     @property
     def label(self) -> str:
@@ -114,7 +115,7 @@ def find_doses(source: Source, request: DoseRequest) -> DoseLayout:
         either = f"{named('across')} or {named(next(iter(given)))}"
         raise InputError(f"Give {either}, not both.", "across")
     layout = (not given and _wide(source, request)) or _long(source, request, given)
-    return _with_total(layout)
+    return _with_total(layout, request)
 
 
 def find_endpoints(source: Source, request: DoseRequest) -> list[DoseLayout]:
@@ -138,7 +139,7 @@ def find_endpoints(source: Source, request: DoseRequest) -> list[DoseLayout]:
 def _mostly_numbers(source: Source, column: str) -> bool:
     """A column with one value throughout is a condition of the test, such as the day's length."""
     sample = {*source.sample(column)}
-    numbers = sum(_holds_numbers([text]) for text in sample)
+    numbers = sum(holds_numbers([text]) for text in sample)
     return numbers > 1 and 2 * numbers > len(sample)
 
 
@@ -191,13 +192,16 @@ def _outcome(
             return outcome, column
     free = [column for column in source.columns if column != dose and fold(column) not in taken]
     responses = OUTCOMES["response"].best(free)
+    others = (column for column in free if REPLICATE.rank(column) is None)
+    numeric = [c for c in others if holds_numbers(source.sample(c))]
     if total:
+        unnamed = [c for c in numeric if c != total and c not in responses]
+        if found := dose_counts.organisms_over_time(source, dose, unnamed):
+            return found
         either = f"{named('alive')} or {named('affected')}"
         raise no_column(source, Role("affected", "the survivors or the dead"), either)
     if responses:
         return "response", responses[0]
-    others = (column for column in free if REPLICATE.rank(column) is None)
-    numeric = [c for c in others if _holds_numbers(source.sample(c))]
     if len(numeric) != 1:
         ways = f"{named('response')}, or {named('alive')} or {named('affected')}"
         raise no_column(source, Role("response", "the results"), f"{ways} and {named('total')}")
@@ -225,10 +229,11 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
         known = [c for c in source.columns if fold(c) in spoken_for or REPLICATE.rank(c) == 0]
         totals = [total] if isinstance(total, str) else TOTAL.best(source.columns)
         dose_sheet.check_strays(source, sheet, [dose, *totals, *known, *source.summaries])
-    if total and request.cells is None:
+    cells = request.cells or dose_counts.organisms_across(sheet, bool(total))
+    if total and cells is None:
         either = f"{named('cells', 'alive')} or {named('cells', 'affected')}"
         raise InputError(f"Say what the sheet's cells count: {either}.", "cells")
-    outcome = request.cells or "response"
+    outcome = cells or "response"
     if isinstance(total, str) and not request.total and outcome != "response":
         sizes = dose_sheet.numbers_in(source, total)
         if dose_sheet.counts_whole_rows(sheet, sizes, outcome == "alive"):
@@ -263,7 +268,7 @@ def _total(
     return fixed or find_column(source, role, given, required=False)
 
 
-def _with_total(layout: DoseLayout) -> DoseLayout:
+def _with_total(layout: DoseLayout, request: DoseRequest) -> DoseLayout:
     if layout.outcome == "response":
         return layout if layout.sd else replace(layout, total=None)
     if layout.total is not None:
@@ -275,6 +280,16 @@ def _with_total(layout: DoseLayout) -> DoseLayout:
     # Beside its growth, a row that is alive or not is one organism.
     if LOWERED.best(source.columns) and {*source.sample(layout.value)} <= {"0", "1"}:
         return replace(layout, total=1.0)
+    spoken_for = request.spoken_for
+    records = find_records(source, layout.dose, spoken_for)
+    if layout.outcome == "alive" and records and (records.time == 0).any():
+        source = dose_counts.with_exposed(source, records, layout.value)
+        return replace(layout, source=source, total=dose_counts.EXPOSED)
+    roles = (DOSE, REPLICATE, *OUTCOMES.values())
+    free = [c for c in source.columns if all(role.rank(c) is None for role in roles)]
+    free = [c for c in free if c not in layout.taken.values() and fold(c) not in spoken_for]
+    if total := dose_counts.total_among(source, free, layout.value):
+        return replace(layout, total=total)
     raise no_total(source)
 
 
@@ -284,7 +299,3 @@ def no_total(source: Source) -> InputError:
         f"{named('total')} with a column or a number. {source.describe_columns()}",
         "total",
     )
-
-
-def _holds_numbers(sample: Sequence[str]) -> bool:
-    return bool(sample) and all(parse_number(text.rstrip("% ")) is not None for text in sample)
