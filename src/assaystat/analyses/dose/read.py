@@ -141,7 +141,9 @@ def _rows(
     labels = [column for column in looked_at if names_controls(rows, column)]
     analysed = [*each.taken.values() for each in endpoints]
     unused = tuple(column for column in others if column not in (*filtered, *labels, *analysed))
-    return replace(rows, intake=rows.intake and replace(rows.intake, unused=unused)), looked_at
+    assert rows.intake
+    intake = replace(rows.intake, rows=rows.intake.rows - layout.added, unused=unused)
+    return replace(rows, intake=intake), looked_at
 
 
 def _names_vessels(source: Source, column: str) -> bool:

@@ -18,7 +18,9 @@ class DoseTerms:
 
     @classmethod
     def of(cls, layout: DoseLayout, unit: str, quantal: bool) -> DoseTerms:
-        died = layout.outcome == "alive" if layout.wide else bool(_OF_DEATH.search(layout.value))
+        stacking = layout.source.cells.stacking
+        header = " ".join(stacking.labels) if stacking else layout.value
+        died = bool(_OF_DEATH.search(header) or (layout.wide and layout.outcome == "alive"))
         response = layout.label
         if quantal:
             response = "Survival" if died else "Not affected"

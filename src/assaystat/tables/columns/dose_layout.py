@@ -1,15 +1,18 @@
 """Which columns hold a dose-response test. Headers are hints, which the values must bear out."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
+
+import numpy as np
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listed
 from assaystat.tables.columns import dose_counts, dose_sheet
 from assaystat.tables.columns.dose_records import REPLICATE as REPLICATE
-from assaystat.tables.columns.dose_records import find_records, holds_numbers
+from assaystat.tables.columns.dose_records import elapsed, find_records, holds_numbers
 from assaystat.tables.columns.reshape import COUNT_COLUMN, stack
 from assaystat.tables.columns.roles import Role, containing, find_column, no_column
 from assaystat.tables.files.source import Source
@@ -95,6 +98,7 @@ class DoseLayout:
     sd: str | None = None  # makes each value a mean, of as many replicates as `total` says
     time: str | None = None  # the column of times, where the answer follows the test through them
     remark: str = ""  # on how its values were worked out from the records
+    added: int = 0  # rows that the source has gained by that
 
     @property
     def label(self) -> str:
@@ -212,7 +216,12 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
     """A wide sheet made long. A blank cell is a missing replicate."""
     dose = find_column(source, DOSE, request.dose, required=False)
     across = source.each_column(request.across, "across")
-    sheet = dose_sheet.find_sheet(source, dose, across, settled=bool(request.dose))
+    said, times = _counted_at_times(source.columns) if dose and not across else (None, {})
+    sheet = (
+        dose_sheet.timed_sheet(source, list(times))
+        if said
+        else dose_sheet.find_sheet(source, dose, across, settled=bool(request.dose))
+    )
     if sheet is None:
         if across:
             raise InputError(f"{named('across')} needs two replicates or three doses.", "across")
@@ -229,7 +238,7 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
         known = [c for c in source.columns if fold(c) in spoken_for or REPLICATE.rank(c) == 0]
         totals = [total] if isinstance(total, str) else TOTAL.best(source.columns)
         dose_sheet.check_strays(source, sheet, [dose, *totals, *known, *source.summaries])
-    cells = request.cells or dose_counts.organisms_across(sheet, bool(total))
+    cells = request.cells or said or dose_counts.organisms_across(sheet, bool(total))
     if total and cells is None:
         either = f"{named('cells', 'alive')} or {named('cells', 'affected')}"
         raise InputError(f"Say what the sheet's cells count: {either}.", "cells")
@@ -242,7 +251,9 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
                 f"of organisms exposed in each replicate with {named('total')}.",
                 "total",
             )
-    long = stack(source, {header: header for header in sheet.headers}, sheet.heading, blank="")
+    long = stack(
+        source, times or {header: header for header in sheet.headers}, sheet.heading, blank=""
+    )
     return DoseLayout(
         long,
         dose if dose and sheet.heading != "dose" else "dose",
@@ -252,8 +263,22 @@ def _wide(source: Source, request: DoseRequest) -> DoseLayout | None:
         wide=sheet.heading,
         corner=dose if sheet.heading == "dose" else None,
         dose_guessed=not request.dose and sheet.heading != "dose",
-        outcome_guessed=request.cells is None,
+        outcome_guessed=not (request.cells or said),
     )
+
+
+def _counted_at_times(headers: Sequence[str]) -> tuple[Outcome | None, dict[str, str]]:
+    """What headers such as "dead 24 h" and "dead 48 h" count, and each one's time."""
+    fates: dict[Outcome, str] = {"alive": _ALIVE, "affected": _AFFECTED}
+    for outcome, word in fates.items():
+        named_so = rf"(?<![a-z]){_NUMBER_OF}(?:{word})(?![a-z])(?: (?:at|after|on)\b)?"
+        rests = {each: re.subn(named_so, "", fold(each).replace("_", " ")) for each in headers}
+        times = {each: rest.strip(" .,-()") for each, (rest, found) in rests.items() if found}
+        # Bare numbers may as well be replicates.
+        times = {each: time for each, time in times.items() if parse_number(time) is None}
+        if len(times) > 1 and np.isfinite(elapsed(times.values())).all():
+            return outcome, times
+    return None, {}
 
 
 def _total(

@@ -125,6 +125,20 @@ def with_columns(
     return replace(source, cells=cells, set_aside={**source.set_aside, **set_aside})
 
 
+def gathered(source: Source, origin: Integers) -> Source:
+    """The table made of these rows, some of which may come twice."""
+    cells = replace(
+        source.cells,
+        read=lambda wanted: {
+            name: own.gather(origin) for name, own in source.collect(wanted).items()
+        },
+        row_numbers=lambda positions: source.cells.row_numbers(origin[positions]),
+        start=None,
+    )
+    aside = {reason: rows[origin] for reason, rows in source.set_aside.items()}
+    return replace(source, cells=cells, set_aside=aside)
+
+
 def holds_numbers(sample: Collection[str]) -> bool:
     return bool(sample) and all(parse_number(text.rstrip("% ")) is not None for text in sample)
 

@@ -53,7 +53,7 @@ def find_sheet(
         return WideSheet("dose", chosen, _cells(source, chosen)) if len(chosen) >= 3 else None
     times = [header for header in headers if _TIME.fullmatch(fold(header))]
     if len(times) >= 2:
-        return WideSheet("time", times, _cells(source, times))
+        return timed_sheet(source, times)
     numbered = [header for header in headers if parse_number(fold(header)) is not None]
     lettered = [header for header in headers if _REPLICATE.fullmatch(fold(header))]
     if len(chosen := list(across) or lettered + numbered) < 2:
@@ -61,6 +61,10 @@ def find_sheet(
     cells = _cells(source, chosen)
     timed = chosen == numbered and _are_times(_header_numbers(numbered), cells)
     return WideSheet("time" if timed else "replicate", chosen, cells)
+
+
+def timed_sheet(source: Source, headers: list[str]) -> WideSheet:
+    return WideSheet("time", headers, _cells(source, headers))
 
 
 def check_headings(source: Source, sheet: WideSheet, dose: str | None) -> None:

@@ -11,7 +11,12 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.tables.columns.dose_counts import AT_START
 from assaystat.tables.columns.dose_layout import YOUNG, DoseLayout, DoseRequest
-from assaystat.tables.columns.dose_records import VesselRecords, find_records, with_columns
+from assaystat.tables.columns.dose_records import (
+    VesselRecords,
+    find_records,
+    gathered,
+    with_columns,
+)
 from assaystat.tables.columns.dose_sheet import numbers_in
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import passing
@@ -39,7 +44,7 @@ def over_time(layouts: Sequence[DoseLayout], request: DoseRequest) -> Sequence[D
         if request.outcomes.get("response"):
             return layouts
         return [
-            _summed(each, records, chosen) if young else each
+            _summed(each, records, chosen) if young else _carried_on(each, records)
             for each, young in zip(layouts, summed, strict=True)
         ]
     if first.outcome != "response" and not first.wide:
@@ -98,7 +103,44 @@ def _at_each_time(layout: DoseLayout, records: VesselRecords) -> DoseLayout:
     if not (measured & (records.time > 0)).any():
         return layout
     aside = {AT_START: records.time == 0, "from a time with no results": ~measured}
-    return replace(layout, source=with_columns(layout.source, {}, aside))
+    return _carried_on(replace(layout, source=with_columns(layout.source, {}, aside)), records)
+
+
+def _carried_on(layout: DoseLayout, records: VesselRecords) -> DoseLayout:
+    """Records often end once all in a vessel have died. Left out, it would flatter the dose."""
+    if layout.outcome == "response":
+        return layout
+    source, total = layout.source, layout.total
+    value = numbers_in(source, layout.value)
+    size = numbers_in(source, total) if isinstance(total, str) else total
+    known = np.isfinite(value) & (records.time > 0)
+    emptied = known & (value == (0 if layout.outcome == "alive" else size))
+    ended = emptied & (records.time == records.latest(records.vessel, known))
+    rows = pl.DataFrame(
+        {"group": records.group, "vessel": records.vessel, "time": records.time}
+    ).with_row_index("row")
+    occasions = rows.filter(known).unique(["group", "time"], keep="first")
+    missing = (
+        rows.filter(ended)
+        .join(occasions.select("group", later="time", dated="row"), on="group")
+        .filter(pl.col("later") > pl.col("time"))
+        .join(rows.select("vessel", later="time", blank="row"), on=["vessel", "later"], how="left")
+        .sort("row", "later")
+    )
+    if missing.is_empty():
+        return layout
+    # A blank row takes its vessel's last record, and an absent one is added.
+    origin = np.arange(len(value) + missing["blank"].null_count())
+    dated, places = origin.copy(), missing["blank"].fill_null(-1).to_numpy().astype(np.intp)
+    places[places < 0] = origin[len(value) :]
+    origin[places], dated[places] = missing["row"].to_numpy(), missing["dated"].to_numpy()
+    times = source.collect([records.column])[records.column].gather(dated)
+    return replace(
+        layout,
+        source=with_columns(gathered(source, origin), {records.column: times}, {}),
+        remark="A replicate whose records end when none is left counts as such at later times.",
+        added=len(origin) - len(value),
+    )
 
 
 def _summed(layout: DoseLayout, records: VesselRecords, chosen: Flags) -> DoseLayout:
