@@ -1,0 +1,1 @@
+"""Test guidelines: what each derives and reports, and whether a test is valid by it."""
