@@ -5,11 +5,14 @@ from typing import Annotated, Any, Literal
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, from_source
+from assaystat.analyses.dose.guidelines.table import guideline_named
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
 lazy from assaystat.analyses.dose.comparison import LevelComparison
 lazy from assaystat.analyses.dose.endpoints import read_endpoints
+lazy from assaystat.analyses.dose.guidelines.derive import derived
+lazy from assaystat.analyses.dose.guidelines.verdicts import check_outcome, judged
 lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.analyses.dose.shapes import check_floor
 lazy from assaystat.core.result import Result
@@ -24,6 +27,8 @@ lazy from assaystat.tables.columns.dose_layout import (
 )
 lazy from assaystat.tables.columns.dose_times import over_time
 lazy from assaystat.tables.files.source import Source, open_table
+
+_USUAL_EC, _USUAL_SURVIVAL = (5, 10, 20, 50), 80
 
 
 def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
@@ -47,8 +52,9 @@ def dose(
     affected: shared.ColumnName = None,
     response: shared.ColumnName = None,
     sd: shared.ColumnName = None,
+    guideline: str | None = None,
     model: Sequence[DoseModel] = (),
-    ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = (5, 10, 20, 50),
+    ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = _USUAL_EC,
     compare: shared.ColumnName = None,
     reference: str | None = None,
     absolute: bool = False,
@@ -60,7 +66,7 @@ def dose(
     firth: bool = True,
     widen: bool = True,
     trim: Annotated[float | None, Within(0, 49.9)] = None,
-    control_survival: Annotated[float, Within(0, 100)] = 80,
+    control_survival: Annotated[float, Within(0, 100)] = _USUAL_SURVIVAL,
     endpoint: Literal["count", "measurement"] | None = None,
     direction: Literal["falls", "rises"] | None = None,
     variance: Literal["auto", "constant"] | None = None,
@@ -87,6 +93,8 @@ def dose(
         affected: Column of the dead or affected.
         response: Column of a count or measurement, such as young, growth or an inhibition.
         sd: Column of standard deviations, if each response is the mean of `total` replicates.
+        guideline: Derive the endpoints, report the figures and judge validity by this guideline:
+            OECD 201, 202, 203 or 211, EPA acute or EPA chronic.
         model: Run this method in place of all that apply; the first is reported. May be repeated.
         ec: The effect in percent for which a concentration is wanted. May be repeated.
         compare: Column of chemicals, strains or sexes whose potencies are to be compared.
@@ -115,6 +123,13 @@ def dose(
             f"Give an {named('ec')}, or a threshold model as the first {named('model')}.", "ec"
         )
     priors_for(prior, "nec", 1)  # a mistyped one is refused whether or not it is used
+    rules = guideline_named(guideline) if guideline else None
+    if rules:
+        if control_survival != _USUAL_SURVIVAL:
+            either = f"{named('guideline')} or {named('control_survival')}"
+            raise InputError(f"Give {either}, not both.", "control_survival")
+        ec = rules.percents if tuple(ec) == _USUAL_EC else ec
+        model, noec, control_survival = model or rules.models, noec or rules.noec, 0
 
     source = open_table(data, sheet, encoding, fill_down, as_written)
     if compare:
@@ -144,8 +159,13 @@ def dose(
         sd,
         weighted,
     )
+    plain = derived(rules, source, request) if rules else None
+    if plain:
+        source, request = plain.source, plain.request
     layout, *further = over_time(find_endpoints(source, request), request)
     survival = layout.outcome != "response"
+    if rules:
+        check_outcome(rules, survival)
     possible = [name for name, method in METHODS.items() if method.suits(survival)]
     needs = "needs survivors out of a total, not a response."
     for name in {*model} - {*possible}:
@@ -180,6 +200,8 @@ def dose(
     )
     comparison = LevelComparison(compare, reference, reading, settings) if compare else None
     result = result_of(reading, settings, comparison)
+    if rules and plain:
+        result = judged(result, rules, plain, reading)
     taken = {"cells": layout.outcome} if layout.wide else layout.taken
     more = {f"endpoint {order}": each.value for order, each in enumerate(further, 2)}
     return from_source(result, source, taken | more)

@@ -41,5 +41,7 @@ def means(group: Integers, values: Floats) -> Floats:
 def variations(group: Integers, values: Floats) -> Floats:
     """Each group's coefficient of variation: its sample standard deviation over its mean."""
     mean, size = means(group, values), np.bincount(group, ~np.isnan(values))
-    variance = means(group, (values - mean[group]) ** 2) * size / np.where(size > 1, size - 1, np.nan)
+    variance = (
+        means(group, (values - mean[group]) ** 2) * size / np.where(size > 1, size - 1, np.nan)
+    )
     return np.sqrt(variance) / np.where(mean != 0, np.abs(mean), np.nan)

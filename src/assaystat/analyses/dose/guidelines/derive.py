@@ -7,14 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assaystat.analyses.dose.controls import shared_controls
-from assaystat.analyses.dose.guidelines.records import VesselRecords, read_records, time_column, timed_headers
+from assaystat.analyses.dose.guidelines.records import (
+    TimedCounts,
+    read_records,
+    time_column,
+    timed_headers,
+)
 from assaystat.analyses.dose.guidelines.table import ControlMeasure, Guideline
 from assaystat.analyses.dose.replicates import ReplicateRows
 from assaystat.analyses.groups import Key
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
-from assaystat.core.wording import counted
 from assaystat.models.dose import growth
 from assaystat.tables.columns.dose_layout import OUTCOMES, TOTAL, DoseRequest
 from assaystat.tables.columns.roles import Role, containing, find_column
@@ -60,7 +64,12 @@ class DerivedSheet:
 def derived(guideline: Guideline, source: Source, request: DoseRequest) -> DerivedSheet:
     """The sheet as it is, if it holds no counts that the guideline makes endpoints of."""
     as_it_is = DerivedSheet(source, request)
-    if not guideline.derives or request.sd or request.pool or request.cells in ("alive", "affected"):
+    if (
+        not guideline.derives
+        or request.sd
+        or request.pool
+        or request.cells in ("alive", "affected")
+    ):
         return as_it_is
     role, derive = _DERIVATIONS[guideline.derives[0]]
     when, given = time_column(source, request), request.outcomes.get("response")
@@ -76,18 +85,26 @@ def derived(guideline: Guideline, source: Source, request: DoseRequest) -> Deriv
     return derive(guideline, read_records(source, request, [column], when), request)
 
 
-def _growth(guideline: Guideline, records: VesselRecords, request: DoseRequest) -> DerivedSheet:
+def _growth(guideline: Guideline, records: TimedCounts, request: DoseRequest) -> DerivedSheet:
     rows, days = records.rows, records.days(_LONGEST_ALGAL_TEST)
     if days[0] != 0 or len(days) < 2:
-        raise InputError(f"Growth needs the cell counts at time 0 and at a later time. Add them to {rows.name}.")
+        raise InputError(
+            f"Growth needs the cell counts at time 0 and at a later time. Add them to {rows.name}."
+        )
     values = [rows.numbers(column) for column in records.counted]
     for at, (column, value) in enumerate(zip(records.counted, values, strict=True)):
-        at_an_end = np.isin(records.place if records.when else records.place[at], (0, len(days) - 1))
-        problem = "has no logarithm, so it gives no growth rate. Write the least that can be counted"
+        at_an_end = np.isin(
+            records.place if records.when else records.place[at], (0, len(days) - 1)
+        )
+        problem = (
+            "has no logarithm, so it gives no growth rate. Write the least that can be counted"
+        )
         rows.refuse(at_an_end & (value <= 0), column, problem)
     counts, test = records.over_time(values), rows.take(records.first).group_codes(records.by)[1]
     # All the vessels of a test get the same inoculum, which is often written once.
-    counts[:, 0] = np.where(np.isnan(counts[:, 0]), growth.means(test, counts[:, 0])[test], counts[:, 0])
+    counts[:, 0] = np.where(
+        np.isnan(counts[:, 0]), growth.means(test, counts[:, 0])[test], counts[:, 0]
+    )
     rate = growth.growth_rate(days, counts)
     return DerivedSheet(
         records.with_endpoints({"growth rate": rate, "yield": growth.growth_yield(counts)}, ()),
@@ -100,16 +117,18 @@ def _growth(guideline: Guideline, records: VesselRecords, request: DoseRequest) 
                 "rate variation": (lambda *each: 100 * growth.variations(*each), rate),
             },
         ),
-        f"Each vessel's growth rate (a day) and yield were derived from its counts at 0 and {24 * days[-1]:g} hours.",
+        "Each vessel's growth rate (a day) and yield were derived from its counts at 0 and "
+        f"{24 * days[-1]:g} hours.",
     )
 
 
-def _young(guideline: Guideline, records: VesselRecords, request: DoseRequest) -> DerivedSheet:
+def _young(guideline: Guideline, records: TimedCounts, request: DoseRequest) -> DerivedSheet:
     read = [_young_and_deaths(records.rows, column) for column in records.counted]
     daily = records.over_time([young for young, _ in read])
     marked = records.extreme(np.fmax, np.any([died for _, died in read], axis=0))
     young = _summed(records, daily, request)
     parents, alive, used = _parents(records, request, marked)
+    young[np.isnan(young) & (alive == 0)] = 0  # she died before her first record
     known = not np.isnan(alive).all()
     # Young cannot be put down to the survivors of a vessel in which some died.
     of_survivors = np.where((alive == parents) | (not known), young / parents, np.nan)
@@ -118,9 +137,9 @@ def _young(guideline: Guideline, records: VesselRecords, request: DoseRequest) -
         endpoints |= {"alive": alive, "exposed": parents}
     if "young per surviving parent" in guideline.derives and (alive < parents).any():
         endpoints["young per surviving parent"] = of_survivors
-    method = "Young per parent count those of parents that died."
+    method = "The young per parent include those of parents that died."
     if len(records.times) > 1:
-        method = f"Each vessel's young were summed over {counted(len(records.times), 'record')}. {method}"
+        method = f"Each vessel's young were totalled over {len(records.times)} times. {method}"
     return DerivedSheet(
         records.with_endpoints(endpoints, used),
         _plain(request),
@@ -138,9 +157,12 @@ def _plain(request: DoseRequest) -> DoseRequest:
 
 def _fate_columns(source: Source, request: DoseRequest, counts: list[str]) -> list[str | None]:
     """Those of the living parents and of the dead ones."""
-    free = [c for c in source.columns if c not in counts and not re.search(YOUNG.patterns[0], fold(c))]
+    free = [
+        c for c in source.columns if c not in counts and not re.search(YOUNG.patterns[0], fold(c))
+    ]
+    others = replace(source, cells=replace(source.cells, columns=free))
     return [
-        source.column(given, fate) if (given := request.outcomes.get(fate)) else OUTCOMES[fate].first(free)
+        find_column(others, OUTCOMES[fate], request.outcomes.get(fate), required=False)
         for fate in ("alive", "affected")
     ]
 
@@ -158,11 +180,13 @@ def _total(source: Source, request: DoseRequest, counts: list[str]) -> str | flo
         return parse_number(fold(request.total)) or source.column(request.total, "total")
     # Beside daily counts, a column "total" is their sum.
     sums = [c for c in source.columns if "total" in fold(c)] if len(counts) > 1 else []
-    return TOTAL.first([c for c in source.columns if c not in (*counts, *sums) and YOUNG.rank(c) is None])
+    return TOTAL.first(
+        [c for c in source.columns if c not in (*counts, *sums) and YOUNG.rank(c) is None]
+    )
 
 
 def _parents(
-    records: VesselRecords, request: DoseRequest, marked: Floats
+    records: TimedCounts, request: DoseRequest, marked: Floats
 ) -> tuple[Floats, Floats, list[str | None]]:
     """Each vessel's parents at the start and at the end, and the columns that are spent on this."""
     rows, source = records.rows, records.source
@@ -175,13 +199,19 @@ def _parents(
     else:
         most = np.fmax(records.extreme(np.fmax, rows.numbers(living)), 1)
         if most.max() > 1 and not (records.when and records.times[0] == 0):
-            raise InputError(f"Give the number of parents in each vessel with {named('total')}.", "total")
+            raise InputError(
+                f"Give the number of parents in each vessel with {named('total')}.", "total"
+            )
         parents = most
     if living:
         alive = records.extreme(np.fmin, rows.numbers(living))
     elif dead or marked.any():
         if np.nanmax(parents) > 1:
-            raise InputError(f"With several parents in a vessel, name the column of survivors with {named('alive')}.", "alive")
+            raise InputError(
+                f"With several parents in a vessel, name the column of survivors with "
+                f"{named('alive')}.",
+                "alive",
+            )
         died = records.extreme(np.fmax, rows.numbers(dead)) if dead else marked
         alive = 1 - np.fmax(died, marked)
     else:
@@ -203,7 +233,7 @@ def _young_and_deaths(rows: Rows, column: str) -> tuple[Floats, Flags]:
     return young[codes], died[codes]
 
 
-def _summed(records: VesselRecords, daily: Floats, request: DoseRequest) -> Floats:
+def _summed(records: TimedCounts, daily: Floats, request: DoseRequest) -> Floats:
     """Each vessel's young. NaN for one without any record."""
     if any(re.search(r"\bcum", fold(column).replace("_", " ")) for column in records.counted):
         return np.asarray(np.fmax.reduce(daily, axis=1))
@@ -218,7 +248,7 @@ def _summed(records: VesselRecords, daily: Floats, request: DoseRequest) -> Floa
         )
     if not fell and (daily > 0).sum(axis=1).max() > _BROODS and not request.cells:
         raise InputError(
-            f'The young in {name} never fall, as if they were running totals. If so, put '
+            f"The young in {name} never fall, as if they were running totals. If so, put "
             f'"cumulative" in their header. If not, give {named("cells", "response")}.',
             "cells",
         )
@@ -226,7 +256,7 @@ def _summed(records: VesselRecords, daily: Floats, request: DoseRequest) -> Floa
 
 
 def _of_controls(
-    records: VesselRecords, measures: Mapping[ControlMeasure, tuple[_Summary, Floats]]
+    records: TimedCounts, measures: Mapping[ControlMeasure, tuple[_Summary, Floats]]
 ) -> ControlValues:
     """Each measure's summary of the vessels' values, in each control of each test."""
     rows = records.rows.take(records.first)
@@ -235,7 +265,9 @@ def _of_controls(
     others = [column for column in rows.columns if column not in (records.dose, *records.by)]
     dose, kind = with_labels(rows, others, test, dose, kind)
     ones = np.ones(len(rows))
-    vessel, test = shared_controls(keys, ReplicateRows(test, dose, ones, ones, kind, rows.count, ones))
+    vessel, test = shared_controls(
+        keys, ReplicateRows(test, dose, ones, ones, kind, rows.count, ones)
+    )
     kind = kind[vessel]
     plain, solvent = kind == Treatment.CONTROL, kind == Treatment.SOLVENT
     # A blank or an undetected dose is the control of a test that has no other.
@@ -243,6 +275,14 @@ def _of_controls(
     control = plain | solvent | (stand_in & (np.bincount(test, plain) == 0)[test])
     group = np.append(2 * test + solvent, 2 * len(keys) - 1)  # so that every test has both
     return {
-        measure: dict(zip(keys, summary(group, np.append(np.where(control, values[vessel], np.nan), np.nan)).reshape(-1, 2), strict=True))
+        measure: dict(
+            zip(
+                keys,
+                summary(
+                    group, np.append(np.where(control, values[vessel], np.nan), np.nan)
+                ).reshape(-1, 2),
+                strict=True,
+            )
+        )
         for measure, (summary, values) in measures.items()
     }

@@ -21,14 +21,25 @@ from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import NUMBER, fold, parse_number
 
 _HOURS, _DAYS = "hours?|hrs?|h", "days?|d"
-_WHEN = Role("time", "the time", (f"time|t|{_HOURS}|{_DAYS}", containing("time|hours?|days?")), "first|per|length")
-_VESSEL = Role("replicate", "the vessel", ("(?:flask|parent|animal|individual|female|mother|adult|daphnid)(?: no| number)?",))
-_TIME = re.compile(rf"(?:(?P<of>.+?) )??(?:time|t|{_HOURS}|{_DAYS})? ?(?P<at>{NUMBER}) ?(?:{_HOURS}|{_DAYS})?")
+_WHEN = Role(
+    "time",
+    "the time",
+    (f"time|t|{_HOURS}|{_DAYS}", containing("time|hours?|days?")),
+    "first|per|length",
+)
+_VESSEL = Role(
+    "replicate",
+    "the vessel",
+    ("(?:flask|parent|animal|individual|female|mother|adult|daphnid)(?: no| number)?",),
+)
+_TIME = re.compile(
+    rf"(?:(?P<of>.+?) )??(?:time|t|{_HOURS}|{_DAYS})? ?(?P<at>{NUMBER}) ?(?:{_HOURS}|{_DAYS})?"
+)
 _MOST_RECORDS = 20_000_000  # vessels by times, which are held as one array
 
 
 @dataclass(frozen=True)
-class VesselRecords:
+class TimedCounts:
     """`counted` are the columns of counts: one in a long sheet, one for each time in a wide."""
 
     source: Source
@@ -49,7 +60,10 @@ class VesselRecords:
 
     def days(self, most_days: float) -> Floats:
         """Times that name no unit are hours if they run past `most_days`."""
-        hours, days = (re.search(rf"(?<![a-z])(?:{unit})(?![a-z])", self.time_words) for unit in (_HOURS, _DAYS))
+        hours, days = (
+            re.search(rf"(?<![a-z])(?:{unit})(?![a-z])", self.time_words)
+            for unit in (_HOURS, _DAYS)
+        )
         if hours and days:
             raise InputError(f"The times in {self.source.name} mix hours and days. Use one unit.")
         return self.times / 24 if hours or (not days and self.times[-1] > most_days) else self.times
@@ -84,8 +98,12 @@ class VesselRecords:
                 kept.append(cells.values.gather(rows.codes[column][row]).alias(column))
         derived = [pl.Series(name, values, nan_to_null=True) for name, values in endpoints.items()]
         numbers = rows.row_number[self.first]
-        table = replace(read_polars(pl.DataFrame([*derived, *kept])), row_numbers=numbers.__getitem__)
-        return Source(self.source.name, table, self.source.path, remarks=self.source.remarks, as_written=True)
+        table = replace(
+            read_polars(pl.DataFrame([*derived, *kept])), row_numbers=numbers.__getitem__
+        )
+        return Source(
+            self.source.name, table, self.source.path, remarks=self.source.remarks, as_written=True
+        )
 
 
 def time_column(source: Source, request: DoseRequest) -> str | None:
@@ -100,23 +118,36 @@ def timed_headers(source: Source, request: DoseRequest, counts: Role) -> list[st
     if request.across:
         return source.each_column(request.across, "across")
     found = {c: match for c in source.columns if (match := _time_of(c))}
-    headers = [c for c, match in found.items() if not match["of"] or counts.rank(match["of"]) is not None]
+    headers = [
+        c for c, match in found.items() if not match["of"] or counts.rank(match["of"]) is not None
+    ]
     numbers = [parse_number(fold(header)) for header in headers]
-    # Bare 1, 2, 3 number replicates as often as days, and numbers without a dose column are doses.
-    numbering = numbers == list(range(1, len(headers) + 1))
-    dosed = request.dose or DOSE.best(source.columns)
-    return headers if len(headers) > 1 and dosed and not numbering else []
+    dose = find_column(source, DOSE, request.dose, required=False)
+    if len(headers) < 2 or not dose:  # numbers without a column of doses are the doses
+        return []
+    if numbers != list(range(1, len(headers) + 1)):
+        return headers
+    # Bare 1, 2, 3 are replicates if each dose has one row, and days if the rows are replicates.
+    series = [dose, *source.each_column(request.by, "by")]
+    rows = tally(source, series, where=request.where)
+    return headers if rows.count.min() > 1 else []
 
 
-def read_records(source: Source, request: DoseRequest, counted: list[str], when: str | None) -> VesselRecords:
+def read_records(
+    source: Source, request: DoseRequest, counted: list[str], when: str | None
+) -> TimedCounts:
     """Without `when`, each row is a vessel."""
     if request.count:
-        raise InputError(f"Counts over time need a row for each vessel, so drop {named('count')}.", "count")
+        raise InputError(
+            f"Counts over time need a row for each vessel, so drop {named('count')}.", "count"
+        )
     dose = source.settled(find_column(source, DOSE, request.dose))
     by = source.each_column(request.by, "by")
     rows = tally(source, source.columns, where=request.where, noun="result")
     rows = rows.take(np.arange(len(rows)).repeat(rows.count))
-    rows = replace(rows.take(np.argsort(rows.row_number, kind="stable")), count=np.ones_like(rows.count))
+    rows = replace(
+        rows.take(np.argsort(rows.row_number, kind="stable")), count=np.ones_like(rows.count)
+    )
     if when:
         labels, level = rows.text(source.settled(when))
         at = np.array([*map(_number_of, labels), np.nan])[level]
@@ -133,13 +164,22 @@ def read_records(source: Source, request: DoseRequest, counted: list[str], when:
         rows.refuse(again, when, problem, "by")
     else:
         labels, vessel = counted, np.arange(len(rows))
-        at = np.array([_number_of(header) for header in counted]) if len(counted) > 1 else np.zeros(1)
+        at = (
+            np.array([_number_of(header) for header in counted])
+            if len(counted) > 1
+            else np.zeros(1)
+        )
         if np.isnan(at).any() or len(np.unique(at)) < len(at):
-            raise InputError(f"Each column of counts in {source.name} needs a time of its own as its header.", "across")
+            raise InputError(
+                f"Each column of counts in {source.name} needs a time of its own as its header.",
+                "across",
+            )
     times, place = np.unique(at, return_inverse=True)
-    limits.check_size(source.name, len(times) * (int(vessel.max()) + 1), _MOST_RECORDS, "vessels by times")
+    limits.check_size(
+        source.name, len(times) * (int(vessel.max()) + 1), _MOST_RECORDS, "vessels by times"
+    )
     spelled = " ".join([when or "", *labels]).lower()
-    return VesselRecords(source, rows, dose, by, counted, when, vessel, times, place, spelled)
+    return TimedCounts(source, rows, dose, by, counted, when, vessel, times, place, spelled)
 
 
 def _names_vessels(rows: Rows, column: str) -> bool:

@@ -10,7 +10,14 @@ from assaystat.core.wording import listed
 from assaystat.models.dose.methods import DoseModel, NoecChoice
 
 type ControlMeasure = Literal[
-    "survival", "loss", "increase", "section variation", "rate variation", "young", "weight"
+    "survival",
+    "loss",
+    "deaths",
+    "increase",
+    "section variation",
+    "rate variation",
+    "young",
+    "weight",
 ]
 type DerivedEndpoint = Literal[
     "growth rate", "yield", "young per parent", "young per surviving parent"
@@ -21,7 +28,8 @@ type DerivedEndpoint = Literal[
 class ValidityCriterion:
     """One without a `measure` concerns the water or the chemistry, which no sheet here shows.
 
-    A value past the `limit` but within the `lenient` one is left open, for the reason `depends`.
+    A value past the `limit` is left open, for the reason `depends`, if it is within the `lenient`
+    one, or if the criterion `spares_one` and no control lost more than one organism.
     Of a guideline's `alternative` criteria, only the one that the sheet has data for applies.
     """
 
@@ -31,6 +39,7 @@ class ValidityCriterion:
     limit: float | None = None
     unit: str = ""
     lenient: float | None = None
+    spares_one: bool = False
     depends: str = ""
     alternative: bool = False
 
@@ -59,7 +68,13 @@ GUIDELINES = (
         "OECD 201",
         (
             _Rule("control growth in 72 hours", "increase", "at least", 16, "-fold"),
-            _Rule("mean CV of the control's growth rates by section", "section variation", "at most", 35, "%"),
+            _Rule(
+                "mean CV of the control's growth rates by section",
+                "section variation",
+                "at most",
+                35,
+                "%",
+            ),
             _Rule(
                 "CV of the control's growth rates",
                 "rate variation",
@@ -93,7 +108,7 @@ GUIDELINES = (
                 "at most",
                 10,
                 "%",
-                lenient=100 / 7,  # one fish in the smallest control
+                spares_one=True,
                 depends="see whether the guideline allows one death in a control this small",
             ),
             _Rule("dissolved oxygen", None, "at least", 60, "% of saturation"),
@@ -105,7 +120,8 @@ GUIDELINES = (
     Guideline(
         "OECD 211",
         (
-            _Rule("mortality of the control's parents", "loss", "at most", 20, "%"),
+            # The usual limit of any survival test, which no source confirmed for this guideline.
+            _Rule("survival of the control's parents", "survival", "at least", 80, "%"),
             _Rule("young per surviving control parent", "young", "at least", 60),
         ),
         (10, 20, 50),
@@ -123,7 +139,9 @@ GUIDELINES = (
         (
             _Rule("control survival", "survival", "at least", 80, "%"),
             _Rule("young per surviving control female", "young", "at least", 15, alternative=True),
-            _Rule("dry weight of control larvae", "weight", "at least", 0.25, " mg", alternative=True),
+            _Rule(
+                "dry weight of control larvae", "weight", "at least", 0.25, " mg", alternative=True
+            ),
         ),
         (25, 50),
         "pairwise",

@@ -37,15 +37,16 @@ class CriterionVerdict:
     remark: str = "the sheet does not show it"
 
     @classmethod
-    def of(cls, criterion: ValidityCriterion, values: Sequence[float]) -> CriterionVerdict:
+    def of(cls, criterion: ValidityCriterion, measures: _Measures) -> CriterionVerdict:
         """By the worst of the values, since each control has to pass, and at each time."""
-        known = [value for value in values if not np.isnan(value)]
+        known = [value for value in measures[criterion.measure] if not np.isnan(value)]
         if not known or criterion.limit is None:
             return cls(criterion)
         sign = 1 if criterion.relation == "at least" else -1
         worst = sign * min(sign * value for value in known)
         met = sign * (worst - criterion.limit) >= -_ROUNDING
-        if not met and criterion.lenient and sign * (worst - criterion.lenient) >= -_ROUNDING:
+        allowed = criterion.lenient and sign * (worst - criterion.lenient) >= -_ROUNDING
+        if not met and (allowed or (criterion.spares_one and max(measures["deaths"]) <= 1)):
             return cls(criterion, worst, None, criterion.depends)
         return cls(criterion, worst, met, "")
 
@@ -65,14 +66,26 @@ def check_outcome(guideline: Guideline, survival: bool) -> None:
         )
 
 
-def judged(result: Result, guideline: Guideline, sheet: DerivedSheet, reading: DoseReading) -> Result:
+def judged(
+    result: Result, guideline: Guideline, sheet: DerivedSheet, reading: DoseReading
+) -> Result:
     """All the endpoints and times of a test share one verdict."""
     by = reading.by[: len(set(map(fold, sheet.request.by)))]
-    verdicts = {key: _verdicts(guideline, own) for key, own in _measured(sheet, reading, len(by)).items()}
+    verdicts = {
+        key: _verdicts(guideline, own) for key, own in _measured(sheet, reading, len(by)).items()
+    }
     caption = "A value is that of the worse control. Check what is not judged yourself."
-    validity = Table("validity", f"Validity by {guideline.name}", partial(_rows, by, verdicts), caption, main=len(verdicts) <= 3)
+    validity = Table(
+        "validity",
+        f"Validity by {guideline.name}",
+        partial(_rows, by, verdicts),
+        caption,
+        main=len(verdicts) <= 3,
+    )
     tables = [
-        replace(table, build=partial(_with_validity, table, len(by), verdicts)) if table.name in ("results", "summary") else table
+        replace(table, build=partial(_with_validity, table, len(by), verdicts))
+        if table.name in ("results", "summary")
+        else table
         for table in result.tables
     ]
     method = [Note("info", sheet.method)] if sheet.method else []
@@ -80,7 +93,11 @@ def judged(result: Result, guideline: Guideline, sheet: DerivedSheet, reading: D
         result,
         notes=(*_notes(guideline.name, by, verdicts), *result.notes, *method),
         tables=(*tables[:3], validity, *tables[3:]),
-        methods=" ".join(filter(None, [f"Validity was judged by {guideline.name}.", sheet.method, result.methods])),
+        methods=" ".join(
+            filter(
+                None, [f"Validity was judged by {guideline.name}.", sheet.method, result.methods]
+            )
+        ),
     )
 
 
@@ -108,10 +125,15 @@ def _of_endpoint(part: DosePart, survival: bool) -> Iterator[tuple[ControlMeasur
     if series.traits.quantal:
         yield "survival", 100 * series.worst_control
         yield "loss", 100 - 100 * series.worst_control
+        yield "deaths", series.per_test((series.total - series.response) * (series.dose == 0))
     elif series.ceiling is not None:
         return
     elif _RATE.rank(header) is not None:
-        yield "rate variation", 100 * growth.variations(series.test, np.where(series.dose == 0, series.response, np.nan))
+        yield (
+            "rate variation",
+            100
+            * growth.variations(series.test, np.where(series.dose == 0, series.response, np.nan)),
+        )
     elif _WEIGHT.rank(header) is not None and not _NOT_IN_MG.search(fold(header).replace("_", " ")):
         yield "weight", series.worst_control
     # Beside survivors out of several, the young may be a vessel's and not a parent's.
@@ -120,9 +142,11 @@ def _of_endpoint(part: DosePart, survival: bool) -> Iterator[tuple[ControlMeasur
 
 
 def _verdicts(guideline: Guideline, measures: _Measures) -> list[CriterionVerdict]:
-    found = [CriterionVerdict.of(each, measures[each.measure]) for each in guideline.criteria]
+    found = [CriterionVerdict.of(each, measures) for each in guideline.criteria]
     chosen = any(each.criterion.alternative and each.met is not None for each in found)
-    return [each for each in found if not (chosen and each.criterion.alternative and each.met is None)]
+    return [
+        each for each in found if not (chosen and each.criterion.alternative and each.met is None)
+    ]
 
 
 def _valid(verdicts: Sequence[CriterionVerdict]) -> bool | None:
@@ -148,7 +172,10 @@ def _with_validity(table: Table, depth: int, verdicts: _Verdicts) -> pl.DataFram
     own = [verdicts.get(key) for key in keys]
     columns = [pl.Series("valid", [each and _valid(each) for each in own], pl.Boolean)]
     if table.name == "summary":
-        texts = [each and "; ".join(str(v.criterion) for v in each if v.criterion.measure) for each in own]
+        texts = [
+            each and "; ".join(str(v.criterion) for v in each if v.criterion.measure)
+            for each in own
+        ]
         columns.append(pl.Series("criterion", texts, pl.String))
     return frame.with_columns(columns)
 
