@@ -8,8 +8,8 @@ import polars as pl
 
 import assaystat
 
-HEADER = ("Design", "Not parallel", "Potency true", "EC50 ratio true", "EC10 ratio true")
-RUNS = 300
+HEADER = ("Design", "Not parallel", "Answer true", "EC50 ratio true", "EC10 ratio true")
+RUNS = 500
 DOSES = np.array([0, 1, 2, 4, 8, 16, 32])
 EC50, SLOPE = 8, 2.5  # of the reference
 
@@ -63,13 +63,18 @@ def measured(design: PotencyDesign, runs: int = RUNS) -> list[float]:
     report = assaystat.dose(simulated(design, runs), variance="auto", **options)
     shares = [(~report["parallel"]["parallel"]).mean()]
     at_ec10 = 9 ** (1 / design.slopes[1] - 1 / design.slopes[0])
-    truths = {"potency": design.ratio, "EC50": design.ratio, "EC10": design.ratio * at_ec10}
-    for quantity, truth in truths.items():
-        rows = report["potency"].filter(pl.col("relation") != "not estimable", quantity=quantity)
-        shares.append(((rows["lower"] <= truth) & (rows["upper"].fill_null(np.inf) >= truth)).mean())
+    rows = report["potency"].filter(pl.col("relation") != "not estimable")
+    # The answer gives the potency if there is one, which stands first, and else the EC50's ratio.
+    answered = rows.filter(pl.col("quantity") != "EC10").unique("run", keep="first")
+    for own, truth in (
+        (answered, design.ratio),
+        (rows.filter(quantity="EC50"), design.ratio),
+        (rows.filter(quantity="EC10"), design.ratio * at_ec10),
+    ):
+        shares.append(((own["lower"] <= truth) & (own["upper"].fill_null(np.inf) >= truth)).mean())
     return shares
 
 
 def run() -> Iterator[tuple[str, ...]]:
     for name, design in DESIGNS.items():
-        yield name, *("" if share is None else f"{share:.1%}" for share in measured(design))
+        yield name, *(f"{share:.1%}" for share in measured(design))

@@ -23,7 +23,7 @@ from assaystat.models.dose.smooth.curves import SHAPES, ShapeName
 from assaystat.numerics.tails import LEVEL
 
 POTENCY = "potency"
-_PLACED = ("=", "between")
+PLACED = ("=", "between")
 
 
 class DoseRatio(NamedTuple):
@@ -132,11 +132,14 @@ class LevelComparison:
         return {figure.quantity: figure.backed(anchored.study.has_curve) for figure in figures}
 
     def _bound(self, pair: LevelPair, quantity: str) -> DoseRatio:
-        """Where an ECx lies outside the doses: its bound against the other's 95% limit."""
+        """From the two ECx's limits, for where one is a step or lies outside the doses."""
         own = [self.figure(side, quantity) for side in (pair.reference, pair.other)]
-        if pair.opposed or all(each.relation in _PLACED for each in own):
+        if pair.opposed:
             return DoseRatio()
         (least, most), (other_least, other_most) = map(_reach, own)
+        if min(least, other_least) > 0 and max(most, other_most) < np.inf:
+            lower, upper = least / other_most, most / other_least
+            return DoseRatio("between", np.sqrt(lower * upper), lower, upper)
         if least > 0 and other_most < np.inf:
             return DoseRatio(">", least / other_most, least / other_most, np.inf)
         if most < np.inf and other_least > 0:
@@ -155,33 +158,24 @@ class LevelComparison:
             controlled = pair.other.estimates.series.has_control[pair.other.place]
             pair.shared_control = bool(curves.shared_control[at] and controlled)
             for quantity, effect in self.effects.items():
-                own = [self.figure(s, quantity).relation for s in (pair.reference, pair.other)]
-                if all(relation in _PLACED for relation in own):
-                    wanted.append((at, effect, quantity, "between" in own))
-                    # One graded curve lends its slope to a step.
+                sides = (pair.reference, pair.other)
+                if all(self.figure(side, quantity).relation == "=" for side in sides):
+                    wanted.append((at, effect, quantity))
                     if quantity == self.leading and pair.parallel:
-                        wanted.append((at, effect, POTENCY, "=" not in own))
+                        wanted.append((at, effect, POTENCY))
         if not wanted:
             return
-        places, effects, names, stepped = map(np.array, zip(*wanted, strict=True))
-        found = curves.ratios(places, effects, names == POTENCY).T
-        for at, name, step, values in zip(places, names, stepped, found.tolist(), strict=True):
-            pairs[at].ratios[str(name)] = _stated(*values, stepped=step)
-
-
-def _stated(estimate: float, lower: float, upper: float, stepped: bool) -> DoseRatio:
-    """A step places its ECx only between two doses, so the ratio has just its limits."""
-    if lower == 0 and upper == np.inf:
-        return DoseRatio(lower=lower, upper=upper)
-    if not stepped:
-        return DoseRatio("=", estimate, lower, upper)
-    if lower == 0 or upper == np.inf:
-        return DoseRatio(">" if lower else "<", lower or upper, lower, upper)
-    return DoseRatio("between", np.sqrt(lower * upper), lower, upper)
+        places, effects, names = map(np.array, zip(*wanted, strict=True))
+        found = curves.ratios(places, effects, names == POTENCY).T.tolist()
+        for (at, _, name), (estimate, lower, upper) in zip(wanted, found, strict=True):
+            limited = lower > 0 or upper < np.inf
+            pairs[at].ratios[name] = (
+                DoseRatio("=", estimate, lower, upper) if limited else DoseRatio()
+            )
 
 
 def _reach(figure: DoseRatio) -> tuple[float, float]:
-    if figure.relation in _PLACED:
+    if figure.relation in PLACED:
         return figure.lower, figure.upper
     bounds = {">": (figure.estimate, np.inf), "<": (0, figure.estimate)}
     return bounds.get(figure.relation, (0, np.inf))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import batched
 
 import numpy as np
 import polars as pl
 
 from assaystat.analyses.dose.comparison import (
+    PLACED,
     POTENCY,
     DoseRatio,
     LevelComparison,
@@ -33,13 +33,16 @@ from assaystat.core.wording import counted, listed, number, p_equals
 from assaystat.numerics.tails import LEVEL
 
 _MOST_SENTENCES = 8
-_OTHERS_IN_A_PANEL = 5  # with the reference, as many colours as can be told apart
+_COLOURS = 6  # more levels than can be told apart get a panel each
+_MOST_PANELS = 24
 _GRID = 120
 _MOST_TICKS = 7
 
 
 def with_comparison(result: Result, found: LevelComparison) -> Result:
     caption = f"Each point is a dose's mean, and each line a level's own {found.shape} curve."
+    if any(len(curves) - 1 > _MOST_PANELS for curves in found.groups.values()):
+        caption += f" Only the first {_MOST_PANELS} levels are drawn."
     charts = [
         Chart(
             "comparison",
@@ -125,7 +128,7 @@ def _sentence(found: LevelComparison, pair: LevelPair) -> str:
     unplaced = [
         f"{found.column} {side.level}"
         for side in (pair.reference, pair.other)
-        if found.figure(side, found.leading).relation not in ("=", "between")
+        if found.figure(side, found.leading).relation not in PLACED
     ]
     if unplaced:
         said += f" The doses tested do not place the {spoken(found.leading)} of {listed(unplaced)}."
@@ -183,10 +186,9 @@ def _panels(found: LevelComparison, curves: list[LevelCurve]) -> list[Panel]:
         if all(np.log10(dose) - at > (high - low + gap) / _MOST_TICKS / 1.5 for at in ticks):
             ticks[np.log10(dose)] = f"{dose:.3g}" if dose < 999 else f"{dose:.0f}"
 
-    def marks(curve: LevelCurve, colour: int) -> Iterator[Mark]:
+    def marks(curve: LevelCurve, colour: int, label: str) -> Iterator[Mark]:
         series, at = curve.estimates.series, curve.place
-        tested, label = series.sizes[at] > 0, curve.level
-        label += " (reference)" * (curve.level == found.reference)
+        tested = series.sizes[at] > 0
         own = series.doses[at, tested]
         x = np.log10(np.where(own > 0, own, 10 ** (low - gap)))
         if curve.has_curve:
@@ -197,15 +199,16 @@ def _panels(found: LevelComparison, curves: list[LevelCurve]) -> list[Panel]:
         yield Points(x, series.measured_mean[at, tested], label=label, colour=colour)
 
     [reference] = (curve for curve in curves if curve.level == found.reference)
-    terms, others = reference.terms, (curve for curve in curves if curve is not reference)
+    terms, others = reference.terms, [curve for curve in curves if curve is not reference]
     y_axis = Axis(terms.response)
     if reference.estimates.series.traits.quantal:
         y_axis = Axis(terms.response, "percent", limits=(-0.04, 1.04))
+    axes = Axis(terms.dose, ticks=ticks), y_axis
+    drawn = [*marks(reference, 0, f"{reference.level} (reference)")]
+    if len(curves) <= _COLOURS:
+        drawn += [*marks(curve, at, curve.level) for at, curve in enumerate(others, 1)]
+        return [Panel(*axes, drawn)]
     return [
-        Panel(
-            Axis(terms.dose, ticks=ticks),
-            y_axis,
-            [*marks(curve, colour) for colour, curve in enumerate((reference, *some))],
-        )
-        for some in batched(others, _OTHERS_IN_A_PANEL, strict=False)
+        Panel(*axes, [*drawn, *marks(curve, 1, f"the {found.column} named above")], curve.level)
+        for curve in others[:_MOST_PANELS]
     ]

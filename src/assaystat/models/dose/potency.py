@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 lazy from scipy.special import chdtrc, fdtrc
 
-from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers, ratio
 from assaystat.models.dose.assays import Spread
 from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, SmoothCurves, Target
 from assaystat.models.dose.smooth.fit import quantile_of, quietly
@@ -38,6 +38,17 @@ class ComparedCurves:
 
     study: DoseStudy
     tests: Integers
+
+    def spread(self, shape: ShapeName) -> Spread:
+        """Vessels that scatter more than binomially widen the limits, significantly so or not.
+
+        A test of that misses so much that parallel curves would often be called different.
+        """
+        own, scatter = self.study.fitted(shape).spread, self.study.scatter
+        between = ratio(scatter.pearson, scatter.df)
+        wider = scatter.series.traits.quantal & scatter.widen & scatter.replicated & (between > 1)
+        dispersion = np.where(wider, between, own.dispersion)
+        return Spread(dispersion, np.where(wider, scatter.df, own.df))[self.tests]
 
     def control(self, pair: int) -> list[tuple[float, float]]:
         series = self.study.series
@@ -75,7 +86,7 @@ class CurvePairs:
             each.lowest_floor = lowest * (not self._fixed_floor)
         for counted in (self._likelihoods[1].total, self._likelihoods[1].response):
             counted[0, self.shared_control] = 0
-        self._spreads = [side.study.fitted(shape).spread[side.tests] for side in sides]
+        self._spreads = [side.spread(shape) for side in sides]
         self._size = 3 + self._likelihoods[0].floored
         # Each test is scaled by its own highest dose and response, which this undoes.
         self._offset = np.zeros((count, self._size))
@@ -108,9 +119,8 @@ class CurvePairs:
             loglik = fit.profile(rows, estimate[rows] + (2 * side - 1) * distance)
             return overshoot(loglik, fit.loglik[rows], drop[rows])
 
-        below, above = outward_crossing(outside, np.zeros(2 * len(pairs)), _STRIDE, _OPEN).reshape(
-            2, -1
-        )
+        arms = outward_crossing(outside, np.zeros(2 * len(pairs)), _STRIDE, _OPEN)
+        below, above = arms.reshape(2, -1)
         return np.exp([estimate, estimate - below, estimate + above])
 
 
@@ -134,11 +144,8 @@ class _JointFit:
             lambda points, at: self._objective(points, each[at]), np.vstack(list(starts)), 1e-7
         )
         best = found.loglik.reshape(len(starts), -1).argmax(axis=0) * len(rows) + rows
-        self.points, self.loglik, self._gentle = (
-            found.parameters[best],
-            found.loglik[best],
-            starts[0],
-        )
+        self.points, self.loglik = found.parameters[best], found.loglik[best]
+        self._gentle = starts[0]
 
     def profile(self, rows: Integers, log_ratio: Floats) -> Floats:
         """The best of three climbs: either curve makes the whole move, or gentler ones share it."""
