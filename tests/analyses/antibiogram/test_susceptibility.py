@@ -72,7 +72,7 @@ def test_narms_breakpoints_give_its_calls_but_for_streptomycin(validation):
     for drug in NARMS:
         hidden = (drug == "STR") & (raw["STR Equiv"] == "<=") & (raw["STR Rslt"] == "32")
         assert counts(report)[drug] == tallied(raw[f"{drug} Concl"].mask(hidden, "X"))
-    assert "cannot decide, for 3,904 results: STR 3,904." in said(report)
+    assert "cannot decide, for 3,904 results: streptomycin 3,904." in said(report)
     assert "another call" not in said(report)
 
 
@@ -213,7 +213,7 @@ def test_a_panels_end_gives_no_call():
     report = assaystat.antibiogram(table(MER=["<=0.06"] * 500 + ["0.125"] * 3))
     assert counts(report) == {"MER": (0, 0, 0, 503)}
     assert report["susceptibility"]["percent_resistant"].to_list() == [None]
-    assert "No call can be made for MER" in said(report)
+    assert "No call can be made for meropenem" in said(report)
 
 
 def test_the_truth_is_always_among_the_allowed_calls():

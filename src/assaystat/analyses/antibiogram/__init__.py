@@ -9,6 +9,7 @@ from assaystat.core.options import Data, Label, renamed
 lazy from assaystat.analyses.antibiogram.breakpoints import Breakpoints
 lazy from assaystat.analyses.antibiogram.distribution import distribution_section
 lazy from assaystat.analyses.antibiogram.multidrug import multidrug_section
+lazy from assaystat.analyses.antibiogram.names import with_names
 lazy from assaystat.analyses.antibiogram.read import read_panel
 lazy from assaystat.analyses.antibiogram.susceptibility import susceptibility_section
 lazy from assaystat.analyses.antibiogram.weights import weighted
@@ -108,7 +109,7 @@ def antibiogram(
     result = Result(
         "Antibiogram",
         (*[*section.notes for section in sections], *panel.notes),
-        (*[*section.tables for section in sections],),
+        (*[*map(with_names, section.tables) for section in sections],),
         (*[*section.charts for section in sections],),
         " ".join(section.methods for section in sections),
     )

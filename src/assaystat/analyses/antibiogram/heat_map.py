@@ -1,13 +1,17 @@
 """The antibiogram as a heat map."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from assaystat.analyses.antibiogram.rates import FEWEST_ISOLATES, Rate
+from assaystat.analyses.antibiogram.names import drug_name, species_name
+from assaystat.analyses.antibiogram.rates import Rate
+from assaystat.analyses.selection import SMALL_PART
 from assaystat.core.calls import RESISTANT
 from assaystat.core.result import Axis, Chart, Panel, Tiles
+from assaystat.models.shares import FEWEST_ISOLATES
 
 _MOST_COLUMNS, _MOST_ROWS = 16, 45
 
@@ -23,6 +27,7 @@ def heat_maps(rates: Sequence[Rate]) -> Iterator[Chart]:
                 f"Percentage {word}",
                 partial(_panels, own),
                 f"The small number is that of the isolates, and * marks under {FEWEST_ISOLATES}. "
+                "It stands alone for a drug that only a few selected isolates were tested for. "
                 "A range allows for undetermined results, and is shaded by its lower end. The map "
                 f"has room for the {_MOST_ROWS} rows and {_MOST_COLUMNS} columns with most data.",
             )
@@ -35,12 +40,12 @@ def _panels(rates: Sequence[Rate]) -> list[Panel]:
         rows[each.test] += round(each.shares.n)
         columns[each.population] += round(each.shares.n)
     across = [key for key in columns if key in dict(columns.most_common(_MOST_COLUMNS))]
-    down = sorted(dict(rows.most_common(_MOST_ROWS)), key=str.casefold)
+    down = sorted(dict(rows.most_common(_MOST_ROWS)), key=lambda test: drug_name(test).casefold())
     shown = [each for each in rates if each.test in down and each.population in across]
     tiles = Tiles(
         [across.index(each.population) for each in shown],
         [-down.index(each.test) for each in shown],
-        [each.shares.span(RESISTANT)[0] for each in shown],
+        [_shade(each, shown) for each in shown],
         [each.shares.n for each in shown],
         [each.percentage(RESISTANT, 0) for each in shown],
     )
@@ -49,11 +54,21 @@ def _panels(rates: Sequence[Rate]) -> list[Panel]:
     return [
         Panel(
             Axis(ticks=dict(enumerate(names)), limits=(-0.5, len(across) - 0.5)),
-            Axis(ticks={-at: name for at, name in enumerate(down)}, limits=(0.5 - len(down), 0.5)),
+            Axis(
+                ticks={-at: drug_name(test) for at, test in enumerate(down)},
+                limits=(0.5 - len(down), 0.5),
+            ),
             [tiles],
         )
     ]
 
 
+def _shade(rate: Rate, rates: Sequence[Rate]) -> float:
+    """A handful of isolates, tested because they were resistant, would give the darkest tiles."""
+    most = max(each.shares.n for each in rates if each.population == rate.population)
+    selected = rate.few and rate.shares.n < SMALL_PART * most
+    return math.nan if selected else rate.shares.span(RESISTANT)[0]
+
+
 def _short(species: str) -> str:
-    return re.sub(r"^([A-Z])[a-z]+ (?=[A-Za-z]{4})", r"\1. ", species)
+    return re.sub(r"^([A-Z])[a-z]+ (?=[A-Za-z]{4})", r"\1. ", species_name(species))

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
 from assaystat.analyses.groups import Key
 from assaystat.models.calls import CallShares, call_shares
-
-FEWEST_ISOLATES = 30  # the usual least for a published rate
+from assaystat.models.shares import FEWEST_ISOLATES
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from assaystat.analyses.antibiogram.names import drug_name, species_name
 from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
 from assaystat.core.calls import CALLS, NO_CALL, UNDETERMINED
 from assaystat.core.options import named
@@ -41,8 +42,8 @@ def sources(panel: DrugPanel) -> Iterator[Note]:
     if uncalled := [each for each in panel.drugs if each.source == "none"]:
         names = [_name(panel, each) for each in sorted(uncalled, key=lambda each: -each.size)]
         said.append(
-            f"No call can be made for {_some(names, 4)}, whose results do not show where the wild "
-            f"type ends. Give {named('breakpoints')} or {named('cutoffs')}."
+            f"No call can be made for {_some(names, 4)}, whose results are too few or do not "
+            f"show where the wild type ends. Give {named('breakpoints')} or {named('cutoffs')}."
         )
     yield Note("answer", " ".join(said))
 
@@ -78,14 +79,14 @@ def disagreements(panel: DrugPanel) -> Iterator[Note]:
         (opposed, "Your breakpoints give another call than the file's own for"),
         (undecided, "The file has a call where your breakpoints cannot decide, for"),
     ):
-        if drugs := [f"{drug} {number:,}" for drug, number in (+found).most_common()]:
+        if drugs := [f"{drug_name(drug)} {number:,}" for drug, number in (+found).most_common()]:
             yield Note("info", f"{text} {counted(found.total(), 'result')}: {_some(drugs)}.")
 
 
 def _name(panel: DrugPanel, each: CalledResults) -> str:
     drug, species = each.results.drug, each.results.species
     several = any(other.results.species != species for other in panel.drugs)
-    return f"{drug} in {species}" if several and species else drug
+    return drug_name(drug) + f" in {species_name(species)}" * bool(several and species)
 
 
 def _some(names: list[str], most: int = _MOST_NAMED) -> str:

@@ -10,7 +10,8 @@ from typing import Any
 import polars as pl
 
 from assaystat.analyses.antibiogram.heat_map import heat_maps
-from assaystat.analyses.antibiogram.rates import FEWEST_ISOLATES, Rate, percent_range, rates_of
+from assaystat.analyses.antibiogram.names import species_name
+from assaystat.analyses.antibiogram.rates import Rate, percent_range, rates_of
 from assaystat.analyses.antibiogram.read import DrugPanel
 from assaystat.analyses.antibiogram.sources import disagreements, revisions, sources
 from assaystat.analyses.groups import led_by
@@ -18,8 +19,8 @@ from assaystat.analyses.selection import SMALL_PART
 from assaystat.core.calls import CALLS, INTERMEDIATE, RESISTANT, SUSCEPTIBLE
 from assaystat.core.result import Note, Result, Table, as_frame
 from assaystat.core.wording import listed, percent
+from assaystat.models.shares import FEWEST_ISOLATES
 from assaystat.tables.values.antimicrobials import antimicrobial
-from assaystat.tables.values.organisms import coded_organism
 
 _METHODS = (
     "Each result was taken as the range of values that it allows, and was undetermined if a "
@@ -86,7 +87,7 @@ def _answers(rates: Sequence[Rate]) -> Iterator[str]:
         else:
             among = ", in the drugs that were widely tested" if len(ranked) < len(rates) else ""
             text = f"isolates were never shown to be {word}{among}."
-        yield f"{coded_organism(species) or species or 'The'} {text}"
+        yield f"{species_name(species) or 'The'} {text}"
 
 
 def _quoted(rate: Rate) -> str:

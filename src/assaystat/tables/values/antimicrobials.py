@@ -43,6 +43,12 @@ def antimicrobial(label: str) -> Antimicrobial | None:
     return next(iter(fitting)) if len(fitting) == 1 else None
 
 
+def coded_antimicrobial(label: str) -> str | None:
+    """The name that a code stands for."""
+    agent = antimicrobial(label) if fold(label) in _vocabulary()[1] else None
+    return agent.name if agent else None
+
+
 def same_drug(one: str, other: str) -> bool:
     """An unknown name or an ambiguous code is only itself."""
     return (antimicrobial(one) or words(one)) == (antimicrobial(other) or words(other))
@@ -67,6 +73,7 @@ def are_antimicrobials(labels: Iterable[str]) -> bool:
 def candidates(label: str) -> frozenset[Antimicrobial]:
     """Every agent that the label could stand for."""
     names, codes = _vocabulary()
+    label = label.removesuffix(" (fixed)")  # EUCAST's mark for its usual way to add an inhibitor
     found = codes.get(fold(label)) or names.get(_key(label)) or codes.get(words(label))
     return frozenset(found or names.get(_key(without_code(label))) or ())
 

@@ -1,8 +1,10 @@
 """Multidrug resistance: the classes of antimicrobials that each isolate resists."""
 
+from dataclasses import replace
+
 from assaystat.analyses.antibiogram.multidrug.charts import charts_of
 from assaystat.analyses.antibiogram.multidrug.read import read_profiles
-from assaystat.analyses.antibiogram.multidrug.tables import tables_of
+from assaystat.analyses.antibiogram.multidrug.tables import share_tables, trend_tables
 from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
 from assaystat.analyses.antibiogram.multidrug.wording import METHODS, answers, remarks
 from assaystat.analyses.antibiogram.read import DrugPanel
@@ -15,15 +17,19 @@ _MOST_DRAWN = 6
 
 
 def multidrug_section(panel: DrugPanel, period: Period, day_first: bool | None) -> Result:
+    """Groups by period only divide the tables of shares: a trend needs the periods together."""
+    lasting = [column for column in panel.by if column != panel.export.time]
     try:
-        reading = read_profiles(panel, period, day_first)
+        reading = read_profiles(replace(panel, by=lasting), period, day_first)
+        divided = reading if lasting == panel.by else read_profiles(panel, period, day_first)
     except InputError as error:
         return Result("", (Note("info", f"Multidrug resistance is not counted. {error}"),), ())
     trends = [ShareTrends(each) for each in reading.sets]
+    groups = [ShareTrends(each) for each in divided.sets]
     return Result(
         "",
         (*answers(trends[:_MOST_ANSWERED], len(trends)), *remarks(reading)),
-        (*tables_of(trends, ["species", *panel.by]),),
+        (*share_tables(groups, panel.by), *trend_tables(trends, lasting)),
         (*charts_of(trends[:_MOST_DRAWN]),),
         METHODS,
     )

@@ -7,9 +7,10 @@ import numpy as np
 
 from assaystat.analyses.antibiogram.multidrug.read import IsolateSet
 from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
-from assaystat.analyses.antibiogram.multidrug.wording import FEWEST_ISOLATES, share_names
+from assaystat.analyses.antibiogram.multidrug.wording import share_names
 from assaystat.core.result import Axis, Band, Bars, Chart, Line, Mark, Panel, Points, Tiles
 from assaystat.models.multidrug import FEWEST_TO_JUDGE, MULTIDRUG
+from assaystat.models.shares import FEWEST_ISOLATES
 
 _MOST_DRUGS = 14  # more tiles than this in a row leave no room for the drugs' names
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from assaystat.analyses.antibiogram.names import species_name
 from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
 from assaystat.analyses.groups import Key, group_name
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
@@ -119,7 +120,7 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
                 if weight:
                     own_weight = weight[0][places[part]][kept]
                     both = both[0].weighted(own_weight), both[1].weighted(own_weight)
-                label = ", ".join(filter(None, (name, group_name(panel.by, key))))
+                label = ", ".join(filter(None, (species_name(name), group_name(panel.by, key))))
                 sets.append(
                     IsolateSet((name, *key), label, *both, words[name], timeline, revised[name])
                 )

@@ -16,10 +16,8 @@ from assaystat.models.shares import wilson_limits
 MOST_PATTERNS = 10
 
 
-def tables_of(sets: Sequence[ShareTrends], leading: list[str]) -> Iterator[Table]:
-    def table(name: str, title: str, rows: Callable[[ShareTrends], Columns], caption: str) -> Table:
-        return Table(name, title, partial(_stacked, rows, sets, leading), caption)
-
+def share_tables(sets: Sequence[ShareTrends], by: list[str]) -> Iterator[Table]:
+    table = partial(_table, sets, by)
     yield table(
         "multidrug",
         "Multidrug resistance",
@@ -41,6 +39,10 @@ def tables_of(sets: Sequence[ShareTrends], leading: list[str]) -> Iterator[Table
         "Of `n` isolates with a call for both drugs, `resistant` resist the first and `both` the "
         "other too. `share` is the second number over the first.",
     )
+
+
+def trend_tables(sets: Sequence[ShareTrends], by: list[str]) -> Iterator[Table]:
+    table = partial(_table, sets, by)
     if any(each.has_periods for each in sets):
         yield table(
             "multidrug_trend",
@@ -55,6 +57,17 @@ def tables_of(sets: Sequence[ShareTrends], leading: list[str]) -> Iterator[Table
             _periods,
             "On the drugs that were tested throughout, in the isolates with a call for each.",
         )
+
+
+def _table(
+    sets: Sequence[ShareTrends],
+    by: list[str],
+    name: str,
+    title: str,
+    rows: Callable[[ShareTrends], Columns],
+    caption: str,
+) -> Table:
+    return Table(name, title, partial(_stacked, rows, sets, ["species", *by]), caption)
 
 
 def _stacked(

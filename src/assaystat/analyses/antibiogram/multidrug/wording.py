@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from assaystat.analyses.antibiogram.multidrug.read import CLINICAL_WORDS, IsolateSet, ProfileReading
 from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
+from assaystat.analyses.antibiogram.names import drug_name
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, listing, p_equals, percent
 from assaystat.models.multidrug import MULTIDRUG, NEARLY_ALL, ResistanceProfiles
+from assaystat.models.shares import FEWEST_ISOLATES
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.sample import TrendSample
 
-FEWEST_ISOLATES = 30
 METHODS = (
     "An isolate resists a class of antimicrobials if it resists any tested drug of it, and is "
     f"multidrug resistant if it resists {MULTIDRUG} or more classes. An undetermined result, or "
@@ -36,7 +37,7 @@ def answers(shown: Sequence[ShareTrends], sets: int) -> Iterator[Note]:
         sentences = _shares(own), _unselective(own), _pattern(own), _pair(own), _courses(trends)
         yield Note("answer", " ".join(filter(None, sentences)))
     if rest := sets - len(shown):
-        yield Note("answer", f"The table of multidrug resistance has {counted(rest, 'more row')}.")
+        yield Note("answer", f"The table of multidrug resistance covers {rest:,} more.")
 
 
 def remarks(reading: ProfileReading) -> Iterator[Note]:
@@ -45,7 +46,9 @@ def remarks(reading: ProfileReading) -> Iterator[Note]:
         yield Note("info", f"{text}, so a fully susceptible isolate may have one.")
     parts = [f"{counted(n, noun)} {why}" for (noun, why), n in reading.left_out.items() if n]
     parts += [
-        f"{listing(sorted(drugs))} {why}" for why, drugs in reading.drugs_left_out.items() if drugs
+        f"{listing(sorted(map(drug_name, drugs)))} {why}"
+        for why, drugs in reading.drugs_left_out.items()
+        if drugs
     ]
     if parts:
         yield Note("info", f"Left out of multidrug resistance: {'; '.join(parts)}.")
