@@ -25,8 +25,8 @@ lazy from assaystat.tables.columns.dose_layout import (
     Outcome,
     find_endpoints,
 )
-lazy from assaystat.tables.columns.dose_times import over_time
 lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.rows.dose_times import over_time
 
 _USUAL_EC, _USUAL_SURVIVAL = (5, 10, 20, 50), 80
 

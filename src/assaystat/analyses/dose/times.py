@@ -25,7 +25,7 @@ def courses(reading: DoseReading) -> dict[int, list[int]]:
     if not reading.time:
         return {test: [test] for test in range(len(reading.keys))}
     at = reading.by.index(reading.time)
-    times = np.nan_to_num(elapsed([key[at] for key in reading.keys]), nan=-1)
+    times = elapsed([key[at] for key in reading.keys])
     found: dict[Key, list[int]] = {}
     for test in np.argsort(times, kind="stable").tolist():
         found.setdefault(_without(reading.keys[test], at), []).append(test)

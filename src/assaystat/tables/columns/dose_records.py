@@ -54,7 +54,7 @@ class VesselRecords:
     def steps(self, values: Floats) -> Floats:
         """The changes from each of a vessel's values to its next."""
         order = np.lexsort((self.time, self.vessel))
-        order = order[np.isfinite(values + self.time)[order]]
+        order = order[np.isfinite(values)[order]]
         return np.diff(values[order])[np.diff(self.vessel[order]) == 0]
 
     def at_start(self, values: Floats) -> Floats:
@@ -78,7 +78,7 @@ def find_records(source: Source, dose: str, groups: Collection[str]) -> VesselRe
     [column] = headed
     values, codes = encode(source.collect([column])[column])
     time = elapsed(values.labels)[codes]
-    if len(np.unique(time[np.isfinite(time)])) < 2:
+    if not len(time) or np.isnan(time).any() or np.ptp(time) == 0:
         return None
     others = [each for each in source.columns if each != column]
     keys = (_codes(source, each) for each in others if fold(each) in groups)

@@ -37,7 +37,7 @@ def over_time(layouts: Sequence[DoseLayout], request: DoseRequest) -> Sequence[D
     records = find_records(first.source, first.dose, request.spoken_for)
     if not records or fold(records.column) in map(fold, request.by):
         return layouts
-    chosen = _chosen(first, request) & np.isfinite(records.time)
+    chosen = _chosen(first, request)
     # One time that the user chose is one test, but for young, which have come since the start.
     summed = [_counts_young(each) for each in layouts]
     if len(np.unique(records.time[chosen])) < 2:
@@ -98,7 +98,7 @@ def _check_cumulative(layout: DoseLayout, records: VesselRecords, chosen: Flags)
 def _at_each_time(layout: DoseLayout, records: VesselRecords) -> DoseLayout:
     """Without the start, before any exposure, and the times at which nothing was measured."""
     values, codes = encode(layout.source.collect([layout.value])[layout.value])
-    occasion = distinct_rows(records.group, np.nan_to_num(records.time))[1]
+    occasion = distinct_rows(records.group, records.time)[1]
     measured = np.bincount(occasion, ~np.isnan(values.numbers[codes]))[occasion] > 0
     if not (measured & (records.time > 0)).any():
         return layout
