@@ -26,7 +26,8 @@ def accounted(notes: Sequence[Note], columns: Mapping[str, str | None]) -> tuple
             if account.lost_share > _WORTH_SAYING:
                 lines.append(account.loss)
             said += [Note("answer", " ".join(lines), note.group)] if lines else []
-    said.append(Note("info", f"Columns taken: {', '.join(taken)}."))
+    if taken:
+        said.append(Note("info", f"Columns taken: {', '.join(taken)}."))
     if unused:
         said.append(Note("info", f"Columns not used: {listing(unused, 30)}."))
     return tuple(said)

@@ -87,7 +87,10 @@ class DrugTable:
             lambda row: species and words(row.species) == words(species),
             # Rather the species than a part of it, such as "Staphylococcus aureus MRSA".
             lambda row: species and len(row.species.split()) <= 2,
+            lambda row: fold(row.drug) == fold(drug),
             lambda row: words(row.drug) == words(drug),
+            # EUCAST lists an inhibitor at a fixed concentration and in a ratio.
+            lambda row: ("(ratio)" in fold(row.drug)) == ("(ratio)" in fold(drug)),
         ]
         for preferred in preferences:
             fitting = [*filter(preferred, fitting)] or fitting

@@ -44,3 +44,10 @@ def test_by_year_keeps_the_multidrug_trend():
     assert shares["isolates"].to_list() == [1, 11, 21, 31]
     assert yearly["multidrug_trend"].equals(whole["multidrug_trend"])
     assert "Of 160 isolates" in str(yearly)
+
+
+def test_a_sensititre_code_takes_its_genus_breakpoint():
+    given = pl.DataFrame({"drug": "GEN", "species": "Staphylococcus", "S": 2, "R": 2})
+    coded = export().with_columns(organism=pl.lit("S.AUR"))
+    found = assaystat.antibiogram(coded, breakpoints=given)["susceptibility"].filter(drug="GEN")
+    assert found.select("species_name", "source").row(0) == ("Staphylococcus aureus", "breakpoints")

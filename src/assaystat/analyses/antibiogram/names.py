@@ -1,6 +1,7 @@
 """The names behind an export's codes, such as ampicillin for AMP."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import polars as pl
 
@@ -20,16 +21,16 @@ def species_name(label: str) -> str:
 
 
 def with_names(table: Table) -> Table:
-    """A column of codes stays as it is, for joining to the export, and its names follow it."""
+    """Codes stay as they are, for joining to the export. Their names follow the leading text."""
 
     def build() -> pl.DataFrame:
-        columns = []
-        for column in table.frame:
-            columns.append(column)
+        frame = table.frame
+        leading = [*takewhile(lambda column: column.dtype == pl.String, frame)]
+        named = []
+        for column in leading:
             if name := {"drug": drug_name, "species": species_name}.get(column.name):
-                names = {label: name(label) for label in column.unique()}
-                if any(label != full for label, full in names.items()):
-                    columns.append(column.replace(names).alias(f"{column.name}_name"))
-        return pl.DataFrame(columns)
+                full = column.replace({label: name(label) for label in column.unique()})
+                named += [] if full.equals(column) else [full.alias(f"{column.name}_name")]
+        return pl.DataFrame([*leading, *named, *frame.get_columns()[len(leading) :]])
 
     return replace(table, build=build)

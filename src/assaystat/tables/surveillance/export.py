@@ -104,7 +104,8 @@ def read_export(
             raise InputError(f"{doubt[1]} Name it with {options}.", "drug_column")
     rows = found.store.rows([*needed, *unused, *(each.column for each in filters)])
     problems, times = Problems(), None
-    aside = {} if choice.keep_repeats else exact_repeats(first, patient)
+    repeating = isolate and _repeats(rows, [isolate, first.drugs])
+    aside = exact_repeats(first, patient) if repeating and not choice.keep_repeats else {}
     chosen = passing(rows, filters)[0]
     for repeats in aside.values():
         detail = "The row repeats an earlier one in every cell, and is left out."
@@ -176,6 +177,11 @@ def read_export(
         rows,
         isolate,
     )
+
+
+def _repeats(rows: Rows, columns: Sequence[str | None]) -> bool:
+    """Whether two rows agree in these columns. If not, the file need not be read for repeats."""
+    return len(distinct_rows(*rows.narrowed(columns).codes.values())[0]) < len(rows)
 
 
 def _periods(rows: Rows, column: str | None, times: Times | None) -> Integers:

@@ -179,6 +179,8 @@ def list_duplicates(
 ) -> None:
     """One specimen can yield several species, so only an id repeated within a species counts."""
     isolate = identities(rows, column)
+    if np.bincount(isolate)[1:].max(initial=0) <= 1:
+        return
     members, group = distinct_rows(isolate, species)
     first = members[group]
     repeated = (isolate > 0) & (first != np.arange(len(rows)))

@@ -73,7 +73,6 @@ def are_antimicrobials(labels: Iterable[str]) -> bool:
 def candidates(label: str) -> frozenset[Antimicrobial]:
     """Every agent that the label could stand for."""
     names, codes = _vocabulary()
-    label = label.removesuffix(" (fixed)")  # EUCAST's mark for its usual way to add an inhibitor
     found = codes.get(fold(label)) or names.get(_key(label)) or codes.get(words(label))
     return frozenset(found or names.get(_key(without_code(label))) or ())
 

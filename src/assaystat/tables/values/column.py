@@ -85,9 +85,10 @@ def encode(series: pl.Series, missing: frozenset[str] = NO_LABEL) -> tuple[Colum
         series = series.cast(pl.String)
     if len(series) > FEW_ROWS:
         series = series.fill_null("")
+        # Hashes show that ids are distinct in a quarter of the time that the texts take.
+        if series.head(FEW_ROWS).is_unique().all() and series.hash().n_unique() == len(series):
+            return Column(series, missing), np.arange(len(series))
         values = series.unique(maintain_order=True)
-        if len(values) == len(series):
-            return Column(values, missing), np.arange(len(series))
         codes = series.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
         return Column(values, missing), codes
     text = TextColumn.of(series.to_list())

@@ -32,8 +32,17 @@ def genus_of(label: str) -> str:
 
 
 def coded_organism(label: str) -> str | None:
-    """The name that a WHONET code stands for."""
-    return _vocabulary()[1].get(fold(label))
+    """The name that a WHONET code stands for, or Sensititre's S.AUR if it fits only one."""
+    genera, codes = _vocabulary()
+    if not (cut := re.fullmatch(r"([A-Z])\.([A-Z]{3,})", label)):
+        return codes.get(fold(label))
+    fitting = [
+        f"{genus.title()} {epithet}"
+        for genus, species in genera.items()
+        for epithet in species
+        if genus.startswith(cut[1].lower()) and epithet.startswith(cut[2].lower())
+    ]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def are_organisms(labels: Iterable[str]) -> bool:
