@@ -80,7 +80,7 @@ def test_one_chosen_day_has_its_total_and_its_emptied_vessels(by_hand):
     alike(figures(SHEETS["records that end"], where=["day=10"]), by_hand.filter(day="10"))
 
 
-def test_the_answer_is_the_last_days_and_the_chart_has_them_all(by_hand):
+def test_the_answer_is_the_last_days_and_the_table_has_them_all(by_hand):
     report = assaystat.dose(SURVIVAL.drop("n"), **QUICK)
     assert {note.group for note in report.notes} == {"", "day 10"}
     assert "At day 1, the LC50 was above the highest concentration." in answer(report)
@@ -153,3 +153,17 @@ def test_a_bound_at_its_limit_is_not_called_above_the_highest_concentration():
     )
     expected = "above the highest concentration in 1 test and known only by a 95% limit in 1 test"
     assert expected in " ".join(answer(assaystat.dose(table, by=["test"], **QUICK)))
+
+
+def test_potencies_and_distributions_take_the_last_day():
+    table = pl.concat(
+        SURVIVAL.filter(pl.col("day") <= (10 if times < 3 else 7)).with_columns(
+            pl.col("conc") * times, species=pl.lit(f"s{times}")
+        )
+        for times in range(1, 7)
+    )
+    two = assaystat.dose(table.filter(pl.col("species") < "s3"), compare="species", **QUICK)
+    assert set(two["potency"]["day"]) == {"10"}
+    results = assaystat.dose(table, by=["species"], **QUICK)["results"]
+    last = results.unique("species", keep="last").drop("day")
+    assert answer(assaystat.ssd(results)) == answer(assaystat.ssd(last))

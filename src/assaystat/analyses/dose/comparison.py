@@ -12,6 +12,7 @@ from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.dose.terms import DoseTerms
+from assaystat.analyses.dose.times import courses
 from assaystat.analyses.groups import Key
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
@@ -98,9 +99,11 @@ class LevelComparison:
             for tests, estimates in batches
             for place, test in enumerate(tests.tolist())
         }
+        groups = [(*key[:at], *key[at + 1 :]) for key in reading.keys]
+        last = {groups[test] for test in courses(reading)}  # no time before the tests' ends
         for test, key in enumerate(reading.keys):
-            curve = LevelCurve(key[at], *places[test], terms[test])
-            self.groups[*key[:at], *key[at + 1 :]][curve.level] = curve
+            if groups[test] in last:
+                self.groups[groups[test]][key[at]] = LevelCurve(key[at], *places[test], terms[test])
         self.pairs = [
             LevelPair(group, curves[self.reference], curve)
             for group, curves in self.groups.items()

@@ -46,6 +46,7 @@ def result_of(
         if curves.candidates:
             fits[group] = Deferred(partial(curves.of, place))
     told = courses(reading)
+    one_course = sum(len(tests) > 1 for tests in told.values()) == 1  # its chart opens the page
     verdicts = most_sensitive(reading, batches, told)
     for test, so_far in told.items():
         key, (charts, wording, _, place) = reading.keys[test], places[test]
@@ -57,7 +58,7 @@ def result_of(
         if len(so_far) > 1:
             course = TimeCourse.of(reading, so_far, leading)
             notes += (Note("answer", text, group) for text in course.sentences())
-            drawn.append(course.chart())
+            drawn.append(replace(course.chart(), group="") if one_course else course.chart())
         drawn += charts.of(place, group)
     for key, error in reading.failed.items():
         notes.append(Note("warning", f"Not analysed: {error}", group_name(by, key)))

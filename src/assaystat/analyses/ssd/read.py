@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from assaystat.core.arrays import Floats, Integers, distinct_rows
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.models.ssd import species as per_species
 from assaystat.models.ssd.families import typical
+from assaystat.tables.columns.dose_records import EXPOSURE_TIME, elapsed
 from assaystat.tables.columns.roles import SIGN_WORDS, Role, containing, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.doses import read_amounts
@@ -47,7 +48,6 @@ _CHEMICAL = Role(
     "the chemical",
     ("(?:test )?(?:chemical|substance|compound|toxicant|pesticide|metal|analyte|cas)(?: \\w+)?",),
 )
-_TIME = Role("by", "the time", ("time|days?|hours?|duration",))
 _SIGNED = re.compile(r"([<>]=?|=)? ?(.*)")
 _RELATIONS = ("", "=", "<", "<=", ">", ">=", "between", "not estimable")
 
@@ -64,6 +64,7 @@ class SpeciesLayout:
     outcome: str | None
     valid: str | None
     single: Sequence[str]
+    time: str | None
 
     @property
     def taken(self) -> dict[str, str | None]:
@@ -72,7 +73,7 @@ class SpeciesLayout:
     @property
     def columns(self) -> list[str]:
         return [
-            *filter(None, [*self.taken.values(), self.outcome, self.valid]),
+            *filter(None, [*self.taken.values(), self.outcome, self.valid, self.time]),
             *self.limits,
             *self.single,
         ]
@@ -127,7 +128,8 @@ def find_layout(source: Source, value: str | None, species: str | None) -> Speci
         limits if set(limits) <= set(headers) else (),
         "outcome" if from_dose and "outcome" in headers else None,
         "valid" if from_dose and "valid" in headers else None,
-        [*_CHEMICAL.best(headers)[:1], *(_TIME.best(others) if from_dose else ())],
+        _CHEMICAL.best(headers)[:1],
+        EXPOSURE_TIME.first(others) if from_dose else None,
     )
 
 
@@ -148,8 +150,9 @@ def read_species(rows: Rows, layout: SpeciesLayout) -> SpeciesValues:
     )
     edges, unit = _intervals(rows, layout)
     missing = np.isnan(edges).any(axis=0)
-    used, account = rows.usable({}, {"with no value": missing, "with no species": codes < 0})
     outcome = rows.text(layout.outcome)[1] + 1 if layout.outcome else np.zeros_like(codes)
+    earlier = {"from before a test's last time": _earlier(rows, layout.time, codes + 1, outcome)}
+    used, account = rows.usable(earlier, {"with no value": missing, "with no species": codes < 0})
     present, own = np.unique(codes[used], return_inverse=True)
     endpoint = distinct_rows(own, outcome[used])[1]
     edges = per_species.combine(edges[:, used], rows.count[used], own, endpoint)
@@ -167,6 +170,18 @@ def read_species(rows: Rows, layout: SpeciesLayout) -> SpeciesValues:
     return SpeciesValues(
         kept, edges[:, order], tests[order], unit, figure[0].upper() if figure else "", notes
     )
+
+
+def _earlier(rows: Rows, column: str | None, *keys: Integers) -> Flags:
+    """The rows that a later time of the same species and endpoint overtakes."""
+    if not column:
+        return np.zeros(len(rows), dtype=bool)
+    time = elapsed(rows.columns[column].labels)[rows.codes[column]]
+    rows.refuse(np.isnan(time), column, "is not a time of exposure")
+    test = distinct_rows(*keys)[1]
+    last = np.zeros(test.max() + 1)
+    np.maximum.at(last, test, time)
+    return time < last[test]
 
 
 def _intervals(rows: Rows, layout: SpeciesLayout) -> tuple[Floats, str]:
