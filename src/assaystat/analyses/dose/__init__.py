@@ -9,7 +9,7 @@ from assaystat.analyses.dose.guidelines.table import guideline_named
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
-lazy from assaystat.analyses.dose.comparison import LevelComparison
+lazy from assaystat.analyses.dose.comparison import PotencyComparison
 lazy from assaystat.analyses.dose.endpoints import read_endpoints
 lazy from assaystat.analyses.dose.guidelines.derive import derived
 lazy from assaystat.analyses.dose.guidelines.verdicts import check_outcome, judged
@@ -198,7 +198,7 @@ def dose(
         widen,
         floor,
     )
-    comparison = LevelComparison(compare, reference, reading, settings) if compare else None
+    comparison = PotencyComparison(compare, reference, reading, settings) if compare else None
     result = result_of(reading, settings, comparison)
     if rules and plain:
         result = judged(result, rules, plain, reading)

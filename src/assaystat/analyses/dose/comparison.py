@@ -69,7 +69,7 @@ class LevelPair:
         return len({side.estimates.series.sign for side in sides if side.has_curve}) > 1
 
 
-class LevelComparison:
+class PotencyComparison:
     """What was asked, checked before anything is fitted. `fit` then fills `pairs`."""
 
     def __init__(

@@ -11,9 +11,9 @@ from assaystat.analyses.dose.comparison import (
     PLACED,
     POTENCY,
     DoseRatio,
-    LevelComparison,
     LevelCurve,
     LevelPair,
+    PotencyComparison,
 )
 from assaystat.analyses.groups import group_name, led_by
 from assaystat.core.relation import qualified
@@ -39,7 +39,7 @@ _GRID = 120
 _MOST_TICKS = 7
 
 
-def with_comparison(result: Result, found: LevelComparison) -> Result:
+def with_comparison(result: Result, found: PotencyComparison) -> Result:
     caption = f"Each point is a dose's mean, and each line a level's own {found.shape} curve."
     if any(len(curves) - 1 > _MOST_PANELS for curves in found.groups.values()):
         caption += f" Only the first {_MOST_PANELS} levels are drawn."
@@ -67,16 +67,17 @@ def with_comparison(result: Result, found: LevelComparison) -> Result:
     )
 
 
-def _notes(found: LevelComparison) -> Iterator[Note]:
+def _notes(found: PotencyComparison) -> Iterator[Note]:
     pairs, reference = found.pairs, f"{found.column} {found.reference}"
     if len(pairs) > _MOST_SENTENCES:
         potencies = [pair.ratios[found.leading] for pair in pairs]
         more, less = sum(r.lower > 1 for r in potencies), sum(r.upper < 1 for r in potencies)
         yield Note(
             "answer",
-            f"Of {counted(len(pairs), 'comparison')} with {reference}, {more:,} show more potency "
-            f"at the {found.leading} and {less:,} less. In "
-            f"{sum(pair.parallel is False for pair in pairs):,} the curves are not parallel.",
+            f"Of {counted(len(pairs), 'comparison')} with {reference}, the potency at the "
+            f"{found.leading} is clearly higher in {more:,} and lower "
+            f"in {less:,}. The curves fail the test of being parallel in "
+            f"{sum(pair.parallel is False for pair in pairs) or 'none'}.",
         )
     else:
         for pair in pairs:
@@ -100,12 +101,12 @@ def _notes(found: LevelComparison) -> Iterator[Note]:
         yield Note("info", "Levels with the same control results were taken to share one control.")
 
 
-def _misfits(found: LevelComparison, curve: LevelCurve) -> bool:
+def _misfits(found: PotencyComparison, curve: LevelCurve) -> bool:
     study = curve.estimates.anchored.study
     return curve.has_curve and study.lack_of_fit(found.shape).p_value[curve.place] < LEVEL
 
 
-def _sentence(found: LevelComparison, pair: LevelPair) -> str:
+def _sentence(found: PotencyComparison, pair: LevelPair) -> str:
     other, reference = (f"{found.column} {side.level}" for side in (pair.other, pair.reference))
     if pair.opposed:
         return f"{other} and {reference} cannot be compared: one response rises, the other falls."
@@ -146,7 +147,7 @@ def _times(ratio: DoseRatio, what: str) -> str:
     return f"{estimate} times{what} (95% interval {limits})"
 
 
-def _tables(found: LevelComparison) -> list[Table]:
+def _tables(found: PotencyComparison) -> list[Table]:
     def led(pairs: Sequence[LevelPair], columns: dict[str, list[object]]) -> pl.DataFrame:
         frame = as_frame({"reference": [found.reference] * len(pairs)} | columns)
         return led_by([*found.by, found.column], [(*p.group, p.other.level) for p in pairs], frame)
@@ -174,7 +175,7 @@ def _tables(found: LevelComparison) -> list[Table]:
     return tables if found.pairs else []
 
 
-def _panels(found: LevelComparison, curves: list[LevelCurve]) -> list[Panel]:
+def _panels(found: PotencyComparison, curves: list[LevelCurve]) -> list[Panel]:
     """Doses are on one log axis, with the controls set apart at the left."""
     doses = np.unique(np.concatenate([c.estimates.series.doses[c.place] for c in curves]))
     doses = doses[doses > 0]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from assaystat.analyses.dose.charts import DoseCharts
-from assaystat.analyses.dose.comparison import LevelComparison
+from assaystat.analyses.dose.comparison import PotencyComparison
 from assaystat.analyses.dose.comparison_report import with_comparison
 from assaystat.analyses.dose.endpoints import most_sensitive
 from assaystat.analyses.dose.limit import estimates_of, wording_for
@@ -22,7 +22,7 @@ from assaystat.models.dose.series import Series
 
 
 def result_of(
-    reading: DoseReading, settings: DoseSettings, comparison: LevelComparison | None = None
+    reading: DoseReading, settings: DoseSettings, comparison: PotencyComparison | None = None
 ) -> Result:
     by = reading.by
     batches, spoken = [], []
