@@ -187,3 +187,39 @@ def test_a_test_of_another_kind_is_refused():
         assaystat.dose(survival(0), guideline="201")
     with pytest.raises(InputError, match="not both"):
         assaystat.dose(survival(0), guideline="202", control_survival=70)
+
+
+def test_several_parents_in_a_vessel():
+    alive = {0: (5, 5, 5), 1: (5, 5, 4), 3: (5, 3, 2)}
+    rows = [
+        (dose, vessel, day, living, young * (4 - dose) + vessel * bool(day), 7 + day / 100)
+        for dose, own in alive.items()
+        for vessel in (1, 2)
+        for day, living, young in zip((0, 10, 21), own, (0, 50, 30), strict=True)
+    ]
+    sheet = pl.DataFrame(rows, ["conc", "replicate", "day", "alive", "young", "pH"], orient="row")
+    report = assaystat.dose(sheet, guideline="211", **FAST)
+    assert means(report, "young per parent") == pytest.approx([323 / 5, 243 / 5, 83 / 5])
+    assert means(report, "alive") == pytest.approx([1, 0.8, 0.4])
+    assert verdicts(report) == [(100, "met"), (pytest.approx(64.6), "met")]
+    assert 'change over time: "pH"' in " ".join(str(report).split())
+
+
+@pytest.mark.parametrize(
+    ("header", "verdict"), [("dry weight (mg)", "not met"), ("weight (g)", "not judged")]
+)
+def test_a_weight_is_judged_in_milligrams(header, verdict):
+    weights = [0.22, 0.26, 0.2, 0.21, 0.1, 0.12]
+    sheet = pl.DataFrame({"conc": [0, 0, 1, 1, 2, 2], header: weights})
+    assert verdicts(assaystat.dose(sheet, guideline="EPA chronic", **FAST))[-1][1] == verdict
+
+
+def test_only_young_are_summed():
+    sheet = daily_survival().with_columns(
+        length=5 - pl.col("conc").cast(int) / 4 + pl.int_range(pl.len()) % 3 / 10
+    )
+    last = assaystat.dose(sheet, guideline="211", response="length", where="day=21", **FAST)
+    assert last.tables["doses"]["mean"][0] == pytest.approx(5.1, abs=0.1)
+    deaths = wide({0: [(0, 0, 1)], 1: [(0, 2, 3)], 2: [(4, 8, 9)]}, ["Day 1", "Day 4", "Day 7"])
+    with pytest.raises(InputError, match="if of deaths"):
+        assaystat.dose(deaths, guideline="EPA chronic", total=10)

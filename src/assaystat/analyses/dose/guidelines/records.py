@@ -10,9 +10,11 @@ import polars as pl
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
+from assaystat.core.wording import listing
 from assaystat.tables import limits
-from assaystat.tables.columns.dose_layout import DOSE, REPLICATE, DoseRequest
-from assaystat.tables.columns.roles import Role, containing, find_column
+from assaystat.tables.columns.dose_layout import DOSE, DoseRequest
+from assaystat.tables.columns.dose_records import EXPOSURE_TIME, REPLICATE
+from assaystat.tables.columns.roles import Role, find_column
 from assaystat.tables.files.frames import read_polars
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.doses import names_controls
@@ -21,12 +23,6 @@ from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import NUMBER, fold, parse_number
 
 _HOURS, _DAYS = "hours?|hrs?|h", "days?|d"
-_WHEN = Role(
-    "time",
-    "the time",
-    (f"time|t|{_HOURS}|{_DAYS}", containing("time|hours?|days?")),
-    "first|per|length",
-)
 _VESSEL = Role(
     "replicate",
     "the vessel",
@@ -85,14 +81,16 @@ class TimedCounts:
 
     def with_endpoints(self, endpoints: Mapping[str, Floats], used: Sequence[str | None]) -> Source:
         """A table of the vessels: the endpoints, and the columns that have one value a vessel."""
-        rows, kept = self.rows, []
+        rows, kept, changing = self.rows, [], []
         for column, cells in rows.columns.items():
             if column in (*self.counted, self.when, *used) or fold(column) in endpoints:
                 continue
             level = rows.text(column)[1]
             known = np.where(level < 0, np.nan, level)
             highest = self.extreme(np.fmax, known)
-            if not (self.extreme(np.fmin, known) < highest).any():
+            if (self.extreme(np.fmin, known) < highest).any():
+                changing.append(column)
+            else:
                 row = self.first
                 row[self.vessel[level >= 0]] = np.flatnonzero(level >= 0)
                 kept.append(cells.values.gather(rows.codes[column][row]).alias(column))
@@ -101,16 +99,16 @@ class TimedCounts:
         table = replace(
             read_polars(pl.DataFrame([*derived, *kept])), row_numbers=numbers.__getitem__
         )
-        return Source(
-            self.source.name, table, self.source.path, remarks=self.source.remarks, as_written=True
-        )
+        unused = [f"Not used, as they change over time: {listing(changing)}."] if changing else []
+        remarks = (*self.source.remarks, *unused)
+        return Source(self.source.name, table, self.source.path, remarks=remarks, as_written=True)
 
 
 def time_column(source: Source, request: DoseRequest) -> str | None:
     """A long sheet's, unless each time is to be a test of its own."""
     grouping = set(map(fold, request.by))
     timed = [c for c in source.columns if fold(c) not in grouping and _time_of(c) is None]
-    return _WHEN.first(timed)
+    return EXPOSURE_TIME.first(timed)
 
 
 def timed_headers(source: Source, request: DoseRequest, counts: Role) -> list[str]:

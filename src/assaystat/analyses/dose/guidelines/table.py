@@ -138,9 +138,20 @@ GUIDELINES = (
         "EPA chronic",
         (
             _Rule("control survival", "survival", "at least", 80, "%"),
-            _Rule("young per surviving control female", "young", "at least", 15, alternative=True),
             _Rule(
-                "dry weight of control larvae", "weight", "at least", 0.25, " mg", alternative=True
+                "for water fleas, young per surviving control female",
+                "young",
+                "at least",
+                15,
+                alternative=True,
+            ),
+            _Rule(
+                "for fathead minnows, control dry weight",
+                "weight",
+                "at least",
+                0.25,
+                " mg",
+                alternative=True,
             ),
         ),
         (25, 50),

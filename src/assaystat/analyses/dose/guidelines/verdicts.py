@@ -9,8 +9,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from assaystat.analyses.dose.guidelines.derive import YOUNG, DerivedSheet
+from assaystat.analyses.dose.guidelines.sheet import DerivedSheet
 from assaystat.analyses.dose.guidelines.table import ControlMeasure, Guideline, ValidityCriterion
+from assaystat.analyses.dose.guidelines.young import LIVING_YOUNG
 from assaystat.analyses.dose.read import DosePart, DoseReading
 from assaystat.analyses.groups import Key, group_name, led_by
 from assaystat.core.arrays import Floats
@@ -137,7 +138,7 @@ def _of_endpoint(part: DosePart, survival: bool) -> Iterator[tuple[ControlMeasur
     elif _WEIGHT.rank(header) is not None and not _NOT_IN_MG.search(fold(header).replace("_", " ")):
         yield "weight", series.worst_control
     # Beside survivors out of several, the young may be a vessel's and not a parent's.
-    elif YOUNG.rank(header) is not None and not survival:
+    elif LIVING_YOUNG.rank(header) is not None and not survival:
         yield "young", series.worst_control
 
 
@@ -205,5 +206,5 @@ def _sentences(name: str, verdicts: Sequence[CriterionVerdict]) -> str:
     elif open_:
         said = f"The test meets those criteria of {name} that the sheet can settle."
     else:
-        said = f"The test meets the validity criteria of {name}."
+        said = f'The test meets each criterion of {name} in the table "validity".'
     return said + (f" Check these yourself: {listed(open_)}." if open_ else "")
