@@ -11,10 +11,22 @@ from assaystat.tables.columns.unnamed import species_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import NO_VALUE, fold, words
-from assaystat.tables.values.antimicrobials import same_drug
+from assaystat.tables.values.antimicrobials import antimicrobial, same_drug
 from assaystat.tables.values.species import distinct_species, typhoidal_name
 
 _NOT_SET = NO_VALUE | {"id", "ie", "note"}  # EUCAST's insufficient data, or evidence
+# A disk of two drugs goes by their sum in EUCAST's table, and by the first alone in WHONET.
+_FIRST_OF_SUM: frozendict[str, dict[float, float]] = frozendict(
+    {
+        "amoxicillin-clavulanic acid": {3: 2, 30: 20},
+        "ampicillin-sulbactam": {20: 10},
+        "ceftazidime-avibactam": {14: 10, 50: 30},
+        "ceftolozane-tazobactam": {40: 30},
+        "piperacillin-tazobactam": {36: 30, 110: 100},
+        "ticarcillin-clavulanic acid": {85: 75},
+        "trimethoprim-sulfamethoxazole": {25: 1.25},
+    }
+)
 
 
 @dataclass
@@ -75,7 +87,7 @@ class DrugTable:
             for row in self.rows
             if same_drug(row.drug, drug)
             and (scale.zones == row.zones or (row.zones is None and not (both and scale.zones)))
-            and (not (row.potency and potency) or _same_disk(row.potency, _amount(potency)))
+            and (not (row.potency and potency) or _same_disk(drug, row.potency, _amount(potency)))
         ]
         kindred = (
             [row for row in own if row.species and (not species or takes_in(row.species, species))]
@@ -117,6 +129,11 @@ def _amount(potency: str) -> str:
     return found[0].replace(",", ".") if found else ""
 
 
-def _same_disk(one: str, other: str) -> bool:
+def _same_disk(drug: str, one: str, other: str) -> bool:
     """WHONET cuts 1.25 to 1.2."""
-    return not other or abs(float(one) - float(other)) <= 0.05 * float(one)
+    if not other:
+        return True
+    agent = antimicrobial(drug)
+    firsts = _FIRST_OF_SUM.get(agent.name if agent else "", {})
+    listed, used = (firsts.get(amount, amount) for amount in map(float, (one, other)))
+    return abs(listed - used) <= 0.05 * listed

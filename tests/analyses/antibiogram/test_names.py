@@ -51,3 +51,13 @@ def test_a_sensititre_code_takes_its_genus_breakpoint():
     coded = export().with_columns(organism=pl.lit("S.AUR"))
     found = assaystat.antibiogram(coded, breakpoints=given)["susceptibility"].filter(drug="GEN")
     assert found.select("species_name", "source").row(0) == ("Staphylococcus aureus", "breakpoints")
+
+
+def test_a_disk_of_two_drugs_goes_by_their_sum_too():
+    zones = pl.DataFrame({"AMC_ND20": [10, 18, 19, 25], "SXT_ND1_2": [6, 21, 22, 30]})
+    drugs = ["Amoxicillin-clavulanic acid (fixed)"] * 2 + ["Trimethoprim-sulfamethoxazole"]
+    given = pl.DataFrame(
+        {"drug": drugs, "potency": [3, 30, 25], "ECOFF": [29, 19, 22], "unit": "mm"}
+    )
+    found = assaystat.antibiogram(zones, cutoffs=given)["susceptibility"]
+    assert found.select("source", "resistant").rows() == [("given cut-off", 2)] * 2
