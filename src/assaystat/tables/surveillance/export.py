@@ -78,7 +78,8 @@ def read_export(
     source, first = found.store.source, layouts[0]
     column, notes = isolates.find_time(source, time, period)
     # With no column of its own, "year" stands for the year of each date.
-    dated = {period: column} if column and period not in map(words, source.columns) else {}
+    by_dates = period in keep.get("by", ()) and period not in map(words, source.columns)
+    dated: dict[str, str] = {period: column} if column and by_dates else {}
     kept = {
         name: source.column(name, option)
         for option, names in keep.items()

@@ -37,7 +37,9 @@ def answers(shown: Sequence[ShareTrends], sets: int) -> Iterator[Note]:
         sentences = _shares(own), _unselective(own), _pattern(own), _pair(own), _courses(trends)
         yield Note("answer", " ".join(filter(None, sentences)))
     if rest := sets - len(shown):
-        yield Note("answer", f"The table of multidrug resistance covers {rest:,} more.")
+        yield Note(
+            "answer", f"The table of multidrug resistance covers {rest:,} more species or groups."
+        )
 
 
 def remarks(reading: ProfileReading) -> Iterator[Note]:
