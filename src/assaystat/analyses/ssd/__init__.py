@@ -8,7 +8,8 @@ from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, fr
 from assaystat.core.errors import InputError
 from assaystat.core.options import Label, Within, named
 lazy from assaystat.analyses.groups import attempted, combined
-lazy from assaystat.analyses.ssd.read import find_layout, read_species
+lazy from assaystat.analyses.ssd.layout import find_layout
+lazy from assaystat.analyses.ssd.read import read_species
 lazy from assaystat.analyses.ssd.result import results_of
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.ssd.fit import FAMILIES

@@ -9,7 +9,6 @@ from assaystat.core.arrays import Floats
 from assaystat.core.result import Axis, Band, Chart, Line, Mark, Panel, PointNames, Points, Segments
 from assaystat.core.wording import number
 from assaystat.models.ssd.fit import SensitivityFit
-from assaystat.models.ssd.species import plotting_positions
 
 _POINTS = 48  # along the curve
 _MARGIN = 0.12  # of the logarithmic range that has to be shown
@@ -50,11 +49,11 @@ def chart_of(
 
 
 def _species(values: SpeciesValues, grid: Floats, curve: Floats) -> Iterator[Mark]:
-    x, y = values.concentrations, plotting_positions(values.edges)
+    x, y = values.concentrations, (np.arange(len(values.names)) + 0.5) / len(values.names)
     low, high = np.exp(values.edges).clip(grid[0], grid[-1])
     if (bounded := low < high).any():
         ends = low[bounded], y[bounded], high[bounded], y[bounded]
-        yield Segments(*ends, label="Known only to lie in this range", colour="muted")
+        yield Segments(*ends, label="Only a bound", colour="muted")
     yield Points(x, y, label="Species")
     # Each name goes on the side with more room, and clear of the curve.
     before, on_curve = x > grid[len(grid) // 2], np.interp(y, curve, grid)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from assaystat.analyses.ssd.layout import SpeciesLayout
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
@@ -15,68 +16,17 @@ from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.models.ssd import species as per_species
 from assaystat.models.ssd.families import typical
-from assaystat.tables.columns.dose_records import EXPOSURE_TIME, elapsed
-from assaystat.tables.columns.roles import SIGN_WORDS, Role, containing, find_column
-from assaystat.tables.files.source import Source
+from assaystat.tables.columns.dose_records import elapsed
 from assaystat.tables.rows.doses import read_amounts
 from assaystat.tables.rows.rows import Rows, with_remedies
-from assaystat.tables.spelling import fold, words
+from assaystat.tables.spelling import fold
 from assaystat.tables.values.column import Column
 
-FEWEST_SPECIES = 6  # the default of ssdtools
+FEWEST_SPECIES = 6  # with fewer, a lower limit for the HC5 says next to nothing
 MOST_SPECIES = 2_000
 
-_FIGURE = r"[eli][cd] ?\d+|[nl]oe[cl]|ns?ec|matc"
-_VALUE = Role(
-    "value",
-    "the toxicity values",
-    ("conc|concentration|(?:toxicity )?value", containing(f"conc|concentration|value|{_FIGURE}")),
-    never=f"{SIGN_WORDS}|relation|units?|lower|upper|method|type|p",
-)
-_SPECIES = Role(
-    "species",
-    "the species",
-    (
-        "species(?: name)?|(?:species )?(?:scientific|latin) name",
-        "(?:test )?(?:species|organism)|taxon",
-    ),
-)
-_UNIT = Role("unit", "the unit", ("(?:conc\\w* |value |toxicity )?units?",))
-_SIGN = Role("sign", "the signs", (containing(f"{SIGN_WORDS}|relation|censored|censoring"),))
-_CHEMICAL = Role(
-    "by",
-    "the chemical",
-    ("(?:test )?(?:chemical|substance|compound|toxicant|pesticide|metal|analyte|cas)(?: \\w+)?",),
-)
 _SIGNED = re.compile(r"([<>]=?|=)? ?(.*)")
 _RELATIONS = ("", "=", "<", "<=", ">", ">=", "between", "not estimable")
-
-
-@dataclass(frozen=True)
-class SpeciesLayout:
-    """`single` are columns that must have one value in a distribution, such as the chemical."""
-
-    value: str
-    species: str | None
-    sign: str | None
-    unit: str | None
-    limits: Sequence[str]
-    outcome: str | None
-    valid: str | None
-    single: Sequence[str]
-    time: str | None
-
-    @property
-    def taken(self) -> dict[str, str | None]:
-        return {"value": self.value, "species": self.species, "sign": self.sign, "unit": self.unit}
-
-    @property
-    def columns(self) -> list[str]:
-        return [
-            *filter(None, [*self.taken.values(), self.outcome, self.valid, self.time]),
-            *self.limits,
-            *self.single,
-        ]
 
 
 @dataclass(frozen=True)
@@ -94,43 +44,6 @@ class SpeciesValues:
     def concentrations(self) -> Floats:
         """Each species' value or bound, or the middle of its range."""
         return np.exp(typical(self.edges))
-
-
-def find_layout(source: Source, value: str | None, species: str | None) -> SpeciesLayout:
-    headers = source.columns
-    from_dose = any(f"{header}_relation" in headers for header in headers)
-    if value is None and "EC10_relation" in headers:
-        value = "EC10"
-    if value is None and {"quantity", "relation", "estimate"} <= set(headers):
-        raise InputError(
-            f"{source.name} has a row for each figure. Give the table `results` of dose, from a "
-            f"folder or with {named('sheet', 'results')} from a workbook.",
-            "sheet",
-        )
-    value = find_column(source, _VALUE, value)
-    others = [each for each in headers if each != value and _CHEMICAL.rank(each) is None]
-    species = find_column(source, _SPECIES, species, required=bool(others))
-    signs = _SIGN.best(others)
-    if len(signs) > 1 or from_dose:
-        signs = [each for each in signs if words(each).startswith(f"{words(value)} ")] or signs
-    if len(signs) > 1:
-        raise InputError(
-            f'The signs of "{value}" could be in any of {listing(signs)}. Keep only one of those '
-            f"columns, or choose another {named('value')}.",
-            "value",
-        )
-    limits = [f"{value}_lower", f"{value}_upper"]
-    return SpeciesLayout(
-        value,
-        species,
-        next(iter(signs), None),
-        _UNIT.first(others),
-        limits if set(limits) <= set(headers) else (),
-        "outcome" if from_dose and "outcome" in headers else None,
-        "valid" if from_dose and "valid" in headers else None,
-        _CHEMICAL.best(headers)[:1],
-        EXPOSURE_TIME.first(others) if from_dose else None,
-    )
 
 
 def read_species(rows: Rows, layout: SpeciesLayout) -> SpeciesValues:
@@ -161,15 +74,12 @@ def read_species(rows: Rows, layout: SpeciesLayout) -> SpeciesValues:
     _check(edges[:, order])
     kept = [names[at] for at in present[order]]
     lost = [name for name in dict.fromkeys(names).keys() - set(kept) if name]
-    figure = re.search(rf"\b(?:{_FIGURE})\b", words(layout.value))
     notes = (
         *_invalid(rows.take(used), layout),
         *_remarks(sorted(lost), own, endpoint, tests),
         account,
     )
-    return SpeciesValues(
-        kept, edges[:, order], tests[order], unit, figure[0].upper() if figure else "", notes
-    )
+    return SpeciesValues(kept, edges[:, order], tests[order], unit, layout.figure, notes)
 
 
 def _earlier(rows: Rows, column: str | None, *keys: Integers) -> Flags:
@@ -255,9 +165,7 @@ def _invalid(rows: Rows, layout: SpeciesLayout) -> Iterator[Note]:
 
 def _remarks(lost: list[str], own: Integers, endpoint: Integers, tests: Floats) -> Iterator[Note]:
     if lost:
-        yield Note(
-            "warning", f"Left out, for want of a value or a one-sided bound: {listing(lost)}."
-        )
+        yield Note("warning", f"Left out, having no value, or both a < and a >: {listing(lost)}.")
     if endpoint.max() > own.max():
         yield Note("info", "A species with several endpoints has its most sensitive one.")
     if tests.sum() > endpoint.max() + 1:

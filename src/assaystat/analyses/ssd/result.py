@@ -99,7 +99,7 @@ def _notes(found: SpeciesFindings) -> Iterator[Note]:
         elif np.log(estimate) < tested.min():
             yield Note("info", f"The HC{each:g} lies below every value, so it rests on the curve.")
     for concentration, figures in found.affected:
-        share, least, most = (percent(each) for each in figures[:, 0].clip(2e-8, 1 - 2e-8))
+        share, least, most = map(_share, figures[:, 0])
         at = f"{concentration:g} {values.unit}".rstrip()
         yield Note(
             "answer", f"At {at}, {share} of species are affected (95% limits {least} to {most})."
@@ -112,6 +112,11 @@ def _notes(found: SpeciesFindings) -> Iterator[Note]:
     for name, aicc in zip(found.models["model"], found.models["aicc"], strict=True):
         if np.isnan(aicc):
             yield Note("info", f"There are too few different values to give {name} any weight.")
+
+
+def _share(share: float) -> str:
+    """A curve never says that no species is affected, or all."""
+    return "under 0.1%" if share < 0.001 else percent(min(share, 0.9999))
 
 
 def _tables(found: SpeciesFindings) -> Iterator[Table]:

@@ -28,6 +28,10 @@ class SpeciesFamily(Protocol):
 
     @property
     def size(self) -> int: ...
+    @property
+    def adaptations(self) -> int:
+        """How often the draws are moved to fit a likelihood that is far from normal."""
+
     def fit(self, edges: Floats) -> Optimum: ...
     def log_terms(self, parameters: Floats, edges: Floats) -> Floats: ...
     def log_prior(self, parameters: Floats, edges: Floats) -> Floats | float: ...
@@ -45,6 +49,7 @@ def typical(edges: Floats) -> Floats:
 class LocationScale:
     standard: Distribution
     size: int = 2
+    adaptations: int = 0
 
     def fit(self, edges: Floats) -> Optimum:
         """The log densities are concave, so there is only one maximum."""

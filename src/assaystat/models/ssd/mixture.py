@@ -39,6 +39,7 @@ _STRETCHES = (
 
 class LogNormalMixture:
     size = 5
+    adaptations = 3
 
     def fit(self, edges: Floats) -> Optimum:
         """The best of all starts, refined. It has no likelihood if it collapses onto ties."""
@@ -72,7 +73,8 @@ class LogNormalMixture:
         """Flat within the bounds. A group may be empty, so its mean is kept near the species."""
         least, most = _bounds(edges.shape[2], WIDEST_RATIO)
         reach = np.ptp(typical(edges), axis=1)[:, None, None]
-        inside = ((parameters >= least) & (parameters <= most)).all(axis=2)
+        inside = ((parameters >= least - 1e-9) & (parameters <= most + 1e-9)).all(axis=2)
+        inside &= parameters[..., 0] <= parameters[..., 1] + 1e-6  # the other half is its mirror
         return np.where(inside, -2 * ((parameters[..., :2] / reach) ** 2).sum(axis=2), -np.inf)
 
     def cdf(self, parameters: Floats, at: Floats) -> Floats:

@@ -33,14 +33,3 @@ def shows_spread(edges: Floats) -> bool:
     closed = np.sort(typical(edges)[np.isfinite(edges).all(axis=0)])
     different = 1 + (np.diff(closed) > 1e-9).sum()
     return bool(different >= FEWEST_VALUES and edges[0].max() > edges[1].min() + _SAME)
-
-
-def plotting_positions(edges: Floats) -> Floats:
-    """For ranked species, the middle of each one's step in the share affected.
-
-    A species known only to lie above a value passes its step on to those above it, as in the
-    Kaplan-Meier estimate. Without such bounds this is (rank - 1/2) / n.
-    """
-    species = edges.shape[1]
-    after = np.cumprod(1 - np.isfinite(edges[1]) / (species - np.arange(species)))
-    return 1 - (after + np.append(1, after[:-1])) / 2
