@@ -158,3 +158,14 @@ def test_a_plain_run_loads_no_library_that_it_does_not_use(trend):
         "assert not {'matplotlib', 'jinja2', 'xlsxwriter', 'rich', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, *trend], check=True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to catch")
+def test_a_terminated_run_leaves_no_draft(tmp_path, examples):
+    script = (
+        "import os, signal; from assaystat.cli import main;"
+        "os.fsync = lambda _: signal.raise_signal(signal.SIGTERM); main()"
+    )
+    words = ["ecoff", examples / "salmonella_ceftiofur.csv", "--out", tmp_path / "a.json"]
+    assert subprocess.run([sys.executable, "-c", script, *words]).returncode == 143
+    assert list(tmp_path.iterdir()) == []

@@ -35,3 +35,22 @@ def test_a_link_is_written_through_and_a_private_file_stays_private(tmp_path):
     write_all([(link, b"new")])
     assert link.is_symlink()
     assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+def test_a_locked_file_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
+    paths = [tmp_path / name for name in ("first", "new", "locked")]
+    for path in paths[::2]:
+        path.write_text("old")
+    move = os.replace
+
+    def replace(source, target):
+        if paths[2] in (source, target):
+            raise PermissionError(errno.EACCES, "In use")
+        move(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    with pytest.raises(InputError, match="locked: in use"):
+        write_all((path, b"new") for path in paths)
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(
+        paths[::2], "old"
+    )

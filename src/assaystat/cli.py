@@ -7,6 +7,7 @@ import atexit
 import gc
 import inspect
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
@@ -39,6 +40,8 @@ _JSON_HELP = "Print the tables, notes and provenance as JSON, and nothing else."
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit status."""
     _skip_idle_work()
+    if arguments is None:  # the process is ours: unwind, so that no draft or worker is left
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with spelled_by(as_flag):
             _run(list(sys.argv[1:] if arguments is None else arguments))

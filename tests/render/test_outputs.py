@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from assaystat.core.errors import InputError
+from assaystat.core.result import Table
 from assaystat.render.outputs import check_outputs, save
 
 
@@ -76,3 +77,28 @@ def test_an_image_of_a_result_without_charts_is_refused(result):
 def test_a_tilde_is_the_home_folder(result, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     assert save(result, ["~/a.csv"], []) == [tmp_path / "a.csv"]
+
+
+@pytest.mark.parametrize("name", ["counts.csv", "report.json", "report.html"])
+def test_a_folder_keeps_a_file_that_is_not_ours(result, name):
+    Path("out").mkdir()
+    Path("out", name).write_text("mine")
+    with pytest.raises(InputError, match=f"{name}: it is not a file as assaystat left it"):
+        save(result, ["out"], [])
+    assert [path.read_text() for path in Path("out").iterdir()] == ["mine"]
+
+
+def test_a_folder_replaces_its_own_files_until_one_is_edited(result):
+    save(result, ["out"], [])
+    save(replace(result, tables=result.tables[:1]), ["out"], [])
+    save(replace(result, title="Third"), ["out"], [])
+    assert "Third" in Path("out/report.html").read_text("utf-8")
+    Path("out/counts.csv").write_text("edited")
+    with pytest.raises(InputError, match=r"counts\.csv"):
+        save(result, ["out"], [])
+
+
+@pytest.mark.parametrize(("cell", "written"), [("≤1", "\ufeffmic\n≤1\n"), ("<=1", "mic\n<=1\n")])
+def test_only_a_csv_that_excel_would_garble_has_a_byte_order_mark(result, cell, written):
+    save(replace(result, tables=(Table("t", "", lambda: {"mic": [cell]}),)), ["t.csv"], [])
+    assert Path("t.csv").read_bytes() == written.encode()

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from assaystat.core.errors import InputError
@@ -34,19 +34,39 @@ def write_all(contents: Iterable[tuple[Path, bytes]]) -> None:
             with _explained(path):
                 target = _target(path)
                 target.parent.mkdir(parents=True, exist_ok=True)
-                draft = drafts[path] = target.with_name(f".assaystat-{os.urandom(8).hex()}")
+                draft = drafts[path] = _hidden_beside(target)
                 with draft.open("xb") as file:
                     if target.exists():
                         shutil.copymode(target, draft)
                     file.write(content)
                     file.flush()
                     os.fsync(file.fileno())
-        for path, draft in drafts.items():
-            with _explained(path):
-                draft.replace(_target(path))
+        _move_in(drafts)
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def _move_in(drafts: Mapping[Path, Path]) -> None:
+    """All or none: if one file is locked, as Excel does on Windows, the old ones are put back."""
+    old: list[Path] = []
+    with ExitStack() as undo:
+        for path, draft in drafts.items():
+            with _explained(path):
+                target = _target(path)
+                if target.exists():
+                    old.append(target.replace(_hidden_beside(target)))
+                    undo.callback(old[-1].replace, target)
+                else:
+                    undo.callback(target.unlink, missing_ok=True)
+                draft.replace(target)
+        undo.pop_all()
+    for path in old:
+        path.unlink()
+
+
+def _hidden_beside(path: Path) -> Path:
+    return path.with_name(f".assaystat-{os.urandom(8).hex()}")
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:

@@ -11,6 +11,7 @@ from unicodedata import normalize
 from assaystat.core.files import check_writable, expanded, refusal, write_all
 from assaystat.core.progress import track
 from assaystat.core.result import Chart, Result, Table
+from assaystat.render.folder import RECORD, FolderRecord
 from assaystat.render.json import to_json
 lazy from assaystat.render.charts.figure import titled_drawing
 lazy from assaystat.render.charts.image import to_image
@@ -30,6 +31,7 @@ def check_outputs(outputs: Iterable[Output], inputs: Collection[Path]) -> None:
         path = expanded(output)
         if _is_folder(output):
             check_writable(path / "report.html", inputs)
+            FolderRecord.of(path).check(f"report{extension}" for extension in _REPORTS)
             continue
         check_writable(path, inputs)
         if path.suffix.lower() not in _EXTENSIONS:
@@ -47,6 +49,8 @@ def save(result: Result, outputs: Collection[Output], inputs: Collection[Path]) 
         files.update(_folder(result, path) if _is_folder(output) else [_file(result, path)])
     for path in files:
         check_writable(path, inputs)
+    for folder in map(expanded, filter(_is_folder, outputs)):
+        FolderRecord.of(folder).check(path.name for path in files if path.parent == folder)
     write_all((path, content()) for path, content in track(files.items(), "Writing files"))
     return list(files)
 
@@ -70,12 +74,16 @@ def _file(result: Result, path: Path) -> tuple[Path, Callable[[], bytes]]:
 
 
 def _folder(result: Result, folder: Path) -> Iterator[tuple[Path, Callable[[], bytes]]]:
-    for extension in _REPORTS:
-        yield _file(result, folder / f"report{extension}")
-    for table in result.tables:
-        yield folder / f"{table.name}.csv", partial(_table, table)
-    for name, content in chart_files(result.charts):
-        yield folder / name, content
+    contents: dict[str, Callable[[], bytes]] = {
+        **{f"report{kind}": partial(_report, result, kind) for kind in (".html", ".xlsx")},
+        **{f"{table.name}.csv": partial(_table, table) for table in result.tables},
+        **dict(chart_files(result.charts)),
+    }
+    record = FolderRecord.of(folder)
+    for name, content in contents.items():
+        yield folder / name, partial(record.noted, name, content)
+    # Last, since it lists the others.
+    yield folder / RECORD, lambda: _report(record.added_to(result), ".json")
 
 
 def chart_files(charts: Iterable[Chart]) -> Iterator[tuple[str, Callable[[], bytes]]]:
@@ -95,7 +103,9 @@ def chart_files(charts: Iterable[Chart]) -> Iterator[tuple[str, Callable[[], byt
 
 
 def _table(table: Table) -> bytes:
-    return to_csv(table.frame).encode()
+    text = to_csv(table.frame)
+    # Without a byte order mark, Excel garbles ≤ and µ.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def _report(result: Result, extension: str) -> bytes:
