@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assaystat.core.wording import plain_number
-from assaystat.render.cells import readable_columns
+from assaystat.render.cells import readable_cells
 
 
 def cells(**columns):
-    return {column.name: column.cells for column in readable_columns(pl.DataFrame(columns))}
+    return readable_cells(pl.DataFrame(columns))
 
 
 def test_years_dilutions_and_counts_are_left_as_they_are():
@@ -21,7 +21,7 @@ def test_years_dilutions_and_counts_are_left_as_they_are():
 
 def test_computed_numbers_are_rounded():
     shown = cells(x=[0.0590123456, 12345.678912, -1 / 3, 1 / 3e7, 0.0, None])
-    assert shown["x"] == ["0.0590", "12345.68", "-0.333", "3.33e-08", "0", ""]
+    assert shown["x"] == ["0.0590", "12345.68", "-0.333", "0.0000000333", "0", ""]
 
 
 def test_p_values_never_read_as_zero_or_round_across_five_percent():
@@ -46,4 +46,6 @@ def test_unknown_numbers_are_blank_even_in_a_ready_made_frame():
 
 @given(st.floats(-1e300, 1e300))
 def test_any_number_reads_back_to_three_digits(value):
-    assert float(plain_number(value)) == pytest.approx(value, rel=5e-3, abs=1e-300)
+    assert float(plain_number(value).replace("\N{MULTIPLICATION SIGN}10^", "e")) == pytest.approx(
+        value, rel=5e-3, abs=1e-300
+    )

@@ -24,7 +24,7 @@ def test_answer_then_warnings_then_main_tables_then_remarks(result):
         "Warning: Take care.",
         "",
         "Estimates",
-        "term    estimate",
+        "Term    Estimate",
         "-----  ---------",
         "slope      0.333",
         "empty  -infinity",

@@ -18,6 +18,7 @@ from assaystat.core.options import FRAME_NAME, Frame, Help, Option, Within, name
 from assaystat.core.result import Deferred, Note, Result
 from assaystat.core.version import __version__
 lazy from assaystat.analyses.account import accounted
+lazy from assaystat.analyses.headings import with_headings
 lazy from assaystat.numerics.threads import one_thread
 lazy from assaystat.report import Report
 lazy from assaystat.tables.files.source import Source
@@ -71,10 +72,12 @@ def analysis[**Options](
                 **result.provenance,
                 "options": {name: _plain(value) for name, value in used.items() if name != "data"},
             }
+            groups = used.get("by") or ()
+            tables = (with_headings(each, function.__module__, groups) for each in result.tables)
             values = (*args, *options.values())
             pandas = sys.modules.get("pandas")
             return Report(
-                replace(result, provenance=provenance),
+                replace(result, tables=tuple(tables), provenance=provenance),
                 tuple(possible_inputs(values)),
                 bool(pandas and any(isinstance(value, pandas.DataFrame) for value in values)),
             )

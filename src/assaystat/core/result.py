@@ -15,6 +15,7 @@ type ColumnValues = Sequence[Any] | NDArray[Any] | pl.Series
 type Columns = Mapping[str, ColumnValues]
 type TableContent = Columns | pl.DataFrame
 type Coordinates = ArrayLike
+type Headings = Mapping[str, str]
 type Bar = Literal["", "single", "double"]
 
 
@@ -43,6 +44,12 @@ class Note:
 def has_many_groups(notes: Iterable[Note]) -> bool:
     """Whether there are too many groups to give each its full answer at first sight."""
     return len({note.group for note in notes} - {""}) > 3
+
+
+class Share(str):
+    """The heading of a column of fractions, which readers see in percent."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -80,6 +87,7 @@ class Table:
     caption: str = ""
     main: bool = False
     style: Callable[[], TableStyle] = TableStyle
+    headings: Headings = frozendict()  # what readers see for the names of columns
 
     def __post_init__(self) -> None:
         if not isinstance(self.style, Deferred):
@@ -224,6 +232,7 @@ class Chart:
     caption: str = ""
     group: str = ""
     detail: bool = False
+    subject: str = ""  # the drug, species or test, for a chart that is seen without its report
 
     def __post_init__(self) -> None:
         if not isinstance(self.panels, Deferred):
@@ -231,7 +240,8 @@ class Chart:
 
     @property
     def full_title(self) -> str:
-        return f"{self.title} ({self.group})" if self.group else self.title
+        about = "; ".join(filter(None, (self.subject, self.group)))
+        return f"{self.title} ({about})" if about else self.title
 
 
 @dataclass(frozen=True)

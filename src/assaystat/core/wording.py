@@ -9,7 +9,28 @@ def number(value: float, digits: int = 2) -> str:
     if not math.isfinite(value) or value == 0:
         return f"{value:g}"
     decimals = digits - 1 - math.floor(math.log10(abs(value)))
-    return f"{value:,.{max(decimals, 0)}f}" if -9 < decimals < 9 else f"{value:.{digits}g}"
+    return f"{value:,.{max(decimals, 0)}f}" if _plain(value) else _power(value, digits)
+
+
+def with_limits(
+    estimate: float, lower: float, upper: float, digits: int = 2
+) -> tuple[str, str, str]:
+    """With more digits where the limits would otherwise read the same."""
+    while lower != upper and digits < 8 and number(lower, digits) == number(upper, digits):
+        digits += 1
+    return number(estimate, digits), number(lower, digits), number(upper, digits)
+
+
+def _plain(value: float) -> bool:
+    """Whether its zeros are few enough to write out."""
+    return 1e-10 <= abs(value) < 1e15
+
+
+def _power(value: float, digits: int) -> str:
+    if not math.isfinite(value):
+        return str(value)
+    leading, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{float(leading):g}\N{MULTIPLICATION SIGN}10^{int(exponent)}"
 
 
 def percent(share: float) -> str:
@@ -29,13 +50,24 @@ def p_cell(p_value: float) -> str:
     return "<0.0001" if p_value < 1e-4 else f"{p_value:.4f}"
 
 
+def share_cell(share: float) -> str:
+    """As in `percent`, only none and all are 0% and 100%."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 1e-12 < 1 - share <= 0.0005 else f"{share:.1%}"
+
+
 def number_cell(value: float) -> str:
     """At least three significant digits, and two decimals so that AICs can be compared."""
     if value == 0:
         return "0"
-    if not 1e-4 <= abs(value) < 1e9:
-        return f"{value:.3g}"
-    return f"{value:.{max(2, 2 - math.floor(math.log10(abs(value))))}f}"
+    if not _plain(value):
+        return _power(value, 3)
+    text = f"{value:.{max(2, 2 - math.floor(math.log10(abs(value))))}f}"
+    # Zeros stay only where they are significant digits of a rounded number.
+    if math.isclose(float(text), value, rel_tol=1e-12):
+        return text.rstrip("0").rstrip(".")
+    return text.removesuffix(".00") if abs(float(text)) >= 10 else text
 
 
 def plain_number(value: float) -> str:

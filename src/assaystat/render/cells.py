@@ -1,16 +1,26 @@
 """Tables as people read them. The terminal and the HTML report both format through here."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import polars as pl
 
-from assaystat.core.result import CellStyle, Table
-from assaystat.core.wording import is_short, number_cell, p_cell, plain_number
+from assaystat.core.result import CellStyle, Headings, Share, Table
+from assaystat.core.wording import (
+    is_short,
+    number_cell,
+    p_cell,
+    plain_number,
+    share_cell,
+    with_limits,
+)
 from assaystat.render.characters import printable
+from assaystat.render.headings import heading_of
 
+BOUNDS = frozenset({">", ">=", "<", "<="})
 _RELATION_WORDS = {"-inf": "-infinity", "+inf": "+infinity", "not estimable": "not estimable"}
 
 
@@ -23,15 +33,16 @@ class ReadableColumn:
 
 
 def styled_columns(table: Table, most_rows: int) -> list[ReadableColumn]:
-    """The first rows of a table, written as its style says."""
+    """The first rows of a table, headed and written as it says."""
     frame, style = table.frame.head(most_rows), table.style()
+    headings = {**table.headings, **style.headings}
     columns = []
-    for column in readable_columns(frame):
-        cells, styles = column.cells, style.cells.get(column.name, ())[:most_rows]
-        if styles:
-            cells = list(map(_styled, frame[column.name], cells, styles, strict=True))
-        heading = style.headings.get(column.name, column.name)
-        columns.append(ReadableColumn(heading, cells, column.numeric, styles))
+    for name, cells in readable_cells(frame, headings).items():
+        if styles := style.cells.get(name, ())[:most_rows]:
+            cells = list(map(_styled, frame[name], cells, styles, strict=True))
+        numeric = frame[name].dtype.is_numeric() or name == "estimate"
+        heading = printable(heading_of(name, headings))
+        columns.append(ReadableColumn(heading, cells, numeric, styles))
     return columns
 
 
@@ -50,32 +61,61 @@ def decimals_shown(value: float, decimals: int) -> int:
     return decimals
 
 
-def readable_columns(frame: pl.DataFrame) -> list[ReadableColumn]:
-    """Every cell as text, with `relation` folded into `estimate`, and `X_relation` into `X`."""
-    cells = {series.name: _cells(series) for series in frame}
-    for name in frame.columns:
-        prefix = "" if name == "estimate" else f"{name}_"
-        if f"{prefix}relation" in cells:
-            del cells[f"{prefix}relation"]
-            rows = zip(frame.iter_rows(named=True), cells[name], strict=True)
-            cells[name] = [_qualified(row, name, prefix, text) for row, text in rows]
-    return [
-        ReadableColumn(printable(name), texts, frame[name].dtype.is_numeric() or name == "estimate")
-        for name, texts in cells.items()
+def readable_cells(frame: pl.DataFrame, headings: Headings = frozendict()) -> dict[str, list[str]]:
+    """Every cell as text, with each relation joined to its number."""
+    cells = {series.name: _cells(series, headings) for series in frame}
+    for names in _intervals(frame, headings):
+        for row, (lower, upper) in enumerate(zip(cells[names[1]], cells[names[2]], strict=True)):
+            if lower and lower == upper:
+                values = [frame[row, name] for name in names]
+                if None not in values and values[1] != values[2]:
+                    for name, text in zip(names, with_limits(*values, digits=3), strict=True):
+                        cells[name][row] = text
+    for relation, name in relations(frame).items():
+        del cells[relation]
+        rows = zip(frame.iter_rows(named=True), cells[name], strict=True)
+        prefix = relation.removesuffix("relation")
+        cells[name] = [_qualified(row, name, prefix, text) for row, text in rows]
+    return cells
+
+
+def relations(frame: pl.DataFrame) -> dict[str, str]:
+    """What each qualifies: `X_relation` X, and `relation` the estimate or the leading figure."""
+    names = frame.columns
+    found = {f"{name}_relation": name for name in names if f"{name}_relation" in names}
+    leading = [name for name in names if name == "estimate" or name.endswith("_ratio")]
+    leading += [name for name, after in pairwise(names) if after == "lower" and name != "relation"]
+    return found | ({"relation": leading[0]} if "relation" in names and leading else {})
+
+
+def _intervals(frame: pl.DataFrame, headings: Headings) -> Iterator[tuple[str, str, str]]:
+    """The names of each figure that is followed by its limits, and of those limits."""
+    names = [
+        name
+        for name, kind in frame.schema.items()
+        if kind.is_float() and name != "se" and not isinstance(headings.get(name), Share)
     ]
+    for figure, lower, upper in zip(names, names[1:], names[2:], strict=False):
+        if lower.endswith("lower") and upper.endswith("upper"):
+            yield figure, lower, upper
 
 
-def _cells(series: pl.Series) -> list[str]:
+def writer(series: pl.Series, headings: Headings) -> Callable[[float], str]:
+    """How the numbers of a column are written."""
+    if isinstance(headings.get(series.name), Share):
+        return share_cell
+    if series.name.endswith("p_value"):
+        return p_cell
+    if all(is_short(value) for value in series.filter(series.is_finite())):
+        return plain_number
+    return number_cell
+
+
+def _cells(series: pl.Series, headings: Headings) -> list[str]:
     if not series.dtype.is_float():
         return [_word(value) for value in series]
-    values = [None if value is None or not math.isfinite(value) else value for value in series]
-    if series.name.endswith("p_value"):
-        write: Callable[[float], str] = p_cell
-    elif all(is_short(value) for value in values if value is not None):
-        write = plain_number
-    else:
-        write = number_cell
-    return ["" if value is None else write(value) for value in values]
+    write = writer(series, headings)
+    return ["" if value is None or not math.isfinite(value) else write(value) for value in series]
 
 
 def _word(value: object) -> str:
@@ -88,6 +128,6 @@ def _qualified(row: dict[str, Any], name: str, prefix: str, estimate: str) -> st
     relation = row[f"{prefix}relation"]
     if relation == "between":
         return f"{plain_number(row[f'{prefix}lower'])} to {plain_number(row[f'{prefix}upper'])}"
-    if relation in {">", ">=", "<", "<="}:
+    if relation in BOUNDS:
         return f"{relation} {plain_number(row[name])}"
     return _RELATION_WORDS.get(relation, estimate)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import cache
 from io import BytesIO
+from itertools import zip_longest
 from typing import Any
 
 import polars as pl
@@ -11,12 +12,15 @@ from xlsxwriter import Workbook
 
 from assaystat.core.errors import InputError
 from assaystat.core.result import CellStyle, Result, Table
-from assaystat.render.cells import decimals_shown, styled_columns
+from assaystat.core.wording import p_cell, plain_number, share_cell
+from assaystat.render.cells import BOUNDS, decimals_shown, relations, styled_columns, writer
+from assaystat.render.headings import heading_of
 from assaystat.render.notes import at_level, labelled
 from assaystat.render.provenance import facts
 
 MOST_ROWS = 1_048_575
 _BORDERS = frozendict({"": 0, "single": 1, "double": 6})  # XlsxWriter's numbers
+_LONGEST_HEADING = 200  # Excel refuses a format of over 255 characters
 _SHADE = "#d9dde1"
 _MEASURED_ROWS = 1000  # for the widths of a dense table
 _COLUMNS_PER_PAGE = 36  # more are too small to read
@@ -54,18 +58,49 @@ def _add_sheet(book: Workbook, table: Table, formatted: Callable[..., Any]) -> N
     sheet.add_write_handler(str, _write_text)
     sheet.freeze_panes(1, 2 if style.dense else 0)
     wrapping = formatted(text_wrap=True, valign="top")
+    signs = {name: frame[relation] for relation, name in relations(frame).items()}
     for position, column in enumerate(frame):
-        values = column.to_list()
-        longest = max([10, len(column.name), *(len(v) for v in values if isinstance(v, str))])
+        values, heading = column.to_list(), heading_of(column.name, table.headings)
+        longest = max([10, len(heading), *(len(v) for v in values if isinstance(v, str))])
         is_text = column.dtype == pl.String
         sheet.set_column(position, position, min(longest + 2, 100), wrapping if is_text else None)
-        sheet.write(0, position, column.name, formatted(bold=True, bottom=1))
-        sheet.write_column(1, position, values)
+        own = style.headings.get(column.name)
+        look = _heading_look(own or column.name, own or heading)
+        if style.dense:
+            look |= {"text_wrap": True, "align": "left" if is_text else "right", "indent": +is_text}
+        sheet.write(0, position, own or column.name, formatted(**look))
+        if column.dtype.is_float():
+            write = writer(column, table.headings)
+            for row, (value, sign) in enumerate(zip_longest(values, signs.get(column.name, ())), 1):
+                if value is not None and math.isfinite(value):
+                    shown = _number_format(write, value, sign)
+                    sheet.write_number(row, position, value, formatted(num_format=shown))
+        else:
+            sheet.write_column(1, position, values)
         for row, cell in enumerate(style.cells.get(column.name, ())):
             if look := _look(values[row], cell):
                 sheet.write(row + 1, position, values[row], formatted(**look))
     if style.dense:
         _fit_to_page(sheet, table, formatted)
+
+
+def _heading_look(name: str, heading: str) -> dict[str, Any]:
+    """The words are the cell's format, so that a program which reads it still finds the name."""
+    words = heading[:_LONGEST_HEADING].replace('"', "'")
+    return {"bold": True, "bottom": 1} | (
+        {"num_format": f';;;"{words}"'} if heading != name else {}
+    )
+
+
+def _number_format(write: Callable[[float], str], value: float, relation: str | None) -> str:
+    """Shows a number much as the HTML report does."""
+    if write is p_cell:
+        return '[<0.0001]"<0.0001";0.0000'
+    if write is share_cell:
+        return f"{0:.{decimals_shown(100 * value, 1)}f}%" if value > 1e-8 else "0.0%"
+    text = plain_number(value) if relation in BOUNDS else write(value)
+    digits = "0.00E+00" if "^" in text else f"{0:.{len(text.partition('.')[2])}f}"
+    return f'"{relation} "{digits};"{relation} -"{digits}' if relation in BOUNDS else digits
 
 
 def _look(value: Any, style: CellStyle) -> dict[str, Any]:
@@ -88,10 +123,6 @@ def _fit_to_page(sheet: Any, table: Table, formatted: Callable[..., Any]) -> Non
         align = "right" if column.numeric else "left"
         body = formatted(align=align, indent=int(not column.numeric))
         sheet.set_column(position, position, longest + (1 if column.numeric else 3), body)
-        heading = formatted(
-            bold=True, bottom=1, text_wrap=True, align=align, indent=int(not column.numeric)
-        )
-        sheet.write(0, position, column.name, heading)
     # In a box, so that a program which reads the sheet finds only the table.
     box = {"width": 900, "height": 90, "line": {"none": True}, "font": {"size": 9}}
     sheet.insert_textbox(table.frame.height + 2, 0, table.caption, box)

@@ -15,6 +15,7 @@ MOST_ROWS = 25
 # What leads each level's notes, and how many of many groups get one.
 _LEVELS = {"answer": ("", 10), "warning": ("Warning: ", 5), "info": ("Note: ", 0)}
 _WIDEST_PROSE = 100
+_NARROWEST_HEADING = 11  # longer ones wrap, unless their cells are as wide
 _GAP = "  "
 
 
@@ -90,10 +91,11 @@ type _Padded = list[list[str]]
 
 
 def _padded(column: ReadableColumn, width: int) -> _Padded:
-    cells = [
-        [text] if column.numeric else _wrapped(text, width // 2) or [""]
-        for text in (column.name, *column.cells)
+    body = [
+        [text] if column.numeric else _wrapped(text, width // 2) or [""] for text in column.cells
     ]
+    room = max(_NARROWEST_HEADING, *(_length(line) for cell in body for line in cell))
+    cells = [_wrapped(column.name, room) or [""], *body]
     widest = max(1, *(_length(line) for cell in cells for line in cell))
     cells.insert(1, ["-" * widest])
 

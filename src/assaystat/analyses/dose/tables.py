@@ -14,6 +14,7 @@ from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.dose.shapes import fit_rows
 from assaystat.analyses.dose.validity import validity
 from assaystat.analyses.groups import Key, led_by
+from assaystat.analyses.headings import in_unit
 from assaystat.core.arrays import Integers
 from assaystat.core.relation import relations_of
 from assaystat.core.result import Table, as_frame
@@ -57,6 +58,7 @@ def tables_of(
     limits = (
         "With 95% limits; an empty one is open. A bound has its fitted value under extrapolated."
     )
+    amounts = in_unit(reading.unit, dose="Concentration", extrapolated="Extrapolated")
     found = [
         Table(
             "reported",
@@ -64,6 +66,7 @@ def tables_of(
             stacked(lambda each: list(map(vars, each.reported))),
             limits,
             main=not many,
+            headings=amounts,
         ),
         Table(
             "results",
@@ -73,12 +76,19 @@ def tables_of(
             main=many,
         ),
         Table("summary", "The test", summary, main=True),
-        Table("estimates", "Every method", stacked(lambda each: list(map(vars, each.all))), limits),
+        Table(
+            "estimates",
+            "Every method",
+            stacked(lambda each: list(map(vars, each.all))),
+            limits,
+            headings=amounts,
+        ),
         Table(
             "doses",
             "Each concentration",
             ragged(lambda each: _doses(each.study)),
             "The p-values are the NOEC test's.",
+            headings=amounts,
         ),
     ]
     if any(isinstance(each, LimitEstimates) for _, each in batches):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from assaystat.analyses.groups import Key
+from assaystat.analyses.headings import in_unit
 from assaystat.analyses.ssd.charts import chart_of
 from assaystat.analyses.ssd.read import SpeciesValues
 from assaystat.core.arrays import Floats
@@ -153,9 +154,16 @@ def _tables(found: SpeciesFindings) -> Iterator[Table]:
         }
 
     summary = {"species": [len(values.names)], "tests": [int(values.tests.sum())], "unit": [unit]}
-    yield Table("estimates", "Hazardous concentrations", estimates, main=True)
+    yield Table(
+        "estimates", "Hazardous concentrations", estimates, main=True, headings=in_unit(unit)
+    )
     if found.affected:
         yield Table("affected", "Share of species affected", affected, main=True)
     yield Table("models", "Distributions and their weights", lambda: found.models, main=True)
-    yield Table("species", "The value of each species", species)
+    yield Table(
+        "species",
+        "The value of each species",
+        species,
+        headings=in_unit(unit, estimate="Value", lower="From", upper="To"),
+    )
     yield Table("summary", "Summary", lambda: summary)
