@@ -27,7 +27,7 @@ def test_every_group_is_answered_but_only_the_first_are_charted(result, chart, m
     groups = [f"lab {index}" for index in range(300)]
     notes = tuple(Note("answer", "It rose.", group) for group in groups)
     page = html.to_html(replace(result, notes=notes, charts=tuple(chart(group=g) for g in groups)))
-    assert (page.count("It rose."), page.count("<svg")) == (300, 2)
+    assert (page.count("It rose."), page.count("<figure")) == (300, 2)
     assert "first 2 groups" in page
 
 

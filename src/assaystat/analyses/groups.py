@@ -7,10 +7,11 @@ from functools import partial
 
 import polars as pl
 
+from assaystat.analyses.across_groups import across_groups
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.progress import track
-from assaystat.core.result import Chart, Note, Result, Table
+from assaystat.core.result import CellStyle, Chart, Note, Result, Table, TableStyle
 from assaystat.tables import limits
 from assaystat.tables.rows.rows import Rows
 
@@ -49,7 +50,21 @@ def combined(by: Sequence[str], rows: Rows, outcomes: Mapping[Key, Result | Inpu
         key, first = next(iter(errors.items()))
         raise InputError(f"No group could be analysed. {names[key]}: {first}", first.option)
     result = joined(by, outcomes, names)
-    return replace(result, notes=(*result.notes, rows.account({})[1]))
+    concluded = {names[k]: o.conclusions for k, o in outcomes.items() if isinstance(o, Result)}
+    opening = across_groups(concluded, [names[key] for key in errors])
+    notes = (*opening, *result.notes, rows.account({})[1])
+    return replace(result, notes=notes, tables=tuple(linked(by, each) for each in result.tables))
+
+
+def linked(by: Sequence[str], table: Table) -> Table:
+    """A table that is led by its groups, with a link from each row to its group's section."""
+
+    def style() -> TableStyle:
+        own, keys = table.style(), table.frame[:, : len(by)]
+        links = [CellStyle(link=group_name(by, key)) for key in keys.rows()]
+        return replace(own, cells={**own.cells, keys.columns[0]: links})
+
+    return replace(table, style=style) if by and table.main else table
 
 
 def joined(

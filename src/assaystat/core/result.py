@@ -41,6 +41,14 @@ class Note:
     group: str = ""
 
 
+@dataclass(frozen=True, order=True)
+class Conclusion:
+    """An answer in a clause that groups can share. Across groups, the lowest `rank` is first."""
+
+    rank: float
+    clause: str
+
+
 def has_many_groups(notes: Iterable[Note]) -> bool:
     """Whether there are too many groups to give each its full answer at first sight."""
     return len({note.group for note in notes} - {""}) > 3
@@ -255,3 +263,4 @@ class Result:
     methods: str = ""
     provenance: Mapping[str, Any] = frozendict()
     fits: Mapping[str, Deferred[Any]] = frozendict()  # by group; the key is "" without groups
+    conclusions: tuple[Conclusion, ...] = ()

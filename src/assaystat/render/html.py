@@ -14,14 +14,15 @@ from assaystat.core.result import CellStyle, Chart, Note, Result, has_many_group
 from assaystat.render.cells import ReadableColumn, styled_columns
 from assaystat.render.characters import printable
 from assaystat.render.charts.figure import draw
+from assaystat.render.charts.layout import PHONE_WIDTH, WIDTH
 from assaystat.render.charts.svg import to_svg
 from assaystat.render.notes import at_level, without_repeats
 from assaystat.render.provenance import facts
+from assaystat.render.table_parts import LONGEST_UNWRAPPED, in_parts, least_width
 
 MOST_ROWS = 1000
 # There may be thousands of groups, and a browser has to open the page.
 MOST_CHARTS = 300
-_LONGEST_UNWRAPPED = 40
 
 _templates = Environment(
     loader=PackageLoader("assaystat.render"),
@@ -46,7 +47,7 @@ def _rows(columns: Sequence[ReadableColumn], anchors: Mapping[str, str]) -> Iter
 
 
 def _cell(text: str, numeric: bool, style: CellStyle, anchors: Mapping[str, str]) -> str:
-    kind = "number" if numeric else "prose" * (len(text) > _LONGEST_UNWRAPPED)
+    kind = "number" if numeric else "prose" * (len(text) > LONGEST_UNWRAPPED)
     classes = " ".join(filter(None, (kind, "shaded" * style.shaded, style.bar)))
     content = escape(text)
     if style.link in anchors:
@@ -54,7 +55,13 @@ def _cell(text: str, numeric: bool, style: CellStyle, anchors: Mapping[str, str]
     return f'<td class="{classes}">{content}</td>' if classes else f"<td>{content}</td>"
 
 
-_templates.filters.update(at_level=at_level, styled_columns=styled_columns, rows=_rows)
+_templates.filters.update(
+    at_level=at_level,
+    styled_columns=styled_columns,
+    rows=_rows,
+    in_parts=in_parts,
+    least_width=least_width,
+)
 
 
 @dataclass
@@ -73,14 +80,16 @@ def to_html(result: Result) -> str:
     groups = dict.fromkeys(filter(None, (*sections, *(chart.group for chart in charts))))
     anchors = {group: f"group-{number}" for number, group in enumerate(groups, 1)}
     for chart in track(charts, "Drawing charts"):
-        svg = to_svg(draw(chart.panels()), f"{chart.name} {chart.group}", anchors)
-        sections[chart.group].figures.append((chart, Markup(svg)))
+        sections[chart.group].figures.append((chart, _for_each_width(chart, anchors)))
+    shown = [table for table in result.tables if table.main or table.style().dense]
     charted = {chart.group for chart in charts} - {""}
     return _templates.get_template("report.html").render(
         result=result,
         whole=sections.pop("", _Section()),
         groups=sections,
         anchors=anchors,
+        overview=shown[:1] if groups else [],
+        shown_tables=shown[1:] if groups else shown,
         many_groups=has_many_groups(result.notes),
         charted_groups=len(charted)
         if charted < {each.group for each in result.charts} - {""}
@@ -89,6 +98,14 @@ def to_html(result: Result) -> str:
         and not any(each.detail for each in charts),
         most_rows=MOST_ROWS,
         facts=list(facts(result.provenance)),
+    )
+
+
+def _for_each_width(chart: Chart, anchors: Mapping[str, str]) -> Markup:
+    """A drawing for screens and paper, then one for phones. The style sheet shows one of them."""
+    return Markup("\n").join(
+        Markup(to_svg(draw(chart.panels(), width=w), f"{chart.name} {chart.group} {w}", anchors))
+        for w in (WIDTH, PHONE_WIDTH)
     )
 
 

@@ -14,7 +14,7 @@ from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.dose.tables import tables_of
 from assaystat.analyses.dose.times import TimeCourse, course_table, courses
 from assaystat.analyses.dose.wording import DoseWording, methods
-from assaystat.analyses.groups import group_name, merged_methods
+from assaystat.analyses.groups import group_name, linked, merged_methods
 from assaystat.core.result import Chart, Deferred, Note, Result, has_many_groups
 from assaystat.models.dose.fit import DoseFit, DoseFits
 from assaystat.models.dose.methods import METHODS, DoseSettings
@@ -65,7 +65,7 @@ def result_of(
     many = has_many_groups(notes)
     last = [leading[test] for test in told]
     opening = across_tests(last, len(reading.failed)) if many and len(last) > 1 else ()
-    tables = tables_of(batches, reading, by, many)
+    tables = tuple(linked(by, table) for table in tables_of(batches, reading, by, many))
     if len(last) < len(leading):  # on a terminal, the other tables would repeat for every time
         quiet = (replace(table, main=False) for table in tables)
         tables = (*quiet, course_table(reading, leading))

@@ -14,7 +14,7 @@ from assaystat.core.options import Within
 lazy from assaystat.analyses.ecoff.charts import charts_of
 lazy from assaystat.analyses.ecoff.charts import histogram as histogram
 lazy from assaystat.analyses.ecoff.tables import tables_of
-lazy from assaystat.analyses.ecoff.wording import methods, notes
+lazy from assaystat.analyses.ecoff.wording import conclusion, methods, notes
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.weighting import weighting
 lazy from assaystat.core.result import Deferred, Result
@@ -131,6 +131,7 @@ def ecoff(
             charts_of(study),
             methods(study),
             fits={} if study.pooled.obstacle else {"": Deferred(study.pooled.mixture_as_read)},
+            conclusions=(conclusion(study),),
         )
 
     taken = {**layout.taken, "laboratory": None if lab == layout.lab else lab}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from assaystat.core.options import named
-from assaystat.core.result import Note
+from assaystat.core.result import Conclusion, Note
 from assaystat.core.scale import Scale
 from assaystat.core.wording import counted, listing, percent
 from assaystat.models.ecoff.doubts import doubts_of
@@ -39,6 +39,13 @@ def notes(study: EcoffStudy) -> Iterator[Note]:
         if count:
             share = f"{counted(count, 'isolate')}, {percent(count / study.n)}"
             yield Note("info", f"Set aside at {scale.cutoff(at):g} {scale.unit}: {share}.")
+
+
+def conclusion(study: EcoffStudy) -> Conclusion:
+    if study.cutoff.reason:
+        return Conclusion(math.inf, "No cut-off can be given")
+    end = study.scale.cutoff(study.cutoff.point)
+    return Conclusion(end, f"The wild type ends at {end:g} {study.scale.unit}")
 
 
 def _doubts(study: EcoffStudy) -> Iterator[str]:

@@ -37,7 +37,7 @@ lazy from assaystat.analyses.regress.read import (
     find_references,
 )
 lazy from assaystat.analyses.regress.tables import tables_of
-lazy from assaystat.analyses.regress.wording import methods, notes
+lazy from assaystat.analyses.regress.wording import conclusions, methods, notes
 lazy from assaystat.analyses.weighting import weighting
 lazy from assaystat.core.result import Deferred, Result
 lazy from assaystat.core.scale import Scale
@@ -242,6 +242,7 @@ def regress(
             charts_of(study),
             methods(study, clustered),
             fits={"": Deferred(partial(RegressionFit.of, study))},
+            conclusions=conclusions(study),
         )
         return with_markers(result, study, carried)
 

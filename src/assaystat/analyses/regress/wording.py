@@ -10,7 +10,7 @@ from assaystat.analyses.regress.odds import above, cutoff_notes, odds_method, sh
 from assaystat.analyses.regress.terms import other_factors, subject_of
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import named
-from assaystat.core.result import Note
+from assaystat.core.result import Conclusion, Note
 from assaystat.core.wording import counted, listed, number, p_equals, percent
 from assaystat.models.regression.genotypes import MarkerCoding
 from assaystat.models.regression.study import MISFIT, RegressionStudy
@@ -19,6 +19,7 @@ from assaystat.numerics.tails import LEVEL, false_discovery_adjusted
 
 _MOST_EFFECTS = 8
 _MOST_NAMES = 8
+_NO_SIZE = Conclusion(2, "No effect's size can be estimated")
 
 
 def notes(study: RegressionStudy) -> Iterator[Note]:
@@ -30,6 +31,28 @@ def notes(study: RegressionStudy) -> Iterator[Note]:
         each.name(each.reference) for each in study.design.codings.values() if each.labels
     ]:
         yield Note("info", f"Reference levels: {listed(references)}.")
+
+
+def conclusions(study: RegressionStudy) -> tuple[Conclusion, ...]:
+    """The factors with which the answer opens."""
+    if not study.design.factors:
+        return (Conclusion(0, "The mean and spread were fitted without factors"),)
+    if _odds_lead(study):
+        clear, subject = _clear_odds(study), f"share {above(study)}"
+        if not clear and np.isnan(study.log_odds_ratios.lower[1:]).all():
+            return (_NO_SIZE,)
+    elif study.unplaced:
+        return (_NO_SIZE,)
+    else:
+        clear, subject = _clear(study), study.scale.kind
+    factors = dict.fromkeys(_factors(study, [at]) for at in clear)
+    varies = tuple(Conclusion(0, f"The {subject} varies with {each}") for each in factors)
+    return varies or (Conclusion(1, f"No factor clearly shifts the {subject}"),)
+
+
+def _odds_lead(study: RegressionStudy) -> bool:
+    has_odds = study.needs_odds and study.odds is not None
+    return has_odds and (study.unplaced or study.two_peaks or (study.has_gap and study.bounded))
 
 
 def _answer(study: RegressionStudy) -> Iterator[str]:
@@ -57,7 +80,7 @@ def _answer(study: RegressionStudy) -> Iterator[str]:
         yield from _directions(study)
         return
     clear = _clear(study)
-    if odds_lead := has_odds and study.has_gap and study.bounded:
+    if odds_lead := _odds_lead(study):
         yield from _odds(study)
         # A marker that only travels with the true cause can seem to shift the MIC too.
         clear = sorted({*clear} & {*_clear_odds(study)})

@@ -21,6 +21,8 @@ lazy from assaystat.analyses.trend.quotes import fitted_ends as fitted_ends
 lazy from assaystat.analyses.trend.read import TrendColumns as TrendColumns
 lazy from assaystat.analyses.trend.read import TrendReading as TrendReading
 lazy from assaystat.analyses.trend.read import read_group as read_group
+lazy from assaystat.analyses.trend.tables import finding
+lazy from assaystat.analyses.trend.verdict import CONCLUSIONS
 lazy from assaystat.core.result import Deferred, Result
 lazy from assaystat.core.scale import CALLED_AT
 lazy from assaystat.models.ecoff.division import Division, divide
@@ -133,6 +135,11 @@ def trend(
         mix = mixes.story(study, group)
         result = result_of(study, reading, division_notes(own, scale, "ecoff"), mix)
         fit = Deferred(lambda: TrendFit.of(study, reading.adjustments))
-        return replace(result, title=result.title + (f": {drug}" if drug else ""), fits={"": fit})
+        return replace(
+            result,
+            title=result.title + (f": {drug}" if drug else ""),
+            fits={"": fit},
+            conclusions=(CONCLUSIONS[finding(study, mix)],),
+        )
 
     return from_source(each_group(by, rows, analyse), layout.source, columns.taken)

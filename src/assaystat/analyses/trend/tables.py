@@ -115,13 +115,17 @@ def tables_of(
     return tuple(each for each in tables if each.name in _OF_CALLS or not study.scale.calls)
 
 
+def finding(study: TrendStudy, mix: MixStory | None) -> str:
+    return MIXED if mix and mix.leads else finding_of(study)
+
+
 def _summary(study: TrendStudy, mix: MixStory | None) -> dict[str, Any]:
     sample, cutoff = study.sample, study.cutoff
     return {
         "n": [round(study.n)],
         "model": [None if study.scale.calls else study.chosen.candidate.name],
         "p_value": [study.p_value],
-        "finding": [MIXED if mix and mix.leads else finding_of(study)],
+        "finding": [finding(study, mix)],
         "undetermined": [round(sample.undetermined(cutoff).sum())],
         "resistant": [round(sample.resistant(cutoff).sum())],
         "ecoff": [study.scale.cutoff(cutoff)],

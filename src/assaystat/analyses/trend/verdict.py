@@ -5,8 +5,9 @@ import math
 from assaystat.analyses.trend import quotes
 from assaystat.analyses.trend.events import unusual_periods, unusual_words
 from assaystat.core.arrays import Integers
+from assaystat.core.result import Conclusion
 from assaystat.core.wording import counted, listed, p_equals
-from assaystat.models.trend.finding import movement_of
+from assaystat.models.trend.finding import FELL, MIXED, ROSE, STEADY, UNCLEAR, UNTESTED, movement_of
 from assaystat.models.trend.fitted import goodness_of_fit
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.scatter_prior import SHARE
@@ -15,6 +16,17 @@ from assaystat.numerics.tails import LEVEL
 
 _IRREGULAR = 0.001  # a p-value, strict because large samples reject any smooth model
 _FEW_PERIODS = 4  # fewer than the usual reporting window of five years
+
+CONCLUSIONS = frozendict(
+    {
+        ROSE: Conclusion(0, "The isolates became less susceptible"),
+        FELL: Conclusion(1, "The isolates became more susceptible"),
+        MIXED: Conclusion(2, "A changed mix of isolates accounts for the change"),
+        UNCLEAR: Conclusion(3, "The results changed with no clear direction"),
+        STEADY: Conclusion(4, "There is no clear lasting change"),
+        UNTESTED: Conclusion(5, "No change could be tested"),
+    }
+)
 
 
 def verdict(study: TrendStudy) -> str:

@@ -4,12 +4,11 @@ import textwrap
 from collections.abc import Sequence
 
 from assaystat.core.result import Band, Bars, Chart, Mark, Panel, Tiles
-from assaystat.core.wording import shortened
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import LINE, Box, Drawing, Item, Text
 from assaystat.render.charts.layout import MARGIN, WIDTH, Grid
 from assaystat.render.charts.marks import drawn, heaviest, swatch
-from assaystat.render.charts.ticks import text_width
+from assaystat.render.charts.ticks import LEADING, text_width, wrapped
 
 _SWATCH, _ENTRY_ROOM = 15, 32
 
@@ -19,39 +18,41 @@ def titled_drawing(chart: Chart) -> Drawing:
     return draw(chart.panels(), chart.full_title)
 
 
-def draw(panels: Sequence[Panel], title: str = "") -> Drawing:
+def draw(panels: Sequence[Panel], title: str = "", width: float = WIDTH) -> Drawing:
     if not panels:
-        return Drawing(WIDTH, 72, [Text(WIDTH / 2, 36, "Nothing to draw.")])
+        return Drawing(width, 72, [Text(width / 2, 36, "Nothing to draw.")])
     lines = textwrap.wrap(printable(title), 80)
     items: list[Item] = [
         Text(MARGIN, MARGIN + (1.5 * row + 0.5) * LINE, line, "start", size=11, bold=True)
         for row, line in enumerate(lines)
     ]
-    legend, header = _legend(panels, MARGIN + 1.5 * LINE * len(lines))
-    grid = Grid(panels, header)
+    legend, header = _legend(panels, MARGIN + 1.5 * LINE * len(lines), width)
+    grid = Grid(panels, header, width)
     items += [*legend, *grid.behind()]
-    zoom, top_weight = grid.columns**-1.5, heaviest(panels)
-    for panel, frame in zip(panels, grid.frames, strict=True):
+    zoom, top_weight = (width / WIDTH / grid.columns) ** 1.5, heaviest(panels)
+    for panel, frame in zip(grid.panels, grid.frames, strict=True):
         # Areas go first, so that they hide no line or point.
         for mark in sorted(panel.marks, key=lambda mark: not isinstance(mark, Band | Bars | Tiles)):
             items += drawn(mark, panel, frame, zoom, top_weight)
-    return Drawing(WIDTH, grid.height, items)
+    return Drawing(width, grid.height, items)
 
 
-def _legend(panels: Sequence[Panel], top: float) -> tuple[list[Item], float]:
+def _legend(panels: Sequence[Panel], top: float, width: float) -> tuple[list[Item], float]:
     """The entries in one row or else in columns, and where they end."""
     entries: dict[str, Mark] = {}
     for mark in (mark for panel in panels for mark in panel.marks if mark.label):
-        entries.setdefault(shortened(printable(mark.label), 90), mark)
+        entries.setdefault(wrapped(mark.label, (width - _ENTRY_ROOM) / text_width("x")), mark)
     widths = [text_width([label]) + _ENTRY_ROOM for label in entries]
-    if sum(widths) > WIDTH:
-        widths = [max(widths)] * max(1, int((WIDTH - 2 * MARGIN) / max(widths)))
+    if sum(widths) > width:
+        widths = [max(widths)] * max(1, int((width - 2 * MARGIN) / max(widths)))
     items: list[Item] = []
     bottom = top
     for index, (label, mark) in enumerate(entries.items()):
-        row, column = divmod(index, len(widths))
-        left, middle = MARGIN + sum(widths[:column]), top + (1.25 * row + 0.5) * LINE
+        column = index % len(widths)
+        top = top if column else bottom
+        left, middle = MARGIN + sum(widths[:column]), top + LINE / 2
         items.append(swatch(mark, Box(left, middle - 3, left + _SWATCH, middle + 3)))
-        items.append(Text(left + _SWATCH + 4, middle, label, "start"))
-        bottom = middle + 0.75 * LINE
+        for row, line in enumerate(label.split("\n")):
+            items.append(Text(left + _SWATCH + 4, middle + row * LEADING, line, "start"))
+            bottom = max(bottom, middle + row * LEADING + 0.75 * LINE)
     return items, bottom

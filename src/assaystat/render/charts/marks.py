@@ -85,7 +85,7 @@ def drawn(
             area = 360 * zoom * shown[:, 2] / top_weight
         return [_points(mark, frame.place(shown[:, :2]), np.sqrt(np.maximum(area, 3)) / 2)]
     if isinstance(mark, Tiles):
-        return list(_tiles(mark, frame))
+        return list(_tiles(mark, panel, frame))
     if isinstance(mark, PointNames):
         return list(_names(mark, frame))
     paths = frame.place_each(outlines(mark, panel))
@@ -132,9 +132,9 @@ def _shown(mark: Points, panel: Panel) -> Floats:
     return np.column_stack([x, y, weight])[_within(x, panel.x) & _within(y, panel.y) & (weight > 0)]
 
 
-def _tiles(mark: Tiles, frame: PanelFrame) -> Iterator[Item]:
+def _tiles(mark: Tiles, panel: Panel, frame: PanelFrame) -> Iterator[Item]:
     known = np.column_stack(_numbers(mark.x, mark.y, mark.n, mark.share))
-    placed = np.flatnonzero(~np.isnan(known[:, :3]).any(axis=1))
+    placed = np.flatnonzero(~np.isnan(known[:, :3]).any(axis=1) & _within(known[:, 0], panel.x))
     x, y, counts, shares = known[placed].T
     tiles = frame.place_each(_rectangles(x - 0.48, x + 0.48, y - 0.47, y + 0.47))
     # The square root keeps small shares, where resistance begins, apart from none.
@@ -142,10 +142,10 @@ def _tiles(mark: Tiles, frame: PanelFrame) -> Iterator[Item]:
     shades = np.column_stack([np.interp(depth, (0, 0.5, 1), channel) for channel in _SHADES.T])
     each = zip(placed, tiles, counts, shares, shades.astype(np.uint8), strict=True)
     for at, tile, n, share, shade in each:
-        lines = [(f"{n:.0f}", 4.2, 4.8)]  # each with its drop from the middle, and its size
+        lines = [(f"{n:.0f}", 4.2, 5.8)]  # each with its drop from the middle, and its size
         if not np.isnan(share):
             yield Paths([tile], f"#{shade.tobytes().hex()}", clip=frame.box)
-            lines.append((mark.texts[int(at)] if mark.texts else f"{100 * share:.0f}", -2.8, 7))
+            lines.append((mark.texts[int(at)] if mark.texts else f"{100 * share:.0f}", -3.2, 7.5))
         (across, down), width = tile.mean(axis=0), np.ptp(tile[:, 0])
         ink = "#ffffff" if share > 0.36 else INK
         for text, drop, size in lines:
@@ -159,6 +159,10 @@ def _names(mark: PointNames, frame: PanelFrame) -> Iterator[Item]:
     for (across, down), name, before in zip(places, mark.texts, mark.before, strict=True):
         if abs(down - last) >= 0.95 * _NAME_TYPE:
             text, last = shortened(printable(name), 40), down
+            length = 6 + text_width([text]) * _NAME_TYPE / FONT_SIZE
+            left, right = across - frame.box.left, frame.box.right - across
+            if (left if before else right) < length:
+                before = left > right
             if before:
                 yield Text(across - 6, down, text, "end", size=_NAME_TYPE)
             else:

@@ -3,15 +3,18 @@
 import itertools
 import math
 import re
+import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from assaystat.core.result import Axis
-from assaystat.core.wording import plain_number, shortened
+from assaystat.core.wording import plain_number
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import FONT_SIZE, LINE
 
-_LONGEST_LABEL = 32
+LONGEST_LINE = 32  # characters
+_MOST_LINES = 4
+LEADING = 0.8 * LINE  # between the lines of one label
 _NUMBER = re.compile(r"[<>≤≥= ]*-?\d[\d.,/-]*%?")
 
 
@@ -23,10 +26,29 @@ class Ticks:
 
 def text_width(texts: Iterable[str]) -> float:
     """About the width of the widest text. An SVG's font is its viewer's choice."""
-    return 0.64 * FONT_SIZE * max(map(len, texts), default=0)
+    return 0.64 * FONT_SIZE * max(map(len, "\n".join(texts).split("\n")))
 
 
-def choose_ticks(axis: Axis, limits: tuple[float, float], room: float, *, across: bool) -> Ticks:
+def text_lines(texts: Iterable[str]) -> int:
+    return 1 + max((text.count("\n") for text in texts), default=0)
+
+
+def wrapped(text: str, longest: float) -> str:
+    """In lines of at most `longest` characters."""
+    text, width = printable(text), max(int(longest), 4)
+    if len(text) <= width:
+        return text
+    return "\n".join(textwrap.wrap(text, width, max_lines=_MOST_LINES, placeholder="…"))
+
+
+def choose_ticks(
+    axis: Axis,
+    limits: tuple[float, float],
+    room: float,
+    *,
+    across: bool,
+    longest: int = LONGEST_LINE,
+) -> Ticks:
     """Ticks for an axis `room` long. Crowded labels are thinned, turned upright, or both."""
     low, high = sorted(limits)
     slack = (high - low) * 1e-9 if axis.scale != "log" else 0
@@ -34,7 +56,7 @@ def choose_ticks(axis: Axis, limits: tuple[float, float], room: float, *, across
     if offered is None:
         offered = _round_ticks(axis, low, high, max(3, round(room / (55 if across else 36))))
     labels = {
-        at: shortened(printable(label), _LONGEST_LABEL)
+        at: wrapped(label, longest)
         for at, label in sorted(offered.items())
         if low - slack <= at <= high + slack
     }
@@ -42,7 +64,11 @@ def choose_ticks(axis: Axis, limits: tuple[float, float], room: float, *, across
     scale = room / (place(high) - place(low))
 
     def apart(left: float, right: float, end_to_end: bool) -> bool:
-        needed = text_width([labels[left] + labels[right]]) / 2 + 4 if end_to_end else 0.85 * LINE
+        pair = [labels[left]], [labels[right]]
+        if end_to_end:
+            needed = sum(map(text_width, pair)) / 2 + 4
+        else:
+            needed = sum(map(text_lines, pair)) / 2 * LEADING + 0.05 * LINE
         return (place(right) - place(left)) * scale >= needed
 
     def thinned(end_to_end: bool) -> dict[float, str]:
