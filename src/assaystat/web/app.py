@@ -1,15 +1,16 @@
 """Which address does what."""
 
 import asyncio
+import secrets
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import BaseRoute, Route
 
 from assaystat.commands import command_names
 from assaystat.core.errors import InputError
@@ -20,12 +21,16 @@ from assaystat.web.store import MOST_UPLOAD_BYTES, Submission
 _GONE = "This page is not here. Tables and reports are kept only for a while, and never after "
 _GONE += "assaystat stops."
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+_STATIC = Path(__file__).with_name("static")
+# Python would ask Windows's registry, which often calls a script plain text.
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_BROWSER_COOKIE = "assaystat-browser"
 
 
 def application(runs: Runs) -> Starlette:
     routes: list[BaseRoute] = [
         Route("/", _home),
-        Mount("/static", StaticFiles(packages=[("assaystat.web", "static")])),
+        *(Route(f"/static/{file.name}", partial(_static, file)) for file in _STATIC.iterdir()),
         Route("/runs/{token}", _state),
         Route("/runs/{token}/form", _form),
         Route("/runs/{token}/progress", _progress),
@@ -46,26 +51,30 @@ def application(runs: Runs) -> Starlette:
     return app
 
 
+async def _static(file: Path, request: Request) -> Response:
+    return FileResponse(file, media_type=_MEDIA_TYPES[file.suffix])
+
+
 async def _home(request: Request) -> Response:
-    return pages.home()
+    return _naming_the_browser(request, pages.home(_under_way(request)))
 
 
 async def _blank_form(command: str, request: Request) -> Response:
-    return pages.form(Submission(command), _runs(request).store)
+    page = pages.form(Submission(command), _runs(request).store, _under_way(request))
+    return _naming_the_browser(request, page)
 
 
 async def _submit(command: str, request: Request) -> Response:
     async with request.form(max_fields=20_000, max_part_size=MOST_UPLOAD_BYTES) as sent:
         submission = await _runs(request).receive(command, sent)
         if "-run" in sent:
-            _runs(request).start(submission)
+            submission = _runs(request).start(submission, _browser(request))
     return _go_to(submission)
 
 
 async def _example(command: str, request: Request) -> Response:
     submission = _runs(request).example(command)
-    _runs(request).start(submission)
-    return _go_to(submission)
+    return _go_to(_runs(request).start(submission, _browser(request)))
 
 
 async def _state(request: Request) -> Response:
@@ -78,7 +87,7 @@ async def _state(request: Request) -> Response:
 async def _form(request: Request) -> Response:
     submission = _submission(request)
     await _runs(request).look_at(submission)
-    return pages.form(submission, _runs(request).store)
+    return pages.form(submission, _runs(request).store, _under_way(request))
 
 
 async def _progress(request: Request) -> Response:
@@ -99,7 +108,7 @@ async def _report(request: Request) -> Response:
     if not (results := _submission(request).results):
         raise HTTPException(404)
     headers = {"Content-Security-Policy": _REPORT_POLICY}
-    return FileResponse(results.path / tasks.REPORT, headers=headers)
+    return FileResponse(results.path / tasks.REPORT, media_type="text/html", headers=headers)
 
 
 async def _input(request: Request) -> Response:
@@ -129,6 +138,20 @@ async def _after_a_moment(request: Request) -> Submission:
     if submission.run:
         await asyncio.wait([submission.run], timeout=0.3)
     return submission
+
+
+def _naming_the_browser(request: Request, page: Response) -> Response:
+    if not _browser(request):
+        page.set_cookie(_BROWSER_COOKIE, secrets.token_urlsafe(16), httponly=True)
+    return page
+
+
+def _browser(request: Request) -> str:
+    return request.cookies.get(_BROWSER_COOKIE, "")
+
+
+def _under_way(request: Request) -> list[Submission]:
+    return _runs(request).under_way(_browser(request))
 
 
 def _go_to(submission: Submission) -> Response:

@@ -27,18 +27,21 @@ _templates = Environment(
 _templates.globals.update(
     address=address, version=__version__, most_bytes=MOST_UPLOAD_BYTES, too_large=TOO_LARGE
 )
+_templates.globals.update(form_of=catalogue.form, under_way=())
 _templates.filters.update(printable=printable)
 
 
-def home() -> HTMLResponse:
+def home(under_way: list[Submission]) -> HTMLResponse:
     topics: dict[str, list[Any]] = {}
     for command in command_names():
         listing = catalogue.listing(command)
         topics.setdefault(listing.topic, []).append((command, catalogue.form(command), listing))
-    return _page("home", topics=topics)
+    return _page("home", topics=topics, under_way=under_way)
 
 
-def form(submission: Submission, store: SubmissionStore) -> HTMLResponse:
+def form(
+    submission: Submission, store: SubmissionStore, under_way: list[Submission]
+) -> HTMLResponse:
     form, preview = catalogue.form(submission.command), submission.preview
     listing = catalogue.listing(submission.command)
     error = submission.error or preview.problem
@@ -47,13 +50,14 @@ def form(submission: Submission, store: SubmissionStore) -> HTMLResponse:
     first = table if table and (table.required or "data" in submission.uploads) else None
     by_table = ("data", "sheet") if first and preview.sheets else ("data",) if first else ()
     leading = [name for name in form.fields if name != "data"][: listing.unfolded]
-    unfolded = {*leading, *preview.guesses, *(["by"] if first else [])}
+    unfolded = {*leading, *preview.guesses, *submission.notices, *(["by"] if first else [])}
     rest = [field for name, field in form.fields.items() if name not in by_table]
     rest.sort(key=lambda field: field.kind == "file" and field.name in unfolded)  # they are wide
     return _about(
         "form",
         submission,
         listing=listing,
+        under_way=under_way,
         table=first,
         common=[field for field in rest if field.name in unfolded or field.required],
         rare=[field for field in rest if field.name not in unfolded and not field.required],
@@ -69,7 +73,7 @@ def running(submission: Submission) -> HTMLResponse:
 def report(submission: Submission) -> HTMLResponse:
     run = submission.command, submission.options
     return _about(
-        "report", submission, command=repeat.command_line(*run), call=repeat.python_call(*run)
+        "report", submission, commands=repeat.command_lines(*run), call=repeat.python_call(*run)
     )
 
 

@@ -3,15 +3,28 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from assaystat.core.options import as_flag
 
+# A word that neither of Windows's shells changes.
+_PLAIN = re.compile(r"--[\w-]+|\w[\w.-]*")
 
-def command_line(command: str, options: Mapping[str, Any]) -> str:
+
+def command_lines(
+    command: str, options: Mapping[str, Any], windows: bool = os.name == "nt"
+) -> dict[str, str]:
+    """By heading. Windows has two shells, and no way of quoting suits both."""
     words = [word for name, value in options.items() for word in _words(name, value)]
-    return " ".join(["assaystat", command, *map(_quoted, words), "--out report.html"])
+
+    def line(quoted: Callable[[str], str]) -> str:
+        return " ".join(["assaystat", command, *map(quoted, words), "--out report.html"])
+
+    if not windows:
+        return {"Command": line(shlex.quote)}
+    lines = {"PowerShell": line(_for_powershell), "Command Prompt": line(_for_command_prompt)}
+    return lines if len({*lines.values()}) > 1 else {"Command": lines["PowerShell"]}
 
 
 def python_call(command: str, options: Mapping[str, Any]) -> str:
@@ -33,7 +46,16 @@ def _words(name: str, value: Any) -> Iterator[str]:
         yield from [f"{as_flag(name)}={text}"] if text.startswith("-") else [as_flag(name), text]
 
 
-def _quoted(word: str) -> str:
-    if os.name != "nt" or re.fullmatch(r"[\w.-]+", word):
-        return shlex.quote(word)
-    return '"' + word.replace('"', '""') + '"'
+def _for_powershell(word: str) -> str:
+    """Nothing is special in single quotes but those, straight or curly."""
+    if _PLAIN.fullmatch(word):
+        return word
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
+
+
+def _for_command_prompt(word: str) -> str:
+    """%NAME% is replaced even in quotes, and backslashes are special only before a quote."""
+    if _PLAIN.fullmatch(word):
+        return word
+    parts = (re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", part) for part in word.split("%"))
+    return "^%".join(part and '"' + part.replace('"', '""') + '"' for part in parts)

@@ -1,6 +1,8 @@
 """From a form that was sent to its preview, its report and its downloads."""
 
 import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -10,7 +12,7 @@ from starlette.datastructures import FormData, UploadFile
 from assaystat.core.errors import InputError
 from assaystat.web import catalogue, tasks
 from assaystat.web.preview import Preview, preview
-from assaystat.web.store import Folder, Submission, SubmissionStore
+from assaystat.web.store import Folder, Submission, SubmissionStore, Upload
 from assaystat.web.workers import MOST_WORKERS, Progress, Workers
 
 # One worker stays free for previews and downloads.
@@ -21,34 +23,35 @@ class Runs:
     def __init__(self, store: SubmissionStore, workers: Workers) -> None:
         self.store = store
         self._workers = workers
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: dict[Submission, str] = {}
 
     async def receive(self, command: str, sent: FormData) -> Submission:
         """Files come only as content, or from the submission that this one revises."""
         earlier = self.store.find(str(sent.get("-earlier")))
-        uploads = dict(earlier.uploads) if earlier and earlier.command == command else {}
-        uploads.pop(str(sent.get("-remove")), None)
-        entries = {}
+        if not earlier or earlier.command != command:
+            earlier = Submission(command)
+        entries: dict[str, list[str]] = {}
+        uploads = dict(earlier.uploads)
+        submission = Submission(command, entries, uploads)
         for name, field in catalogue.form(command).fields.items():
-            texts = [each for each in sent.getlist(name) if isinstance(each, str)]
             if field.kind != "file":
+                texts = [each for each in sent.getlist(name) if isinstance(each, str)]
                 typed = str(sent.get(f"{name}-typed", "")).splitlines()
                 if given := [*filter(None, texts), *filter(None, map(str.strip, typed))]:
                     entries[name] = list(dict.fromkeys(given)) if texts else given
-                continue
-            file, pasted = sent.get(name), str(sent.get(f"{name}-pasted", ""))
-            if pasted.strip():
-                file = UploadFile(BytesIO(pasted.encode()), filename="pasted.tsv")
-            if isinstance(file, UploadFile) and file.filename:
-                taken = [upload.name for other, upload in uploads.items() if other != name]
-                uploads[name] = await asyncio.to_thread(
-                    self.store.upload, file.filename, file.file, taken
-                )
-        submission = Submission(command, entries, uploads)
-        if earlier and earlier.uploads.get("data") != uploads.get("data"):
-            entries.pop("sheet", None)
-        if sent.get("-earlier") and not earlier and "data" not in uploads:
-            submission.error = InputError("Any files of this form are no longer kept.", "data")
+            elif name == sent.get("-remove"):
+                uploads.pop(name, None)
+            elif upload := await self._upload(name, sent, uploads):
+                uploads[name] = upload
+            elif name not in uploads and (lost := sent.get(f"{name}-held")):
+                submission.notices[name] = f"{lost} is no longer kept. Choose it again."
+        if before := earlier.uploads.get("data"):
+            if before != uploads.get("data"):
+                entries.pop("sheet", None)
+            if before != uploads.get("data") or earlier.entries.get("sheet") != entries.get(
+                "sheet"
+            ):
+                await self._fit_to_new_table(submission, earlier.preview.columns)
         self.store.add(submission)
         return submission
 
@@ -72,16 +75,26 @@ class Runs:
         except InputError as error:
             submission.preview = Preview(problem=InputError(str(error), "data"))
 
-    def start(self, submission: Submission) -> None:
-        if submission.error:
-            return
+    def start(self, submission: Submission, browser: str) -> Submission:
+        """The submission to show: the same form sent twice, as by a double click, is one run."""
+        if submission.notices:
+            return submission
+        asked = submission.command, submission.entries, submission.uploads
+        for other in self.under_way(browser):
+            if (other.command, other.entries, other.uploads) == asked:
+                return other
         if len(self._running) >= MOST_RUNS:
             message = f"{MOST_RUNS} runs are under way. Wait for one to finish, or cancel it."
             submission.error = InputError(message)
-            return
+            return submission
+        self._running[submission] = browser
         submission.run = asyncio.create_task(self._run(submission))
-        self._running.add(submission.run)
-        submission.run.add_done_callback(self._running.discard)
+        submission.run.add_done_callback(lambda _: self._running.pop(submission))
+        return submission
+
+    def under_way(self, browser: str) -> list[Submission]:
+        """Only the browser that started a run is told its address, which leads to its data."""
+        return [each for each, owner in self._running.items() if browser and owner == browser]
 
     async def download(self, submission: Submission, name: str) -> Path:
         assert submission.results
@@ -91,6 +104,38 @@ class Runs:
                 await self._workers.call(partial(tasks.export, path.parent, name))
                 self.store.trim()
         return path
+
+    async def _upload(self, name: str, sent: FormData, held: dict[str, Upload]) -> Upload | None:
+        """A chosen file comes before the box for cells, which still holds what it replaces."""
+        taken = [upload.name for other, upload in held.items() if other != name]
+        file, pasted = sent.get(name), str(sent.get(f"{name}-pasted", ""))
+        if isinstance(file, UploadFile) and file.filename:
+            return await asyncio.to_thread(self.store.upload, file.filename, file.file, taken)
+        if not pasted.strip():
+            return None
+        cells = BytesIO(pasted.encode())
+        upload = await asyncio.to_thread(self.store.upload, "pasted.tsv", cells, taken)
+        return replace(upload, was_pasted=True)
+
+    async def _fit_to_new_table(self, submission: Submission, old_columns: Sequence[str]) -> None:
+        """Clear columns that are gone, and typed values for which this table has a column."""
+        fields = catalogue.form(submission.command).fields
+        entries = dict(submission.entries)
+        roles = {name: entries.pop(name) for name in [*entries] if fields[name].kind == "column"}
+        if not roles:
+            return
+        unassigned = Submission(submission.command, entries, submission.uploads)
+        await self.look_at(unassigned)
+        if not (columns := unassigned.preview.columns):
+            return
+        for name, texts in roles.items():
+            may_be_typed = fields[name].also_typed and name not in unassigned.preview.guesses
+            kept = [t for t in texts if t in columns or (may_be_typed and t not in old_columns)]
+            if kept:
+                entries[name] = kept
+            if cleared := ", ".join(f"“{text}”" for text in texts if text not in kept):
+                submission.notices[name] = f"Cleared, as it was for the earlier table: {cleared}."
+        submission.entries = entries
 
     async def _run(self, submission: Submission) -> None:
         def watch(progress: Progress) -> None:

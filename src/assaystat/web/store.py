@@ -1,6 +1,7 @@
 """What the server holds for its user, within limits, in a folder that goes when it stops."""
 
 import asyncio
+import hashlib
 import os
 import re
 import secrets
@@ -36,23 +37,36 @@ class Folder:
 
 @dataclass(frozen=True)
 class Upload:
-    folder: Folder
+    """Uploads are equal if their names and contents are."""
+
+    folder: Folder = field(compare=False)
     name: str
+    digest: bytes
+    was_pasted: bool = False
 
     @property
     def path(self) -> Path:
         return self.folder.path / self.name
 
+    @property
+    def pasted(self) -> str:
+        """The text, if it came from the box for cells, where it can be corrected."""
+        return self.path.read_text("utf-8") if self.was_pasted else ""
+
 
 @dataclass(eq=False)
 class Submission:
-    """A form as it was sent, and what came of it. `options` name files as the user knows them."""
+    """A form as it was sent, and what came of it.
+
+    `options` name files as the user knows them. `notices` say, by field, what could not be kept.
+    """
 
     command: str
     entries: Entries = field(default_factory=dict)
     uploads: dict[str, Upload] = field(default_factory=dict)
     preview: Preview = field(default_factory=Preview)
     error: InputError | None = None
+    notices: dict[str, str] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     run: asyncio.Task[None] | None = None
     progress: Progress = field(default_factory=Progress)
@@ -97,10 +111,11 @@ class SubmissionStore:
         name = name.lstrip("-~. ").rstrip(". ") or "table"
         while name in taken:
             name = f"other_{name}"
-        upload = Upload(Folder(self.root), name)
-        with upload.path.open("wb") as file:
+        folder = Folder(self.root)
+        with (folder.path / name).open("w+b") as file:
             shutil.copyfileobj(content, file)
-        return upload
+            file.seek(0)
+            return Upload(folder, name, hashlib.file_digest(file, "sha256").digest())
 
     def without_paths(self, text: str) -> str:
         separator = re.escape(os.sep)

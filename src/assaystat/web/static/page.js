@@ -63,7 +63,7 @@ function prepareForm(form) {
   document.addEventListener("paste", (event) => {
     const box = event.target.closest("textarea, [type=text]") ?? form.elements["data-pasted"];
     const text = event.clipboardData.getData("text/plain");
-    if (!box?.name.endsWith("-pasted") || box.value || !text.trim().includes("\n")) return;
+    if (!box?.name.endsWith("-pasted") || (box === event.target && box.value) || !text.trim().includes("\n")) return;
     event.preventDefault();
     box.value = text;
     preview();
