@@ -23,10 +23,6 @@ lazy from assaystat.numerics.threads import one_thread
 lazy from assaystat.report import Report
 lazy from assaystat.tables.files.source import Source
 
-type Taken = Iterable[tuple[str, str | None]]
-"""Pairs of an option and a column that it would take."""
-type ColumnGuesser = Callable[[Source, Mapping[str, Any]], Taken]
-
 RESISTANCE, TOXICITY = "Antimicrobial resistance", "Toxicity tests"
 OUTBREAKS, PLANNING = "Food-poisoning outbreaks", "Planning and checking a study"
 
@@ -37,16 +33,14 @@ _WANTED = {bool: "True or False", int: "a whole number", float: "a finite number
 class Listing:
     """How the page presents an analysis.
 
-    `unfolded` is how many of the leading options are always in view. `example` holds the entries
-    of a form, with a file of `examples/` as "data". `columns` takes a table and the options given
-    so far, other than columns, and yields the columns that a run would take. It may stop at an
-    `InputError`.
+    `unfolded` is how many of the leading options are always in view, and `in_view` names further
+    ones. `example` holds the entries of a form, with a file of `examples/` as "data".
     """
 
     topic: str
     unfolded: int
     example: Mapping[str, Sequence[str]]
-    columns: ColumnGuesser | None = None
+    in_view: Sequence[str] = ()
 
 
 LISTINGS: dict[Callable[..., Any], Listing] = {}

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
 from assaystat.analyses.across_groups import across_groups
+from assaystat.analyses.rehearsal import ReadingDone, before_fit
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.progress import track
@@ -35,10 +37,21 @@ def attempted[Outcome](
     miscounted = rows.intake.miscounted if rows.intake else {}
     for key, group in track(rows.groups(by), "Analysing groups"):
         try:
-            outcomes[key] = miscounted.get(key) or analyse(group)
+            with suppress(ReadingDone):
+                outcomes[key] = miscounted.get(key) or analyse(group)
         except InputError as error:
             outcomes[key] = error
+    if len(outcomes) < groups:  # a rehearsal, in which each group has counted its own rows
+        before_fit([replace(rows.account({})[1], used=0), *refusals(by, outcomes)])
     return outcomes
+
+
+def refusals(by: Sequence[str], outcomes: Mapping[Key, object]) -> list[Note]:
+    return [
+        Note("warning", f"Not analysed: {group_name(by, key)}. {outcome}")
+        for key, outcome in outcomes.items()
+        if isinstance(outcome, InputError)
+    ]
 
 
 def combined(by: Sequence[str], rows: Rows, outcomes: Mapping[Key, Result | InputError]) -> Result:

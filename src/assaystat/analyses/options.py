@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from assaystat.core.options import Data, Header, Help, Label, Pairs, Period, Withheld, Within
+from assaystat.analyses import picks
+from assaystat.core.options import (
+    Data,
+    Header,
+    Help,
+    Label,
+    Pairs,
+    Period,
+    Picked,
+    Withheld,
+    Within,
+)
 
 type ColumnName = Annotated[str | None, Header()]
 type ColumnNames = Annotated[Sequence[str], Header()]
@@ -22,7 +33,10 @@ type Zone = Annotated[
 type Sign = Annotated[
     ColumnName, Help("Column of signs such as <= and >, if they stand apart from the MICs.")
 ]
-type DrugName = Annotated[str | None, Help("The drug to analyse, in a table that holds several.")]
+type DrugName = Annotated[
+    str | None, Picked(picks.drugs), Help("The drug to analyse, in a table that holds several.")
+]
+type DrugNames = Annotated[Sequence[str], Picked(picks.drugs)]
 type Log2 = Annotated[bool, Help("The MICs in the table are already log2 values.")]
 type PoolSpecies = Annotated[
     bool, Help("Analyse several species together, although their wild types may differ.")
@@ -77,6 +91,7 @@ type By = Annotated[
 type Where = Annotated[
     Pairs,
     Label("Filter"),
+    Picked(picks.filters),
     Help(
         "Keep only rows with COLUMN=VALUE, or in a range such as year=2019..2023. May be repeated."
     ),

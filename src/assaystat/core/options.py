@@ -54,6 +54,20 @@ class Header(Marker):
 
 
 @dataclass(frozen=True)
+class Picked(Marker):
+    """The page lists the option's values, which `among` finds from the table and the options."""
+
+    among: Callable[[Any, Mapping[str, Any]], Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Suffix(Marker):
+    """The page gives the option any dropped file whose name ends so."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Additional(Marker):
     """The columns that the option names join those that are found, and do not replace them."""
 

@@ -16,15 +16,20 @@ from assaystat.core.options import (
     Header,
     Label,
     Option,
+    Picked,
+    Suffix,
     Withheld,
     as_flag,
     options_of,
 )
-lazy from assaystat.tables.spelling import parse_number
+lazy from assaystat.tables.spelling import parse_number, tidy
 
 type Entries = Mapping[str, Sequence[str]]
 
 _ABBREVIATIONS = re.compile(r"\b(?:mic|ecoff|ec\d*|noec|sd)\b", re.IGNORECASE)
+# 1 000 and 1,000,000 can only be thousands. So can 1,000 and 1.000, where a number must be whole.
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:(?:[ ']\d{3})+|(?:,\d{3}){2,}|(?:\.\d{3}){2,})")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,7 @@ class FormField(Option):
     def label(self) -> str:
         if label := self.marker(Label):
             return label.text
-        words = self.name.replace("_", " ").capitalize()
-        return _ABBREVIATIONS.sub(lambda word: word[0].upper(), words)
+        return label_of(self.name)
 
     @property
     def kind(self) -> Literal["file", "column", "choice", "switch", "text"]:
@@ -66,6 +70,14 @@ class FormField(Option):
         return self.marker(Header) == Header(or_typed=True)
 
     @property
+    def picked(self) -> bool:
+        return self.marker(Picked) is not None
+
+    @property
+    def suffix(self) -> str:
+        return marker.text if (marker := self.marker(Suffix)) else ""
+
+    @property
     def takes_cells(self) -> bool:
         return Frame in self.types
 
@@ -82,21 +94,37 @@ class FormField(Option):
         if not self.repeated:
             return self._converted(texts[-1])
         if self.kind == "text" and str not in self.types:
-            texts = [word for text in texts for word in re.split(r"[,;]?\s+|;", text) if word]
+            texts = [*self._numbers_in(text) for text in texts]
         return [self._converted(text) for text in texts]
+
+    def _numbers_in(self, line: str) -> list[str]:
+        """The numbers on a line, unless it could be read as one number or as several."""
+        words = [word for word in re.split(r"[,;]?\s+|;", line) if word]
+        for word in words:
+            if re.fullmatch(r"[1-9]\d*,[1-9]\d*", word):
+                one, two = word.replace(",", "."), word.replace(",", "; ")
+                advice = f"Write {one} for one number, or {two} for two."
+                raise InputError(f'"{word}" can be read in two ways. {advice}', self.name)
+        if re.search(r"\d\s\d{3}\b", line):
+            advice = "Write thousands without a space, and put each number on its own line."
+            raise InputError(f'"{line[:80]}" can be read in two ways. {advice}', self.name)
+        return words
 
     def _converted(self, text: str) -> Any:
         if self.menu:
             if text not in self.menu:
                 raise InputError(f"Choose one of {', '.join(self.menu)}.", self.name)
             return self.menu[text]
-        if int in self.types and re.fullmatch(r"[-+]?\d{1,30}", text):
-            return int(text)
+        plain = tidy(text)
+        if _THOUSANDS.fullmatch(plain) or (float not in self.types and _GROUPED.fullmatch(plain)):
+            plain = re.sub(r"[^-\d]", "", plain)
+        if int in self.types and re.fullmatch(r"[-+]?\d{1,30}", plain):
+            return int(plain)
         # An option that also takes text reads a decimal comma itself, as it does in a command.
-        if float in self.types and not (str in self.types and "," in text):
-            if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        if float in self.types and not (str in self.types and "," in plain):
+            if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", plain):
                 raise InputError(f'Write "{text}" with a decimal point, or no comma.', self.name)
-            if (number := parse_number(text)) is not None and math.isfinite(number):
+            if (number := parse_number(plain)) is not None and math.isfinite(number):
                 return number
         if str in self.types:
             return text
@@ -128,10 +156,10 @@ class Form:
         return options
 
     def options_for_preview(self, entries: Entries) -> dict[str, Any]:
-        """The valid entries that name no column: a guess is what happens if none is named."""
+        """The valid entries, so that the table can be shown while others are wrong."""
         options = {}
         for name, field in self.fields.items():
-            if entries.get(name) and field.kind not in ("file", "column"):
+            if entries.get(name) and field.kind != "file":
                 with suppress(InputError):
                     options[name] = field.value(entries[name])
         return options
@@ -144,6 +172,10 @@ class Form:
         if value is None or value is True:
             return label
         return f"{label} set to {'no' if value is False else value}"
+
+
+def label_of(name: str) -> str:
+    return _ABBREVIATIONS.sub(lambda word: word[0].upper(), name.replace("_", " ").capitalize())
 
 
 def form_of(analysis: Callable[..., Any]) -> Form:

@@ -1,10 +1,10 @@
 """The yearly resistance report, as users call it."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Data, Label, renamed
 lazy from assaystat.analyses.antibiogram.breakpoints import Breakpoints
 lazy from assaystat.analyses.antibiogram.distribution import distribution_section
@@ -14,7 +14,6 @@ lazy from assaystat.analyses.antibiogram.read import read_panel
 lazy from assaystat.analyses.antibiogram.susceptibility import susceptibility_section
 lazy from assaystat.analyses.antibiogram.weights import weighted
 lazy from assaystat.analyses.cutoffs import Cutoffs
-lazy from assaystat.analyses.export_columns import guessed_columns
 lazy from assaystat.core.result import Result
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.surveillance.export import read_export
@@ -23,7 +22,7 @@ lazy from assaystat.tables.surveillance.selection import IsolateChoice
 
 
 @analysis(
-    Listing(RESISTANCE, 3, {"data": ["surveillance.csv"]}, lambda *given: guessed_columns(*given))
+    Listing(RESISTANCE, 3, {"data": ["surveillance.csv"]}, ("drug", "count", "first_isolate"))
 )
 def antibiogram(
     data: shared.TableOption,
@@ -32,7 +31,7 @@ def antibiogram(
     cutoffs: Annotated[Data | None, Label("Cut-offs")] = None,
     time: shared.Time = None,
     species: shared.ColumnName = None,
-    drug: Sequence[str] = (),
+    drug: shared.DrugNames = (),
     first_isolate: shared.FirstIsolate = False,
     patient: shared.Patient = None,
     episode: shared.Episode = None,
@@ -99,8 +98,10 @@ def antibiogram(
         columns=GivenColumns(drug_column, mic, zone, sign),
         calls=True,
     )
+    taking(export.source, export.roles)
     panel = read_panel(export, [export.keep[name] for name in by], clinical, Cutoffs(table), log2)
     panel = weighted(panel)
+    before_fit(export.notes)
     sections = [
         susceptibility_section(panel),
         distribution_section(panel),

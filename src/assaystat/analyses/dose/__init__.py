@@ -1,13 +1,15 @@
 """The dose-response analysis, as users call it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
-from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, from_source
+from assaystat.analyses import picks
+from assaystat.analyses.definition import TOXICITY, Listing, analysis, from_source
 from assaystat.analyses.dose.guidelines.table import guideline_named
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
-from assaystat.core.options import Header, Label, Within, named
+from assaystat.core.options import Header, Label, Picked, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
 lazy from assaystat.analyses.dose.comparison import PotencyComparison
 lazy from assaystat.analyses.dose.endpoints import read_endpoints
@@ -15,34 +17,28 @@ lazy from assaystat.analyses.dose.guidelines.derive import derived
 lazy from assaystat.analyses.dose.guidelines.verdicts import check_outcome, judged
 lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.analyses.dose.shapes import check_floor
+lazy from assaystat.analyses.groups import refusals
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.written_priors import priors_for
-lazy from assaystat.tables.columns.dose_counts import EXPOSED
 lazy from assaystat.tables.columns.dose_layout import (
-    DOSE,
-    TOTAL,
     DoseRequest,
     Outcome,
     find_endpoints,
 )
-lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.dose_times import over_time
 
 _USUAL_EC, _USUAL_SURVIVAL = (5, 10, 20, 50), 80
 
 
-def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
-    # These two are plain from their headers even where no outcome is, and the layout is refused.
-    for role in (DOSE, TOTAL):
-        if len(best := role.best(source.columns)) == 1:
-            yield role.option, best[0]
-    first, *further = find_endpoints(source, DoseRequest())
-    # A form that named one endpoint would leave out the others.
-    own = (each for each in first.taken.items() if each[1] != EXPOSED)
-    yield from (each for each in own if not (further and each[0] == first.outcome))
-
-
-@analysis(Listing(TOXICITY, 5, {"data": ["effluent.csv"]}, _columns))
+@analysis(
+    Listing(
+        TOXICITY,
+        5,
+        {"data": ["effluent.csv"]},
+        ("cells", "guideline", "compare", "reference", "count"),
+    )
+)
 def dose(
     data: shared.TableOption,
     *,
@@ -56,7 +52,7 @@ def dose(
     model: Sequence[DoseModel] = (),
     ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = _USUAL_EC,
     compare: shared.ColumnName = None,
-    reference: str | None = None,
+    reference: Annotated[str | None, Picked(picks.values_of("compare"))] = None,
     absolute: bool = False,
     floor: float | None = None,
     interval: Literal["profile", "delta"] = "profile",
@@ -163,6 +159,10 @@ def dose(
     if plain:
         source, request = plain.source, plain.request
     layout, *further = over_time(find_endpoints(source, request), request)
+    taking(layout.source, layout.taken)
+    if further:  # a form that named one endpoint would leave out the others
+        endpoints = [each.value for each in (layout, *further)]
+        taking(layout.source, {layout.outcome: None, "endpoints": endpoints})
     survival = layout.outcome != "response"
     if rules:
         check_outcome(rules, survival)
@@ -183,6 +183,8 @@ def dose(
             check_floor(floor, model, part.series)
         possible.remove("nec")
 
+    if reading.keys:
+        before_fit([*reading.notes, *refusals(reading.by, reading.failed)])
     settings = DoseSettings(
         list(dict.fromkeys(model or (name for name in possible if not METHODS[name].rival))),
         sorted(set(ec)),

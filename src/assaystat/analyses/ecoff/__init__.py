@@ -8,7 +8,7 @@ lazy import numpy as np
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
-from assaystat.analyses.measured import measured_columns
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Within
 lazy from assaystat.analyses.ecoff.charts import charts_of
@@ -27,11 +27,14 @@ lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.spelling import fold
-lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
+lazy from assaystat.tables.surveillance.selection import (
+    IsolateChoice,
+    with_chosen_isolates,
+)
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
 
-@analysis(Listing(RESISTANCE, 4, {"data": ["salmonella_ceftiofur.csv"]}, measured_columns))
+@analysis(Listing(RESISTANCE, 4, {"data": ["salmonella_ceftiofur.csv"]}, ("lab", "count")))
 def ecoff(
     data: shared.TableOption,
     *,
@@ -89,6 +92,7 @@ def ecoff(
 
     source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
+    taking(layout.source, layout.taken)
     choice = IsolateChoice(first_isolate, patient, episode, keep_repeats, weight)
     layout = with_chosen_isolates(layout, choice, where, time, day_first)
     given = [each for each in point_mass if fold(each) != "none"]
@@ -108,6 +112,8 @@ def ecoff(
     sure = lab or layout.lab
     lab = column if column and (sure or holds_distributions(rows, column, by)) else None
 
+    taking(layout.source, {**layout.taken, "lab": lab})
+
     def analyse(group: Rows) -> Result:
         names, codes = group.text(lab) if lab else ([], np.zeros(len(group), dtype=np.intp))
         if len(names) > MOST_LABS:
@@ -118,6 +124,7 @@ def ecoff(
         own = replace(settings, guessed_ends=results.guessed)
         weights = weighting(group.take(used), layout.weight, codes[used])
         counts = replace(results[used].working(), count=weights.count)
+        before_fit([account, *results.notes])
         study = EcoffStudy(counts, own, masses, names, codes[used])
         if study.left_out:
             unfit = used.copy()

@@ -1,9 +1,11 @@
 """The options that the outbreak analyses share."""
 
 import os
-from typing import Literal
+from typing import Annotated, Literal
 
-type ModelFile = str | os.PathLike[str] | None
+from assaystat.core.options import Suffix
+
+type ModelFile = Annotated[str | os.PathLike[str] | None, Suffix(".json")]
 type TimeUnit = Literal["hours", "days", "minutes"] | None
 
 MOST_RECORDS = 20_000

@@ -8,10 +8,20 @@ lazy from dataclasses import replace
 lazy import numpy as np
 
 from assaystat.analyses import options as shared
+from assaystat.analyses import picks
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
-from assaystat.analyses.measured import measured_columns
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
-from assaystat.core.options import Data, Header, InARow, Label, Pairs, Within, named
+from assaystat.core.options import (
+    Data,
+    Header,
+    InARow,
+    Label,
+    Pairs,
+    Picked,
+    Within,
+    named,
+)
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.regress.charts import charts_of
 lazy from assaystat.analyses.regress.factors import (
@@ -56,13 +66,16 @@ lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.variables import Variable, cluster_codes
-lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
+lazy from assaystat.tables.surveillance.selection import (
+    IsolateChoice,
+    with_chosen_isolates,
+)
 lazy from assaystat.tables.values.markers import says_none
 
 _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluster": ["hospital"]}
 
 
-@analysis(Listing(RESISTANCE, 2, _EXAMPLE, measured_columns))
+@analysis(Listing(RESISTANCE, 2, _EXAMPLE, ("drug", "reference", "count")))
 def regress(
     data: shared.TableOption,
     *,
@@ -72,7 +85,7 @@ def regress(
     value: shared.ColumnName = None,
     sign: shared.Sign = None,
     drug: shared.DrugName = None,
-    reference: Pairs = (),
+    reference: Annotated[Pairs, Picked(picks.pairs_of("on"))] = (),
     factor: shared.ColumnNames = (),
     number: shared.ColumnNames = (),
     genotypes: Data | None = None,
@@ -150,6 +163,7 @@ def regress(
     else:
         layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
     table = layout.source
+    taking(table, {"value": layout.value, "count": layout.count} if value else layout.taken)
     factors = find_factors(table, on)
     columns = [each[0] for each in factors if len(each) == 1]
     references = find_references(table, reference, columns)
@@ -216,6 +230,7 @@ def regress(
             design.matrix(values, len(response)), response, codes, bool(random), next(dates, None)
         )
         sample = replace(sample, weight=weights.each)
+        before_fit([account, *lone.notes, *results.notes])
         study = RegressionStudy(sample, design, values, settings)
         groupings = {column: group_codes(group, column, used) for column in suspects}
         nesting, clustered = strongest_nesting(study, groupings), given

@@ -1,15 +1,14 @@
 """The screen of a whole export, as users call it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Data, Label, Within, renamed
 lazy from assaystat.analyses.cutoffs import Cutoffs
 lazy from assaystat.analyses.distribution import distribution_tables
-lazy from assaystat.analyses.export_columns import guessed_columns
 lazy from assaystat.analyses.groups import joined
 lazy from assaystat.analyses.screen import read
 lazy from assaystat.analyses.screen.charts import heat_maps
@@ -25,7 +24,7 @@ lazy from assaystat.tables.surveillance.selection import IsolateChoice
 
 
 @analysis(
-    Listing(RESISTANCE, 4, {"data": ["surveillance.csv"]}, lambda *given: guessed_columns(*given))
+    Listing(RESISTANCE, 4, {"data": ["surveillance.csv"]}, ("drug", "count", "first_isolate"))
 )
 def screen(
     data: shared.TableOption,
@@ -36,7 +35,7 @@ def screen(
     adjust: shared.Adjust = (),
     cluster: shared.Cluster = None,
     scatter: shared.Scatter = "auto",
-    drug: Sequence[str] = (),
+    drug: shared.DrugNames = (),
     first_isolate: shared.FirstIsolate = False,
     patient: shared.Patient = None,
     episode: shared.Episode = None,
@@ -98,7 +97,9 @@ def screen(
     adjust, by = ([export.keep[name] for name in names] for names in (adjust, by))
     cluster = export.keep[cluster] if cluster else None
 
+    taking(export.source, export.roles)
     tasks = read.tasks_of(export, given, list(adjust), cluster, by, period, day_first, log2)
+    before_fit(export.notes)
     entries = ranked(findings_of(tasks, scatter == "auto", jobs, scheduler), false_discovery_rate)
 
     leading, timed = ["drug", "species", "measure", *by], bool(export.time)

@@ -4,16 +4,23 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
-from assaystat.analyses.definition import TOXICITY, Listing, Taken, analysis, from_source
+from assaystat.analyses.definition import (
+    TOXICITY,
+    Listing,
+    analysis,
+    from_source,
+)
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Label, Within, named
 lazy from assaystat.analyses.groups import attempted, combined
 lazy from assaystat.analyses.ssd.layout import find_layout
-lazy from assaystat.analyses.ssd.read import read_species
+lazy from assaystat.analyses.ssd.read import SpeciesValues, read_species
 lazy from assaystat.analyses.ssd.result import results_of
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.ssd.fit import FAMILIES
-lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.files.source import open_table
+lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.tally import tally
 
 type SpeciesModel = Literal[
@@ -21,11 +28,7 @@ type SpeciesModel = Literal[
 ]
 
 
-def _columns(source: Source, _: object) -> Taken:
-    yield from find_layout(source, None, None).taken.items()
-
-
-@analysis(Listing(TOXICITY, 4, {"data": ["species_values.csv"]}, _columns))
+@analysis(Listing(TOXICITY, 4, {"data": ["species_values.csv"]}))
 def ssd(
     data: shared.TableOption,
     *,
@@ -57,8 +60,15 @@ def ssd(
         raise InputError(f"Give at least one {named('hc')}.", "hc")
     source = open_table(data, sheet, encoding, fill_down, as_written)
     layout, by = find_layout(source, value, species), source.each_column(by, "by")
+    taking(source, layout.taken)
     rows = tally(source, list(dict.fromkeys([*layout.columns, *by])), where=where, noun="value")
-    chemicals = attempted(by, rows, lambda group: read_species(group, layout))
+
+    def read(group: Rows) -> SpeciesValues:
+        values = read_species(group, layout)
+        before_fit(values.notes)
+        return values
+
+    chemicals = attempted(by, rows, read)
     models = list(dict.fromkeys(model or FAMILIES))
     results = results_of(chemicals, models, list(dict.fromkeys(hc)), at)
     return from_source(combined(by, rows, results), source, layout.taken)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Pairs, Within
 lazy from assaystat.analyses.division import division_notes
 lazy from assaystat.analyses.groups import each_group
@@ -36,13 +37,16 @@ lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.surveillance.layouts import GivenColumns
 lazy from assaystat.tables.surveillance.one_drug import results_or_calls
-lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
+lazy from assaystat.tables.surveillance.selection import (
+    IsolateChoice,
+    with_chosen_isolates,
+)
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
 _EXAMPLE = {"data": ["salmonella_ciprofloxacin.csv"], "ecoff": ["0.06"]}
 
 
-@analysis(Listing(RESISTANCE, 3, _EXAMPLE, lambda *given: read.guessed_columns(*given)))
+@analysis(Listing(RESISTANCE, 3, _EXAMPLE, ("drug", "count")))
 def trend(
     data: shared.TableOption,
     *,
@@ -98,6 +102,7 @@ def trend(
     """
     source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = results_or_calls(source, GivenColumns(None, mic, zone, sign), drug, count)
+    taking(layout.source, layout.taken)
     choice = IsolateChoice(first_isolate, patient, episode, keep_repeats, weight)
     layout = with_chosen_isolates(layout, choice, where, time, day_first, period)
     scale = layout.scale
@@ -119,6 +124,7 @@ def trend(
     priors = USUAL_PRIORS if scatter == "auto" else None
     columns = read.find_columns(layout, time, lowest, highest, adjust, cluster)
     by = layout.source.each_column(by, "by")
+    taking(layout.source, columns.taken)
     rows = tally_results(layout, columns.needed, where, by, pool_species)
 
     def read_rows(group: Rows, wanted: TrendColumns) -> TrendReading:
@@ -128,6 +134,7 @@ def trend(
 
     def analyse(group: Rows) -> Result:
         reading = read_rows(group, columns)
+        before_fit(reading.notes)
         own = divide(EcoffStudy(reading.sample), "ecoff") if cutoff is None else Division(cutoff)
         study = TrendStudy(
             reading.sample, own.bin, offered, splits, scores, criterion, cycle, priors

@@ -1,13 +1,10 @@
 """From a group's rows to the sample that the trend models are fitted to."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.definition import Taken
 from assaystat.analyses.weighting import Weighting, weighting
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.counts import Counts
@@ -21,9 +18,8 @@ from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.study import MOST_PARAMETERS
 from assaystat.models.trend.timeline import Timeline
 from assaystat.tables.columns import roles
-from assaystat.tables.columns.layout import ResultLayout, find_measurements
+from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.unnamed import panel_limit
-from assaystat.tables.files.source import Source
 from assaystat.tables.rows.groupings import Grouping, read_groupings
 from assaystat.tables.rows.lone import lone_values
 from assaystat.tables.rows.measurements import read_measurements
@@ -54,14 +50,6 @@ class TrendColumns:
     def taken(self) -> dict[str, str | None]:
         panel = {"lowest tested": self.lowest, "highest tested": self.highest}
         return {"time": self.time, **self.mics.taken, **panel}
-
-
-def guessed_columns(source: Source, options: Mapping[str, Any]) -> Taken:
-    for role in (roles.TIME, roles.LOWEST, roles.HIGHEST):
-        with suppress(InputError):
-            yield role.option, roles.find_column(source, role, None, required=False)
-    taken = find_measurements(source, drug=options.get("drug")).taken
-    yield from ((role.lower(), column) for role, column in taken.items() if role != "drug")
 
 
 def refuse_for_calls(layout: ResultLayout, **options: object) -> None:

@@ -38,6 +38,7 @@ class RowAccount(Note):
 
     noun: str
     used: int
+    left_out: Mapping[str, int]
     lost: Mapping[str, int]
     unused: Sequence[str]
 
@@ -214,6 +215,7 @@ class Rows:
             f"Read {read}, used {used:,}{ending}.",
             noun=self.noun,
             used=used,
+            left_out=frozendict({why: number for why, number in lost.items() if number}),
             lost=frozendict(
                 {why: lost[why] for why in (*_UNUSABLE_RESULTS, *faulty) if lost.get(why)}
             ),

@@ -49,6 +49,18 @@ class Export:
     rows: Rows  # unmerged, as `DrugResults.places` counts them
     isolate: str | None  # the column of isolates' names
 
+    @property
+    def roles(self) -> dict[str, str | list[str] | None]:
+        """`taken`, with the columns that each hold one drug's results."""
+        wide = [each.layout for each in self.results if not each.layout.drugs]
+        return self.taken | {
+            "drug": None,
+            "drug_column": self.taken["drug"],
+            "results": [each.value for each in wide],
+            "signs": [each.sign for each in wide if each.sign],
+            "isolate": self.isolate,
+        }
+
 
 def read_export(
     source: Source,

@@ -1,34 +1,43 @@
 """The investigation of a line list, as users call it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
-from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
+from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
 from assaystat.analyses.outbreak.options import ModelFile
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Additional, Header, Pairs
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.outbreak.adviser import load_adviser
 lazy from assaystat.analyses.outbreak.investigate.columns import find_layout
-lazy from assaystat.analyses.outbreak.investigate.course import course_notes, course_tables
+lazy from assaystat.analyses.outbreak.investigate.course import (
+    course_notes,
+    course_tables,
+)
 lazy from assaystat.analyses.outbreak.investigate.epidemic_curve import curve_charts
-lazy from assaystat.analyses.outbreak.investigate.exposures import Exposures, read_strata
+lazy from assaystat.analyses.outbreak.investigate.exposures import (
+    Exposures,
+    read_strata,
+)
 lazy from assaystat.analyses.outbreak.investigate.foods import (
     exposure_charts,
     exposure_tables,
     summary_table,
 )
-lazy from assaystat.analyses.outbreak.investigate.people import food_columns, read_people
+lazy from assaystat.analyses.outbreak.investigate.people import read_people
 lazy from assaystat.analyses.outbreak.investigate.prediction import predict_agent
-lazy from assaystat.analyses.outbreak.investigate.roles import check_settled, settle_roles
+lazy from assaystat.analyses.outbreak.investigate.roles import (
+    check_settled,
+    settle_roles,
+)
 lazy from assaystat.analyses.outbreak.investigate.timing import read_record, time_cases
 lazy from assaystat.analyses.outbreak.investigate.unnamed import check_unused
 lazy from assaystat.analyses.outbreak.investigate.wording import METHODS, exposure_notes
 lazy from assaystat.core.result import Result
 lazy from assaystat.tables import limits
 lazy from assaystat.tables.columns.roles import COUNT, Role, find_column
-lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.answers import Codes
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.tally import tally
@@ -40,21 +49,7 @@ def _count_role() -> Role:
     return replace(COUNT, patterns=COUNT.patterns[:1])
 
 
-def _columns(source: Source, options: Mapping[str, Any]) -> Taken:
-    count = find_column(source, _count_role(), None, required=False)
-    found = find_layout(source, ignore=[count] if count else [])
-    yield from (("ill", found.ill), ("attended", found.attended), ("incubation", found.incubation))
-    repeated = {"meal": found.meal, "onset": found.onset}
-    yield from ((option, column) for option, columns in repeated.items() for column in columns)
-    yes, no, missing = (options.get(name) or () for name in ("yes", "no", "missing"))
-    codes = Codes.declared(source, yes, no, missing)
-    rows = tally(source, found.columns, count=count, noun="person")
-    found = settle_roles(rows, found, codes)
-    yield from (("symptom", column) for column in found.symptoms)
-    yield from (("food", column) for column in food_columns(rows, found, codes))
-
-
-@analysis(Listing(OUTBREAKS, 1, {"data": ["picnic.csv"]}, _columns))
+@analysis(Listing(OUTBREAKS, 1, {"data": ["picnic.csv"]}, ("served", "food", "symptom", "count")))
 def investigate(
     data: shared.TableOption,
     *,
@@ -130,10 +125,12 @@ def investigate(
         food=food,
         ignore=[*ignore, *by, *([count] if count else [])],
     )
+    taking(source, {**layout.taken, "meal": layout.meal, "onset": layout.onset, "count": count})
     check_unused(source, layout, served is not None, count is not None)
     rows = tally(source, [*layout.columns, *stratify, *by], where=where, count=count, noun="person")
     limits.check_size(source.name, int(rows.count.sum()), _MOST_PEOPLE, "people")
     layout = settle_roles(rows, layout, codes)
+    taking(source, {"ill": layout.ill, "symptom": list(layout.symptoms)})
     check_settled(source.name, layout)
     unit = None if incubation_unit == "auto" else incubation_unit
     labels = rows.text(layout.ill)[0] if layout.ill else []
@@ -144,6 +141,8 @@ def investigate(
         people = read_people(group, layout, codes, record.has_onset)
         timing = time_cases(record, people.cases, people.count)
         strata = {column: read_strata(group, people, codes, column) for column in stratify}
+        taking(source, {"food": list(people.foods)})
+        before_fit(people.notes)
         exposures = Exposures(people, sampled, strata)
         prediction = predict_agent(adviser, layout, exposures, timing)
         notes = (*exposure_notes(exposures), *course_notes(group, people, timing))

@@ -64,10 +64,6 @@ def read_people(rows: Rows, layout: LineListColumns, codes: Codes, has_onset: Fl
     return People(reader.count, ill, symptoms, foods, notes)
 
 
-def food_columns(rows: Rows, layout: LineListColumns, codes: Codes) -> list[str]:
-    return list(_AnswerReader(rows, codes, []).foods(layout.others, layout.named))
-
-
 def telling_symptoms(layout: LineListColumns, symptoms: list[str], timed: bool) -> list[str]:
     """The symptoms that make a case, in a list that does not say who was ill."""
     telling = [name for name in symptoms if layout.symptoms[name] in _DEFINING]

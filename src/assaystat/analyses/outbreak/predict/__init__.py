@@ -1,24 +1,26 @@
 """The prediction of an outbreak's agent, as users call it."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
 
 from assaystat.analyses import options as shared
-from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
+from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
 from assaystat.analyses.outbreak.options import ModelFile, TimeUnit
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
 lazy from assaystat.analyses.outbreak.adviser import load_adviser
 lazy from assaystat.analyses.outbreak.predict.many_outbreaks import assess_many
-lazy from assaystat.analyses.outbreak.predict.one_outbreak import assess_one, further_values
-lazy from assaystat.analyses.outbreak.predict.read import outbreak_columns, read_outbreaks
-lazy from assaystat.analyses.outbreak.rows import ROLES
+lazy from assaystat.analyses.outbreak.predict.one_outbreak import (
+    assess_one,
+    further_values,
+)
+lazy from assaystat.analyses.outbreak.predict.read import (
+    outbreak_columns,
+    read_outbreaks,
+)
 lazy from assaystat.analyses.outbreak.wording import label
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.outbreak.agent_model import STANDARD
-lazy from assaystat.tables.columns.roles import find_column
-lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.spelling import tidy
 lazy from assaystat.tables.values.durations import unit_hours
 
@@ -31,13 +33,7 @@ _EXAMPLE = {
 }
 
 
-def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
-    for role in ROLES.values():
-        with suppress(InputError):
-            yield role.option, find_column(source, role, None, required=False)
-
-
-@analysis(Listing(OUTBREAKS, 11, _EXAMPLE, _columns))
+@analysis(Listing(OUTBREAKS, 11, _EXAMPLE, ("model",)))
 def predict(
     data: shared.TableOption | None = None,
     *,
@@ -112,7 +108,9 @@ def predict(
     if data is not None:
         source = open_table(data, sheet, encoding, fill_down, as_written)
         columns = outbreak_columns(chosen, source, given)
+        taking(source, columns)
         outbreaks = read_outbreaks(adviser, source, columns, signs, hours, median, by, where)
+        before_fit([outbreaks.account])
         result = assess_many(adviser, outbreaks)
         return from_source(result, source, {label(name): each for name, each in columns.items()})
     for_file = {

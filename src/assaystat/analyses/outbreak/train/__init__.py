@@ -1,11 +1,12 @@
 """The training of a model on a department's own outbreaks, as users call it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
-from assaystat.analyses.definition import OUTBREAKS, Listing, Taken, analysis, from_source
+from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
 from assaystat.analyses.outbreak.options import MOST_RECORDS, ModelFile, TimeUnit
+from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Withheld, Within, named
 lazy from assaystat.analyses.groups import each_group
@@ -13,7 +14,11 @@ lazy from assaystat.analyses.outbreak.model_file import save_model
 lazy from assaystat.analyses.outbreak.rows import columns_to_read
 lazy from assaystat.analyses.outbreak.train.charts import calibration_chart
 lazy from assaystat.analyses.outbreak.train.fit import AgentClasses, TrainedAgents
-lazy from assaystat.analyses.outbreak.train.read import PastOutbreaks, RecordColumns, read_periods
+lazy from assaystat.analyses.outbreak.train.read import (
+    PastOutbreaks,
+    RecordColumns,
+    read_periods,
+)
 lazy from assaystat.analyses.outbreak.train.tables import tables_of
 lazy from assaystat.analyses.outbreak.train.wording import methods, notes, origin, saved
 lazy from assaystat.analyses.outbreak.unnamed_values import check_absent
@@ -21,7 +26,7 @@ lazy from assaystat.analyses.outbreak.wording import label
 lazy from assaystat.core.result import Note, Result
 lazy from assaystat.models.outbreak.agent_model import STANDARD
 lazy from assaystat.tables.columns.roles import COUNT, find_column
-lazy from assaystat.tables.files.source import Source, open_table
+lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.rows import Rows
 lazy from assaystat.tables.rows.tally import tally
 lazy from assaystat.tables.values.durations import unit_hours
@@ -29,11 +34,7 @@ lazy from assaystat.tables.values.durations import unit_hours
 type StandardPredictor = Literal["incubation", "diarrhea", "fever", "vomiting", "abdominal-pain"]
 
 
-def _columns(source: Source, _: Mapping[str, Any]) -> Taken:
-    return RecordColumns.of(source, {}, (), (), None).columns.items()
-
-
-@analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}, _columns))
+@analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}, ("count",)))
 def train(
     data: shared.TableOption,
     *,
@@ -94,6 +95,7 @@ def train(
     given |= {"agent": agent, "time": time, "patients": patients, "outbreak": outbreak}
     ignored = [name.replace("-", "_") for name in without]
     layout = RecordColumns.of(source, given, predictor, ignored, unit_hours(unit or ""))
+    taking(source, layout.columns)
     time = layout.columns.get("time")
     if period_start and not time:
         advice = f"name it with {named('time')}"
@@ -108,6 +110,7 @@ def train(
 
     def analyse(group: Rows) -> Result:
         records = PastOutbreaks.read(group, layout)
+        before_fit([records.account])
         periods = read_periods(records.rows, time, period_start) if time else None
         classes = AgentClasses.merging(records, min_outbreaks)
         study = TrainedAgents(records.terms, classes.of, classes.named, seed, records, classes)
