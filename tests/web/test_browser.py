@@ -101,7 +101,7 @@ def test_an_example_takes_one_click_and_gives_charts(page):
     page.get_by_role("link", name="Change the options").click()
     guesses = [chosen(page, name) for name in ("dose", "total", "alive", "affected")]
     assert guesses == ["conc (guessed)", "total (guessed)", "alive (guessed)", "Not set"]
-    assert page.locator(".role").all_inner_texts() == ["Dose", "Total", "Alive"]
+    assert page.locator(".role :checked").all_inner_texts() == ["Dose", "Total", "Alive"]
 
 
 def test_a_semicolon_file_with_awkward_names(page, server, examples, tmp_path, monkeypatch):
@@ -115,10 +115,11 @@ def test_a_semicolon_file_with_awkward_names(page, server, examples, tmp_path, m
     table.write_csv(path, separator=";")
     page.goto("/trend")
     upload(page, path)
-    assert page.locator("th").first.inner_text() == HOSTILE
+    assert page.locator("th span").first.inner_text() == HOSTILE
     page.get_by_label("ECOFF").fill("2")
     page.get_by_text("More options").click()
-    page.get_by_label("Filter").fill("-site=St Mary's $HOME")
+    page.locator("[data-field=where] summary").first.click()
+    page.get_by_label("Filter, typed").fill("-site=St Mary's $HOME")
     page.get_by_label("Day first").select_option("no")
     run(page)
 
@@ -127,7 +128,7 @@ def test_a_semicolon_file_with_awkward_names(page, server, examples, tmp_path, m
     expect(page.locator("#time")).to_be_focused()
     expect(page.get_by_label("ECOFF")).to_have_value("2")
     page.locator("#time").select_option(HOSTILE)
-    assert page.locator(".role").first.inner_text() == "Time"
+    expect(page.locator(".role :checked").first).to_have_text("Time")
     run(page)
 
     expect(page.frame_locator("#report").locator("main")).to_contain_text(HOSTILE)
@@ -262,6 +263,6 @@ def test_a_report_shows_in_a_notebook_and_prints_within_the_paper(page, examples
 def test_a_named_food_joins_those_in_the_preview(page, examples):
     page.goto("/outbreak/investigate")
     upload(page, examples / "picnic.csv")
-    page.locator("[name=food][value=fever]").dispatch_event("click")
+    page.get_by_label("Role of fever").select_option("Food")
     for column, role in (("fever", "Food"), ("egg_salad", "Food"), ("vomiting", "Symptom")):
-        expect(page.locator(f"th[data-column={column}] > :first-child")).to_have_text(role)
+        expect(page.locator(f"th[data-column={column}] :checked")).to_have_text(role)

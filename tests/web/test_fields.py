@@ -74,9 +74,9 @@ def test_options_are_named_by_their_labels():
         assert named("level", "high") == "“Level” set to high"
 
 
-def test_a_preview_is_given_the_valid_entries_that_are_not_columns():
+def test_a_preview_is_given_the_valid_entries():
     entries = {"host": ["species"], "runs": ["2.5"], "level": ["high"], "cache": ["here"]}
-    assert FORM.options_for_preview(entries) == {"level": "high"}
+    assert FORM.options_for_preview(entries) == {"host": "species", "level": "high"}
 
 
 @pytest.mark.parametrize("command", command_names())
@@ -113,6 +113,6 @@ def test_an_example_table_is_previewed_with_guesses_for_its_own_fields(command):
     example = catalogue.listing(command).example
     assert example
     for name in example.get("data", ()):
-        guesses = preview(command, catalogue.EXAMPLES / name, {}).guesses
+        guesses = preview(command, {"data": catalogue.EXAMPLES / name}, {}).guesses
         assert guesses
         assert guesses.keys() <= catalogue.form(command).fields.keys()

@@ -42,11 +42,11 @@ def attempted[Outcome](
         except InputError as error:
             outcomes[key] = error
     if len(outcomes) < groups:  # a rehearsal, in which each group has counted its own rows
-        before_fit([replace(rows.account({})[1], used=0), *refusals(by, outcomes)])
+        before_fit([replace(rows.account({})[1], used=0), *not_analysed(by, outcomes)])
     return outcomes
 
 
-def refusals(by: Sequence[str], outcomes: Mapping[Key, object]) -> list[Note]:
+def not_analysed(by: Sequence[str], outcomes: Mapping[Key, object]) -> list[Note]:
     return [
         Note("warning", f"Not analysed: {group_name(by, key)}. {outcome}")
         for key, outcome in outcomes.items()

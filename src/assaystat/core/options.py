@@ -68,11 +68,6 @@ class Suffix(Marker):
 
 
 @dataclass(frozen=True)
-class Additional(Marker):
-    """The columns that the option names join those that are found, and do not replace them."""
-
-
-@dataclass(frozen=True)
 class Within(Marker):
     """The range of a number, or of each number of a repeated option."""
 

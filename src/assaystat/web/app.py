@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
@@ -30,6 +31,7 @@ _BROWSER_COOKIE = "assaystat-browser"
 def application(runs: Runs) -> Starlette:
     routes: list[BaseRoute] = [
         Route("/", _home),
+        Route("/suggestions", _suggestions, methods=["POST"]),
         *(Route(f"/static/{file.name}", partial(_static, file)) for file in _STATIC.iterdir()),
         Route("/runs/{token}", _state),
         Route("/runs/{token}/form", _form),
@@ -44,6 +46,7 @@ def application(runs: Runs) -> Starlette:
         routes += [
             Route(address, partial(_blank_form, command)),
             Route(address, partial(_submit, command), methods=["POST"]),
+            Route(f"{address}/preview", partial(_preview, command), methods=["POST"]),
             Route(f"{address}/example", partial(_example, command), methods=["POST"]),
         ]
     app = Starlette(routes=routes, exception_handlers={404: _missing, InputError: _refused})
@@ -70,6 +73,23 @@ async def _submit(command: str, request: Request) -> Response:
         if "-run" in sent:
             submission = _runs(request).start(submission, _browser(request))
     return _go_to(submission)
+
+
+async def _preview(command: str, request: Request) -> Response:
+    """The form as it now stands. It is not kept, or typing would push reports out of the store."""
+    runs = _runs(request)
+    async with request.form(max_fields=20_000) as sent:
+        submission = await runs.receive(command, sent)
+    runs.store.forget(submission)
+    await runs.look_at(submission)
+    return pages.form(submission, runs.store, [])
+
+
+async def _suggestions(request: Request) -> Response:
+    async with request.form() as sent:
+        if not isinstance(file := sent.get("data"), UploadFile) or not file.filename:
+            raise InputError("Choose a file.")
+        return pages.suggestions(file.filename, await _runs(request).suggest(file))
 
 
 async def _example(command: str, request: Request) -> Response:

@@ -11,7 +11,6 @@ from docstring_parser import DocstringStyle, parse
 
 from assaystat.core.errors import InputError
 from assaystat.core.options import (
-    Additional,
     Frame,
     Header,
     Label,
@@ -60,10 +59,6 @@ class FormField(Option):
         if self.types == (bool,):
             return {"yes": True, "no": False}
         return {str(choice): choice for choice in self.choices}
-
-    @property
-    def adds(self) -> bool:
-        return self.marker(Additional) is not None
 
     @property
     def also_typed(self) -> bool:

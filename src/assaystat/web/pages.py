@@ -1,5 +1,7 @@
 """The pages, as HTML."""
 
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,6 +19,10 @@ def address(command: str) -> str:
     return "/" + command.replace(" ", "/")
 
 
+def _by_column(pairs: Iterable[str]) -> list[tuple[str, list[str]]]:
+    return [(column, list(own)) for column, own in groupby(pairs, lambda p: p.partition("=")[0])]
+
+
 _templates = Environment(
     loader=PackageLoader("assaystat.web"),
     autoescape=True,
@@ -28,7 +34,7 @@ _templates.globals.update(
     address=address, version=__version__, most_bytes=MOST_UPLOAD_BYTES, too_large=TOO_LARGE
 )
 _templates.globals.update(form_of=catalogue.form, under_way=())
-_templates.filters.update(printable=printable)
+_templates.filters.update(printable=printable, by_column=_by_column)
 
 
 def home(under_way: list[Submission]) -> HTMLResponse:
@@ -37,6 +43,12 @@ def home(under_way: list[Submission]) -> HTMLResponse:
         listing = catalogue.listing(command)
         topics.setdefault(listing.topic, []).append((command, catalogue.form(command), listing))
     return _page("home", topics=topics, under_way=under_way)
+
+
+def suggestions(name: str, found: Sequence[tuple[Submission, str | None]]) -> HTMLResponse:
+    offers = [(each, catalogue.form(each.command), finding) for each, finding in found]
+    fitting, others = ([o for o in offers if bool(o[2]) is fits] for fits in (True, False))
+    return _page("suggestions", name=name, fitting=fitting, others=others)
 
 
 def form(
@@ -50,7 +62,17 @@ def form(
     first = table if table and (table.required or "data" in submission.uploads) else None
     by_table = ("data", "sheet") if first and preview.sheets else ("data",) if first else ()
     leading = [name for name in form.fields if name != "data"][: listing.unfolded]
-    unfolded = {*leading, *preview.guesses, *submission.notices, *(["by"] if first else [])}
+    said = " ".join([str(error or ""), *preview.warnings])
+    unfolded = {
+        *leading,
+        *listing.in_view,
+        *preview.guesses,
+        *submission.uploads,
+        *submission.notices,
+        *(["by", "where"] if first else []),
+        *(name for name in form.fields if form.as_label(name) in said),
+        error and error.option,
+    }
     rest = [field for name, field in form.fields.items() if name not in by_table]
     rest.sort(key=lambda field: field.kind == "file" and field.name in unfolded)  # they are wide
     return _about(

@@ -79,17 +79,6 @@ def preview(command: str, files: Mapping[str, Path], entries: Entries) -> Previe
     )
 
 
-def fits(command: str, path: Path) -> str | None:
-    """What the analysis would count in a table, or what must be picked first. None if it cannot."""
-    form = catalogue.form(command)
-    with spelled_by(form.as_label):
-        read, problem = _rehearsed(command, {"data": path}, {})
-    if problem and problem.option and (field := form.fields.get(problem.option)):
-        listed = field.picked or field.required
-        return f"Needs your choice of “{field.label}”" if listed and read.roles else None
-    return None if problem else f"Would count {counted(read.used, read.noun)}"
-
-
 def _rehearsed(
     command: str, files: Mapping[str, Path], entries: Entries
 ) -> tuple[Rehearsal, InputError | None]:

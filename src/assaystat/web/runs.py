@@ -13,6 +13,7 @@ from assaystat.core.errors import InputError
 from assaystat.web import catalogue, tasks
 from assaystat.web.preview import Preview, preview
 from assaystat.web.store import Folder, Submission, SubmissionStore, Upload
+from assaystat.web.suggestions import suggested
 from assaystat.web.workers import MOST_WORKERS, Progress, Workers
 
 # One worker stays free for previews and downloads.
@@ -65,15 +66,22 @@ class Runs:
         return submission
 
     async def look_at(self, submission: Submission) -> None:
-        """Read the table's first rows, unless that was done."""
+        """Read the table as a run would, unless that was done."""
         if "data" not in submission.uploads or submission.preview != Preview():
             return
-        table = submission.uploads["data"].path
-        task = partial(preview, submission.command, table, submission.entries)
+        files = {name: upload.path for name, upload in submission.uploads.items()}
+        task = partial(preview, submission.command, files, submission.entries)
         try:
             submission.preview = await self._workers.call(task)
         except InputError as error:
             submission.preview = Preview(problem=InputError(str(error), "data"))
+
+    async def suggest(self, file: UploadFile) -> list[tuple[Submission, str | None]]:
+        upload = await asyncio.to_thread(self.store.upload, file.filename or "", file.file, ())
+        found = await suggested(upload, self._workers)
+        for submission, _ in found:
+            self.store.add(submission)
+        return found
 
     def start(self, submission: Submission, browser: str) -> Submission:
         """The submission to show: the same form sent twice, as by a double click, is one run."""

@@ -96,6 +96,9 @@ class SubmissionStore:
             self._submissions[token] = submission
         return submission
 
+    def forget(self, submission: Submission) -> None:
+        self._submissions.pop(submission.token, None)
+
     def trim(self) -> None:
         """Forget what was looked at longest ago, until the rest is within the limits."""
         for token in list(self._submissions)[:-1]:

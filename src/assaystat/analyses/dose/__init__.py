@@ -17,7 +17,7 @@ lazy from assaystat.analyses.dose.guidelines.derive import derived
 lazy from assaystat.analyses.dose.guidelines.verdicts import check_outcome, judged
 lazy from assaystat.analyses.dose.result import result_of
 lazy from assaystat.analyses.dose.shapes import check_floor
-lazy from assaystat.analyses.groups import refusals
+lazy from assaystat.analyses.groups import not_analysed
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.written_priors import priors_for
 lazy from assaystat.tables.columns.dose_layout import (
@@ -184,7 +184,7 @@ def dose(
         possible.remove("nec")
 
     if reading.keys:
-        before_fit([*reading.notes, *refusals(reading.by, reading.failed)])
+        before_fit([*reading.notes, *not_analysed(reading.by, reading.failed)])
     settings = DoseSettings(
         list(dict.fromkeys(model or (name for name in possible if not METHODS[name].rival))),
         sorted(set(ec)),

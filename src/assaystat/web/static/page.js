@@ -15,29 +15,9 @@ function prepareForm(form) {
     }
   }
 
-  function showChoices() {
-    const named = all("[data-role] :checked", form).map((choice) => choice.value);
-    const roles = all("[data-role]", form).map((field) => {
-      const chosen = all(":checked", field).map((choice) => choice.value).filter(Boolean);
-      const guessed = JSON.parse(field.dataset.guess).filter((column) => !named.includes(column));
-      if ("adds" in field.dataset) return [field.dataset.role, [...chosen, ...guessed]];
-      return [field.dataset.role, chosen.length ? chosen : JSON.parse(field.dataset.guess)];
-    });
-    for (const list of all(".several", form)) {
-      const summary = list.firstElementChild;
-      const values = all(":checked, textarea", list).map((each) => each.value).filter(Boolean);
-      summary.textContent = values.join(", ") || summary.dataset.otherwise;
-    }
-    for (const header of all("th[data-column]", form)) {
-      const own = roles.filter(([, columns]) => columns.includes(header.dataset.column));
-      header.firstChild.textContent = own.map(([role]) => role).join(", ");
-    }
-  }
-
   form.addEventListener("change", ({ target }) => {
     if (target.type === "file") takeFile(target);
     else if (target.name === "sheet") preview();
-    else showChoices();
   });
 
   // A file dropped beside its box would otherwise replace the page.
@@ -53,7 +33,8 @@ function prepareForm(form) {
     if (!event.dataTransfer.files.length) return;
     event.preventDefault();
     mark(null);
-    const input = inputAt(event.target);
+    const name = event.dataTransfer.files[0].name.toLowerCase();
+    const input = all("[accept]", form).find((own) => name.endsWith(own.accept)) ?? inputAt(event.target);
     if (!input) return;
     input.files = event.dataTransfer.files;
     takeFile(input);
@@ -69,7 +50,6 @@ function prepareForm(form) {
     preview();
   });
 
-  showChoices();
   form.querySelector(".faulty")?.scrollIntoView({ block: "center" });
 }
 

@@ -7,7 +7,7 @@ from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
 from assaystat.analyses.outbreak.options import ModelFile
 from assaystat.analyses.rehearsal import before_fit, taking
-from assaystat.core.options import Additional, Header, Pairs
+from assaystat.core.options import Header, Pairs
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.outbreak.adviser import load_adviser
 lazy from assaystat.analyses.outbreak.investigate.columns import find_layout
@@ -65,8 +65,8 @@ def investigate(
     day_first: shared.DayFirst = None,
     attended: shared.ColumnName = None,
     case: shared.ColumnNames = (),
-    symptom: Annotated[Pairs, Header(or_typed=True), Additional()] = (),
-    food: Annotated[shared.ColumnNames, Additional()] = (),
+    symptom: Annotated[Pairs, Header(or_typed=True)] = (),
+    food: shared.ColumnNames = (),
     ignore: shared.ColumnNames = (),
     yes: Pairs = (),
     no: Pairs = (),

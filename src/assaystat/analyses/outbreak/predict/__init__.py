@@ -1,6 +1,5 @@
 """The prediction of an outbreak's agent, as users call it."""
 
-
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
 from assaystat.analyses.outbreak.options import ModelFile, TimeUnit
