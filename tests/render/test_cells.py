@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assaystat.core.result import Share, Table
 from assaystat.core.wording import plain_number
-from assaystat.render.cells import readable_cells
+from assaystat.render.cells import readable_cells, styled_columns
 
 
 def cells(**columns):
@@ -49,3 +50,31 @@ def test_any_number_reads_back_to_three_digits(value):
     assert float(plain_number(value).replace("\N{MULTIPLICATION SIGN}10^", "e")) == pytest.approx(
         value, rel=5e-3, abs=1e-300
     )
+
+
+def test_round_numbers_among_computed_ones_have_no_padding():
+    assert cells(x=[1 / 3, 10.0, 10.000000000001, 9.9996, 1e6 + 1 / 3])["x"] == [
+        "0.333",
+        "10",
+        "10",
+        "10",
+        "1000000.33",
+    ]
+
+
+def test_limits_that_differ_read_differently():
+    shown = cells(odds_ratio=[1.01012345], lower=[1.00812345], upper=[1.01212345])
+    assert shown == {"odds_ratio": ["1.010"], "lower": ["1.008"], "upper": ["1.012"]}
+
+
+def test_a_relation_joins_a_ratio_too():
+    shown = cells(risk_ratio=[None, 2.0], odds_ratio=[None, 3.0], relation=["+inf", "="])
+    assert shown == {"risk_ratio": ["+infinity", "2"], "odds_ratio": ["", "3"]}
+
+
+def test_headings_are_words_and_only_declared_shares_are_percentages():
+    columns = {"part": [1e-9, 0.25, 0.99999, 1.0], "EC50_lower": [0.25] * 4, "Lab_ID": ["a"] * 4}
+    table = Table("t", "", lambda: columns, headings={"part": Share("Resistant")})
+    part, limit, own = styled_columns(table, 9)
+    assert (part.name, part.cells) == ("Resistant", ["<0.1%", "25.0%", ">99.9%", "100.0%"])
+    assert (limit.name, limit.cells[0], own.name) == ("EC50, lower limit", "0.25", "Lab_ID")

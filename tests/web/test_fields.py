@@ -69,7 +69,7 @@ def test_a_wrong_entry_names_its_field(name, text):
 
 def test_options_are_named_by_their_labels():
     with spelled_by(FORM.as_label):
-        assert [named("ecoff"), named("host"), named("cache")] == ["“ECOFF”", "“Animal”", "--cache"]
+        assert [named("ecoff"), named("host"), named("cache")] == ["“ECOFF”", "“Animal”", "“Cache”"]
         assert named("exact", False) == "“Exact” set to no"
         assert named("level", "high") == "“Level” set to high"
 

@@ -17,10 +17,13 @@ from assaystat.core.files import possible_inputs
 from assaystat.core.options import FRAME_NAME, Frame, Help, Option, Within, named, options_of
 from assaystat.core.result import Deferred, Note, Result
 from assaystat.core.version import __version__
+from assaystat.core.wording import plain_number
 lazy from assaystat.analyses.account import accounted
 lazy from assaystat.analyses.headings import with_headings
+lazy from assaystat.analyses.subject import with_subject
 lazy from assaystat.numerics.threads import one_thread
 lazy from assaystat.report import Report
+lazy from assaystat.tables.columns.headings import heading
 lazy from assaystat.tables.files.source import Source
 
 RESISTANCE, TOXICITY = "Antimicrobial resistance", "Toxicity tests"
@@ -71,7 +74,7 @@ def analysis[**Options](
             values = (*args, *options.values())
             pandas = sys.modules.get("pandas")
             return Report(
-                replace(result, tables=tuple(tables), provenance=provenance),
+                with_subject(replace(result, tables=tuple(tables), provenance=provenance), used),
                 tuple(possible_inputs(values)),
                 bool(pandas and any(isinstance(value, pandas.DataFrame) for value in values)),
             )
@@ -105,8 +108,10 @@ def from_source(result: Result, source: Source, columns: Mapping[str, str | None
     """The result, saying which table and which of its columns it came from."""
     taken = {role: source.quoted(source.settled(name)) for role, name in columns.items() if name}
     remarks = (Note("warning", remark) for remark in source.remarks)
+    headers = (heading(name) for name in columns.values() if name)
     return replace(
         result,
+        drug=next((each.drug for each in headers if each.known), ""),
         notes=accounted((*result.notes, *remarks), taken),
         provenance={"input": source.name, "sha256": source.sha256},
     )
@@ -114,8 +119,10 @@ def from_source(result: Result, source: Source, columns: Mapping[str, str | None
 
 def check_range(option: str, value: float | None, least: float, most: float) -> None:
     if value is not None and not least <= value <= most:
+        span = f"{plain_number(least)} to {plain_number(most)}"
         raise InputError(
-            f"{named(option)} must be from {least:g} to {most:g}, not {value}.", option
+            f"{named(option)} must be from {span}, not {value}.",
+            option,
         )
 
 

@@ -74,6 +74,7 @@ _ECOFF: Headings = {
 }
 
 _REGRESS: Headings = {
+    "n": "Results",
     "se_uncorrected": "Uncorrected standard error",
     "log_scale_se": "Standard error of log scale",
     "fold_changes.estimate": "Fold change",
@@ -106,6 +107,8 @@ _OUTBREAK: Headings = {
     "class_first": Share("Class ranked first"),
     "agreement": Share("Agreement"),
     "lead": Share("Lead"),
+    "incubation": "Incubation (hours)",
+    **{f"{name}.n": "Outbreaks" for name in ("agreement", "validation", "periods", "profiles")},
     **{f"calibration.{n}": Share(n.capitalize()) for n in ("from", "to", "predicted", "observed")},
 }
 
@@ -113,13 +116,13 @@ _DOSE: Headings = {
     "effect": Share("Effect"),
     "effect_at_noec": Share("Effect at the NOEC"),
     "smallest_detectable_effect": Share("Smallest detectable effect"),
-    "pearson_per_df": "Pearson chi-squared per degree of freedom",
+    "pearson_per_df": "Pearson chi-squared / df",
 }
 
 _SIMULATE: Headings = {
     "rmse": "Root mean squared error",
-    "hdi_lower": "Lower end of the densest range",
-    "hdi_upper": "Upper end of the densest range",
+    "hdi_lower": "Range, lower end",
+    "hdi_upper": "Range, upper end",
     "within_factor": "Within a factor of",
     "left_share": Share("Of those, censored below"),
     "selection.lowest": Share("Lowest"),

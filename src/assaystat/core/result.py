@@ -263,4 +263,5 @@ class Result:
     methods: str = ""
     provenance: Mapping[str, Any] = frozendict()
     fits: Mapping[str, Deferred[Any]] = frozendict()  # by group; the key is "" without groups
+    drug: str = ""  # the one that a column of results is named for
     conclusions: tuple[Conclusion, ...] = ()

@@ -12,13 +12,16 @@ def number(value: float, digits: int = 2) -> str:
     return f"{value:,.{max(decimals, 0)}f}" if _plain(value) else _power(value, digits)
 
 
-def with_limits(
-    estimate: float, lower: float, upper: float, digits: int = 2
-) -> tuple[str, str, str]:
-    """With more digits where the limits would otherwise read the same."""
+def with_limits(values: Iterable[float], digits: int = 2) -> list[str]:
+    """Numbers that end in two limits, with more digits where those would read the same."""
+    *_, lower, upper = values = list(values)
     while lower != upper and digits < 8 and number(lower, digits) == number(upper, digits):
         digits += 1
-    return number(estimate, digits), number(lower, digits), number(upper, digits)
+    return [number(value, digits) for value in values]
+
+
+def from_to(lower: float, upper: float, digits: int = 2) -> str:
+    return " to ".join(with_limits((lower, upper), digits))
 
 
 def _plain(value: float) -> bool:

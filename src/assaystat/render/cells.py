@@ -68,8 +68,8 @@ def readable_cells(frame: pl.DataFrame, headings: Headings = frozendict()) -> di
         for row, (lower, upper) in enumerate(zip(cells[names[1]], cells[names[2]], strict=True)):
             if lower and lower == upper:
                 values = [frame[row, name] for name in names]
-                if None not in values and values[1] != values[2]:
-                    for name, text in zip(names, with_limits(*values, digits=3), strict=True):
+                if None not in values and not math.isclose(values[1], values[2], rel_tol=1e-7):
+                    for name, text in zip(names, with_limits(values, 3), strict=True):
                         cells[name][row] = text
     for relation, name in relations(frame).items():
         del cells[relation]

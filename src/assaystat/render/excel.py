@@ -58,12 +58,16 @@ def _add_sheet(book: Workbook, table: Table, formatted: Callable[..., Any]) -> N
     sheet.add_write_handler(str, _write_text)
     sheet.freeze_panes(1, 2 if style.dense else 0)
     wrapping = formatted(text_wrap=True, valign="top")
-    signs = {name: frame[relation] for relation, name in relations(frame).items()}
+    joined = relations(frame)
+    signs = {name: frame[relation] for relation, name in joined.items()}
     for position, column in enumerate(frame):
         values, heading = column.to_list(), heading_of(column.name, table.headings)
         longest = max([10, len(heading), *(len(v) for v in values if isinstance(v, str))])
         is_text = column.dtype == pl.String
-        sheet.set_column(position, position, min(longest + 2, 100), wrapping if is_text else None)
+        # A relation that its number shows in full stays only for programs.
+        hidden = column.name in joined and {*values} <= {*BOUNDS, "=", None}
+        body = wrapping if is_text else None
+        sheet.set_column(position, position, min(longest + 2, 100), body, {"hidden": hidden})
         own = style.headings.get(column.name)
         look = _heading_look(own or column.name, own or heading)
         if style.dense:

@@ -93,13 +93,16 @@ def chart_files(charts: Iterable[Chart]) -> Iterator[tuple[str, Callable[[], byt
     """
     taken: set[str] = set()
     for chart in charts:
-        words = re.findall(r"\w+", normalize("NFKC", f"{chart.name} {chart.group}"))
-        stem = wanted = "-".join(words)[:60]
+        stem = wanted = file_stem(f"{chart.name} {chart.group}")
         numbers = count(2)
         while stem.casefold() in taken:
             stem = f"{wanted}-{next(numbers)}"
         taken.add(stem.casefold())
         yield f"{stem}.png", partial(_image, chart, ".png")
+
+
+def file_stem(text: str) -> str:
+    return "-".join(re.findall(r"\w+", normalize("NFKC", text)))[:60]
 
 
 def _table(table: Table) -> bytes:

@@ -141,7 +141,8 @@ async def _download(request: Request) -> Response:
     submission, name = _submission(request), request.path_params["name"]
     if name not in submission.downloads:
         raise HTTPException(404)
-    return FileResponse(await _runs(request).download(submission, name), filename=name)
+    path = await _runs(request).download(submission, name)
+    return FileResponse(path, filename=tasks.download_name(path))
 
 
 async def _missing(request: Request, error: Exception) -> Response:

@@ -18,7 +18,6 @@ from assaystat.core.options import (
     Picked,
     Suffix,
     Withheld,
-    as_flag,
     options_of,
 )
 lazy from assaystat.tables.spelling import parse_number, tidy
@@ -160,10 +159,9 @@ class Form:
         return options
 
     def as_label(self, option: str, value: Any = None) -> str:
-        """Spells an option as its field. One that the page does not offer keeps its flag."""
-        if option not in self.fields:
-            return as_flag(option, value)
-        label = f"“{self.fields[option].label}”"
+        """Spells an option as its field. One of another form goes by its name."""
+        field = self.fields.get(option)
+        label = f"“{field.label if field else option.replace('_', ' ').capitalize()}”"
         if value is None or value is True:
             return label
         return f"{label} set to {'no' if value is False else value}"

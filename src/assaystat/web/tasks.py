@@ -9,24 +9,37 @@ from zipfile import ZipFile
 
 from assaystat.commands import load
 from assaystat.core.options import spelled_by
-from assaystat.core.result import Result
-from assaystat.render.outputs import chart_files, save
+from assaystat.core.result import Note, Result
+from assaystat.render.outputs import chart_files, file_stem, save
 from assaystat.web import catalogue
 lazy from assaystat.render.html import charts_to_draw
 
 REPORT, WORKBOOK, CHARTS, MODEL = "report.html", "report.xlsx", "charts.zip", "model.json"
-_RESULT = "result.pickle"
+_RESULT, _TITLE = "result.pickle", "title.txt"
+_KEEP_THE_MODEL = Note(
+    "warning",
+    "Download the model now, with the Model button above this report. "
+    "The server keeps nothing once it stops.",
+)
 
 
 def analyse(command: str, options: Mapping[str, Any], folder: Path) -> list[str]:
     """Write the report, and return the names of the downloads on offer."""
     with spelled_by(catalogue.form(command).as_label):
         result = load(command)(**options).result
+        if "save" in options:
+            result = replace(result, notes=(*result.notes, _KEEP_THE_MODEL))
         save(result, [folder / REPORT], ())
+        (folder / _TITLE).write_text(file_stem(result.title), "utf-8")
         kept = replace(result, charts=tuple(charts_to_draw(result)))
         (folder / _RESULT).write_bytes(pickle.dumps(kept))
     offered = {REPORT: True, WORKBOOK: True, CHARTS: result.charts, MODEL: "save" in options}
     return [name for name in offered if offered[name]]
+
+
+def download_name(path: Path) -> str:
+    """Led by the report's title, so that the files of different runs can be told apart."""
+    return f"{path.with_name(_TITLE).read_text('utf-8')}-{path.name}"
 
 
 def export(folder: Path, name: str) -> None:

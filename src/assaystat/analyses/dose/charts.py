@@ -8,7 +8,7 @@ import numpy as np
 
 from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
-from assaystat.analyses.dose.overview import dose_text
+from assaystat.analyses.dose.overview import dose_text, dose_tick
 from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.core.arrays import Floats
 from assaystat.core.relation import qualified
@@ -151,7 +151,7 @@ class _LogAxis:
             if share and all(
                 math.log10(share) - at > -self._control / _MOST_TICKS / 1.5 for at in ticks
             ):
-                ticks[math.log10(share)] = f"{dose:.3g}" if dose < 999 else f"{dose:.0f}"
+                ticks[math.log10(share)] = dose_tick(dose)
         return Axis(label, ticks=ticks)
 
 

@@ -15,6 +15,7 @@ from assaystat.analyses.dose.comparison import (
     LevelPair,
     PotencyComparison,
 )
+from assaystat.analyses.dose.overview import dose_tick
 from assaystat.analyses.groups import group_name, led_by
 from assaystat.core.relation import qualified
 from assaystat.core.result import (
@@ -29,7 +30,7 @@ from assaystat.core.result import (
     Table,
     as_frame,
 )
-from assaystat.core.wording import counted, listed, number, p_equals
+from assaystat.core.wording import counted, listed, p_equals, with_limits
 from assaystat.numerics.tails import LEVEL
 
 _MOST_SENTENCES = 8
@@ -139,7 +140,7 @@ def _sentence(found: PotencyComparison, pair: LevelPair) -> str:
 
 
 def _times(ratio: DoseRatio, what: str) -> str:
-    estimate, lower, upper = (number(value, 3) for value in ratio[1:])
+    estimate, lower, upper = with_limits(ratio[1:], 3)
     if ratio.relation != "=":
         stated = qualified(ratio.relation, estimate, lower, upper)
         return f"{stated.replace('>', 'more than').replace('<', 'less than')} times{what}"
@@ -185,7 +186,7 @@ def _panels(found: PotencyComparison, curves: list[LevelCurve]) -> list[Panel]:
     ticks = {low - gap: "control"} if controlled else {}
     for dose in doses.tolist():
         if all(np.log10(dose) - at > (high - low + gap) / _MOST_TICKS / 1.5 for at in ticks):
-            ticks[np.log10(dose)] = f"{dose:.3g}" if dose < 999 else f"{dose:.0f}"
+            ticks[np.log10(dose)] = dose_tick(dose)
 
     def marks(curve: LevelCurve, colour: int, label: str) -> Iterator[Mark]:
         series, at = curve.estimates.series, curve.place

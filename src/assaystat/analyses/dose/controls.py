@@ -9,7 +9,7 @@ from assaystat.analyses.dose.replicates import ReplicateRows
 from assaystat.analyses.groups import Key
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.result import Note
-from assaystat.core.wording import listed
+from assaystat.core.wording import listed, plain_number
 from assaystat.tables.columns.dose_layout import OUTCOMES, TOTAL, DoseLayout
 from assaystat.tables.rows.rows import Rows, places_of
 from assaystat.tables.values.dose import Treatment
@@ -76,7 +76,7 @@ def lost_doses(
     for chosen, text in ((died, all_died), (unmeasured & ~died, missing)):
         doses = defaultdict(list)
         for row in first[chosen].tolist():
-            doses[int(found.test[row])].append(f"{found.dose[row]:g}")
+            doses[int(found.test[row])].append(plain_number(found.dose[row]))
         for test, own in doses.items():
             said = text.format(listed(own), f'"{layout.label}"')
             notes[test].append(Note("answer" if text is all_died else "warning", said))

@@ -10,7 +10,7 @@ from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.core.arrays import Floats
-from assaystat.core.wording import counted, listed, number
+from assaystat.core.wording import counted, listed, number, plain_number
 from assaystat.models.dose import reliability
 from assaystat.models.dose.series import Series
 
@@ -111,6 +111,10 @@ def _range(values: Floats, groups: Sequence[str], name: str, unit: str) -> str:
 
 def dose_text(value: float, unit: str = "") -> str:
     """A tested dose as it was given, and any other to three digits."""
-    short = f"{value:.6g}"
-    text = short if math.isclose(float(short), value, rel_tol=1e-10) else number(value, 3)
+    short = float(f"{value:.6g}")
+    text = plain_number(short) if math.isclose(short, value, rel_tol=1e-10) else number(value, 3)
     return f"{text} {unit}".rstrip()
+
+
+def dose_tick(dose: float) -> str:
+    return plain_number(float(f"{dose:.3g}" if dose < 999 else f"{dose:.0f}"))

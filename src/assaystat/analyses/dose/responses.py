@@ -7,6 +7,7 @@ import numpy as np
 from assaystat.analyses.dose.replicates import ReplicateRows
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import named
+from assaystat.core.wording import plain_number
 from assaystat.models.dose.rising import ceilings, rises
 from assaystat.models.dose.series import Series
 from assaystat.tables.columns.dose_layout import INHIBITION, LOWERED, DoseLayout, DoseRequest
@@ -63,7 +64,7 @@ def turned(name: str, ceiling: float, control: float) -> str:
     effect = (
         "of the control's mean, which is taken as exact: the limits of large effects are too narrow"
         if np.isclose(ceiling, 2 * control)
-        else f"of the way from the control to {ceiling:.4g}"
+        else f"of the way from the control to {plain_number(ceiling)}"
     )
     return (
         f'"{name}" was taken to rise with harm, so an effect of 10% is a rise by 10% {effect}. '

@@ -92,7 +92,7 @@ def tables_of(
         ),
     ]
     if any(isinstance(each, LimitEstimates) for _, each in batches):
-        caption = "tst is the EPA's test of significant toxicity, which passes below tst_alpha."
+        caption = "TST is the EPA's test of significant toxicity, which passes below its alpha."
         found.append(Table("limit_test", "Limit test", stacked(limit_columns), caption, main=True))
     if any(each.study.curves or each.study.bayesian for _, each in batches):
         found += [

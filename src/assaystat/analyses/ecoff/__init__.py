@@ -132,7 +132,7 @@ def ecoff(
             left_out = {**results.left_out, "from laboratories that break the rules": unfit}
             account = group.account(left_out, unnamed)[1]
         return Result(
-            f"ECOFF: {drug}" if drug else "ECOFF",
+            "ECOFF",
             (*notes(study), *weights.notes, *results.notes, account),
             tables_of(study),
             charts_of(study),

@@ -13,6 +13,7 @@ from assaystat.analyses.outbreak.typed_values import PATIENTS
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.analyses.outbreak.wording import amount, label, methods
 from assaystat.core.result import Axis, Chart, Columns, Panel, Points, Result, Segments, Table
+from assaystat.models.outbreak.agent_model import SYMPTOMS
 from assaystat.models.outbreak.comparison import FITS, ProfileComparison
 from assaystat.models.outbreak.shortlist import Shortlist
 
@@ -21,6 +22,7 @@ PURSUE = "Agents to test for"
 SUPPORT = "Support compares the agents that the model knows. It is not the chance of being right."
 _MOST_PANELS = 12
 _FURTHEST = 6
+_PERCENTS = {name: f"{name.replace('_', ' ').capitalize()} (%)" for name in SYMPTOMS}
 
 
 def assess(
@@ -45,7 +47,9 @@ def assess(
     tables = [
         Table("pursue", PURSUE, partial(pursue, shortlist), SUPPORT, bool(shortlist.length[0])),
         Table("ranking", "Ranking by the formula", partial(ranking, comparison), main=ranked),
-        Table("profiles", title, partial(_profiles, comparison), key, main=True),
+        Table(
+            "profiles", title, partial(_profiles, comparison), key, main=True, headings=_PERCENTS
+        ),
     ]
     if signs:
         tables.append(Table("warning_signs", "Causes to rule out first", partial(_signs, signs)))

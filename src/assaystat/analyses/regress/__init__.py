@@ -251,7 +251,7 @@ def regress(
             account,
         )
         result = Result(
-            f"Censored regression: {drug}" if drug else "Censored regression",
+            "Censored regression",
             said,
             tables_of(study, find_groups(design, predict), edge, compare),
             charts_of(study),

@@ -8,7 +8,7 @@ import numpy as np
 from assaystat.analyses.division import division_notes
 from assaystat.core.options import named
 from assaystat.core.result import Note, Table
-from assaystat.core.wording import counted, percent
+from assaystat.core.wording import counted, percent, plain_number
 from assaystat.models.regression.odds import Cutoff
 from assaystat.models.regression.study import RegressionStudy
 
@@ -36,7 +36,7 @@ def above(study: RegressionStudy) -> str:
     if study.cutoff is None:
         return "above the cut-off"
     unit = "" if study.scale.kind == "value" else f" {study.scale.unit}"
-    return f"above {_value(study, study.cutoff):g}{unit}"
+    return f"above {plain_number(_value(study, study.cutoff))}{unit}"
 
 
 def share_above(study: RegressionStudy) -> str:

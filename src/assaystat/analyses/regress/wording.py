@@ -11,7 +11,7 @@ from assaystat.analyses.regress.terms import other_factors, subject_of
 from assaystat.core.arrays import Flags, Floats
 from assaystat.core.options import named
 from assaystat.core.result import Conclusion, Note
-from assaystat.core.wording import counted, listed, number, p_equals, percent
+from assaystat.core.wording import counted, listed, number, p_equals, percent, with_limits
 from assaystat.models.regression.genotypes import MarkerCoding
 from assaystat.models.regression.study import MISFIT, RegressionStudy
 from assaystat.numerics.inference import Intervals, leans_on
@@ -209,9 +209,10 @@ def _directions(study: RegressionStudy) -> Iterator[str]:
 def _ratios(base: float, logs: Floats) -> list[str]:
     """With enough digits to tell the first from 1."""
     digits = 3 + max(0, min(5, -1 - math.floor(math.log10(abs(logs[0]) or 1))))
+    texts = with_limits(base ** np.minimum(logs, 99), digits)
     return [
-        "beyond the panel" if math.isinf(log) else number(base ** min(log, 99), digits)
-        for log in logs
+        "beyond the panel" if math.isinf(log) else text
+        for log, text in zip(logs, texts, strict=True)
     ]
 
 
@@ -224,7 +225,7 @@ def _effect(study: RegressionStudy, at: int) -> str:
         estimate, lower, upper = _ratios(scale.base, values)
         size = f"{estimate} times the {scale.kind}"
     else:
-        estimate, lower, upper = (number(value, 3) for value in values)
+        estimate, lower, upper = with_limits(values, 3)
         size = f"{'+' * bool(values[0] > 0)}{estimate}{' mm' * scale.zones}"
     if relation != "=":
         return f"{subject}: {'more' if relation == '>' else 'less'} than {size}."
@@ -234,7 +235,7 @@ def _effect(study: RegressionStudy, at: int) -> str:
 def _mean_and_spread(study: RegressionStudy, sample: str) -> str:
     intervals, scale, errors = study.effects[1], study.scale, study.settings.errors
     values = np.array([intervals.estimate[0], intervals.lower[0], intervals.upper[0]])
-    mean, lower, upper = (number(v, 3) for v in (scale.base**values if scale.base else values))
+    mean, lower, upper = with_limits(scale.base**values if scale.base else values, 3)
     centre = "modal" if errors == "extreme" else "geometric mean" if scale.base else "mean"
     unit = "" if scale.kind == "value" else f" {scale.unit}"
     spread = "standard deviation" if errors == "normal" else "errors' scale"

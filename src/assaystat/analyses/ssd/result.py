@@ -15,7 +15,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.relation import relations_of
 from assaystat.core.result import Note, Result, Table
-from assaystat.core.wording import listed, number, percent
+from assaystat.core.wording import from_to, listed, number, percent, plain_number
 from assaystat.models.ssd.fit import fit_in_batches
 
 
@@ -91,7 +91,7 @@ def _notes(found: SpeciesFindings) -> Iterator[Note]:
         yield Note(
             "answer",
             f"The HC{each:g}, which protects {100 - each:g}% of species, is "
-            f"{found.amount(estimate)} (95% limits {number(lower, 3)} to {number(upper, 3)}).",
+            f"{found.amount(estimate)} (95% limits {from_to(lower, upper, 3)}).",
         )
         if np.log(estimate) > (tested := values.edges[np.isfinite(values.edges)]).max():
             yield Note(
@@ -101,7 +101,7 @@ def _notes(found: SpeciesFindings) -> Iterator[Note]:
             yield Note("info", f"The HC{each:g} lies below every value, so it rests on the curve.")
     for concentration, figures in found.affected:
         share, least, most = map(_share, figures[:, 0])
-        at = f"{concentration:g} {values.unit}".rstrip()
+        at = f"{plain_number(concentration)} {values.unit}".rstrip()
         yield Note(
             "answer", f"At {at}, {share} of species are affected (95% limits {least} to {most})."
         )

@@ -144,7 +144,6 @@ def trend(
         fit = Deferred(lambda: TrendFit.of(study, reading.adjustments))
         return replace(
             result,
-            title=result.title + (f": {drug}" if drug else ""),
             fits={"": fit},
             conclusions=(CONCLUSIONS[finding(study, mix)],),
         )

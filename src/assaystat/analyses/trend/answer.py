@@ -10,7 +10,7 @@ from assaystat.analyses.trend.events import outlook, unusual_sentences
 from assaystat.analyses.trend.levels import LevelComparison
 from assaystat.analyses.trend.panel_history import panel_changes
 from assaystat.analyses.trend.verdict import claimed, leads_with_unusual, verdict
-from assaystat.core.wording import counted, listed, number, p_equals, percent
+from assaystat.core.wording import counted, from_to, listed, number, p_equals, percent
 from assaystat.models.trend.finding import at_new_panel
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.study import TrendStudy
@@ -108,7 +108,7 @@ def _shift(study: TrendStudy, side: Part) -> str:
         text = f"moved {quotes.way(study.scale, side, size)} by about {number(abs(size))} {unit}"
         if math.isfinite(lower):
             least, most = (lower, upper) if size > 0 else (-upper, -lower)
-            interval = f"95% interval {number(least)} to {number(most)}"
+            interval = f"95% interval {from_to(least, most)}"
     elif claimed(study, side):
         text = "differs"
     else:

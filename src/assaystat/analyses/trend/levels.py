@@ -8,7 +8,7 @@ import numpy as np
 
 from assaystat.core.arrays import ratio
 from assaystat.core.result import Table
-from assaystat.core.wording import listed, number, percent
+from assaystat.core.wording import from_to, listed, number, percent
 from assaystat.models.trend.levels import LevelContrasts, share_contrasts, wild_type_contrasts
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.study import TrendStudy
@@ -42,7 +42,7 @@ class LevelComparison:
         shares = ratio(self.study.sample.resistant(self.study.cutoff), n)
         facts = [f"{percent(share)} of {size:,.0f}" for share, size in zip(shares, n, strict=True)]
         sizes = [
-            f"; odds ratio {number(odds[0])}, 95% interval {number(odds[1])} to {number(odds[2])}"
+            f"; odds ratio {number(odds[0])}, 95% interval {from_to(odds[1], odds[2])}"
             if np.isfinite(odds).all()
             else ""
             for odds in np.exp(_limits(self.share))

@@ -11,7 +11,7 @@ from assaystat.analyses.columns import estimate_columns, from_rows
 from assaystat.analyses.outbreak.train.fit import TrainedAgents
 from assaystat.analyses.outbreak.train.wording import NESTED, scheme
 from assaystat.core.arrays import Integers
-from assaystat.core.result import Columns, Table
+from assaystat.core.result import Columns, Share, Table
 from assaystat.models.outbreak.agreement import Agreement
 
 _SHARES = "n first top_two top_three clear_n clear_first"
@@ -39,7 +39,7 @@ def tables_of(
             "Agreement with the predictors chosen once, and again in each fold",
             partial(_validation, study),
             f"Choosing once ({scheme(study.leaves_one_out)}) uses the outbreak that is left out, "
-            'and so may flatter the model. class_first also counts "others" as right.',
+            'and so may flatter the model. The last column also counts "others" as right.',
             main=True,
         ),
         Table("summary", "The model", partial(_summary, study)),
@@ -57,7 +57,8 @@ def tables_of(
             "predictions",
             "Each outbreak, predicted from the other folds",
             partial(_predictions, study),
-            "rank is the place of the true agent. The last columns are the probabilities.",
+            "The rank is the place of the true agent. The last columns are the probabilities.",
+            headings={name: Share(name) for name in classes.names},
         ),
     ]
     if periods:

@@ -45,7 +45,9 @@ def origin(study: TrainedAgents) -> str:
 
 
 def saved(study: TrainedAgents, path: str | os.PathLike[str]) -> str:
-    text = f'Saved the model as {Path(path).name}, for "outbreak predict {named("model")}".'
+    text = (
+        f'Saved the model as {Path(path).name}. Give it to "outbreak predict" as {named("model")}.'
+    )
     further = [term for term in study.chosen if term.name not in STANDARD]
     values = [
         named("value", f"{term.name}={'|'.join(term.levels) or 'NUMBER'}") for term in further
