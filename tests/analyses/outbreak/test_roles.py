@@ -98,3 +98,29 @@ def test_a_second_vehicle_is_no_consequence_of_the_first():
     cells = [(1, 1, 1, 15), (1, 1, 0, 32), (1, 0, 1, 28), (0, 1, 0, 8), (0, 0, 1, 9), (0, 0, 0, 70)]
     table = pl.DataFrame(cells, ["ill", "Kibbeh", "Labneh", "count"], orient="row")
     assert foods(investigate(table)) == ["Kibbeh", "Labneh"]
+
+
+@pytest.mark.parametrize(
+    ("order", "settled"),
+    [
+        ("ill Labneh Kibbeh Ayran diarrhea fever", True),
+        ("ill diarrhea fever Labneh Kibbeh Ayran", True),
+        ("ill Kibbeh Labneh Ayran diarrhea fever", True),
+        ("ill Labneh Ayran Kibbeh diarrhea fever", False),
+        ("ill diarrhea fever Kibbeh Labneh Ayran", False),
+        ("ill diarrhea Labneh Kibbeh Ayran fever", False),
+        ("Labneh ill Kibbeh Ayran diarrhea fever", False),
+    ],
+)
+def test_a_place_among_the_foods_settles_a_near_perfect_vehicle(order, settled):
+    ill = [1] * 20 + [0] * 20
+    columns = {"ill": ill, "Kibbeh": [0, *ill[1:-1], 1], "diarrhea": ill, "fever": ill}
+    columns |= {"Labneh": [0, 1] * 20, "Ayran": [0, 0, 1, 1] * 10}
+    table = pl.DataFrame(columns).select(order.split())
+    if settled:
+        report = investigate(table)
+        assert 'The likely dish is "Kibbeh"' in report.answer
+        assert any("for its place" in note.text for note in report.notes)
+    else:
+        with pytest.raises(InputError, match='yes to "Kibbeh"'):
+            investigate(table)

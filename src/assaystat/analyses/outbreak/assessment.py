@@ -94,9 +94,10 @@ def _profiles(comparison: ProfileComparison) -> Columns:
     model = comparison.model
     closest = comparison.closest(0)
     profiles = [model.profiles[at] for at in closest]
+    compatible = comparison.compatible[0, closest].tolist()
     columns: dict[str, list[Any]] = {
         "agent": ["This outbreak", *(each.agent for each in profiles)],
-        "compatible": [None, *comparison.compatible[0, closest].tolist()],
+        "compatible": [None, *(None if comparison.lacking[0] else each for each in compatible)],
         "p_value": [np.nan, *np.where(comparison.lacking[0], np.nan, comparison.fit[0, closest])],
         "outbreaks": [None, *(each.count for each in profiles)],
     }
@@ -123,6 +124,7 @@ def _profile_panels(comparison: ProfileComparison) -> list[Panel]:
     ]
     across = Axis("Distance from mean (sd)", limits=(-_FURTHEST - 0.5, _FURTHEST + 0.5))
     down = Axis(ticks=dict(zip(y, labels, strict=True)))
+    verdict = "cannot be judged" if comparison.lacking[0] else "not compatible"
     panels = []
     for agent in comparison.closest(0)[:_MOST_PANELS]:
         x = comparison.deviations[0, agent, known].clip(-_FURTHEST, _FURTHEST)
@@ -130,7 +132,7 @@ def _profile_panels(comparison: ProfileComparison) -> list[Panel]:
             Segments(0 * y - 2, y, 0 * y + 2, y, label="agent's usual range", colour="muted"),
             Points(x, y, label="compatible")
             if comparison.compatible[0, agent]
-            else Points(x, y, label="not compatible", colour="fit"),
+            else Points(x, y, label=verdict, colour="fit"),
         ]
         panels.append(Panel(across, down, marks, model.profiles[agent].agent))
     return panels

@@ -1,16 +1,19 @@
 """A table with an outbreak in each row, as `predict` and `train` both read it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from assaystat.analyses.outbreak.typed_values import PATIENTS, TypedValues, read_values
 from assaystat.analyses.outbreak.wording import label
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Floats
+from assaystat.core.result import Note
+from assaystat.core.wording import listing
 from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS
 from assaystat.tables.columns.roles import Role, containing
-from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.spelling import parse_number
 from assaystat.tables.values.durations import header_hours
 
 OUTBREAK = "outbreak"
@@ -39,17 +42,6 @@ ROLES = {
 }
 
 
-def columns_to_read(source: Source, columns: Mapping[str, str], more: Iterable[str]) -> list[str]:
-    """Without names, the other columns are all that keeps like outbreaks in their own places."""
-    return [*columns.values(), *more] if OUTBREAK in columns else list(source.columns)
-
-
-def file_order(rows: Rows) -> Integers:
-    """Each row as often as it counts, in the order of the file."""
-    order = np.argsort(rows.row_number, kind="stable")
-    return np.repeat(order, rows.count[order])
-
-
 def cells(rows: Rows, column: str | None) -> list[str]:
     """Each row's text, which is empty without a column."""
     if column is None:
@@ -58,10 +50,15 @@ def cells(rows: Rows, column: str | None) -> list[str]:
     return [labels[code] for code in rows.codes[column].tolist()]
 
 
-def outbreak_names(rows: Rows, columns: Mapping[str, str]) -> list[str]:
-    """Each outbreak's name, or else its place in the file."""
-    pairs = zip(cells(rows, columns.get(OUTBREAK)), rows.row_number.tolist(), strict=True)
-    return [name or f"row {number}" for name, number in pairs]
+def outbreak_names(rows: Rows, columns: Mapping[str, str], by: Sequence[str] = ()) -> list[str]:
+    """Each outbreak's name, and its row where it has no name of its own within its group."""
+    keys = list(zip(*(cells(rows, each) for each in (columns.get(OUTBREAK), *by)), strict=True))
+    numbers = rows.row_number.tolist()
+    uses = Counter(key for key, _ in set(zip(keys, numbers, strict=True)))
+    return [
+        f"row {row}" if not key[0] else f"{key[0]} (row {row})" if uses[key] > 1 else key[0]
+        for key, row in zip(keys, numbers, strict=True)
+    ]
 
 
 def row_reader(
@@ -70,12 +67,16 @@ def row_reader(
     """Reads one row's patients and values of these `names`, with any further texts."""
     texts = {name: cells(rows, columns[name]) for name in (*names, PATIENTS) if name in columns}
     unit = unit or header_hours(columns.get(INCUBATION, ""))
-    percentages = _in_percent(rows, columns)
+    largest, patients = _largest_share(rows, columns), _plain(rows, columns.get(PATIENTS))
+    # What most rows cannot be, no row is.
+    fractions = 2 * (largest > 1).sum() <= (largest > 0).sum()
+    counts = 2 * (largest > patients)[patients > 0].sum() <= (largest * patients > 0).sum()
     return lambda index, further: read_values(
         {name: each[index].lower() for name, each in texts.items()} | further,
         lambda name, problem: rows.error(index, columns[name], problem),
         unit,
-        percentages,
+        fractions=bool(fractions),
+        counts=bool(counts),
     )
 
 
@@ -83,9 +84,26 @@ def value_columns(typed: Sequence[TypedValues], names: Iterable[str]) -> dict[st
     return {name: np.array([each.values.get(name, np.nan) for each in typed]) for name in names}
 
 
-def _in_percent(rows: Rows, columns: Mapping[str, str]) -> set[str]:
-    """The symptoms whose columns mostly hold numbers that are too large for fractions."""
-    shares = {name: columns[name] for name in SYMPTOMS if name in columns}
-    numbers = {name: rows.columns[each].numbers[rows.codes[each]] for name, each in shares.items()}
-    plain = {name: each[np.isfinite(each) & (each > 0)] for name, each in numbers.items()}
-    return {name for name, each in plain.items() if 2 * (each > 1).sum() > len(each)}
+def small_shares(rows: Rows, columns: Mapping[str, str]) -> list[Note]:
+    """A warning for the rows that were read as percentages only because the others are."""
+    largest = _largest_share(rows, columns)
+    if not (small := rows.row_number[(largest > 0) & (largest <= 1)].tolist()):
+        return []
+    text = (
+        f"No share is above 1 in {listing((f'row {each}' for each in small), 5)}. They were read "
+        "as percentages, like the other rows. If they are fractions, multiply them by 100."
+    )
+    return [Note("warning", text)]
+
+
+def _largest_share(rows: Rows, columns: Mapping[str, str]) -> Floats:
+    """Of each row's shares that are plain numbers, and 0 without any."""
+    shares = [_plain(rows, columns.get(name)) for name in SYMPTOMS]
+    return np.asarray(np.max(shares, axis=0))
+
+
+def _plain(rows: Rows, column: str | None) -> Floats:
+    if column is None:
+        return np.zeros(len(rows))
+    numbers = [parse_number(text) or 0 for text in rows.columns[column].labels]
+    return np.array(numbers, dtype=float)[rows.codes[column]]

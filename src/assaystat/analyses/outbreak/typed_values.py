@@ -1,7 +1,7 @@
 """An outbreak's values as people type them, in an option or in a cell."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,11 +42,13 @@ def read_values(
     texts: Mapping[str, str],
     refusal: ValueRefusal,
     unit: float | None = None,
-    percentages: Collection[str] = (),
+    *,
+    fractions: bool = True,
+    counts: bool = True,
 ) -> TypedValues:
     """`texts` are folded. `unit` is the hours in an incubation time that is a bare number.
 
-    A lone small share is taken as written if its symptom is among the `percentages`.
+    Plain shares are percentages. They are refused if they could be `fractions` or `counts`.
     """
     given = {name: text for name, text in texts.items() if text not in NO_VALUE}
     values = {}
@@ -62,15 +64,14 @@ def read_values(
     if any(bare.values()):
         largest = max(bare, key=bare.__getitem__)
         number = bare[largest]
-        lone = sum(map(bool, bare.values())) == 1 and largest in percentages
-        if number <= 1 and not lone:
+        if fractions and number <= 1:
             raise refusal(
                 largest,
                 f"looks like a fraction, since no plain share is above 1. Write {100 * number:g}% "
                 f"if it is one, or else {number:g}%, and likewise for the rest",
             )
         whole = all(value.is_integer() for value in bare.values())
-        if patients and whole and number <= patients <= _FEW_PATIENTS:
+        if counts and patients and whole and number <= patients <= _FEW_PATIENTS:
             raise refusal(
                 largest,
                 f"could be a number of patients. Write {number:g}/{patients} if it is one, or "

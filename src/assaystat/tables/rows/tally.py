@@ -31,19 +31,21 @@ def tally(
     count: str | None = None,
     noun: str = "isolate",
     by: Sequence[str] = (),
+    merge: bool = True,
 ) -> Rows:
     """The distinct rows of `columns` that pass the `COL=VALUE` filters in `where`.
 
     A count that cannot be read is refused, or with `by` kept as the fault of its own group.
+    Without `merge`, equal rows stay apart, in the order of the file.
     """
     name, cells, filters = source.name, source.cells, source.conditions(where)
     needed = [*columns, *(each.column for each in filters), *([count] if count else [])]
     with reading(name):
-        rows = _read(source, list(dict.fromkeys(needed or cells.columns[:1])))
+        rows = _read(source, list(dict.fromkeys(needed or cells.columns[:1])), merge)
     check_rows(name, int(rows.count.sum()) // cells.copies)
     unmerged, rows = len(rows), select(replace(rows, noun=noun), filters, count, source, by)
     # A column with a value for every row leaves nothing to merge.
-    if any(len(rows.columns[column].values) >= unmerged for column in columns):
+    if not merge or any(len(rows.columns[column].values) >= unmerged for column in columns):
         return rows
     return rows.merged(np.zeros_like(rows.count), *(rows.codes[each] for each in columns))[0]
 
@@ -102,9 +104,9 @@ def passing(rows: Rows, filters: Sequence[Filter]) -> tuple[Flags, dict[str, Fla
     return kept, dropped
 
 
-def _read(source: Source, columns: list[str]) -> Rows:
+def _read(source: Source, columns: list[str], merge: bool) -> Rows:
     """The rows in the order of the file, with `count` the number of times that each occurs."""
-    name, cells, merge = source.name, source.cells, not source.set_aside
+    name, cells, merge = source.name, source.cells, merge and not source.set_aside
     series = cells.read(columns) if merge else cells.collect(columns)
     if isinstance(series, dict) and (
         not merge or len(series[columns[0]]) <= FEW_ROWS or any(map(is_continuous, series.values()))

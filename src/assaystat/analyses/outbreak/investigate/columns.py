@@ -68,6 +68,7 @@ class LineListColumns:
     hinted: list[str]
     passed_over: list[str]
     unexplained: list[str]
+    order: Sequence[str]
     doubtful: Sequence[str] = ()
     notes: Sequence[Note] = ()
 
@@ -152,6 +153,7 @@ def find_layout(
         hinted,
         [column for column in rest if column not in others],
         unexplained,
+        source.columns,
     )
 
 

@@ -1,5 +1,6 @@
 """Sorts the yes/no columns into foods, symptoms and results of illness, by who said yes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -38,6 +39,11 @@ def settle_roles(rows: Rows, layout: LineListColumns, codes: Codes) -> LineListC
         for column in dict.fromkeys([*hinted, *unnamed])
         if _follows(illness, answers[column], column in hinted, has_food_word(column))
     ]
+    plain = [each for each in answers if each in layout.others or each in hinted]
+    menu = [each for each in plain if each not in following]
+    alone = len(following) == 1 and not any(illness.goes_with(answers[each]) for each in menu)
+    placed = _among_foods(layout, menu, alone)
+    following = [column for column in following if column not in placed]
     dropped = [*following, *(column for column in layout.hinted if column not in answers)]
     foods = [each for each in dict.fromkeys([*layout.others, *hinted]) if each not in dropped]
     symptoms = {column: name for column, name in layout.symptoms.items() if column not in foods}
@@ -66,21 +72,20 @@ def settle_roles(rows: Rows, layout: LineListColumns, codes: Codes) -> LineListC
         and column in answers.keys() - layout.named
         and not illness.spares_the_well(answers[column], UNCOMMON)
     ]
-    overruled = [column for column in hinted if column in foods and not has_food_word(column)]
+    overruled = [column for column in hinted if column in menu and not has_food_word(column)]
+    by_place = [column for column in plain if column in foods and column not in (*menu, *doubtful)]
     return replace(
         layout,
         symptoms={column: name for column, name in symptoms.items() if column not in doubtful},
-        others=[column for column in foods if column not in doubtful],
+        others=[column for column in layout.order if column in foods and column not in doubtful],
         passed_over=[*layout.passed_over, *(each for each in dropped if each not in symptoms)],
         doubtful=doubtful,
         notes=_warnings(
             ("Not taken as food, since few", [c for c in following if c not in symptoms]),
             ("Taken as a symptom, since few", [c for c in following if c in symptoms]),
             ("Taken as a symptom, though many", common),
-            (
-                "Taken as food, since many",
-                overruled,
-            ),
+            ("Taken as food, since many", overruled),
+            ("Taken as food for its place beside the other foods, though few", by_place),
         ),
     )
 
@@ -103,6 +108,24 @@ def _follows(illness: Illness, answers: Floats, hinted: bool, edible: bool) -> b
     if hinted != edible:
         return hinted and illness.spares_the_well(answers, UNCOMMON)
     return illness.spares_the_well(answers, RARE) and illness.goes_with(answers)
+
+
+def _among_foods(layout: LineListColumns, menu: list[str], alone: bool) -> Sequence[str]:
+    """The run of columns that holds the foods, if the list keeps them apart from its symptoms.
+
+    A result of illness may well stand at either end of the run. The column just before it counts
+    only if the symptoms come later, and it `alone` could explain the illness.
+    """
+    place = {column: at for at, column in enumerate(layout.order)}
+    foods = [place[column] for column in menu]
+    signs = [place[column] for column in layout.symptoms if column not in layout.hinted]
+    if min(len(foods), len(signs)) < 2:
+        return []
+    first, last = min(foods), max(foods)
+    illness = [place[each] for each in (layout.ill, layout.incubation, *layout.onset) if each]
+    if (min(signs) < last and first < max(signs)) or any(first < at < last for at in illness):
+        return []
+    return layout.order[max(first - (alone and last < min(signs)), 0) : last]
 
 
 def _warnings(*verdicts: tuple[str, list[str]]) -> list[Note]:

@@ -21,7 +21,7 @@ from assaystat.models.outbreak.shortlist import Shortlist
 def assess_many(adviser: Adviser, outbreaks: NewOutbreaks) -> Result:
     model = adviser.model
     chart = Chart("first_ranked", "The agents listed first", partial(_panels, outbreaks.shortlist))
-    notes = (*_notes(adviser, outbreaks), *wording.model_notes(model), outbreaks.account)
+    notes = (*_notes(adviser, outbreaks), *wording.model_notes(model), *outbreaks.notes)
     tables = (
         Table("pursue", PURSUE, partial(_pursue, outbreaks), SUPPORT, main=True),
         Table("advice", "What to pursue", partial(_advice, outbreaks), main=any(outbreaks.signs)),

@@ -11,10 +11,9 @@ from assaystat.analyses.outbreak.rows import (
     OUTBREAK,
     ROLES,
     cells,
-    columns_to_read,
-    file_order,
     outbreak_names,
     row_reader,
+    small_shares,
     value_columns,
 )
 from assaystat.analyses.outbreak.typed_values import PATIENTS, level_indicators
@@ -49,7 +48,7 @@ class NewOutbreaks:
     keys: list[tuple[str, ...]]
     signs: list[list[str]]
     shortlist: Shortlist
-    account: Note
+    notes: list[Note]
 
     @property
     def comparison(self) -> ProfileComparison:
@@ -97,10 +96,8 @@ def read_outbreaks(
     """`signs` and `median` apply to every outbreak."""
     model = adviser.model
     by = source.each_column(by, "by")
-    rows = tally(source, columns_to_read(source, columns, by), where=where, noun="outbreak")
-    check_size(source.name, int(rows.count.sum()), MOST_OUTBREAKS, "outbreaks")
-    account = rows.account({})[1]
-    rows = rows.take(file_order(rows))
+    rows = tally(source, [*columns.values(), *by], where=where, noun="outbreak", merge=False)
+    check_size(source.name, len(rows), MOST_OUTBREAKS, "outbreaks")
     read = row_reader(rows, columns, model.inputs, unit)
     texts = {name: cells(rows, columns.get(name)) for name in (*model.levels, *SIGNS)}
 
@@ -125,10 +122,11 @@ def read_outbreaks(
     for index in range(len(rows)):
         typed.append(read(index, indicators(index)))
         present.append([sign for sign in SIGNS if sign in signs or has(index, sign)])
-    keys = zip(*(cells(rows, each) for each in by), outbreak_names(rows, columns), strict=True)
+    keys = zip(*(cells(rows, each) for each in by), outbreak_names(rows, columns, by), strict=True)
     comparison = ProfileComparison.of(model, value_columns(typed, model.inputs), len(rows))
     header, kinds = columns.get(INCUBATION, ""), cells(rows, columns.get(_KIND.option))
     medians = np.array([median or "median" in (kind or header).lower() for kind in kinds])
     patients = np.array([each.patients for each in typed], dtype=float)
     shortlist = Shortlist(comparison, adviser.mix, patients, medians)
-    return NewOutbreaks([*by, OUTBREAK], list(keys), present, shortlist, account)
+    notes = [*small_shares(rows, columns), rows.account({})[1]]
+    return NewOutbreaks([*by, OUTBREAK], list(keys), present, shortlist, notes)

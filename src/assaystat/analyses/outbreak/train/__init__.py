@@ -11,7 +11,6 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import Withheld, Within, named
 lazy from assaystat.analyses.groups import each_group
 lazy from assaystat.analyses.outbreak.model_file import save_model
-lazy from assaystat.analyses.outbreak.rows import columns_to_read
 lazy from assaystat.analyses.outbreak.train.charts import calibration_chart
 lazy from assaystat.analyses.outbreak.train.fit import AgentClasses, TrainedAgents
 lazy from assaystat.analyses.outbreak.train.read import (
@@ -101,12 +100,12 @@ def train(
         advice = f"name it with {named('time')}"
         raise InputError(f"{named('period_start')} needs a column of years: {advice}.", "time")
     by = source.each_column(by, "by")
-    needed = columns_to_read(source, layout.columns, [*layout.further, *by])
+    needed = [*layout.columns.values(), *layout.further, *by]
     count = count and find_column(source, COUNT, count, required=False)
     absent = [name for name in STANDARD if name not in (*layout.columns, *ignored)]
-    taken_up = [*layout.columns.values(), *layout.further, *by, *filter(None, [count])]
+    taken_up = [*needed, *filter(None, [count])]
     check_absent(source, absent, taken_up, lambda name: named("without", name.replace("_", "-")))
-    rows = tally(source, needed, where=where, count=count, noun="outbreak")
+    rows = tally(source, needed, where=where, count=count, noun="outbreak", merge=False)
 
     def analyse(group: Rows) -> Result:
         records = PastOutbreaks.read(group, layout)

@@ -9,9 +9,9 @@ from assaystat.analyses.outbreak.model_file import LARGEST
 from assaystat.analyses.outbreak.options import MOST_RECORDS
 from assaystat.analyses.outbreak.rows import (
     ROLES,
-    file_order,
     outbreak_names,
     row_reader,
+    small_shares,
     value_columns,
 )
 from assaystat.analyses.outbreak.wording import FEWEST_PATIENTS, label
@@ -90,7 +90,7 @@ class PastOutbreaks:
     agents: list[str]
     agent_of: Integers
     terms: list[OfferedTerm]
-    account: Note
+    notes: list[Note]
     incomplete: int
 
     @classmethod
@@ -109,7 +109,7 @@ class PastOutbreaks:
         incomplete = int(rows.count[rows.account(unwanted)[0] & ~used].sum())
 
         kept = rows.take(used)
-        order = file_order(kept)
+        order = np.repeat(np.arange(len(kept)), kept.count)
         agent = agent.take(used)
         terms = [_term(variable.take(used), order) for variable in variables]
         if (width := sum(len(term.names) for term in terms)) > MOST_COLUMNS:
@@ -119,9 +119,8 @@ class PastOutbreaks:
                 "predictor",
             )
         agent_of = agent.values[order].astype(np.intp)
-        return cls(
-            kept.take(order), layout, agent.labels or [], agent_of, terms, account, incomplete
-        )
+        notes = [*small_shares(kept, layout.columns), account]
+        return cls(kept.take(order), layout, agent.labels or [], agent_of, terms, notes, incomplete)
 
     def __len__(self) -> int:
         return len(self.agent_of)
@@ -161,9 +160,7 @@ def _span(years: list[float]) -> str:
 def _standard(rows: Rows, layout: RecordColumns) -> tuple[list[Variable], Floats]:
     """The paper's predictors and the number of patients, read just as `predict` reads them."""
     read = row_reader(rows, layout.columns, STANDARD, layout.unit)
-    # In the order of the file, so that the first bad row is named.
-    typed = {index: read(index, {}) for index in np.argsort(rows.row_number).tolist()}
-    each = [typed[index] for index in range(len(rows))]
+    each = [read(index, {}) for index in range(len(rows))]
     names = [name for name in STANDARD if name in layout.columns]
     variables = [Variable(name, values) for name, values in value_columns(each, names).items()]
     return variables, np.array([row.patients for row in each], dtype=float)

@@ -30,7 +30,7 @@ def notes(study: TrainedAgents) -> Iterator[Note]:
     yield from (Note("answer", text) for text in _answers(study))
     yield from (Note("warning", text) for text in _warnings(study))
     yield from (Note("info", text) for text in _remarks(study))
-    yield study.records.account
+    yield from study.records.notes
 
 
 def origin(study: TrainedAgents) -> str:
