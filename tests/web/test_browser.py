@@ -1,6 +1,7 @@
 """The page as a user meets it, in Chromium."""
 
 import json
+import re
 import shlex
 from zipfile import ZipFile
 
@@ -83,7 +84,9 @@ def test_each_analysis_from_upload_to_download(page, command, examples, tmp_path
     run(page)
     assert headline(page)
     shown = page.request.get(page.locator("#report").get_attribute("src")).body()
-    assert shown == content(page, "HTML") == repeated_by_command(page, tmp_path, monkeypatch)
+    assert shown == content(page, "HTML")
+    shown = re.sub(rb"<p [^\n]*Download the model[^\n]*\n", b"", shown)  # said only on the page
+    assert shown == repeated_by_command(page, tmp_path, monkeypatch)
     with download(page, "Excel").path().open("rb") as workbook:
         assert len(openpyxl.load_workbook(workbook).sheetnames) > 1
 
