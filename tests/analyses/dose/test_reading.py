@@ -10,7 +10,8 @@ import assaystat
 from assaystat import InputError
 from assaystat.analyses.dose.read import read_tests
 from assaystat.analyses.simulate.threshold.plans import fit_pilot
-from assaystat.tables.columns.dose_layout import DoseRequest, find_doses
+from assaystat.tables.columns.dose_endpoints import find_doses
+from assaystat.tables.columns.dose_layout import DoseRequest
 from assaystat.tables.files.source import open_table
 from assaystat.tables.values.dose import Treatment
 

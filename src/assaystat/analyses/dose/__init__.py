@@ -20,11 +20,9 @@ lazy from assaystat.analyses.dose.shapes import check_floor
 lazy from assaystat.analyses.groups import not_analysed
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.dose.written_priors import priors_for
-lazy from assaystat.tables.columns.dose_layout import (
-    DoseRequest,
-    Outcome,
-    find_endpoints,
-)
+lazy from assaystat.tables.columns.dose_endpoints import find_endpoints
+lazy from assaystat.tables.columns.dose_layout import DoseRequest
+lazy from assaystat.tables.columns.dose_roles import Outcome
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.dose_times import over_time
 

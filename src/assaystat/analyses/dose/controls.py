@@ -10,7 +10,8 @@ from assaystat.analyses.groups import Key
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, plain_number
-from assaystat.tables.columns.dose_layout import OUTCOMES, TOTAL, DoseLayout
+from assaystat.tables.columns.dose_layout import DoseLayout
+from assaystat.tables.columns.dose_roles import OUTCOMES, TOTAL
 from assaystat.tables.rows.rows import Rows, places_of
 from assaystat.tables.values.dose import Treatment
 

@@ -8,7 +8,8 @@ from assaystat.analyses.dose.replicates import ReplicateRows
 from assaystat.core.arrays import distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
-from assaystat.tables.columns.dose_layout import DOSE, OUTCOMES, REPLICATE, TOTAL, DoseLayout
+from assaystat.tables.columns.dose_layout import DoseLayout
+from assaystat.tables.columns.dose_roles import DOSE, OUTCOMES, REPLICATE, TOTAL
 from assaystat.tables.columns.dose_sheet import has_control, is_numbering
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values.dose import is_dose

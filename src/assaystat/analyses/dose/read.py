@@ -19,14 +19,8 @@ from assaystat.core.result import Note
 from assaystat.models.dose.family import Family
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.summaries import standard_scores
-from assaystat.tables.columns.dose_layout import (
-    DOSE,
-    OUTCOMES,
-    REPLICATE,
-    TOTAL,
-    DoseLayout,
-    DoseRequest,
-)
+from assaystat.tables.columns.dose_layout import DoseLayout, DoseRequest
+from assaystat.tables.columns.dose_roles import DOSE, OUTCOMES, REPLICATE, TOTAL, names_replicates
 from assaystat.tables.columns.roles import COUNT, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.dose_results import read_results, read_spreads
@@ -183,7 +177,9 @@ def _with_spreads(
 def _could_divide(rows: Rows, column: str) -> bool:
     """Replicates run through all doses too, and so may the numbers of a further outcome."""
     harmless = (DOSE, TOTAL, *OUTCOMES.values()) if rows.is_numeric(column) else ()
-    return all(role.rank(column) is None for role in (REPLICATE, *harmless))
+    if any(role.rank(column) is not None for role in harmless):
+        return False
+    return not names_replicates(column, rows.text(column)[0])
 
 
 def _series(name: str, found: ReplicateRows, used: Flags, tests: Flags, family: Family) -> Series:

@@ -10,7 +10,8 @@ from assaystat.core.options import named
 from assaystat.core.wording import plain_number
 from assaystat.models.dose.rising import ceilings, rises
 from assaystat.models.dose.series import Series
-from assaystat.tables.columns.dose_layout import INHIBITION, LOWERED, DoseLayout, DoseRequest
+from assaystat.tables.columns.dose_layout import DoseLayout, DoseRequest
+from assaystat.tables.columns.dose_roles import INHIBITION, LOWERED
 
 # Inhibitions written as shares pass 1 only by noise; as percentages, the noise alone passes this.
 _LARGEST_SHARE = 1.5

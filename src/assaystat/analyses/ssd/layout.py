@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing
-from assaystat.tables.columns.dose_records import EXPOSURE_TIME
+from assaystat.tables.columns.dose_roles import EXPOSURE_TIME
 from assaystat.tables.columns.roles import SIGN_WORDS, Role, containing, find_column
 from assaystat.tables.files.arithmetic import Figures, agreements
 from assaystat.tables.files.source import Source

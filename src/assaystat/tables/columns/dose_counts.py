@@ -6,13 +6,8 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from assaystat.tables.columns.dose_records import (
-    EXPOSURE_TIME,
-    VesselRecords,
-    elapsed,
-    find_records,
-    with_columns,
-)
+from assaystat.tables.columns.dose_records import VesselRecords, elapsed, find_records, with_columns
+from assaystat.tables.columns.dose_roles import EXPOSURE_TIME
 from assaystat.tables.columns.dose_sheet import WideSheet, numbers_in
 from assaystat.tables.columns.roles import Role
 from assaystat.tables.files.source import Source

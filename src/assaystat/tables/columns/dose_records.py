@@ -8,23 +8,11 @@ import numpy as np
 import polars as pl
 
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
-from assaystat.tables.columns.roles import Role, containing
+from assaystat.tables.columns.dose_roles import EXPOSURE_TIME, names_replicates
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import NUMBER, fold, parse_number
 from assaystat.tables.values.column import encode
 
-_TIME_WORDS = "time|timepoint|days?|hours?|hrs?|weeks?|duration"
-EXPOSURE_TIME = Role(
-    "by",
-    "the time of exposure",
-    (f"{_TIME_WORDS}|[thd]|exposure", containing(_TIME_WORDS)),
-    never="to|per|age|light|length|dead|deaths?|survival|alive",
-)
-REPLICATE = Role(
-    "replicate",
-    "the replicate",
-    (containing(r"rep|repl|replicates?|vessel|beaker|jar|tank|chamber|cup|well|block|unit|id"),),
-)
 _UNIT = r"(min|h|hrs?|hours?|d|days?|wk|weeks?|t)"
 _TIME = re.compile(rf"(?:{_UNIT}[ _]?)?({NUMBER})[ _-]?{_UNIT}?")
 _HOURS = {"m": 1 / 60, "h": 1, "d": 24, "w": 168}
@@ -92,7 +80,7 @@ def find_records(source: Source, dose: str, groups: Collection[str]) -> VesselRe
     vessel = distinct_rows(group, _codes(source, dose))[1]
     if source.cells.stacking:
         vessel = np.arange(len(time)) // source.cells.copies
-    names = [each for each in others if REPLICATE.rank(each) is not None]
+    names = [each for each in others if names_replicates(each, source.sample(each))]
     labels = [
         each for each in others[:_MOST_OTHER_COLUMNS] if not holds_numbers(source.sample(each))
     ]

@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from assaystat.core.arrays import Floats
-from assaystat.tables.columns.dose_layout import STANDARD_ERROR, DoseLayout, no_total
+from assaystat.tables.columns.dose_layout import DoseLayout, no_total
+from assaystat.tables.columns.dose_roles import STANDARD_ERROR
 from assaystat.tables.rows.doses import read_amounts
 from assaystat.tables.rows.rows import Rows, with_remedies
 

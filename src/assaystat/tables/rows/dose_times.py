@@ -10,13 +10,14 @@ from assaystat.core.arrays import Flags, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.tables.columns.dose_counts import AT_START
-from assaystat.tables.columns.dose_layout import YOUNG, DoseLayout, DoseRequest
+from assaystat.tables.columns.dose_layout import DoseLayout, DoseRequest
 from assaystat.tables.columns.dose_records import (
     VesselRecords,
     find_records,
     gathered,
     with_columns,
 )
+from assaystat.tables.columns.dose_roles import YOUNG
 from assaystat.tables.columns.dose_sheet import numbers_in
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import passing

@@ -9,7 +9,8 @@ from assaystat.analyses.dose.guidelines.records import (
 from assaystat.analyses.dose.guidelines.sheet import DerivedSheet
 from assaystat.analyses.dose.guidelines.table import Guideline
 from assaystat.analyses.dose.guidelines.young import LIVING_YOUNG, derive_young, one_parent_a_row
-from assaystat.tables.columns.dose_layout import LOWERED, DoseRequest
+from assaystat.tables.columns.dose_layout import DoseRequest
+from assaystat.tables.columns.dose_roles import LOWERED
 from assaystat.tables.columns.roles import Role, containing, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold

@@ -12,8 +12,8 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.tables import limits
-from assaystat.tables.columns.dose_layout import DOSE, DoseRequest
-from assaystat.tables.columns.dose_records import EXPOSURE_TIME, REPLICATE
+from assaystat.tables.columns.dose_layout import DoseRequest
+from assaystat.tables.columns.dose_roles import ANIMAL, DOSE, EXPOSURE_TIME, REPLICATE
 from assaystat.tables.columns.roles import Role, find_column
 from assaystat.tables.files.frames import read_polars
 from assaystat.tables.files.source import Source
@@ -23,11 +23,6 @@ from assaystat.tables.rows.tally import tally
 from assaystat.tables.spelling import NUMBER, fold, parse_number
 
 _HOURS, _DAYS = "hours?|hrs?|h", "days?|d"
-_VESSEL = Role(
-    "replicate",
-    "the vessel",
-    ("(?:flask|parent|animal|individual|female|mother|adult|daphnid)(?: no| number)?",),
-)
 _TIME = re.compile(
     rf"(?:(?P<of>.+?) )??(?:time|t|{_HOURS}|{_DAYS})? ?(?P<at>{NUMBER}) ?(?:{_HOURS}|{_DAYS})?"
 )
@@ -181,7 +176,7 @@ def read_records(
 
 
 def _names_vessels(rows: Rows, column: str) -> bool:
-    headed = REPLICATE.rank(column) is not None or _VESSEL.rank(column) is not None
+    headed = REPLICATE.rank(column) is not None or ANIMAL.rank(column) is not None
     return headed or names_controls(rows, column)
 
 

@@ -14,7 +14,8 @@ from assaystat.core.arrays import Flags, Floats
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.models.dose import growth
-from assaystat.tables.columns.dose_layout import OUTCOMES, TOTAL, YOUNG, DoseRequest
+from assaystat.tables.columns.dose_layout import DoseRequest
+from assaystat.tables.columns.dose_roles import OUTCOMES, TOTAL, YOUNG
 from assaystat.tables.columns.roles import find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
