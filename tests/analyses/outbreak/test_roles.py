@@ -124,3 +124,13 @@ def test_a_place_among_the_foods_settles_a_near_perfect_vehicle(order, settled):
     else:
         with pytest.raises(InputError, match='yes to "Kibbeh"'):
             investigate(table)
+
+
+def test_serial_numbers_from_zero_are_no_portions():
+    table = pl.read_csv(STOMACH).with_row_index("Nr")
+    assert foods(investigate(table)) == foods(investigate(STOMACH))
+
+
+def test_without_an_incubation_time_no_agent_is_called_incompatible():
+    report = investigate(pl.DataFrame({"ill": [1, 1, 0, 0], "diarrhea": [1, 1, 0, 0]}))
+    assert report["profiles"]["compatible"].null_count() == len(report["profiles"]) == 10

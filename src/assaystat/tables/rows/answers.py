@@ -15,6 +15,7 @@ from assaystat.tables.spelling import NO_VALUE, fold, parse_number
 
 _YES = "1|y|yes|true|t|x|✓|✔|j|ja|oui|si|sí|sim|wahr|vrai|ate|ill|sick|case|confirmed|probable"
 _NO = "0|n|no|false|f|nein|nee|non|não|falsch|faux|none|did not eat|well|not ill|control|non-case"
+_MOST_DISTINCT_PORTIONS = 10  # among more people than this, some ate the same amount
 _UNSURE = {"dk", "don't know", "dont know", "do not know", "unsure", "not sure", "unk"}
 _MEANINGS = (
     dict.fromkeys(NO_VALUE | _UNSURE, math.nan)
@@ -73,9 +74,11 @@ def read_answers(rows: Rows, column: str, codes: Codes, *, portions: bool = Fals
     meanings = _MEANINGS | codes.of(None) | codes.of(column)
     labels = [label.lower() for label in rows.columns[column].labels]
     numbers = {label: parse_number(label) for label in labels if label not in meanings}
-    amounts = _amounts(numbers) if portions and "0" in labels else []
-    meanings |= dict.fromkeys(amounts, 1.0)
     at = rows.codes[column]
+    # Serial numbers may start at 0 too, but no two people share one.
+    serial = np.count_nonzero(np.bincount(at)) == rows.count.sum() > _MOST_DISTINCT_PORTIONS
+    amounts = _amounts(numbers) if portions and "0" in labels and not serial else []
+    meanings |= dict.fromkeys(amounts, 1.0)
     return Answers(
         np.array([meanings.get(label, math.nan) for label in labels])[at],
         np.array([label not in meanings for label in labels])[at],

@@ -109,7 +109,7 @@ def predict(
         columns = outbreak_columns(chosen, source, given)
         taking(source, columns)
         outbreaks = read_outbreaks(adviser, source, columns, signs, hours, median, by, where)
-        before_fit([outbreaks.account])
+        before_fit(outbreaks.notes)
         result = assess_many(adviser, outbreaks)
         return from_source(result, source, {label(name): each for name, each in columns.items()})
     for_file = {

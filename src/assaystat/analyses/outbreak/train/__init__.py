@@ -109,7 +109,7 @@ def train(
 
     def analyse(group: Rows) -> Result:
         records = PastOutbreaks.read(group, layout)
-        before_fit([records.account])
+        before_fit(records.notes)
         periods = read_periods(records.rows, time, period_start) if time else None
         classes = AgentClasses.merging(records, min_outbreaks)
         study = TrainedAgents(records.terms, classes.of, classes.named, seed, records, classes)
