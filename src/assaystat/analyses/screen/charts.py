@@ -70,7 +70,7 @@ def _heat_map(entries: Sequence[Entry]) -> list[Panel]:
 
 
 def _label(entry: Entry) -> str:
-    """The arrow leads and the genus is an initial, since a long label loses its end."""
+    """The genus is an initial, to leave room for the tiles."""
     species = entry.key[1]
     short = re.sub(r"^([A-Z])[a-z]+ (?=[A-Za-z]{4})", r"\1. ", species)
     return _ARROWS.get(entry.verdict, "") + entry.name.replace(species, short)

@@ -44,7 +44,7 @@ class Grid:
         rows = math.ceil(len(panels) / self.columns)
         height: float = {1: 240, 2: 160}.get(self.columns, 130 if rows == 1 else 84)
         if phone:
-            height = 170 if self.columns == 1 else 84
+            height = 170 if len(panels) <= 4 else 84
         if rows == 1 or self.columns == 1:
             height = max(height, *(_height_for_ticks(panel, longest) for panel in panels))
         across, upwards = spans(panels)

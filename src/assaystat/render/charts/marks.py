@@ -32,6 +32,7 @@ _ROLES = {"data": "#0072B2", "fit": "#D55E00", "cutoff": "#333333", "muted": "#A
 _SHADES = np.array([(240, 246, 253), (107, 174, 214), (8, 48, 107)])
 _SMALLEST_TYPE = 3  # points
 _NAME_TYPE = 6.5
+_LOWEST_TILE = 18  # taller ones have larger type
 _TRIANGLE = np.array([(0, -1), (-1, 1), (1, 1)])
 
 
@@ -146,12 +147,13 @@ def _tiles(mark: Tiles, panel: Panel, frame: PanelFrame) -> Iterator[Item]:
         if not np.isnan(share):
             yield Paths([tile], f"#{shade.tobytes().hex()}", clip=frame.box)
             lines.append((mark.texts[int(at)] if mark.texts else f"{100 * share:.0f}", -3.2, 7.5))
-        (across, down), width = tile.mean(axis=0), np.ptp(tile[:, 0])
+        (across, down), (width, height) = tile.mean(axis=0), np.ptp(tile, axis=0)
+        zoom = min(max(height / _LOWEST_TILE, 1), 1.3)
         ink = "#ffffff" if share > 0.36 else INK
         for text, drop, size in lines:
-            fitting = min(size, FONT_SIZE * width / text_width([text]))
+            fitting = min(zoom * size, FONT_SIZE * width / text_width([text]))
             if fitting >= _SMALLEST_TYPE:
-                yield Text(across, down + drop, text, size=round(fitting, 1), colour=ink)
+                yield Text(across, down + zoom * drop, text, size=round(fitting, 1), colour=ink)
 
 
 def _names(mark: PointNames, frame: PanelFrame) -> Iterator[Item]:

@@ -93,7 +93,7 @@ def choose_ticks(
 def _round_ticks(axis: Axis, low: float, high: float, count: int) -> dict[float, str]:
     """Multiples of 1, 2 or 5 times a power of ten, with about `count` steps or fewer."""
     if axis.scale == "log" and high / low > 8:
-        steps = (1, 2, 5) if high / low < 10 ** (count / 2) else (1,)
+        steps = (1, 2, 5) if high / low < 10 ** max(count / 2, 2) else (1,)
         powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
         values = [step * 10.0**power for power in powers for step in steps]
     else:
