@@ -48,6 +48,8 @@ def _span(axis: Axis, values: Floats) -> Span:
     low, high = (place(values.min()), place(values.max())) if len(values) else (0.0, 1.0)
     flat = math.isclose(low, high, abs_tol=1e-12)
     margin = (0.05 if axis.scale == "percent" else 1) if flat else (high - low) * 0.06
+    if axis.ticks:  # a few named rows should not lie on the panel's edges
+        margin = max(margin, (high - low) / (2 * max(len(axis.ticks), 2)))
     margin = max(margin, 1e-9 * abs(high))
     return Span(
         value(low - margin) if start is None else start,
