@@ -82,7 +82,7 @@ def test_the_food_table_leads_with_counts_and_percentages():
 
 def test_the_preview_shows_the_foods_of_the_run():
     for path in (STOMACH, CONSEQUENCES):
-        guesses = preview("outbreak investigate", path, {}).guesses
+        guesses = preview("outbreak investigate", {"data": path}, {}).guesses
         assert set(guesses["food"]) == set(foods(investigate(path)))
         assert len(guesses["symptom"]) == 4
 
