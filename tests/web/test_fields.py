@@ -67,6 +67,26 @@ def test_a_wrong_entry_names_its_field(name, text):
     assert raised.value.option == name
 
 
+@pytest.mark.parametrize("text", ["10,50", "5, 10,50", "10 100", "10\N{EN DASH}50"])
+def test_what_could_be_one_number_or_two_is_refused(text):
+    with pytest.raises(assaystat.InputError) as raised:
+        FORM.options({"doses": [text]})
+    assert raised.value.option == "doses"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "number"),
+    [
+        *(("runs", text, 10_000) for text in ("10,000", "10.000", "10\N{NO-BREAK SPACE}000")),
+        ("runs", "1,000,000", 1_000_000),
+        ("ecoff", "1.000", 1),
+        ("doses", "\N{EN DASH}0,5; 10; 50", [-0.5, 10, 50]),
+    ],
+)
+def test_numbers_are_read_as_people_write_them(name, text, number):
+    assert FORM.options({name: [text]}) == {name: number}
+
+
 def test_options_are_named_by_their_labels():
     with spelled_by(FORM.as_label):
         assert [named("ecoff"), named("host"), named("cache")] == ["“ECOFF”", "“Animal”", "“Cache”"]

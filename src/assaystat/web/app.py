@@ -31,7 +31,8 @@ _BROWSER_COOKIE = "assaystat-browser"
 def application(runs: Runs) -> Starlette:
     routes: list[BaseRoute] = [
         Route("/", _home),
-        Route("/suggestions", _suggestions, methods=["POST"]),
+        Route("/suggestions", _any_file, methods=["POST"]),
+        Route("/suggestions/{token}", _suggestions),
         *(Route(f"/static/{file.name}", partial(_static, file)) for file in _STATIC.iterdir()),
         Route("/runs/{token}", _state),
         Route("/runs/{token}/form", _form),
@@ -85,11 +86,18 @@ async def _preview(command: str, request: Request) -> Response:
     return pages.form(submission, runs.store, [])
 
 
-async def _suggestions(request: Request) -> Response:
+async def _any_file(request: Request) -> Response:
     async with request.form() as sent:
         if not isinstance(file := sent.get("data"), UploadFile) or not file.filename:
             raise InputError("Choose a file.")
-        return pages.suggestions(file.filename, await _runs(request).suggest(file))
+        holder = await _runs(request).hold(file)
+    return RedirectResponse(f"/suggestions/{holder.token}", 303)
+
+
+async def _suggestions(request: Request) -> Response:
+    if not (upload := _submission(request).uploads.get("data")):
+        raise HTTPException(404)
+    return pages.suggestions(upload.name, await _runs(request).suggest(upload))
 
 
 async def _example(command: str, request: Request) -> Response:

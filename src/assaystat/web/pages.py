@@ -48,7 +48,7 @@ def home(under_way: list[Submission]) -> HTMLResponse:
 def suggestions(name: str, found: Sequence[tuple[Submission, str | None]]) -> HTMLResponse:
     offers = [(each, catalogue.form(each.command), finding) for each, finding in found]
     fitting, others = ([o for o in offers if bool(o[2]) is fits] for fits in (True, False))
-    return _page("suggestions", name=name, fitting=fitting, others=others)
+    return _page("suggestions", file=name, fitting=fitting, others=others)
 
 
 def form(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from starlette.datastructures import FormData, UploadFile
 
+from assaystat.commands import command_names
 from assaystat.core.errors import InputError
 from assaystat.web import catalogue, tasks
 from assaystat.web.preview import Preview, preview
@@ -76,8 +77,14 @@ class Runs:
         except InputError as error:
             submission.preview = Preview(problem=InputError(str(error), "data"))
 
-    async def suggest(self, file: UploadFile) -> list[tuple[Submission, str | None]]:
+    async def hold(self, file: UploadFile) -> Submission:
+        """Keeps a file for which no analysis is chosen yet, in the first one's form."""
         upload = await asyncio.to_thread(self.store.upload, file.filename or "", file.file, ())
+        holder = Submission(command_names()[0], uploads={"data": upload})
+        self.store.add(holder)
+        return holder
+
+    async def suggest(self, upload: Upload) -> list[tuple[Submission, str | None]]:
         found = await suggested(upload, self._workers)
         for submission, _ in found:
             self.store.add(submission)

@@ -92,7 +92,7 @@ def ecoff(
 
     source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = find_measurements(source, mic=mic, zone=zone, sign=sign, drug=drug, count=count)
-    taking(layout.source, layout.taken)
+    taking(layout.source, {**layout.taken, "species": layout.species})
     choice = IsolateChoice(first_isolate, patient, episode, keep_repeats, weight)
     layout = with_chosen_isolates(layout, choice, where, time, day_first)
     given = [each for each in point_mass if fold(each) != "none"]

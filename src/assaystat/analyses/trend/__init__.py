@@ -102,7 +102,7 @@ def trend(
     """
     source = open_table(data, sheet, encoding, fill_down, as_written)
     layout = results_or_calls(source, GivenColumns(None, mic, zone, sign), drug, count)
-    taking(layout.source, layout.taken)
+    taking(layout.source, {**layout.taken, "species": layout.species})
     choice = IsolateChoice(first_isolate, patient, episode, keep_repeats, weight)
     layout = with_chosen_isolates(layout, choice, where, time, day_first, period)
     scale = layout.scale

@@ -14,10 +14,15 @@ if (document.getElementById("analysis")) {
   const key = (control) => (isTick(control) ? `${control.name}=${control.value}` : control.name);
   const property = (control) => (isTick(control) ? "checked" : "value");
 
+  const kept = () => new Map(JSON.parse(sessionStorage[place] ?? "[]"));
+
   function keep() {
     // It also holds pasted cells until they are edited, and they could fill the browser's storage.
     const own = controls().filter(({ name, value, defaultValue }) => !name.endsWith("-pasted") || value !== defaultValue);
-    sessionStorage[place] = JSON.stringify(own.map((control) => [key(control), control[property(control)]]));
+    const entries = own.map((control) => [key(control), control[property(control)]]);
+    // A list that depends on another field is offered only after that one is restored.
+    const waiting = [...kept()].filter(([name]) => !name.endsWith("-pasted"));
+    sessionStorage[place] = JSON.stringify([...new Map([...waiting, ...entries])]);
   }
 
   function restore(entries) {
@@ -28,11 +33,11 @@ if (document.getElementById("analysis")) {
       control[property(control)] = entries.get(key(control));
       control.closest(".more, .paste")?.setAttribute("open", "");
     }
-    changed.at(-1)?.dispatchEvent(new Event("change", { bubbles: true }));
+    changed.at(-1)?.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   for (const type of ["input", "change", "submit"]) addEventListener(type, keep);
-  addEventListener("DOMContentLoaded", () => restore(new Map(JSON.parse(sessionStorage[place] ?? "[]"))));
+  for (const type of ["DOMContentLoaded", "offered"]) addEventListener(type, () => restore(kept()));
 }
 
 // A page that the browser froze would list the runs of an earlier time.

@@ -26,6 +26,7 @@ function followFields(form) {
     showReading(shown, fresh.getElementById("reading"));
     document.getElementById("problem").textContent = fresh.getElementById("problem").textContent;
     all("[data-field]", fresh).forEach(showField);
+    sumUpLists();
   }
 
   function showReading(shown, fresh) {
@@ -43,9 +44,15 @@ function followFields(form) {
     if (!field) return;
     const [unfolded, faulty] = [!fresh.closest(".more"), fresh.classList.contains("faulty")];
     if (!field.contains(document.activeElement)) {
-      if (field.dataset.offer !== fresh.dataset.offer) field.replaceWith((field = fresh));
+      if (field.dataset.offer !== fresh.dataset.offer) {
+        field.replaceWith((field = fresh));
+        field.dispatchEvent(new Event("offered", { bubbles: true }));
+      }
       if (unfolded && field.closest(".more")) document.getElementById("common").append(field);
     }
+    const [usual, list] = ['option[value=""]', "[data-otherwise]"];
+    all(usual, field).forEach((own) => (own.text = fresh.querySelector(usual)?.text ?? own.text));
+    all(list, field).forEach((own) => Object.assign(own.dataset, fresh.querySelector(list)?.dataset));
     field.classList.toggle("faulty", faulty);
     field.querySelector(".error").textContent = fresh.querySelector(".error").textContent;
     all("[aria-describedby]", field).forEach((control) => (control.ariaInvalid = faulty || null));
@@ -69,16 +76,18 @@ function followFields(form) {
     }
   }
 
-  form.addEventListener("input", ({ target }) => {
+  function edited({ target }) {
     if (target.type === "file" || target.name === "sheet" || target.name.endsWith("-pasted")) return;
     if (target.matches(".role")) setRole(target.closest("th").dataset.column, target.value);
     // A list and the box beside it are one entry, so the later of the two replaces the other.
-    all(":scope > *", target.closest(".pair") ?? target).forEach((other) => {
-      if (other !== target && other.name) other.value = "";
-    });
+    const other = target.matches(".pair > *") && (target.nextElementSibling ?? target.previousElementSibling);
+    if (other && target.value) other.value = "";
     sumUpLists();
-    if (form.querySelector("#reading")?.dataset.live) changed(target.matches("textarea, [type=text]") ? 400 : 0);
-  });
+    const typing = target.matches("textarea, [type=text]");
+    if (document.getElementById("reading")?.dataset.live) changed(typing ? 400 : 0);
+  }
+
+  form.addEventListener("input", edited);
   sumUpLists();
 }
 
