@@ -19,7 +19,7 @@ from assaystat.analyses.dose.shapes import (
 from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.analyses.dose.validity import invalidity
 from assaystat.core.result import Note
-from assaystat.core.wording import listed, number, percent
+from assaystat.core.wording import from_to, listed, number, percent
 from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.study import DoseStudy
 
@@ -146,6 +146,8 @@ class DoseWording:
             return text
         if lower == 0 and upper == math.inf:
             return f"{text} (too uncertain for 95% limits)"
+        if dose_text(lower) == dose_text(upper):
+            return f"{text} (95% interval {from_to(lower, upper, 3)})"
         end = f"to {dose_text(upper)}" if upper < math.inf else "or more"
         return f"{text} (95% interval {dose_text(lower)} {end})"
 
