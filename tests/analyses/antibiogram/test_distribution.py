@@ -86,7 +86,7 @@ def test_a_screen_leads_from_its_overview_to_each_drug(examples):
     page = assaystat.screen(examples / "surveillance.csv", drug=["ciprofloxacin"]).to_html()
     sections = dict(re.findall(r'<article id="([^"]+)">\s*<h3>([^<]+)', page))
     assert sections
-    assert dict(re.findall(r'<td><a href="#([^"]+)">([^<]+)', page)) == sections
+    assert dict(re.findall(r'<td[^>]*><a href="#([^"]+)">([^<]+)', page)) == sections
     assert {*re.findall(r'<a href="#([^"]+)"><text', page)} == {*sections}
 
 
