@@ -5,7 +5,7 @@
 Chemicals with the same number of species are one batch.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,7 @@ from assaystat.numerics.chunks import chunks
 from assaystat.numerics.criteria import aicc, akaike_weights
 from assaystat.numerics.roots import bisect
 
-FAMILIES = frozendict[str, SpeciesFamily](
+FAMILIES: Mapping[str, SpeciesFamily] = frozendict(
     {
         "gamma": GammaFamily(),
         "log-gumbel": LocationScale(LARGEST_EXTREME),

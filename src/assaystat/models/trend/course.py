@@ -99,7 +99,7 @@ class PartCourse:
         shapes, place = np.unique(self._shape(self._fit, self._times), return_inverse=True)
         return self._shown(self._fit.at(shapes).limits(LEVEL))[:, place]
 
-    @property
+    @cached_property
     def ends(self) -> Floats:
         return self._shown(self._fit.at(self._fit.shape[[0, -1]]).limits(LEVEL)[0])
 
