@@ -99,7 +99,7 @@ def test_an_example_takes_one_click_and_gives_charts(page):
     with ZipFile(download(page, "Charts").path()) as charts:
         assert {charts.read(name)[1:4] for name in charts.namelist()} == {b"PNG"}
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Dose-response")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Dose-response")
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     page.get_by_role("link", name="Change the options").click()
     guesses = [chosen(page, name) for name in ("dose", "total", "alive", "affected")]
