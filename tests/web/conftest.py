@@ -67,15 +67,23 @@ def server(serving):
         yield running
 
 
+@pytest.fixture(scope="session")
+def program():
+    def find(*names):
+        if not (path := next(filter(None, map(shutil.which, names)), None)):
+            stop = pytest.fail if os.environ.get("ASSAYSTAT_REQUIRE_BROWSER") else pytest.skip
+            stop(f"this test of the page needs {names[0]} on the PATH")
+        return path
+
+    return find
+
+
 @pytest.fixture(scope="package")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        stop = pytest.fail if os.environ.get("ASSAYSTAT_REQUIRE_BROWSER") else pytest.skip
-        stop("the browser tests need chromium on the PATH")
+def browser(program):
+    chromium = program("chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

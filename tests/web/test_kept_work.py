@@ -56,7 +56,7 @@ def test_runs_left_behind_are_listed_for_their_browser_and_cancelled(page, serve
     listed = page.get_by_role("region", name="Runs under way").get_by_role("link")
     page.goto("/simulate/censoring")
     for count in (1, 2, 3):
-        page.get_by_label("Replicates").fill(f"{count}000000")
+        page.get_by_label("Replicates").fill(f"99999{count}")
         press(page)
         page.go_back()
         expect(listed).to_have_count(count)

@@ -59,7 +59,8 @@ async function followProgress(bar) {
     const response = await fetch(bar.dataset.source).catch(() => null);
     if (!response) return (label.textContent = "assaystat has stopped. Start it again to go on.");
     const state = response.ok && (await response.json());
-    if (!state.running) return location.reload();
+    // Cancel loads the next page itself, which a reload would cut short.
+    if (!state.running) return label.closest("[aria-busy]") || location.reload();
     const text = `${state.description}…`;
     if (label.textContent !== text) label.textContent = text;
     if (state.total) Object.assign(bar, { max: state.total, value: state.done });
