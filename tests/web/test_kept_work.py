@@ -84,20 +84,23 @@ def test_a_double_click_starts_one_run(page):
     expect(page.get_by_role("region", name="Runs under way")).to_have_count(0)
 
 
-def test_a_typed_value_yields_only_to_a_new_table_with_that_column(page, tmp_path):
+@pytest.mark.parametrize("dose", ["conc", "xq"], ids=["guessable", "named"])
+def test_a_typed_value_yields_only_to_a_new_table_with_that_column(page, tmp_path, dose):
+    counts, exposed = (table.replace("conc", dose) for table in (COUNTS, EXPOSED))
     page.goto("/dose")
-    upload(page, COUNTS)
-    page.locator("#dose").select_option("conc")
+    upload(page, counts)
+    page.locator("#dose").select_option(dose)
     page.locator("#total-typed").fill("10")
-    upload(page, COUNTS.replace("8,9", "8,8"))
+    upload(page, counts.replace("8,9", "8,8"))
     expect(page.locator("#total-typed")).to_have_value("10")
-    upload(page, EXPOSED)
+    upload(page, exposed)
     expect(page.locator("#total-typed")).to_have_value("")
     expect(page.locator("[data-field=total] .notice")).to_contain_text("“10”")
-    expect(page.locator("#dose")).to_have_value("conc")
+    expect(page.locator("#dose")).to_have_value(dose)
     press(page)
-    (tmp_path / "table.csv").write_text(EXPOSED)
-    expect(headline(page)).to_have_text(assaystat.dose(tmp_path / "table.csv").notes[0].text)
+    (tmp_path / "table.csv").write_text(exposed)
+    expected = assaystat.dose(tmp_path / "table.csv", dose=dose)
+    expect(headline(page)).to_have_text(expected.notes[0].text)
 
 
 def test_a_model_lost_in_a_restart_stops_the_run_with_a_notice(browser, serving):

@@ -12,6 +12,7 @@ from starlette.datastructures import FormData, UploadFile
 from assaystat.commands import command_names
 from assaystat.core.errors import InputError
 from assaystat.web import catalogue, tasks
+from assaystat.web.fields import Entries
 from assaystat.web.preview import Preview, preview
 from assaystat.web.store import Folder, Submission, SubmissionStore, Upload
 from assaystat.web.suggestions import suggested
@@ -139,12 +140,21 @@ class Runs:
         roles = {name: entries.pop(name) for name in [*entries] if fields[name].kind == "column"}
         if not roles:
             return
-        unassigned = Submission(submission.command, entries, submission.uploads)
-        await self.look_at(unassigned)
-        if not (columns := unassigned.preview.columns):
+
+        async def read_with(named: Entries) -> Preview:
+            trial = Submission(submission.command, {**entries, **named}, submission.uploads)
+            await self.look_at(trial)
+            return trial.preview
+
+        new = await read_with({})
+        if not (columns := new.columns):
             return
+        if new.problem:  # it may take a named column to find the others
+            new = await read_with(
+                {n: texts for n, texts in roles.items() if {*texts} <= {*columns}}
+            )
         for name, texts in roles.items():
-            may_be_typed = fields[name].also_typed and name not in unassigned.preview.guesses
+            may_be_typed = fields[name].also_typed and name not in new.guesses
             kept = [t for t in texts if t in columns or (may_be_typed and t not in old_columns)]
             if kept:
                 entries[name] = kept
