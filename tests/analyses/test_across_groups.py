@@ -45,7 +45,7 @@ def test_cut_offs_by_groups_open_with_the_lowest():
     counts = [5, 60, 200, 60, 5]
     table = {
         "site": ["high"] * 5 + ["low"] * 5,
-        "mic": [1, 2, 4, 8, 16, 0.125, 0.25, 0.5, 1, 2],
+        "mic": [1.0, 2, 4, 8, 16, 0.125, 0.25, 0.5, 1, 2],
         "count": counts * 2,
     }
     report = assaystat.ecoff(pl.DataFrame(table), by=["site"], bootstrap=0)
