@@ -147,10 +147,9 @@ def test_running_totals_are_not_summed():
     sheet = daily_survival().with_columns(
         pl.col("young").cast(int).cum_sum().over("conc", "replicate")
     )
-    with pytest.raises(InputError, match="running totals"):
-        assaystat.dose(sheet, guideline="211")
-    report = assaystat.dose(sheet.rename({"young": "cumulative young"}), guideline="211", **FAST)
-    assert means(report, "young per parent") == pytest.approx([51, 57, 27.5, 4.5])
+    for header in ("young", "cumulative young"):
+        report = assaystat.dose(sheet.rename({"young": header}), guideline="211", **FAST)
+        assert means(report, "young per parent") == pytest.approx([51, 57, 27.5, 4.5])
 
 
 @pytest.mark.parametrize(

@@ -117,3 +117,33 @@ def test_the_chart_names_the_species_as_text(tmp_path):
     chart = (tmp_path / "ssd.svg").read_text("utf-8")
     assert "&lt;b&gt;Daphnia" in chart
     assert "HC5 = " in chart
+
+
+def test_what_dose_saved_is_read_or_the_way_is_given(examples, tmp_path):
+    tests = assaystat.dose(examples / "species_tests.csv", by=["species"], model=["log-logistic"])
+    tests.save(tmp_path / "tests.xlsx")
+    tests.save(tmp_path / "tests.csv")
+    expected = hc5(tests["results"], value="EC50")
+    assert hc5(tmp_path / "tests.xlsx", value="LC50") == pytest.approx(expected)
+    with pytest.raises(InputError, match=r"tests\.xlsx"):
+        assaystat.ssd(tmp_path / "tests.csv")
+    with pytest.raises(InputError, match="do not belong in one distribution"):
+        assaystat.ssd(tmp_path / "tests.csv", value="estimate")
+
+
+def test_chemicals_keep_their_own_units():
+    both = pl.concat(
+        table(chemical=[name] * 8, unit=[unit] * 8) for name, unit in (("a", "mg/L"), ("b", "ng/L"))
+    )
+    report = assaystat.ssd(both, by=["chemical"])
+    assert report["estimates"].filter(model="average")["unit"].to_list() == ["mg/L", "ng/L"]
+    assert "(mg/L)" not in str(report)
+
+
+def test_a_cell_in_another_unit_than_its_header_is_refused():
+    def sheet(last):
+        return table([*VALUES, last]).rename({"value": "LC50 (mg/L)"})
+
+    assert hc5(sheet("5 mg/l")) == hc5(sheet("5"))
+    with pytest.raises(InputError, match="mixes units"):
+        assaystat.ssd(sheet("500 ug/L"))

@@ -58,7 +58,7 @@ def ssd(
     """
     if not hc:
         raise InputError(f"Give at least one {named('hc')}.", "hc")
-    source = open_table(data, sheet, encoding, fill_down, as_written)
+    source = open_table(data, sheet, encoding, fill_down, as_written, of_report="results")
     layout, by = find_layout(source, value, species), source.each_column(by, "by")
     taking(source, layout.taken)
     rows = tally(source, list(dict.fromkeys([*layout.columns, *by])), where=where, noun="value")

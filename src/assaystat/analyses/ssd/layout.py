@@ -76,11 +76,15 @@ def find_layout(source: Source, value: str | None, species: str | None) -> Speci
     from_dose = any(f"{header}_relation" in headers for header in headers)
     if value is None and "EC10_relation" in headers:
         value = "EC10"
-    if value is None and {"quantity", "relation", "estimate"} <= set(headers):
+    if from_dose and value and value not in headers:  # dose says LC50, and its tables EC50
+        value = re.sub(r"(?i)^[li]c(?=\d)", "EC", value)
+    by_figure = {"quantity", "relation", "estimate"} <= set(headers)
+    if value is None and by_figure:
         raise InputError(
-            f"{source.name} has a row for each figure. Give the table `results` of dose, from a "
-            f"folder or with {named('sheet', 'results')} from a workbook.",
-            "sheet",
+            f"{source.name} has a row for each figure, and lacks the units and each test's "
+            "validity. Run dose again, save its answer as a workbook such as tests.xlsx, and give "
+            'that file. Its table "results" is then read.',
+            "data",
         )
     value = find_column(source, _VALUE, value)
     _check_last_rows(source, value)
@@ -104,7 +108,7 @@ def find_layout(source: Source, value: str | None, species: str | None) -> Speci
         limits if set(limits) <= set(headers) else (),
         "outcome" if from_dose and "outcome" in headers else None,
         "valid" if from_dose and "valid" in headers else None,
-        _CHEMICAL.best(headers)[:1],
+        [*_CHEMICAL.best(headers)[:1], *(["quantity"] if by_figure else [])],
         EXPOSURE_TIME.first(others) if from_dose else None,
     )
 

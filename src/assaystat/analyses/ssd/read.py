@@ -17,7 +17,7 @@ from assaystat.core.wording import listing
 from assaystat.models.ssd import species as per_species
 from assaystat.models.ssd.families import typical
 from assaystat.tables.columns.dose_records import elapsed
-from assaystat.tables.rows.doses import read_amounts
+from assaystat.tables.rows.doses import read_amounts, unit_key
 from assaystat.tables.rows.rows import Rows, with_remedies
 from assaystat.tables.spelling import fold
 from assaystat.tables.values.column import Column
@@ -132,7 +132,7 @@ def _signs_apart(column: Column) -> tuple[NDArray[np.str_], Column]:
 
 def _only_unit(rows: Rows, layout: SpeciesLayout, in_cells: str) -> str:
     written = [*(rows.text(layout.unit)[0] if layout.unit else ()), *filter(None, [in_cells])]
-    units = {fold(each).replace("µ", "u").replace(" ", ""): each for each in written}
+    units = {unit_key(each): each for each in written}
     if len(units) > 1:
         raise InputError(
             f"{rows.name} mixes units: {listing(units.values())}. Convert the values to one unit."

@@ -1,10 +1,11 @@
 """Each chemical's answer and tables, from fits made in batches."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from assaystat.analyses.groups import Key
 from assaystat.analyses.headings import in_unit
@@ -17,6 +18,7 @@ from assaystat.core.relation import relations_of
 from assaystat.core.result import Note, Result, Table
 from assaystat.core.wording import from_to, listed, number, percent, plain_number
 from assaystat.models.ssd.fit import fit_in_batches
+from assaystat.tables.rows.doses import unit_key
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class SpeciesFindings:
     models: Mapping[str, Any]
     hazardous: Mapping[float, Floats]  # by percentage
     affected: Sequence[tuple[float, Floats]]  # with their concentrations
+    shares_unit: bool  # with the other chemicals, so that a heading can name it
 
     def amount(self, concentration: float) -> str:
         return f"{number(concentration, 3)} {self.values.unit}".rstrip()
@@ -42,6 +45,7 @@ def results_of(
     results: dict[Key, Result | InputError] = {
         key: each for key, each in chemicals.items() if isinstance(each, InputError)
     }
+    one_unit = len({unit_key(values.unit) for _, values in read}) == 1
     for places, fit in fit_in_batches([values.edges for _, values in read], models):
         hazardous = {each: fit.hazardous(each / 100) for each in percentages}
         affected = [(each, fit.affected(each)) for each in concentrations]
@@ -53,6 +57,7 @@ def results_of(
                 | {name: each[:, own] for name, each in scores.items()},
                 {each: figures[..., own] for each, figures in hazardous.items()},
                 [(each, figures[..., own]) for each, figures in affected],
+                one_unit,
             )
             results[key] = _result(found) if fit.weights[:, own].any() else _unfitted(key)
     return {key: results[key] for key in chemicals}
@@ -123,6 +128,14 @@ def _share(share: float) -> str:
 def _tables(found: SpeciesFindings) -> Iterator[Table]:
     values, models = found.values, ["average", *found.models["model"]]
     unit = values.unit or None
+    headed = unit if found.shares_unit else None
+
+    def with_unit(build: Callable[[], dict[str, Any]]) -> Callable[[], dict[str, Any]]:
+        def columns() -> dict[str, Any]:
+            own = build()
+            return {"unit": pl.Series([unit] * len(own["lower"]), dtype=pl.String)} | own
+
+        return build if found.shares_unit else columns
 
     def estimates() -> dict[str, Any]:
         estimate, lower, upper = np.stack([*found.hazardous.values()], axis=2).reshape(3, -1)
@@ -155,15 +168,19 @@ def _tables(found: SpeciesFindings) -> Iterator[Table]:
 
     summary = {"species": [len(values.names)], "tests": [int(values.tests.sum())], "unit": [unit]}
     yield Table(
-        "estimates", "Hazardous concentrations", estimates, main=True, headings=in_unit(unit)
+        "estimates",
+        "Hazardous concentrations",
+        with_unit(estimates),
+        main=True,
+        headings=in_unit(headed),
     )
     if found.affected:
-        yield Table("affected", "Share of species affected", affected, main=True)
+        yield Table("affected", "Share of species affected", with_unit(affected), main=True)
     yield Table("models", "Distributions and their weights", lambda: found.models, main=True)
     yield Table(
         "species",
         "The value of each species",
-        species,
-        headings=in_unit(unit, estimate="Value", lower="From", upper="To"),
+        with_unit(species),
+        headings=in_unit(headed, estimate="Value", lower="From", upper="To"),
     )
     yield Table("summary", "Summary", lambda: summary)

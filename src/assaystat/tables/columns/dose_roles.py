@@ -14,8 +14,9 @@ NUMBER_OF = r"(?:(?:n|no|num|number)(?: of)? ?)?"
 _DOSE = "doses?|conc|concs|concentrations?"
 ALIVE_WORDS = "alive|live|living|surv|survived|survivors?|surviving|survival"
 AFFECTED_WORDS = "dead|deaths?|died|killed|mortality|affected|immobile|immobili[sz]ed|responded"
-_YOUNG = "young|offspring|juveniles|neonates|n?repro|reproduction"
-_LOWERED = f"weight|growth|length|biomass|yield|{_YOUNG}"
+YOUNG_WORDS = "young|offspring|juveniles|neonates|n?repro|reproduction"
+CUMULATIVE = r"cum(?:ul\w*)?\b"
+_LOWERED = f"weight|growth|length|biomass|yield|{YOUNG_WORDS}"
 _INHIBITION = "inhibition|inhib|inh|effect|reduction"
 _SD, _SE = (
     "sd|stdev|stddev|std(?! length)|standard deviation",
@@ -43,7 +44,7 @@ OUTCOMES: dict[Outcome, Role] = {
     ),
 }
 LOWERED = Role("response", "a response that harm lowers", (containing(_LOWERED),))
-YOUNG = Role("response", "the young", (containing(_YOUNG),), never="weight|length|biomass")
+YOUNG = Role("response", "the young", (containing(YOUNG_WORDS),), never="weight|length|biomass")
 INHIBITION = Role("response", "a percent effect", (containing(_INHIBITION),), never="zones?")
 SD = Role("sd", "the standard deviations", (containing(_SD), containing(_SE)), never=_DOSE)
 STANDARD_ERROR = Role("sd", "the standard errors", (containing(_SE),))

@@ -14,10 +14,12 @@ from assaystat.tables.columns.dose_records import elapsed
 from assaystat.tables.columns.dose_roles import (
     AFFECTED_WORDS,
     ALIVE_WORDS,
+    CUMULATIVE,
     DOSE,
     NUMBER_OF,
     REPLICATE,
     TOTAL,
+    YOUNG_WORDS,
     Outcome,
     find_total,
 )
@@ -76,6 +78,7 @@ def wide_layout(source: Source, request: DoseRequest) -> DoseLayout | None:
         outcome,
         total,
         wide=sheet.heading,
+        timed=list(times),
         corner=dose if sheet.heading == "dose" else None,
         dose_guessed=not request.dose and sheet.heading != "dose",
         outcome_guessed=not (request.cells or said),
@@ -84,8 +87,12 @@ def wide_layout(source: Source, request: DoseRequest) -> DoseLayout | None:
 
 def _counted_at_times(headers: Sequence[str]) -> tuple[Outcome | None, dict[str, str]]:
     """What headers such as "dead 24 h" and "dead 48 h" count, and each one's time."""
-    fates: dict[Outcome, str] = {"alive": ALIVE_WORDS, "affected": AFFECTED_WORDS}
-    for outcome, word in fates.items():
+    counted: dict[Outcome, str] = {
+        "alive": ALIVE_WORDS,
+        "affected": AFFECTED_WORDS,
+        "response": rf"(?:{CUMULATIVE}\.? )?(?:live )?(?:{YOUNG_WORDS})",
+    }
+    for outcome, word in counted.items():
         named_so = rf"(?<![a-z]){NUMBER_OF}(?:{word})(?![a-z])(?: (?:at|after|on)\b)?"
         rests = {each: re.subn(named_so, "", fold(each).replace("_", " ")) for each in headers}
         times = {each: rest.strip(" .,-()") for each, (rest, found) in rests.items() if found}

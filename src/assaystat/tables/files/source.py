@@ -161,12 +161,18 @@ def open_table(
     encoding: str | None = None,
     fill_down: Sequence[str] = (),
     as_written: bool = False,
+    *,
+    of_report: str | None = None,
 ) -> Source:
-    """Find the header of a file or frame. `sheet` is a workbook's, `encoding` a text file's."""
+    """Find the header of a file or frame. `sheet` is a workbook's, `encoding` a text file's.
+
+    `of_report` is the sheet to take, unless one is given, from a workbook that we wrote.
+    """
     if isinstance(data, str | os.PathLike):
         path = Path(data).expanduser()
         with reading(str(path)):
-            source = Source(path.name, spread_triplets(_read_file(path, sheet, encoding)), path)
+            cells = _read_file(path, sheet, encoding, of_report)
+            source = Source(path.name, spread_triplets(cells), path)
     elif isinstance(data, pl.DataFrame | pl.LazyFrame):
         source = Source(FRAME_NAME, read_polars(data))
     else:
@@ -192,14 +198,14 @@ def reading(name: str) -> Iterator[None]:
         raise InputError(f"Cannot read {name}: {cause.rstrip('.')}.{hint}") from error
 
 
-def _read_file(path: Path, sheet: str | None, encoding: str | None) -> Cells:
+def _read_file(path: Path, sheet: str | None, encoding: str | None, of_report: str | None) -> Cells:
     """The first bytes tell the format, since extensions are often wrong."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a file.")
     with path.open("rb") as stream:
         start = stream.read(4)
     if start in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
-        return read_workbook(path, sheet)
+        return read_workbook(path, sheet, of_report)
     if start == b"PAR1":
         return read_polars(pl.scan_parquet(path, glob=False))
     return read_text(path, encoding, zipped=start.startswith(b"\x1f\x8b"))

@@ -45,9 +45,9 @@ class _Book(NamedTuple):
     xlsx_percentages: bool = False
 
 
-def read_workbook(path: Path, sheet: str | None) -> Cells:
+def read_workbook(path: Path, sheet: str | None, of_report: str | None) -> Cells:
     try:
-        grid, merges = _read_sheet(path, sheet)
+        grid, merges = _read_sheet(path, sheet, of_report)
     except InputError:
         raise
     # openpyxl and the XML parsers have no error of their own for most kinds of damage.
@@ -67,8 +67,12 @@ def read_workbook(path: Path, sheet: str | None) -> Cells:
     return read_grid(path.name, grid, merges)
 
 
-def _read_sheet(path: Path, wanted: str | None) -> tuple[CellGrid, list[Merge]]:
+def _read_sheet(
+    path: Path, wanted: str | None, of_report: str | None
+) -> tuple[CellGrid, list[Merge]]:
     book = _open(path)
+    if wanted is None and {of_report, "provenance"} <= set(map(fold, book.cells.sheet_names)):
+        wanted = of_report
 
     @cache
     def load(name: str) -> CalamineSheet:

@@ -21,6 +21,7 @@ from assaystat.tables.columns.dose_roles import YOUNG
 from assaystat.tables.columns.dose_sheet import numbers_in
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import passing
+from assaystat.tables.rows.young_totals import total_young
 from assaystat.tables.spelling import fold
 from assaystat.tables.values.column import encode
 
@@ -45,14 +46,14 @@ def over_time(layouts: Sequence[DoseLayout], request: DoseRequest) -> Sequence[D
         if request.outcomes.get("response"):
             return layouts
         return [
-            _summed(each, records, chosen) if young else _carried_on(each, records)
+            _summed(each, records, chosen, request) if young else _carried_on(each, records)
             for each, young in zip(layouts, summed, strict=True)
         ]
     if first.outcome != "response" and not first.wide:
         _check_cumulative(first, records, chosen)
     return [
         replace(
-            _summed(each, records, chosen) if young else _at_each_time(each, records),
+            _summed(each, records, chosen, request) if young else _at_each_time(each, records),
             time=records.column,
         )
         for each, young in zip(layouts, summed, strict=True)
@@ -60,7 +61,7 @@ def over_time(layouts: Sequence[DoseLayout], request: DoseRequest) -> Sequence[D
 
 
 def _counts_young(layout: DoseLayout) -> bool:
-    return layout.outcome == "response" and YOUNG.rank(layout.value) is not None
+    return layout.outcome == "response" and YOUNG.rank(layout.headers[0]) is not None
 
 
 def _chosen(layout: DoseLayout, request: DoseRequest) -> Flags:
@@ -144,7 +145,9 @@ def _carried_on(layout: DoseLayout, records: VesselRecords) -> DoseLayout:
     )
 
 
-def _summed(layout: DoseLayout, records: VesselRecords, chosen: Flags) -> DoseLayout:
+def _summed(
+    layout: DoseLayout, records: VesselRecords, chosen: Flags, request: DoseRequest
+) -> DoseLayout:
     """Each vessel's young up to the last chosen time, in its last row and under that time."""
     source, vessel = layout.source, records.vessel
     cells = source.collect([layout.value, records.column])
@@ -153,17 +156,13 @@ def _summed(layout: DoseLayout, records: VesselRecords, chosen: Flags) -> DoseLa
     wrong = np.isinf(young) | (young < 0)  # these stay as they are, to be refused with their rows
     counted = (records.time <= end) & np.isfinite(young) & ~wrong
     last = counted & (records.time == records.latest(vessel, counted))
-    steps = records.steps(np.where(counted, young, np.nan))
-    if (steps < 0).any():
-        young = np.bincount(vessel, np.where(counted, young, 0))[vessel]
-        remark = "The young of each replicate were summed over the times."
-    else:
-        remark = "The young never become fewer, so each replicate's last count is its total."
+    young = np.where(counted, young, np.nan)
+    totals, remark = total_young(source.name, layout.headers, records, young, request)
     ends = np.zeros(records.group.max() + 1, dtype=np.intp)
     ends[records.group[records.time == end]] = np.flatnonzero(records.time == end)
     written = cells[layout.value].cast(pl.String)
     columns = {
-        layout.value: pl.Series(young).cast(pl.String).zip_with(pl.Series(last), written),
+        layout.value: pl.Series(totals[vessel]).cast(pl.String).zip_with(pl.Series(last), written),
         records.column: cells[records.column].gather(ends[records.group]),
     }
     aside = {"merged into their replicate's total": ~last & ~wrong}

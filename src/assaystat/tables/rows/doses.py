@@ -20,6 +20,8 @@ from assaystat.tables.values.dose import (
 
 MOST_LABELS = 2_000  # a column with more holds names or measurements, not the groups' labels
 
+_HEADER_UNIT = re.compile(r"[(\[](.*/.*|%|pp[mbt]|[munµμ]M)[)\]]")
+
 
 def read_amounts(rows: Rows, column: str) -> tuple[Floats, Flags, str]:
     """Each row's number, infinite for other text; whether it came with a unit; and that unit."""
@@ -33,7 +35,23 @@ def read_amounts(rows: Rows, column: str) -> tuple[Floats, Flags, str]:
     present = sorted({units[at] for at in np.unique(codes[with_unit]).tolist()})
     if len(set(map(fold, present))) > 1:
         raise InputError(f'Column "{column}" of {rows.name} mixes units: {listing(present)}.')
+    # Bare numbers are in the header's unit.
+    bare = ~with_unit & np.isfinite(numbers[codes]) & (numbers[codes] != 0)
+    headed = _HEADER_UNIT.search(column)
+    if present and bare.any() and headed and not _same_unit(present[0], headed[1]):
+        both = listing([headed[1], *present])
+        raise InputError(f'Column "{column}" of {rows.name} mixes units: {both}.')
     return numbers[codes], with_unit, "".join(present[:1])
+
+
+def unit_key(unit: str) -> str:
+    """The same for all spellings of a unit."""
+    return fold(unit).replace("µ", "u").replace(" ", "")
+
+
+def _same_unit(in_cell: str, in_header: str) -> bool:
+    """The header may say more, as in "nominal, mg/L"."""
+    return unit_key(in_cell) in map(unit_key, [in_header, *re.split("[ ,;]", in_header)])
 
 
 def read_doses(rows: Rows, column: str) -> tuple[Floats, Integers, str]:

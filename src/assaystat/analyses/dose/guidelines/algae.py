@@ -4,9 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from assaystat.analyses.dose.guidelines.records import (
-    TimedCounts,
-)
+from assaystat.analyses.dose.guidelines.records import TimedCounts
 from assaystat.analyses.dose.guidelines.sheet import DerivedSheet, of_controls, plain_request
 from assaystat.analyses.dose.guidelines.table import Guideline
 from assaystat.core.errors import InputError

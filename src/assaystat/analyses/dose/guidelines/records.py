@@ -13,6 +13,7 @@ from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.tables import limits
 from assaystat.tables.columns.dose_layout import DoseRequest
+from assaystat.tables.columns.dose_records import VesselRecords
 from assaystat.tables.columns.dose_roles import ANIMAL, DOSE, EXPOSURE_TIME, REPLICATE
 from assaystat.tables.columns.roles import Role, find_column
 from assaystat.tables.files.frames import read_polars
@@ -48,6 +49,12 @@ class TimedCounts:
     def first(self) -> Integers:
         """Each vessel's first row."""
         return distinct_rows(self.vessel)[0]
+
+    @property
+    def cells(self) -> VesselRecords:
+        """The vessel and time of each cell of `over_time`, row by row."""
+        vessel, place = np.indices((self.vessel.max() + 1, len(self.times))).reshape(2, -1)
+        return VesselRecords("time", self.times[place], vessel, np.zeros_like(vessel))
 
     def days(self, most_days: float) -> Floats:
         """Times that name no unit are hours if they run past `most_days`."""

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from assaystat.analyses.dose.guidelines.records import (
-    TimedCounts,
-)
+from assaystat.analyses.dose.guidelines.records import TimedCounts
 from assaystat.analyses.dose.guidelines.sheet import DerivedSheet, of_controls, plain_request
 from assaystat.analyses.dose.guidelines.table import Guideline
 from assaystat.core.arrays import Flags, Floats
@@ -19,6 +17,7 @@ from assaystat.tables.columns.dose_roles import OUTCOMES, TOTAL, YOUNG
 from assaystat.tables.columns.roles import find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.rows.young_totals import total_young
 from assaystat.tables.spelling import fold, parse_number
 
 LIVING_YOUNG = replace(YOUNG, never=f"{YOUNG.never}|dead|aborted|immobile|males?|first")
@@ -29,7 +28,9 @@ def derive_young(guideline: Guideline, records: TimedCounts, request: DoseReques
     read = [_young_and_deaths(records.rows, column) for column in records.counted]
     daily = records.over_time([young for young, _ in read])
     marked = records.extreme(np.fmax, np.any([died for _, died in read], axis=0))
-    young = _summed(records, daily, request)
+    young, how = total_young(
+        records.source.name, records.counted, records.cells, daily.ravel(), request
+    )
     parents, alive, used = _parents(records, request, marked)
     young[np.isnan(young) & (alive == 0)] = 0  # she died before her first record
     known = not np.isnan(alive).all()
@@ -43,7 +44,7 @@ def derive_young(guideline: Guideline, records: TimedCounts, request: DoseReques
         endpoints["young per surviving parent"] = of_survivors
     method = "The young per parent include those of parents that died."
     if len(records.times) > 1:
-        method = f"Each vessel's young were totalled over {len(records.times)} times. {method}"
+        method = f"{how} {method}"
     return DerivedSheet(
         records.with_endpoints(endpoints, used),
         plain_request(request),
@@ -126,27 +127,3 @@ def _young_and_deaths(rows: Rows, column: str) -> tuple[Floats, Flags]:
     wrong = np.isinf(young) | (young < 0)
     rows.refuse(wrong[codes], column, 'is not a number of young, or "X" for a parent that died')
     return young[codes], died[codes]
-
-
-def _summed(records: TimedCounts, daily: Floats, request: DoseRequest) -> Floats:
-    """Each vessel's young. NaN for one without any record."""
-    if any(re.search(r"\bcum", fold(column).replace("_", " ")) for column in records.counted):
-        return np.asarray(np.fmax.reduce(daily, axis=1))
-    name = records.source.name
-    rose = (daily > np.fmin.accumulate(daily, axis=1)).any()
-    fell = (daily < np.fmax.accumulate(daily, axis=1)).any()
-    if len(records.counted) > 1 and not rose and not request.cells:
-        raise InputError(
-            f"The counts in {name} never rise, as if they were survivors. Give "
-            f"{named('cells', 'alive')}, or {named('cells', 'response')} if they are young.",
-            "cells",
-        )
-    if rose and not fell and not request.cells:
-        raise InputError(
-            f"The counts in {name} never fall, as if they were running totals. If they are of "
-            'young, put "cumulative" in their header; if of deaths, give '
-            f"{named('cells', 'affected')}. "
-            f"If each counts new young, give {named('cells', 'response')}.",
-            "cells",
-        )
-    return np.where(np.isnan(daily).all(axis=1), np.nan, np.nansum(daily, axis=1))
