@@ -69,7 +69,7 @@ def analysis[**Options](
                 **result.provenance,
                 "options": {name: _plain(value) for name, value in used.items() if name != "data"},
             }
-            groups = used.get("by") or ()
+            groups: Any = used.get("by") or ()
             tables = (with_headings(each, function.__module__, groups) for each in result.tables)
             values = (*args, *options.values())
             pandas = sys.modules.get("pandas")

@@ -166,7 +166,11 @@ def _tables(found: SpeciesFindings) -> Iterator[Table]:
             "upper": np.where(between, high, np.nan),
         }
 
-    summary = {"species": [len(values.names)], "tests": [int(values.tests.sum())], "unit": [unit]}
+    summary: dict[str, Sequence[object]] = {
+        "species": [len(values.names)],
+        "tests": [int(values.tests.sum())],
+        "unit": [unit],
+    }
     yield Table(
         "estimates",
         "Hazardous concentrations",

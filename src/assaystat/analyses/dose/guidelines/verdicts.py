@@ -160,7 +160,7 @@ def _rows(by: Sequence[str], verdicts: _Verdicts) -> pl.DataFrame:
     rows = [*own for own in verdicts.values()]
     columns: dict[str, Sequence[object]] = {
         "criterion": [str(each.criterion) for each in rows],
-        "value": np.array([each.value for each in rows]),
+        "value": [float(each.value) for each in rows],
         "verdict": [_VERDICTS[each.met] for each in rows],
         "remark": [each.remark for each in rows],
     }
