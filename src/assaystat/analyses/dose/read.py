@@ -24,7 +24,13 @@ from assaystat.tables.columns.dose_roles import DOSE, OUTCOMES, REPLICATE, TOTAL
 from assaystat.tables.columns.roles import COUNT, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.dose_results import read_results, read_spreads
-from assaystat.tables.rows.doses import MOST_LABELS, names_controls, read_doses, with_labels
+from assaystat.tables.rows.doses import (
+    MOST_LABELS,
+    names_controls,
+    read_doses,
+    refuse_mixed_units,
+    with_labels,
+)
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import tally
 
@@ -67,6 +73,7 @@ def read_tests(
     read, others = _rows(layout, request, by, endpoints)
     keys, test = read.group_codes(by)
     found, unit, written = _replicates(read, layout, others, test)
+    refuse_mixed_units(read, others, found.dose > 0)
     origin, test = shared_controls(keys, found)
     present, test = np.unique(test, return_inverse=True)
     shared, keys = len(present) < len(keys), [keys[at] for at in present]

@@ -7,6 +7,7 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
+from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.tables.rows.rows import Rows, with_remedies
 from assaystat.tables.spelling import fold
@@ -21,6 +22,7 @@ from assaystat.tables.values.dose import (
 MOST_LABELS = 2_000  # a column with more holds names or measurements, not the groups' labels
 
 _HEADER_UNIT = re.compile(r"[(\[](.*/.*|%|pp[mbt]|[munµμ]M)[)\]]")
+_DOSE_UNIT = re.compile(r"(?:[pnumk]|mc)?(?:g|mol)[a-z.]*/(?:[mdk]?[lg]|ha)|[num]m|pp[mbt]|%")
 
 
 def read_amounts(rows: Rows, column: str) -> tuple[Floats, Flags, str]:
@@ -47,6 +49,21 @@ def read_amounts(rows: Rows, column: str) -> tuple[Floats, Flags, str]:
 def unit_key(unit: str) -> str:
     """The same for all spellings of a unit."""
     return fold(unit).replace("µ", "u").replace(" ", "")
+
+
+def refuse_mixed_units(rows: Rows, columns: Sequence[str], dosed: Flags) -> None:
+    """Doses are never converted, so a column of units must give them all the same one."""
+    for column in columns:
+        if len(rows.columns[column].values) > MOST_LABELS:
+            continue
+        units = {unit_key(label): label for label in rows.labels(column, dosed)}
+        if len(units) > 1 and all(map(_DOSE_UNIT.fullmatch, units)):
+            raise InputError(
+                f'Column "{column}" of {rows.name} gives the doses in several units: '
+                f"{listing(units.values())}. Convert them to one, or keep them apart with "
+                f"{named('by', column)}.",
+                "by",
+            )
 
 
 def _same_unit(in_cell: str, in_header: str) -> bool:
