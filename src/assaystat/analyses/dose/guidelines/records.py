@@ -53,7 +53,7 @@ class TimedCounts:
     @property
     def cells(self) -> VesselRecords:
         """The vessel and time of each cell of `over_time`, row by row."""
-        vessel, place = np.indices((self.vessel.max() + 1, len(self.times))).reshape(2, -1)
+        vessel, place = np.indices((int(self.vessel.max()) + 1, len(self.times))).reshape(2, -1)
         return VesselRecords("time", self.times[place], vessel, np.zeros_like(vessel))
 
     def days(self, most_days: float) -> Floats:
