@@ -100,6 +100,6 @@ def test_a_new_analysis_needs_its_folder_and_one_line(file, command, tmp_path):
         "import assaystat, assaystat.cli, assaystat.web.pages as pages\n"
         f"assert assaystat.{command.replace(' ', '.')}(plates=2).answer == '192 wells.'\n"
         f"assert assaystat.cli.main('{command} --plates 2'.split()) == 0\n"
-        "assert b'How many wells?' in pages.home().body",
+        "assert b'How many wells?' in pages.home([]).body",
         env={**os.environ, "PYTHONPATH": str(tmp_path)},
     )

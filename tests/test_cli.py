@@ -60,7 +60,7 @@ def run(monkeypatch, capsys, tmp_path):
 
 
 def test_the_answer_comes_first(run):
-    assert run("toy", "file") == (0, "It rose.\n\nSummary\nNumber\n------\n     7\n", "")
+    assert run("toy", "file") == (0, "It rose.\n\nSummary\nN\n-\n7\n", "")
 
 
 @pytest.mark.parametrize(
