@@ -94,10 +94,6 @@ class LinearDesign:
     codings: Mapping[str, Coding]
     factors: Sequence[Interaction]
 
-    @classmethod
-    def additive(cls, codings: Sequence[Coding]) -> LinearDesign:
-        return cls({each.column: each for each in codings}, [(each.column,) for each in codings])
-
     @property
     def width(self) -> int:
         """The number of terms, without listing them."""

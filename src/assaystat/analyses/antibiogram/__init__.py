@@ -5,7 +5,7 @@ from typing import Annotated
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.analyses.rehearsal import before_fit, taking
-from assaystat.core.options import Data, Label, renamed
+from assaystat.core.options import Data, Label
 lazy from assaystat.analyses.antibiogram.breakpoints import Breakpoints
 lazy from assaystat.analyses.antibiogram.distribution import distribution_section
 lazy from assaystat.analyses.antibiogram.multidrug import multidrug_section
@@ -15,7 +15,7 @@ lazy from assaystat.analyses.antibiogram.susceptibility import susceptibility_se
 lazy from assaystat.analyses.antibiogram.weights import weighted
 lazy from assaystat.analyses.cutoffs import Cutoffs
 lazy from assaystat.core.result import Result
-lazy from assaystat.tables.files.source import open_table
+lazy from assaystat.tables.files.source import open_table, read_option_table
 lazy from assaystat.tables.surveillance.export import read_export
 lazy from assaystat.tables.surveillance.layouts import GivenColumns
 lazy from assaystat.tables.surveillance.selection import IsolateChoice
@@ -75,14 +75,10 @@ def antibiogram(
         drug: Report only this drug. May be repeated.
         drug_column: Column that names the drug in a long table, if its header does not.
     """
-    with renamed({"sheet": "cutoffs_sheet", "encoding": "cutoffs_encoding"}):
-        table = None if cutoffs is None else open_table(cutoffs, cutoffs_sheet, cutoffs_encoding)
-    with renamed({"sheet": "breakpoints_sheet", "encoding": "breakpoints_encoding"}):
-        clinical = Breakpoints(
-            None
-            if breakpoints is None
-            else open_table(breakpoints, breakpoints_sheet, breakpoints_encoding)
-        )
+    given = read_option_table(Cutoffs, "cutoffs", cutoffs, cutoffs_sheet, cutoffs_encoding)
+    clinical = read_option_table(
+        Breakpoints, "breakpoints", breakpoints, breakpoints_sheet, breakpoints_encoding
+    )
     export = read_export(
         open_table(data, sheet, encoding, fill_down, as_written),
         time=time,
@@ -99,7 +95,7 @@ def antibiogram(
         calls=True,
     )
     taking(export.source, export.roles)
-    panel = read_panel(export, [export.keep[name] for name in by], clinical, Cutoffs(table), log2)
+    panel = read_panel(export, [export.keep[name] for name in by], clinical, given, log2)
     panel = weighted(panel)
     before_fit(export.notes)
     sections = [

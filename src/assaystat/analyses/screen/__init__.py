@@ -6,7 +6,7 @@ from typing import Annotated
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.analyses.rehearsal import before_fit, taking
-from assaystat.core.options import Data, Label, Within, renamed
+from assaystat.core.options import Data, Label, Within
 lazy from assaystat.analyses.cutoffs import Cutoffs
 lazy from assaystat.analyses.distribution import distribution_tables
 lazy from assaystat.analyses.groups import joined
@@ -17,7 +17,7 @@ lazy from assaystat.analyses.screen.ranking import ranked
 lazy from assaystat.analyses.screen.tables import distribution_rows, tables_of
 lazy from assaystat.analyses.screen.wording import methods, notes, only_calls, warnings
 lazy from assaystat.core.result import Result
-lazy from assaystat.tables.files.source import open_table
+lazy from assaystat.tables.files.source import open_table, read_option_table
 lazy from assaystat.tables.surveillance.export import read_export
 lazy from assaystat.tables.surveillance.layouts import GivenColumns
 lazy from assaystat.tables.surveillance.selection import IsolateChoice
@@ -75,9 +75,7 @@ def screen(
         drug_column: Column that names the drug in a long table, if its header does not.
         false_discovery_rate: The share of the flagged changes that may be expected to be chance.
     """
-    with renamed({"sheet": "cutoffs_sheet", "encoding": "cutoffs_encoding"}):
-        table = None if cutoffs is None else open_table(cutoffs, cutoffs_sheet, cutoffs_encoding)
-    given = Cutoffs(table)
+    given = read_option_table(Cutoffs, "cutoffs", cutoffs, cutoffs_sheet, cutoffs_encoding)
     source = open_table(data, sheet, encoding, fill_down, as_written)
     export = read_export(
         source,

@@ -5,7 +5,7 @@ import difflib
 import hashlib
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +15,7 @@ import polars as pl
 
 from assaystat.core.arrays import Flags
 from assaystat.core.errors import InputError
-from assaystat.core.options import FRAME_NAME, Data, named
+from assaystat.core.options import FRAME_NAME, Data, named, renamed
 from assaystat.core.wording import listing
 from assaystat.tables import limits
 from assaystat.tables.files.cells import Cells, SeriesByName
@@ -184,6 +184,18 @@ def open_table(
     return replace(
         source, cells=cells, remarks=tuple(remarks), doubtful=tuple(doubtful), as_written=as_written
     )
+
+
+def read_option_table[Read](
+    read: Callable[[Source | None], Read],
+    option: str,
+    data: Data | None,
+    sheet: str | None,
+    encoding: str | None,
+) -> Read:
+    """The table that an option gives, if any. Messages name its own `_sheet` and `_encoding`."""
+    with renamed({"sheet": f"{option}_sheet", "encoding": f"{option}_encoding"}):
+        return read(None if data is None else open_table(data, sheet, encoding))
 
 
 @contextmanager

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from assaystat.tables.spelling import NO_LABEL
 
-NO_MARKER = "none"
 _FINDINGS = r"(?:(?:known|acquired|amr|resistance) )*(?:determinant|gene|marker|mutation|hit)s?"
 _NONE = re.compile(
     rf"(?:none|not|nothing|no {_FINDINGS})(?: (?:detected|found|identified))|no {_FINDINGS}"
