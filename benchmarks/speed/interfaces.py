@@ -1,5 +1,6 @@
-"""Every analysis through every interface, by the clock, on an example and on a large table."""
+"""Every analysis through every interface, by the clock, at a usual size and at ten times that."""
 
+import inspect
 import subprocess
 import tempfile
 import time
@@ -8,53 +9,43 @@ from contextlib import contextmanager
 from functools import partial, reduce
 from http.client import HTTPConnection
 from pathlib import Path
-from statistics import median
 from urllib.parse import urlsplit
 
 import numpy as np
-import polars as pl
 
 import assaystat
-from assaystat.analyses.definition import LISTINGS
-from assaystat.commands import command_names, load
+from assaystat.commands import command_names
 from assaystat.web import catalogue
 from assaystat.web.pages import address
-from benchmarks import measure, mics, outbreaks, survival
+from benchmarks import measure
+from benchmarks.sizes import MAKERS, Entries, Job
 
 HEADER = ("Analysis", "Input", "Function", "Command", "With HTML", "Web page", "Page over command")
-Entries = dict[str, list[str]]
 BOUNDARY = "part-of-the-form"
 
 
 def run() -> Iterator[tuple[str, ...]]:
     with tempfile.TemporaryDirectory() as name, _server() as host:
         folder = Path(name)
-        large = {command: rest for command, *rest in _large_inputs()}
-        for command in filter(lambda name: load(name) in LISTINGS, command_names()):
-            example = dict(catalogue.listing(command).example)
-            path = measure.EXAMPLES / example.pop("data")[0] if "data" in example else None
-            yield f"`{command}`", "Example", *_times(command, path, example, folder, host)
-            if command in large:
-                size, table, entries = large[command]
-                table.write_csv(path := folder / "large.csv")
-                yield "", size, *_times(command, path, entries, folder, host)
+        for command in command_names():
+            title = f"`{command}`"
+            if command not in MAKERS:
+                example = dict(catalogue.listing(command).example)
+                yield title, "The page's example", *_times(command, None, example, folder, host)
+                continue
+            for size, axes in _sizes(MAKERS[command]):
+                table, entries = MAKERS[command](np.random.default_rng(7), **axes)
+                table.write_csv(path := folder / "table.csv")
+                yield title, size, *_times(command, path, entries, folder, host)
+                title = ""
 
 
-def _large_inputs() -> Iterator[tuple[str, str, pl.DataFrame, Entries]]:
-    random = np.random.default_rng(7)
-    yield "trend", "1M isolates", mics.isolates(random, 1_000_000), {"adjust": ["source"]}
-    yield "ecoff", "1M isolates", mics.isolates(random, 1_000_000), {"by": ["source"]}
-    patients = mics.patients(random, 1_000_000)
-    yield "regress", "1M isolates", patients, {"on": ["age", "beds", "stay"]}
-    yield "screen", "100,000 x 30 drugs", mics.export(random, 100_000, 30), {}
-    many = outbreaks.simulated(random, 20_000)
-    yield "outbreak predict", "20,000 outbreaks", many, {}
-    picnic = pl.read_csv(measure.EXAMPLES / "picnic.csv", infer_schema=False)
-    guests = picnic.sample(20_000, with_replacement=True, seed=7).drop("id").with_row_index("id")
-    yield "outbreak investigate", "20,000 people", guests, {}
-    yield "outbreak train", "2,000 outbreaks", outbreaks.simulated(random, 2_000), {}
-    tests = survival.tests("nec", "continuous", 5, 0.9, 100)
-    yield "dose", "100 tests", tests, {"by": ["test"]}
+def _sizes(maker: Callable[..., Job]) -> Iterator[tuple[str, dict[str, int]]]:
+    """The usual size, then ten times that along one axis at a time."""
+    _, *axes = inspect.signature(maker).parameters.values()
+    yield ", ".join(f"{axis.default:,} {axis.name}" for axis in axes if axis.default > 1), {}
+    for axis in axes:
+        yield f"{10 * axis.default:,} {axis.name}", {axis.name: 10 * axis.default}
 
 
 def _times(
@@ -119,9 +110,10 @@ def _report(host: str, command: str, form: bytes) -> None:
 
 
 def _seconds(work: Callable[[], object]) -> float:
+    """The better of two runs, since the first pays for imports."""
     times = []
-    for _ in range(3):
+    for _ in range(2):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    return median(times)
+    return min(times)
