@@ -14,7 +14,7 @@ from scipy.special import softmax
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.ecoff import wild_type
-from assaystat.models.ecoff.estimator import as_resolved
+from assaystat.models.ecoff.histogram import Histogram, as_resolved
 from assaystat.models.ecoff.wild_type import Calibration, PeakCore
 from assaystat.numerics.newton import Derivatives, maximise
 from benchmarks.eucast import Decision
@@ -57,9 +57,9 @@ def calibrate(decisions: list[Decision], folds: Integers) -> list[Calibration]:
     peak_smoothing = wild_type.calibration_for(scale).peak_smoothing
     values = _USUAL_SPREADS[zones], _SHRINKAGES, [peak_smoothing], _SMOOTHINGS[zones], _WELL_FILLED
     grid = [Calibration(*each) for each in product(*values)]
-    resolved = [as_resolved(decision.results.distinct()) for decision in decisions]
+    histograms = [Histogram.of(as_resolved(each.results.distinct())) for each in decisions]
     ecoffs = [decision.ecoff for decision in decisions]
-    cores = cache(lambda constants: [wild_type.fit_core(each, constants) for each in resolved])
+    cores = cache(lambda constants: wild_type.fit_core(histograms, constants))
 
     @cache
     def evidence(constants: Calibration) -> tuple[dict[str, Floats], Floats]:
@@ -79,16 +79,15 @@ def calibrate(decisions: list[Decision], folds: Integers) -> list[Calibration]:
 
 
 def _evidence(
-    cores: list[PeakCore], ecoffs: list[int], constants: Calibration
+    core: PeakCore, ecoffs: list[int], constants: Calibration
 ) -> tuple[dict[str, Floats], Floats]:
     """Each term, and which was chosen, for the cut-offs in reach: all [decisions, cut-offs]."""
-    rows = []
-    for core, ecoff in zip(cores, ecoffs, strict=True):
-        terms, prior = wild_type.evidence(core, constants)
-        columns = np.vstack([*terms.values(), core.bins == ecoff])
-        rows.append(columns[:, np.isfinite(prior[0])])
-    width = min(row.shape[1] for row in rows)  # which drops at most the remotest cut-offs
-    *stacked, chosen = np.stack([row[:, :width] for row in rows], axis=1)
+    terms, prior = wild_type.evidence(core, constants)
+    reach = np.isfinite(prior)
+    width = reach.sum(axis=1).min()  # which drops at most the remotest cut-offs
+    kept = reach & (reach.cumsum(axis=1) <= width)
+    columns = *terms.values(), 1.0 * (core.bins == np.array(ecoffs)[:, None])
+    *stacked, chosen = (each[kept].reshape(-1, width) for each in columns)
     return dict(zip(terms, stacked, strict=True)), chosen
 
 

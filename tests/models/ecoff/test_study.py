@@ -1,10 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 from pytest import approx
 from scipy import stats
 
 from assaystat.core.counts import Counts
-from assaystat.models.ecoff.estimator import CutoffEstimator, EcoffSettings
+from assaystat.core.scale import MICS, ZONES
+from assaystat.models.ecoff.estimator import CutoffEstimator, EcoffSettings, fit_together
 from assaystat.models.ecoff.study import EcoffStudy
+from assaystat.models.shared_range import censored_to
 
 
 def wells(values):
@@ -42,3 +47,24 @@ def test_the_interval_spans_95_percent_of_fresh_samples():
         estimator(count).normal.quantile(0.99) for count in random.multinomial(5_000, shares, 300)
     ]
     assert cutoff.upper - cutoff.lower == approx(2 * 1.96 * np.std(fresh), rel=0.08)
+
+
+@pytest.mark.parametrize(("scale", "centre", "sd"), [(MICS, 0, 0.9), (ZONES, -28, 2.5)])
+def test_a_cutoff_does_not_depend_on_its_companions(scale, centre, sd):
+    random = np.random.default_rng(1)
+
+    def sample(size, apart, lowest, highest):
+        shifted = random.normal(size=size) + apart * (random.random(size) < 0.3)
+        results = replace(wells(centre + sd * shifted), scale=scale)
+        return censored_to(results, np.round(centre + sd * lowest), np.round(centre + sd * highest))
+
+    shapes = [(400, 8, -9, 20), (60, 0, -9, 20), (10, 0, -9, 20), (900, 8, -1, 8), (300, 0, 5, 9)]
+    samples = [sample(*shape) for shape in shapes]
+    alone, together = ([CutoffEstimator(each) for each in samples] for _ in range(2))
+    fit_together(together)
+    for method, within in (("auto", 1e-9), ("iterative", 1e-6), ("t-mixture", 1e-4)):
+        expected, found = ([each.cutoff(method) for each in side] for side in (alone, together))
+        assert [end.reason for end in found] == [end.reason for end in expected]
+        assert [end.reason is None for end in found] == [True, True, False, True, False]
+        points = [end.point for end in expected]
+        assert [end.point for end in found] == approx(points, abs=within, nan_ok=True)

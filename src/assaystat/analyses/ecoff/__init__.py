@@ -15,10 +15,11 @@ lazy from assaystat.analyses.ecoff.charts import charts_of
 lazy from assaystat.analyses.ecoff.charts import histogram as histogram
 lazy from assaystat.analyses.ecoff.tables import tables_of
 lazy from assaystat.analyses.ecoff.wording import conclusion, methods, notes
-lazy from assaystat.analyses.groups import each_group
+lazy from assaystat.analyses.groups import attempted, combined
 lazy from assaystat.analyses.weighting import weighting
-lazy from assaystat.core.result import Deferred, Result
-lazy from assaystat.models.ecoff.estimator import EcoffSettings
+lazy from assaystat.core.progress import track
+lazy from assaystat.core.result import Deferred, Note, Result
+lazy from assaystat.models.ecoff.estimator import EcoffSettings, fit_together
 lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
@@ -114,7 +115,7 @@ def ecoff(
 
     taking(layout.source, {**layout.taken, "lab": lab})
 
-    def analyse(group: Rows) -> Result:
+    def read(group: Rows) -> tuple[EcoffStudy, list[Note]]:
         names, codes = group.text(lab) if lab else ([], np.zeros(len(group), dtype=np.intp))
         if len(names) > MOST_LABS:
             raise InputError(f'"{lab}" names more than {MOST_LABS:,} laboratories.', "lab")
@@ -131,15 +132,25 @@ def ecoff(
             unfit[used] = ~study.included
             left_out = {**results.left_out, "from laboratories that break the rules": unfit}
             account = group.account(left_out, unnamed)[1]
-        return Result(
-            "ECOFF",
-            (*notes(study), *weights.notes, *results.notes, account),
-            tables_of(study),
-            charts_of(study),
-            methods(study),
-            fits={} if study.pooled.obstacle else {"": Deferred(study.pooled.mixture_as_read)},
-            conclusions=(conclusion(study),),
-        )
+        return study, [*weights.notes, *results.notes, account]
 
+    found = attempted(by, rows, read)
+    fit_together([each[0].pooled for each in found.values() if not isinstance(each, InputError)])
+    outcomes = {
+        key: each if isinstance(each, InputError) else _result(*each)
+        for key, each in (track(found.items(), "Fitting groups") if by else found.items())
+    }
     taken = {**layout.taken, "laboratory": None if lab == layout.lab else lab}
-    return from_source(each_group(by, rows, analyse), layout.source, taken)
+    return from_source(combined(by, rows, outcomes), layout.source, taken)
+
+
+def _result(study: EcoffStudy, of_reading: list[Note]) -> Result:
+    return Result(
+        "ECOFF",
+        (*notes(study), *of_reading),
+        tables_of(study),
+        charts_of(study),
+        methods(study),
+        fits={} if study.pooled.obstacle else {"": Deferred(study.pooled.mixture_as_read)},
+        conclusions=(conclusion(study),),
+    )

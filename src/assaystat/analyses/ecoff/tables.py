@@ -108,13 +108,11 @@ def _iterative(study: EcoffStudy) -> dict[str, Any]:
     scale, rows = study.scale, []
     for percent in () if study.pooled.obstacle else (95.0, 97.5, 99.0, 99.9):
         normal = study.pooled.normal
-        mean, sd = float(normal.mean[0]), float(normal.sd[0])
-        point = float(normal.quantile(percent / 100)[0])
+        mean, sd = float(normal.mean), float(normal.sd)
+        point = float(normal.quantile(percent / 100))
         point = point if scale.holds(point) else float("nan")
         location = scale.value(mean) if scale.zones else mean
-        rows.append(
-            (percent, scale.cutoff(point), scale.value(point), location, sd, normal.size[0])
-        )
+        rows.append((percent, scale.cutoff(point), scale.value(point), location, sd, normal.size))
     return from_rows("percent ecoff estimate mean sd isolates", rows)
 
 

@@ -11,8 +11,8 @@ from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.models.categories import straddles
-from assaystat.models.ecoff.estimator import FEWEST_ISOLATES
-from assaystat.models.ecoff.gaps import Gap, find_gaps, heights, is_gap
+from assaystat.models.ecoff.gaps import Gap, find_gaps, gaps_in, heights, is_gap
+from assaystat.models.ecoff.histogram import FEWEST_ISOLATES, Histogram
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.shared_range import common_limit
 
@@ -38,7 +38,8 @@ def divide(study: EcoffStudy, option: str, objection: str | None = None) -> Divi
     """
     results, reason = study.all, objection or study.cutoff.reason
     if study.pooled.n >= FEWEST_ISOLATES:
-        gaps = list(find_gaps(results))
+        set_aside = any(study.point_masses.values())
+        gaps = list(find_gaps(results) if set_aside else gaps_in(study.pooled))
         if not reason and gaps and _missed_first_peak(study, gaps[0]):
             reason = "the first peak is too small or too censored to fit a curve to"
         if not reason:
@@ -74,7 +75,7 @@ def wild_type_end(results: Counts, period: Integers, cutoff: int) -> int:
     showing = table[hidden <= _MOST_UNDETERMINED * table.sum(axis=1)]
     if not showing.any():
         return cutoff
-    bins, counts = heights(distinct, showing)
+    bins, counts = heights(Histogram.of(distinct, showing), results.scale)
     left, trough, right = (counts @ (bins == at) for at in (gap.left, gap.trough, gap.right))
     return end if is_gap(trough.sum(), np.minimum(left, right).sum()) else cutoff
 
@@ -84,11 +85,11 @@ def _missed_first_peak(study: EcoffStudy, gap: Gap) -> bool:
     results = study.all
     censored = (np.isinf(results.low) & (results.high >= gap.left)) @ results.count
     apart = gap.depth <= _ALL_BUT_EMPTY or censored > results[results.high <= gap.trough].total / 2
-    return bool(apart and study.pooled.core.centre[0] > gap.trough)
+    return bool(apart and study.pooled.core.centre > gap.trough)
 
 
 def _undetermined(results: Counts, at: float) -> float:
-    return results[straddles(results.low, results.high, at)].total
+    return float(results.count @ straddles(results.low, results.high, at))
 
 
 def _panel_end(results: Counts) -> int:

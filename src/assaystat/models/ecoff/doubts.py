@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.models.ecoff.estimator import EcoffMethod
-from assaystat.models.ecoff.gaps import Gap, find_gaps
+from assaystat.models.ecoff.gaps import Gap, gaps_in
 from assaystat.models.ecoff.labs import tolerance
 from assaystat.models.ecoff.study import EcoffStudy
 
@@ -34,7 +34,7 @@ def doubts_of(study: EcoffStudy) -> CutoffDoubts:
     """For a study that gave a cut-off."""
     cutoff, reach = math.ceil(study.cutoff.point), tolerance(study.scale.zones)
     ends = {method: np.ceil(study.cutoff_by(method).point) for method in _WITNESSES}
-    gap = next(find_gaps(study.pooled.results), None)
+    gap = next(gaps_in(study.pooled), None)
     return CutoffDoubts(
         cutoff,
         {method: int(end) for method, end in ends.items() if abs(end - cutoff) > reach},

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from itertools import batched
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,21 +13,18 @@ from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff import iterative, wild_type
-from assaystat.models.ecoff.histogram import Histogram
-from assaystat.models.shared_range import censored_to
+from assaystat.models.ecoff.histogram import FEWEST_ISOLATES, Histogram, as_resolved
 from assaystat.numerics.criteria import aic, bic
+lazy from assaystat.models.ecoff.t_mixture import fit as t_mixture
 lazy from assaystat.models.ecoff.t_mixture.distribution import TMixture
-lazy from assaystat.models.ecoff.t_mixture.fit import MixtureFit, Penalty, bootstrap_cutoffs, fit
+lazy from assaystat.models.ecoff.t_mixture.fit import MixtureFit, Penalty
 
 type EcoffMethod = Literal["auto", "t-mixture", "iterative"]
 
-FEWEST_ISOLATES = 30
 FEWEST_WILD_TYPE = 15
 SMALL_PEAK = f"the first peak holds too few isolates; at least {FEWEST_WILD_TYPE} are needed"
 MOST_COMPONENTS = 5
-_OUTNUMBERED = 3  # censored isolates to each resolved one, past which the resolved are a minority
-# Outnumbered this far, the resolved need as many isolates as an ECOFF does.
-_SWAMPED, _FEWEST_SWAMPED = 10, 100
+_COMPANIONS = 64  # enough to share NumPy's cost for each call, and few enough to show progress
 
 
 @dataclass(frozen=True)
@@ -53,36 +51,37 @@ class WildTypeEnd:
     upper: float = math.nan
 
 
+class FittedCore(NamedTuple):
+    """The default method's bell for one distribution, and its cut-off."""
+
+    centre: float
+    spread: float
+    height: float
+    cutoff: float
+
+
 type ComponentCurve = tuple[bool, Callable[[Floats], Floats]]
 """Whether a component is wild type, and its isolates per bin at points of the working scale."""
 
 
-def as_resolved(results: Counts) -> Counts:
-    """Censored at the highest `<=x` under which only a few isolates are resolved.
-
-    Otherwise those few would give their shape to all the censored ones.
-    """
-    censored = np.isinf(results.low)
-    limits = np.unique(results.high[censored])[:, None]
-    hidden = (censored & (results.high == limits)) @ results.count
-    finer = (results.high <= limits) @ results.count - hidden
-    few = (finer < FEWEST_ISOLATES) & (_OUTNUMBERED * finer < hidden)
-    few |= (finer < _FEWEST_SWAMPED) & (_SWAMPED * finer < hidden)
-    return censored_to(results, limits[few].max(initial=-np.inf), np.inf)
+DEFAULT_SETTINGS = EcoffSettings()
 
 
 class CutoffEstimator:
     """Results on the working scale, with each method fitted when it is first asked for."""
 
     def __init__(
-        self, results: Counts, settings: EcoffSettings, fewest: int = FEWEST_ISOLATES
+        self,
+        results: Counts,
+        settings: EcoffSettings = DEFAULT_SETTINGS,
+        fewest: int = FEWEST_ISOLATES,
     ) -> None:
         self.results, self.scale, self.settings = results.distinct(), results.scale, settings
         self.n = self.results.total
-        self._fewest, self._resolved = fewest, as_resolved(self.results)
+        self._fewest, self.batch = fewest, _Batch([self])
         # A pile without signs may just be a steep flank, so it is less of an obstacle.
         self._slack = float(settings.guessed_ends)
-        self._calibration = settings.calibration or wild_type.calibration_for(self.scale)
+        self.calibration = settings.calibration or wild_type.calibration_for(self.scale)
 
     def cutoff(self, method: EcoffMethod) -> WildTypeEnd:
         if self.obstacle:
@@ -90,12 +89,12 @@ class CutoffEstimator:
         if method == "t-mixture":
             point = self.mixture_point(self.mixture)
         elif method == "iterative":
-            point = float(self.normal.quantile(1 - self.settings.tail)[0])
+            point = float(self.normal.quantile(1 - self.settings.tail))
         else:
-            point = float(wild_type.cutoffs(self.core, self._calibration)[0])
+            point = self.core.cutoff
         if math.isnan(point):
             return WildTypeEnd(reason="too few dilutions were tested to fit a curve")
-        if point > self._histogram.highest + self._slack:
+        if point > self.histogram.highest[0] + self._slack:
             return WildTypeEnd(reason="the wild type runs on past the end of the tested range")
         if not self.scale.holds(point):
             return WildTypeEnd(reason="the fitted wild type is so wide that it ends off the scale")
@@ -114,54 +113,59 @@ class CutoffEstimator:
         )
 
     @cached_property
-    def obstacle(self) -> str | None:
-        """Why no method can give a cut-off, if none can."""
+    def shortfall(self) -> str | None:
+        """Why there is nothing to fit a curve to, if there is not."""
         if self.n < self._fewest:
             return (
                 f"there are too few measured isolates ({self.n:.0f}, where {self._fewest} "
                 "are needed)"
             )
-        histogram = self._histogram
-        if not histogram.counts.any():
-            return "every result is censored"
-        mean = self.core.centre[0] - 0.5
-        if mean <= histogram.lowest - self._slack / 2 or mean > histogram.highest:
+        return None if self.histogram.counts.any() else "every result is censored"
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why no method can give a cut-off, if none can."""
+        if self.shortfall:
+            return self.shortfall
+        histogram, mean = self.histogram, self.core.centre - 0.5
+        if mean <= histogram.lowest[0] - self._slack / 2 or mean > histogram.highest[0]:
             return "the wild type is cut off: its centre lies outside the tested range"
-        if self.core.height[0] * self.core.spread[0] * math.sqrt(2 * math.pi) < FEWEST_WILD_TYPE:
+        if self.core.height * self.core.spread * math.sqrt(2 * math.pi) < FEWEST_WILD_TYPE:
             return SMALL_PEAK
         return None
 
     def wild_type_count(self, point: float) -> float:
-        histogram = self._histogram
-        return float(histogram.below[0] + histogram.counts[0] @ (histogram.bins <= np.ceil(point)))
+        histogram = self.histogram
+        return float(histogram.below[0] + histogram.counts[histogram.bins <= np.ceil(point)].sum())
 
     def curves(self, method: EcoffMethod) -> list[ComponentCurve]:
         if method == "t-mixture":
             return self._mixture_curves()
         if method == "iterative":
-            size, mean, sd = self.normal.size[0], self.normal.mean[0], self.normal.sd[0]
+            size, mean, sd = self.normal.size, self.normal.mean, self.normal.sd
             height = size / (sd * math.sqrt(2 * math.pi))
         else:
-            height, mean, sd = self.core.height[0], self.core.centre[0] - 0.5, self.core.spread[0]
+            height, mean, sd = self.core.height, self.core.centre - 0.5, self.core.spread
         return [(True, lambda x: height * np.exp(-0.5 * ((x - mean) / sd) ** 2))]
 
-    @cached_property
-    def core(self) -> wild_type.PeakCore:
-        return wild_type.fit_core(self._resolved, self._calibration)
+    @property
+    def core(self) -> FittedCore:
+        return self.batch.cores[self]
 
-    @cached_property
+    @property
     def normal(self) -> iterative.NormalCurve:
-        return iterative.fit(self._resolved)
+        return self.batch.normals[self]
 
-    @cached_property
+    @property
     def mixtures(self) -> list[MixtureFit]:
-        sizes: Sequence[int] = range(1, MOST_COMPONENTS + 1)
-        if self.settings.components:
-            sizes = [self.settings.components]
-        elif self.settings.method != "t-mixture":
-            # As a mere comparison, skip the mixtures with more parameters than there are bins.
-            sizes = sizes[: max(1, len(self.results) // 4)]
-        return fit(self._mirrored, sizes, self.settings.penalty)
+        return self.batch.mixtures[self]
+
+    @property
+    def most_components(self) -> int:
+        if self.settings.method == "t-mixture":
+            return self.settings.components or MOST_COMPONENTS
+        # As a mere comparison, skip the mixtures with more parameters than there are bins.
+        return self.settings.components or min(max(1, len(self.results) // 4), MOST_COMPONENTS)
 
     @cached_property
     def mixture(self) -> MixtureFit:
@@ -172,8 +176,7 @@ class CutoffEstimator:
         return {"aic": aic(loglik, size), "bic": bic(loglik, size, self.n)}
 
     def mixture_point(self, fitted: MixtureFit) -> float:
-        wild = fitted.mixture.wild_type(self.settings.wild_type_weight)
-        return 0.5 - float(wild.quantile(self.settings.tail))
+        return self.batch.mixture_points[fitted]
 
     def mixture_as_read(self) -> TMixture:
         """The chosen mixture in mm or log2 mg/L."""
@@ -185,11 +188,15 @@ class CutoffEstimator:
         )
 
     @cached_property
-    def _histogram(self) -> Histogram:
+    def histogram(self) -> Histogram:
         return Histogram.of(self._resolved)
 
+    @cached_property
+    def _resolved(self) -> Counts:
+        return as_resolved(self.results)
+
     @property
-    def _mirrored(self) -> Counts:
+    def mirrored(self) -> Counts:
         """The mixture has its wild type on the right, and for zones this scale is millimetres."""
         return Counts(
             0.5 - self.results.high, 0.5 - self.results.low, self.results.count, Scale("value")
@@ -206,11 +213,60 @@ class CutoffEstimator:
         return [(bool(row[1] >= least), curve(*row)) for row in rows]
 
     def _bootstrap(self, method: EcoffMethod, random: np.random.Generator) -> Floats:
-        settings, results, calibration = self.settings, self._resolved, self._calibration
+        settings, results, calibration = self.settings, self._resolved, self.calibration
         if method == "t-mixture":
             rule = (settings.wild_type_weight, settings.tail, settings.draws)
-            return 0.5 - bootstrap_cutoffs(self.mixture, self._mirrored, *rule, random)
+            return 0.5 - t_mixture.bootstrap_cutoffs(self.mixture, self.mirrored, *rule, random)
         resamples = 1.0 * random.multinomial(int(self.n), results.count / self.n, settings.draws)
+        histograms = [Histogram.of(results, resamples)]
         if method == "iterative":
-            return iterative.fit(results, resamples).quantile(1 - settings.tail)
-        return wild_type.cutoffs(wild_type.fit_core(results, calibration, resamples), calibration)
+            return iterative.fit(histograms).quantile(1 - settings.tail)
+        return wild_type.cutoffs(wild_type.fit_core(histograms, calibration), calibration)
+
+
+def fit_together(estimators: Sequence[CutoffEstimator]) -> None:
+    """From now on, a method that is asked of one is fitted to its companions in the same calls.
+
+    They must have one scale, and the same settings but for `guessed_ends`.
+    """
+    for members in batched(estimators, _COMPANIONS, strict=False):
+        batch = _Batch(members)
+        for each in members:
+            each.batch = batch
+
+
+class _Batch:
+    """Each method's fits, for the members that it can be applied to."""
+
+    def __init__(self, members: Sequence[CutoffEstimator]) -> None:
+        self._members = members
+
+    @cached_property
+    def cores(self) -> dict[CutoffEstimator, FittedCore]:
+        members = [each for each in self._members if not each.shortfall]
+        calibration = members[0].calibration
+        core = wild_type.fit_core([each.histogram for each in members], calibration)
+        columns = core.centre, core.spread, core.height, wild_type.cutoffs(core, calibration)
+        return dict(
+            zip(members, map(FittedCore._make, np.transpose(columns).tolist()), strict=True)
+        )
+
+    @cached_property
+    def normals(self) -> dict[CutoffEstimator, iterative.NormalCurve]:
+        members = [each for each in self._members if not each.obstacle]
+        curves = iterative.fit([each.histogram for each in members])
+        return {each: curves[at] for at, each in enumerate(members)}
+
+    @cached_property
+    def mixtures(self) -> dict[CutoffEstimator, list[MixtureFit]]:
+        members = [each for each in self._members if not each.obstacle]
+        settings, most = members[0].settings, [each.most_components for each in members]
+        fits = t_mixture.fit([each.mirrored for each in members], most, settings.penalty)
+        offered = [each[-1:] if settings.components else each for each in fits]
+        return dict(zip(members, offered, strict=True))
+
+    @cached_property
+    def mixture_points(self) -> dict[MixtureFit, float]:
+        fits, settings = [*each for each in self.mixtures.values()], self._members[0].settings
+        points = 0.5 - t_mixture.cutoffs(fits, settings.wild_type_weight, settings.tail)
+        return dict(zip(fits, points.tolist(), strict=True))

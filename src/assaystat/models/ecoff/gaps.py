@@ -14,7 +14,8 @@ import numpy as np
 
 from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
-from assaystat.models.ecoff.estimator import FEWEST_WILD_TYPE, as_resolved
+from assaystat.core.scale import Scale
+from assaystat.models.ecoff.estimator import FEWEST_WILD_TYPE, CutoffEstimator
 from assaystat.models.ecoff.histogram import Histogram
 from assaystat.models.ecoff.wild_type import calibration_for, smoothed
 
@@ -37,8 +38,13 @@ class Gap:
 
 def find_gaps(results: Counts) -> Iterator[Gap]:
     """From the wild type outwards."""
-    bins, (counts,) = heights(as_resolved(results).distinct())
-    enough = counts.cumsum() >= max(FEWEST_WILD_TYPE, _SMALLEST_SHARE * results.total)
+    return gaps_in(CutoffEstimator(results))
+
+
+def gaps_in(distribution: CutoffEstimator) -> Iterator[Gap]:
+    """The same, in the histogram that an estimator already has."""
+    bins, (counts,) = heights(distribution.histogram, distribution.scale)
+    enough = counts.cumsum() >= max(FEWEST_WILD_TYPE, _SMALLEST_SHARE * distribution.n)
     start = 0
     for right in np.flatnonzero(counts >= np.append(counts[1:], 0)).tolist():
         if right < start + 2:
@@ -60,10 +66,6 @@ def is_gap(trough: float, peak: float) -> bool:
     return bool(trough <= _DEEP * peak and peak - trough > noise)
 
 
-def heights(results: Counts, batch: Floats | None = None) -> tuple[Floats, Floats]:
-    """The bins and their counts [batch, bins], with each open end as one bin."""
-    histogram = Histogram.of(results, resamples=batch)
-    bins = histogram.bins
-    counts = histogram.counts + histogram.below[:, None] * (bins == histogram.lowest)
-    counts += histogram.above[:, None] * (bins == histogram.highest + 1)
-    return bins, smoothed(counts, calibration_for(results.scale).peak_smoothing)
+def heights(histogram: Histogram, scale: Scale) -> tuple[Floats, Floats]:
+    """The bins of one distribution and their counts [batch, bins], as peaks are sought in them."""
+    return histogram.bins[0], smoothed(histogram.recorded, calibration_for(scale).peak_smoothing)

@@ -4,13 +4,13 @@ For each upper end from the first mode on, N x Phi((x - mean) / sd) is fitted to
 counts up to that end by least squares. The end whose N is nearest its own count is kept.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 lazy from scipy.special import ndtr
 
 from assaystat.core.arrays import Flags, Floats, Integers
-from assaystat.core.counts import Counts
 from assaystat.models.distributions import NORMAL
 from assaystat.models.ecoff.histogram import Histogram
 from assaystat.numerics.newton import Derivatives, maximise
@@ -27,31 +27,35 @@ class NormalCurve:
     mean: Floats
     sd: Floats
 
+    def __getitem__(self, member: int) -> NormalCurve:
+        return NormalCurve(self.size[member], self.mean[member], self.sd[member])
+
     def quantile(self, share: float) -> Floats:
         return self.mean + NORMAL.quantile(np.array(share)) * self.sd
 
 
-def fit(results: Counts, resamples: Floats | None = None) -> NormalCurve:
-    histogram = Histogram.of(results, 1, resamples)
+def fit(histograms: Sequence[Histogram]) -> NormalCurve:
+    histogram = Histogram.stacked(histograms, margin=1)
+    bins, total = histogram.bins, histogram.recorded.sum(axis=1)
     # The count up to an edge is known only within the tested range.
-    tested = (histogram.bins >= histogram.lowest) & (histogram.bins <= histogram.highest)
-    edges = histogram.bins[tested]
-    counts = (histogram.counts + histogram.below[:, None] * (histogram.bins == edges[0]))[:, tested]
-    running = counts.cumsum(axis=1) / results.total
+    highest = np.minimum(histogram.highest, histogram.last)
+    tested = (bins >= histogram.lowest[:, None]) & (bins <= highest[:, None])
+    counts = histogram.recorded * tested / total[:, None]
+    running = counts.cumsum(axis=1)
 
-    mode = _first_mode(counts / results.total)
-    places = np.arange(len(edges))
-    member, end = np.nonzero((places > mode[:, None]) & (places >= _FEWEST_POINTS - 1))
+    places = np.arange(counts.shape[1])
+    enough = tested & (tested.cumsum(axis=1) >= _FEWEST_POINTS)
+    member, end = np.nonzero(enough & (places > _first_mode(counts)[:, None]))
     best = np.full((len(counts), 3), np.nan)
     if len(member):
-        used = places <= end[:, None]
+        edges, used = bins[member], tested[member] & (places <= end[:, None])
         # In units of the count up to the end, the size to beat is 1.
         target = running[member] / np.maximum(running[member, end], 1e-12)[:, None]
         shares = np.diff(target, prepend=0) * used
-        mean = shares @ (edges - 0.5)
+        mean = np.vecdot(shares, edges - 0.5)
         sd = np.sqrt((shares * (edges - 0.5 - mean[:, None]) ** 2).sum(axis=1) + 0.05)
         optimum = maximise(
-            lambda at, rows: derivatives(edges, target[rows], used[rows], at),
+            lambda at, rows: derivatives(edges[rows], target[rows], used[rows], at),
             np.column_stack([np.zeros(len(mean)), mean, np.log(sd)]),
             tolerance=1e-12,
             iterations=60,
@@ -61,7 +65,7 @@ def fit(results: Counts, resamples: Floats | None = None) -> NormalCurve:
         order = np.lexsort((np.abs(size - running[member, end]), member))
         first = order[np.unique(member[order], return_index=True)[1]]
         best[member[first]] = np.column_stack([size, mean, np.exp(log_sd)])[first]
-    return NormalCurve(best[:, 0] * results.total, best[:, 1], best[:, 2])
+    return NormalCurve(best[:, 0] * total, best[:, 1], best[:, 2])
 
 
 def derivatives(edges: Floats, target: Floats, used: Flags, parameters: Floats) -> Derivatives:

@@ -12,6 +12,7 @@ import numpy as np
 
 from assaystat.models.ecoff.estimator import FEWEST_WILD_TYPE, SMALL_PEAK, CutoffEstimator
 from assaystat.models.ecoff.gaps import heights
+from assaystat.models.ecoff.histogram import Histogram
 
 type LabFault = Literal["few", "truncated", "mode"]
 
@@ -63,7 +64,7 @@ def _review(lab: CutoffEstimator) -> LabReview:
     wild, last = lab.wild_type_count(end.point), math.ceil(end.point)
     if wild < FEWEST_WILD_TYPE:
         return LabReview(wild=wild, fault="few")
-    bins, (counts,) = heights(results)
+    bins, (counts,) = heights(Histogram.of(results), lab.scale)
     mode = float(bins[(counts * (bins <= last)).argmax()])
     censored = (np.isinf(results.high - results.low) & (results.low < last)) @ results.count
     return LabReview(mode, wild, "truncated" if censored > _MOST_CENSORED * wild else None)

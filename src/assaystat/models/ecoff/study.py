@@ -11,16 +11,16 @@ from assaystat.core.counts import Counts
 from assaystat.core.scale import DISK
 from assaystat.models.categories import position
 from assaystat.models.ecoff.estimator import (
+    DEFAULT_SETTINGS,
     FEWEST_WILD_TYPE,
     CutoffEstimator,
     EcoffMethod,
     EcoffSettings,
     WildTypeEnd,
+    fit_together,
 )
 from assaystat.models.ecoff.labs import FEWEST_POOLED, FULL_LABS, TENTATIVE_LABS, review_labs
 from assaystat.numerics.tails import critical_value
-
-_DEFAULTS = EcoffSettings()
 
 
 class EcoffStudy:
@@ -33,7 +33,7 @@ class EcoffStudy:
     def __init__(
         self,
         results: Counts,
-        settings: EcoffSettings = _DEFAULTS,
+        settings: EcoffSettings = DEFAULT_SETTINGS,
         point_masses: Sequence[float] | None = None,
         labs: Sequence[str] = (),
         lab_of: Integers | None = None,
@@ -47,6 +47,7 @@ class EcoffStudy:
             name: CutoffEstimator(results[measured & (lab_of == code)], settings, FEWEST_WILD_TYPE)
             for code, name in enumerate(labs)
         }
+        fit_together([*self.labs.values()])
         self.reviews = review_labs(self.labs)
         self.accepted = [name for name, review in self.reviews.items() if not review.fault]
         # A sound laboratory or two with a minority of the isolates cannot stand for them all.
@@ -62,9 +63,10 @@ class EcoffStudy:
         if lab_of is not None and self.left_out:
             self.included = ~np.isin(labs, self.left_out)[lab_of]
         results, place = results[self.included], place[self.included]
-        self.n, self.all = results.total, results.distinct()
+        self.n = results.total
         self.point_masses = {at: results[place == at].total for at in point_masses}
         self.pooled = CutoffEstimator(results[measured[self.included]], settings)
+        self.all = results.distinct() if point_masses else self.pooled.results
 
     @cached_property
     def cutoff(self) -> WildTypeEnd:

@@ -8,12 +8,12 @@ the counts fall away there, with weights calibrated on EUCAST's decisions:
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers
-from assaystat.core.counts import Counts
+from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff.histogram import Histogram
 
@@ -22,6 +22,7 @@ _SMALLEST_APART = 0.02  # the same, for a peak that stands apart
 _PEAK_APART = 15  # height x usual spread, which makes about 35 isolates
 _NARROWEST = 0.45  # or the bell would close in on a single bin
 _STEPS = 30
+_LEAST_EXPONENT = -345  # a bell that is never under 1e-150 can be squared without underflow
 _REACH = (-1, 8)  # the cut-offs considered, in usual spreads from the centre
 
 
@@ -76,31 +77,34 @@ class PeakCore:
     height: Floats
 
 
-def fit_core(
-    results: Counts, calibration: Calibration, resamples: Floats | None = None
-) -> PeakCore:
+def fit_core(histograms: Sequence[Histogram], calibration: Calibration) -> PeakCore:
     """Match the bell's mean and variance to those of the counts, weighted by the bell itself."""
-    usual = calibration.usual_spread
-    histogram = Histogram.of(results, math.ceil(_REACH[1] * usual), resamples)
-    bins = histogram.bins
-    known = histogram.counts + histogram.above[:, None] * (bins == histogram.highest + 1)
-    recorded = known + histogram.below[:, None] * (bins == histogram.lowest)
-    centre = bins[_first_peak(smoothed(recorded, calibration.peak_smoothing), usual)]
-    spread = np.full(len(centre), usual)
-    for _ in range(_STEPS):
-        bell = np.exp(-0.5 * ((bins - centre[:, None]) / spread[:, None]) ** 2) + 1e-150
-        counts = known + _open_end(histogram, bell)
-        weights = counts * bell
-        weights /= weights.sum(axis=1, keepdims=True)
-        centre = weights @ bins
+    usual, shrinkage = calibration.usual_spread, calibration.shrinkage
+    margin = math.ceil(_REACH[1] * usual)
+    histogram = Histogram.stacked(histograms, margin)
+    centre = 1.0 * _first_peak(smoothed(histogram.recorded, calibration.peak_smoothing), usual)
+    variance = np.full(len(centre), usual**2)
+    # From here a member is a column, so that NumPy's inner loop runs along the batch.
+    under = (histogram.bins <= histogram.lowest[:, None]).T.copy()
+    known = np.where(under, 0, histogram.recorded.T).copy()
+    places, censored = np.arange(len(known), dtype=float)[:, None], histogram.below.any()
+    powers = places.T ** np.arange(3)[:, None]
+    for step in range(1, _STEPS + 1):
+        # Empty margins weigh nothing, so only the last step, whose bell is kept, takes them in.
+        rows = slice(0 if censored else margin, -margin) if step < _STEPS else slice(None)
+        exponent = np.square(places[rows] - centre) * (-0.5 / variance)
+        bell, counts = np.exp(np.maximum(exponent, _LEAST_EXPONENT)), known[rows]
+        if censored:  # those results are shared out as the bell would have them
+            hidden = bell * under[rows]
+            counts = counts + hidden * ratio(histogram.below, hidden.sum(axis=0))
+        total, first, second = powers[:, rows].dot(counts * bell)
+        centre = first / total
         # Weighting a bell by itself halves its variance.
-        variance = np.maximum(
-            2 * (weights * (bins - centre[:, None]) ** 2).sum(axis=1), _NARROWEST**2
-        )
-        spread = np.sqrt(variance) ** (1 - calibration.shrinkage) * usual**calibration.shrinkage
-    return PeakCore(
-        bins, counts, centre, spread, (counts * bell).sum(axis=1) / (bell**2).sum(axis=1)
-    )
+        own = np.maximum(2 * (second / total - centre * centre), _NARROWEST**2)
+        variance = own ** (1 - shrinkage) * usual ** (2 * shrinkage)
+    own_bins = histogram.bins <= histogram.last[:, None]
+    height = total / (bell * bell * own_bins.T).sum(axis=0)
+    return PeakCore(histogram.bins, counts.T, histogram.first + centre, np.sqrt(variance), height)
 
 
 def evidence(core: PeakCore, calibration: Calibration) -> tuple[dict[str, Floats], Floats]:
@@ -133,28 +137,19 @@ def median_cutoff(bins: Floats, scores: Floats) -> Floats:
     support /= support.sum(axis=1, keepdims=True)
     running = support.cumsum(axis=1)
     rows, median = np.arange(len(scores)), (running < 0.5).sum(axis=1)
-    return bins[median] - (running[rows, median] - 0.5) / support[rows, median]
+    return bins[rows, median] - (running[rows, median] - 0.5) / support[rows, median]
 
 
 def _first_peak(counts: Floats, usual_spread: float) -> Integers:
     """A low peak counts if it holds enough isolates and a deep trough follows it."""
-    peak = (counts >= np.roll(counts, 1, axis=1)) & (counts > np.roll(counts, -1, axis=1))
-    height = counts / counts.max(axis=1, keepdims=True)
-    ahead = [np.roll(counts, -step, axis=1) for step in range(1, math.ceil(4 * usual_spread))]
-    apart = (np.min(ahead, axis=0) < _SMALLEST_PEAK * counts) & (
-        counts * usual_spread >= _PEAK_APART
-    )
-    return (peak & ((height >= _SMALLEST_PEAK) | (apart & (height >= _SMALLEST_APART)))).argmax(
-        axis=1
-    )
-
-
-def _open_end(histogram: Histogram, bell: Floats) -> Floats | float:
-    """The results censored below the range, shared out as the bell would have them."""
-    if not histogram.below.any():
-        return 0.0
-    hidden = bell * (histogram.bins <= histogram.lowest)
-    return hidden * (histogram.below / hidden.sum(axis=1))[:, None]
+    here, after = counts[:, 1:-1], counts[:, 2:]
+    trough = after.copy()
+    for step in range(1, math.ceil(4 * usual_spread) - 1):
+        np.minimum(trough[:, :-step], after[:, step:], out=trough[:, :-step])
+    apart = (trough < _SMALLEST_PEAK * here) & (here * usual_spread >= _PEAK_APART)
+    least = np.where(apart, _SMALLEST_APART, _SMALLEST_PEAK)
+    tall = here / counts.max(axis=1, keepdims=True) >= least
+    return 1 + (tall & (here >= counts[:, :-2]) & (here > after)).argmax(axis=1)
 
 
 def smoothed(counts: Floats, width: float) -> Floats:

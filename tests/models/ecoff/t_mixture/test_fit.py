@@ -5,11 +5,17 @@ import numpy as np
 import pytest
 
 from assaystat.core.counts import Counts
+from assaystat.models.ecoff.t_mixture import fit as t_mixture
 from assaystat.models.ecoff.t_mixture.distribution import TMixture
-from assaystat.models.ecoff.t_mixture.fit import bootstrap_cutoffs, fit
+from assaystat.models.ecoff.t_mixture.fit import bootstrap_cutoffs
 
 TRUTH = TMixture([0.3, 0.7], [12, 25], [2.5, 1.8], [20, 8])
 ALL = range(1, 6)
+
+
+def fit(results, sizes, penalty="density"):
+    (fits,) = t_mixture.fit([results], [max(sizes)], penalty)
+    return [fits[size - 1] for size in sizes]
 
 
 def binned(values):
@@ -112,7 +118,7 @@ def test_few_bins(zones, shares, isolates, penalty):
 
 def test_bootstrap_spread_matches_the_spread_between_samples():
     samples = [binned(TRUTH.sample(2000, seed)) for seed in range(60)]
-    fits = [fit(Counts(*data), [2])[0] for data in samples]
+    fits = [each[1] for each in t_mixture.fit([Counts(*data) for data in samples], [2] * 60)]
     estimates = np.array([cutoff(one.mixture) for one in fits])
     rng = np.random.default_rng(0)
     spreads = [

@@ -10,7 +10,8 @@ COUNTS = np.array([3.0, 7, 0, 9, 4, 2, 1])
 
 
 def objective(at):
-    return derivatives(Bins.between(LOW, HIGH), np.tile(COUNTS, (len(at), 1)), 0.7, at)
+    counts, rates = np.tile(COUNTS, (len(at), 1)), np.full(len(at), 0.7)
+    return derivatives(Bins.between(LOW, HIGH), counts, rates, at)
 
 
 @pytest.mark.parametrize(

@@ -99,9 +99,13 @@ def mixture_quantile(
     t, locations = student_t(dfs), side[..., None] * locations
     # It lies among the components' own quantiles, which heavy tails can put at 1e100: hence asinh.
     own = np.arcsinh(locations + scales * t.quantile(np.where(tail > 0, tail, 0.5)[..., None]))
+    kept = weights > 0
+    start, end = np.where(kept, own, np.inf).min(axis=-1), np.where(kept, own, -np.inf).max(axis=-1)
+    kept = kept & (start < end)[..., None]  # the rest are put at 0, where the cdf is quick
 
     def short(point: Floats) -> Flags:
-        return (weights * t.cdf((np.sinh(point)[..., None] - locations) / scales)).sum(-1) < tail
+        z = (np.sinh(point)[..., None] - locations) / scales
+        return (weights * t.cdf(np.where(kept, z, 0))).sum(axis=-1) < tail
 
-    point = bisect(short, own.min(axis=-1), own.max(axis=-1), 60)
+    point = bisect(short, start, end, 60 if kept.any() else 0)
     return side * np.where(tail > 0, np.sinh(point), -np.inf)

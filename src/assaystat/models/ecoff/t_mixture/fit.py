@@ -1,25 +1,22 @@
 """Fit mixtures of t distributions to counts in intervals, as the R package t.mix does by EM."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Floats
 from assaystat.core.counts import Counts
 from assaystat.models.ecoff.t_mixture.distribution import (
     TMixture,
     mixture_quantile,
     wild_type_weights,
 )
-from assaystat.models.ecoff.t_mixture.likelihood import (
-    PENALTY_SHAPE,
-    degrees_of_freedom,
-    derivatives,
-)
+from assaystat.models.ecoff.t_mixture.likelihood import PENALTY_SHAPE, degrees_of_freedom
+from assaystat.models.ecoff.t_mixture.samples import PaddedSamples
 from assaystat.models.ecoff.t_mixture.starts import BinnedSample, evenly_spaced, grown, loosened
-from assaystat.numerics.newton import Derivatives, Optimum, maximise
+from assaystat.numerics.newton import Optimum
 
 type Penalty = Literal["density", "r-package"]
 
@@ -30,7 +27,7 @@ _TOLERANCE = 1e-5
 _BOOTSTRAP_TOLERANCE = 1e-3  # a last step of 0.03 standard errors
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MixtureFit:
     """`loglik` leaves out the penalty, and `rate` is the penalty's b as it was applied."""
 
@@ -45,26 +42,46 @@ class MixtureFit:
 
 
 def fit(
-    results: Counts, components: Sequence[int], penalty: Penalty = "density"
-) -> list[MixtureFit]:
-    """One fit for each number of components K.
+    distributions: Sequence[Counts], most: Sequence[int], penalty: Penalty = "density"
+) -> list[list[MixtureFit]]:
+    """For each distribution, a fit with each number of components K from 1 to its `most`.
 
     Each variance has an inverse-gamma penalty with shape a and b = (1 + a) 0.36 (q90 - q10) / K.
     "r-package" puts 1 / b in its place, as t.mix does. A fit does not depend on which others are
     asked for.
     """
-    histogram = BinnedSample.of(results)
-    fits = {}
-    starts = evenly_spaced(histogram, 1)[None]
-    for size in range(1, max(components) + 1):
-        b = (1 + PENALTY_SHAPE) * _PENALTY_SPREAD * histogram.spread / size
-        rate = b if penalty == "density" else 1 / b
-        best, converged = _best_of(histogram, rate, starts)
-        loglik = float(histogram.counts @ np.log(histogram.probability(best)))
-        fits[size] = MixtureFit(TMixture(*_natural(best)), loglik, converged, rate)
-        if size < max(components):
-            starts = grown(histogram, best)
-    return [fits[size] for size in components]
+    samples = [BinnedSample.of(each) for each in distributions]
+    fits: list[list[MixtureFit]] = [[] for _ in samples]
+    # Those of a similar length are neighbours, so that a chunk of the batch has little padding.
+    order = sorted(range(len(samples)), key=lambda at: len(samples[at].counts))
+    starts = {at: evenly_spaced(samples[at], 1)[None] for at in order}
+    for size in range(1, max(most, default=0) + 1):
+        own = [samples[at] for at in starts]
+        b = (1 + PENALTY_SHAPE) * _PENALTY_SPREAD * np.array([each.spread for each in own]) / size
+        rates = b if penalty == "density" else 1 / b
+        found = _best_of(own, rates, np.array([*starts.values()]))
+        for place, at in enumerate(list(starts)):
+            sample, best = samples[at], found.parameters[place].reshape(-1, 4)
+            probability = sample.probability(best)
+            loglik, converged = sample.counts @ np.log(probability), found.converged[place]
+            mixture = TMixture(*_natural(best))
+            fits[at].append(MixtureFit(mixture, float(loglik), bool(converged), rates[place]))
+            if size < most[at]:
+                starts[at] = grown(sample, best, probability)
+            else:
+                del starts[at]
+    return fits
+
+
+def cutoffs(fits: Sequence[MixtureFit], weight: float, level: float) -> Floats:
+    """The `level` quantile of each one's wild type."""
+    # Smaller mixtures are filled up with components of no weight.
+    columns = np.ones((4, len(fits), max(len(each.mixture.weights) for each in fits)))
+    columns[0] = 0
+    for at, each in enumerate(fits):
+        own = each.mixture
+        columns[:, at, : len(own.weights)] = own.weights, own.locations, own.scales, own.dfs
+    return _wild_type_quantile(weight, level, *columns)
 
 
 def bootstrap_cutoffs(
@@ -79,44 +96,34 @@ def bootstrap_cutoffs(
 
     A resample climbs from `fit` to the nearest maximum, with the same components and penalty.
     """
-    histogram, mixture = BinnedSample.of(results), fit.mixture
-    total = histogram.counts.sum()
-    resamples = rng.multinomial(round(total), histogram.counts / total, draws).astype(float)
+    sample, mixture = BinnedSample.of(results), fit.mixture
+    total = sample.counts.sum()
+    resamples = rng.multinomial(round(total), sample.counts / total, draws).astype(float)
     start = np.column_stack(
         [np.sqrt(mixture.weights), mixture.locations, np.log(mixture.scales), mixture.dfs**-0.5]
     )
-    starts = np.tile(loosened(start), (draws, 1, 1))
-    found = _climb(histogram, resamples, fit.rate, starts, _BOOTSTRAP_TOLERANCE)
-    weights, locations, scales, dfs = _natural(found.parameters.reshape(starts.shape))
+    starts = np.tile(loosened(start), (draws, 1, 1, 1))
+    samples = PaddedSamples([replace(sample, counts=each) for each in resamples])
+    found = samples.climb(np.full(draws, fit.rate), starts, _BOOTSTRAP_TOLERANCE)
+    return _wild_type_quantile(weight, level, *_natural(found.parameters.reshape(draws, -1, 4)))
+
+
+def _wild_type_quantile(
+    weight: float, level: float, weights: Floats, locations: Floats, scales: Floats, dfs: Floats
+) -> Floats:
     wild = wild_type_weights(weights, locations, weight)
     return mixture_quantile(np.array(level), wild, locations, scales, dfs)
 
 
-def _best_of(histogram: BinnedSample, rate: float, starts: Floats) -> tuple[Floats, bool]:
-    """The highest maximum, dropping the starts that fall behind, and whether it converged."""
-    counts = np.tile(histogram.counts, (len(starts), 1))
+def _best_of(own: Sequence[BinnedSample], rates: Floats, starts: Floats) -> Optimum:
+    """Each sample's highest maximum, dropping `starts` [sample, start, ...] that fall behind."""
+    samples, rows = PaddedSamples(own), np.arange(len(own))
     for steps, kept in _ROUNDS:
-        found = _climb(histogram, counts, rate, starts, _TOLERANCE, steps)
-        starts = found.parameters[np.argsort(-found.loglik, kind="stable")[:kept]]
-    found = _climb(histogram, counts, rate, starts, _TOLERANCE)
-    best = found.loglik.argmax()
-    return found.parameters[best].reshape(-1, 4), bool(found.converged[best])
-
-
-def _climb(
-    histogram: BinnedSample,
-    counts: Floats,
-    rate: float,
-    starts: Floats,
-    tolerance: float,
-    steps: int = 200,
-) -> Optimum:
-    def objective(parameters: Floats, members: Integers) -> Derivatives:
-        return derivatives(histogram.bins, counts[members], rate, parameters)
-
-    # The log-likelihood grows with the isolates, and so does the gain that is worth a step.
-    tolerance = max(tolerance, 1e-10 * histogram.counts.sum())
-    return maximise(objective, starts.reshape(len(starts), -1), tolerance, steps)
+        found = samples.climb(rates, starts, _TOLERANCE, steps)
+        ranked = np.argsort(-found.loglik.reshape(len(own), -1), kind="stable")[:, :kept]
+        starts = found.parameters.reshape(starts.shape)[rows[:, None], ranked]
+    found = samples.climb(rates, starts, _TOLERANCE)
+    return found[rows * starts.shape[1] + found.loglik.reshape(len(own), -1).argmax(axis=1)]
 
 
 def _natural(components: Floats) -> tuple[Floats, Floats, Floats, Floats]:

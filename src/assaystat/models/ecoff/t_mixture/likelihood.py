@@ -26,7 +26,7 @@ NORMAL_DF = 1e6
 
 # The t cdf has no closed-form derivative in the degrees of freedom, so that one is a difference.
 _STEP = 2e-4
-_STENCIL = np.array([0, -_STEP, _STEP])[:, None, None]
+_STENCIL = np.array([0, -_STEP, _STEP])[:, None]
 
 
 def degrees_of_freedom(heaviness: Floats) -> Floats:
@@ -35,30 +35,36 @@ def degrees_of_freedom(heaviness: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Bins:
-    """Intervals, as places in the list of their distinct edges."""
+    """The intervals of each member of a batch, as places in its list of distinct edges.
 
-    edges: Floats
-    low: Integers
+    A batch of one stands for any number of members.
+    """
+
+    edges: Floats  # [edges, batch]
+    low: Integers  # [bins, batch]
     high: Integers
 
     @classmethod
     def between(cls, low: Floats, high: Floats) -> Bins:
         edges, places = np.unique(np.concatenate([low, high]), return_inverse=True)
-        return cls(edges, places[: len(low)], places[len(low) :])
+        return cls(edges[:, None], places[: len(low), None], places[len(low) :, None])
 
     def probability(self, location: Floats, scale: Floats, df: Floats) -> IntervalProbability:
-        """Under each t distribution; the intervals are a new first axis."""
-        edges = self.edges.reshape(-1, *[1] * df.ndim)
-        return interval_probability(student_t(df), edges, self.low, self.high, location, scale)
+        """Under each t distribution [batch, ...]; the intervals are a new first axis."""
+        edges = self.edges.reshape(*self.edges.shape, *[1] * (df.ndim - 1))
+        member = np.arange(len(df))
+        low, high = (self.low, member), (self.high, member)
+        return interval_probability(student_t(df), edges, low, high, location, scale)
 
 
-def derivatives(bins: Bins, counts: Floats, rate: float, parameters: Floats) -> Derivatives:
-    """For counts [batch, bins], the penalty's b as `rate`, and parameters [batch, 4 K]."""
+def derivatives(bins: Bins, counts: Floats, rate: Floats, parameters: Floats) -> Derivatives:
+    """For counts [batch, bins], the penalty's b as `rate` [batch], and parameters [batch, 4 K]."""
     batch, size = parameters.shape
     root, location, log_scale, heaviness = parameters.reshape(batch, -1, 4).transpose(2, 0, 1)
     scale, weight, total = np.exp(log_scale), root**2, counts.sum(axis=1)[:, None]
-    terms = np.array(bins.probability(location, scale, degrees_of_freedom(heaviness + _STENCIL)))
-    here, below, above = terms.transpose(2, 0, 3, 4, 1)  # each [term, batch, component, bin]
+    dfs = degrees_of_freedom(heaviness[:, None] + _STENCIL)
+    terms = np.array(bins.probability(location[:, None], scale[:, None], dfs))
+    here, below, above = terms.transpose(3, 0, 2, 4, 1)  # each [term, batch, component, bin]
     by_heaviness = (above[:3] - below[:3]) / (2 * _STEP)
     twice = (above[:1] - 2 * here[:1] + below[:1]) / _STEP**2
 
@@ -79,7 +85,7 @@ def derivatives(bins: Bins, counts: Floats, rate: float, parameters: Floats) -> 
     own[..., 1:, :] *= factor[..., None, :]
     own[..., 0, 1:] = own[..., 1:, 0]
     own[..., 0, 0] = 2 * (own[..., 0, 0] - total)
-    rate_term = rate / scale**2
+    rate_term = rate[:, None] / scale**2
     own[..., 2, 2] -= 4 * rate_term
     gradient[..., 0] -= 2 * total * root
     gradient[..., 2] += 2 * (rate_term - 1 - PENALTY_SHAPE)

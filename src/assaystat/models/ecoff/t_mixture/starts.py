@@ -5,6 +5,7 @@ parameters of `likelihood`.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class BinnedSample:
     def quantiles(self, levels: Floats) -> Floats:
         return np.quantile(self.points, levels, weights=self.counts, method="inverted_cdf")
 
-    @property
+    @cached_property
     def spread(self) -> float:
         """q90 - q10, and one bin where they are equal."""
         return max(float(np.ptp(self.quantiles(np.array([0.1, 0.9])))), self.width)
@@ -51,8 +52,18 @@ class BinnedSample:
     def probability(self, components: Floats) -> Floats:
         """Of each bin, under a mixture."""
         root, location, log_scale, heaviness = components.T
-        each = self.bins.probability(location, np.exp(log_scale), degrees_of_freedom(heaviness))
-        return each.value @ root**2 / (root @ root)
+        dfs = degrees_of_freedom(heaviness[None])
+        each = self.bins.probability(location, np.exp(log_scale), dfs).value[:, 0]
+        return each @ root**2 / (root @ root)
+
+    @cached_property
+    def candidates(self) -> tuple[Floats, Floats, Floats]:
+        """Scales and places for a new component, and each one's probability [scale, place, bin]."""
+        scales = np.geomspace(0.45 * self.width, self.width + 0.4 * self.spread, 4)
+        places = np.sort(self.points)[:: 1 + len(self.points) // _MOST_PLACES]
+        df = degrees_of_freedom(np.full((1, 1, 1), _HEAVINESS))
+        each = self.bins.probability(places, scales[:, None], df).value[:, 0]
+        return scales, places, each.transpose(1, 2, 0).copy()
 
 
 def evenly_spaced(histogram: BinnedSample, size: int) -> Floats:
@@ -71,8 +82,8 @@ def loosened(components: Floats) -> Floats:
     return np.column_stack([components[:, :3], np.maximum(np.abs(components[:, 3]), 0.15)])
 
 
-def grown(histogram: BinnedSample, components: Floats) -> Floats:
-    """Starts with one component more."""
+def grown(histogram: BinnedSample, components: Floats, fitted: Floats) -> Floats:
+    """Starts with one component more than a mixture that gives the bins the `fitted` shares."""
     base = loosened(components)
     base[:, 3] = np.minimum(base[:, 3], 0.7)  # very heavy tails stood in for the missing component
     heaviest = int(np.abs(base[:, 0]).argmax())
@@ -83,31 +94,24 @@ def grown(histogram: BinnedSample, components: Floats) -> Floats:
             *(_split(base, heaviest, parts) for parts in _SHOULDERS),
             *(
                 np.vstack([base * [np.sqrt(1 - new[0] ** 2), 1, 1, 1], new])
-                for new in _additions(histogram, histogram.probability(components))
+                for new in _additions(histogram, fitted)
             ),
         ]
     )
 
 
 def _split(components: Floats, place: int, parts: Floats) -> Floats:
-    root, location, log_scale, heaviness = components[place]
-    share, shift, ratio = parts.T
-    pair = np.broadcast_arrays(
-        root * np.sqrt(share),
-        location + shift * np.exp(log_scale),
-        log_scale + np.log(ratio),
-        heaviness,
-    )
-    return np.vstack([np.delete(components, place, axis=0), np.column_stack(pair)])
+    (share, shift, ratio), pair = parts.T, components[[place, place]]
+    pair[:, 0] *= np.sqrt(share)
+    pair[:, 1] += shift * np.exp(pair[:, 2])
+    pair[:, 2] += np.log(ratio)
+    return np.concatenate([components[:place], components[place + 1 :], pair])
 
 
 def _additions(histogram: BinnedSample, fitted: Floats) -> Floats:
     """For each of a few scales, the one component that would add most to the likelihood."""
-    places = np.sort(histogram.points)[:: 1 + len(histogram.points) // _MOST_PLACES]
-    scales = np.geomspace(0.45 * histogram.width, histogram.width + 0.4 * histogram.spread, 4)
-    weights = np.geomspace(0.4 / max(histogram.counts.sum(), 1), 0.4, 12)
-    df = degrees_of_freedom(np.full((1, 1), _HEAVINESS))
-    added = histogram.bins.probability(places, scales[:, None], df).value.transpose(1, 2, 0)
+    scales, places, added = histogram.candidates
+    weights = 0.4 * max(histogram.counts.sum(), 1) ** np.linspace(-1, 0, 12)
     mixed = fitted + weights[:, None] * (added[:, :, None] - fitted)  # [scale, place, weight, bin]
     best = (np.log(mixed) @ histogram.counts).reshape(len(scales), -1).argmax(axis=1)
     place, weight = np.divmod(best, len(weights))
