@@ -32,21 +32,24 @@ def overshoot(loglik: Floats, best: Floats | float, fall: Floats | float) -> Flo
 
 
 def outward_crossing(
-    evaluate: Evaluate, start: Floats, stride: float, far: Floats | float, close: float = _CLOSE
+    evaluate: Evaluate,
+    start: Floats,
+    stride: Floats | float,
+    far: Floats | float,
+    close: float = _CLOSE,
 ) -> Floats:
     """Where an overshoot turns positive, in doubling strides from `start` as far as `far`.
 
     That is `start` if it is already outside, and infinite if `far` is still inside.
     """
-    rows, far = np.arange(len(start)), np.broadcast_to(far, start.shape)
+    rows, way = np.arange(len(start)), np.broadcast_to(np.sign(stride), start.shape)
     ends, at_ends = np.column_stack([start] * 2), np.column_stack([evaluate(rows, start)] * 2)
-    root = np.where(at_ends[:, 0] > 0, start, np.copysign(np.inf, stride))
-    going, stop = rows[at_ends[:, 0] <= 0], np.minimum if stride > 0 else np.maximum
+    root, going = np.where(at_ends[:, 0] > 0, start, way * np.inf), rows[at_ends[:, 0] <= 0]
     while len(going):
-        outer = stop(ends[going, 1] + stride, far[going])
-        ends[going] = np.column_stack([ends[going, 1], outer])
-        at_ends[going] = np.column_stack([at_ends[going, 1], evaluate(going, outer)])
-        going, stride = going[(at_ends[going, 1] <= 0) & (outer != far[going])], 2 * stride
+        outer = way * np.minimum(way * (ends[:, 1] + stride), way * far)
+        ends[going] = np.column_stack([ends[going, 1], outer[going]])
+        at_ends[going] = np.column_stack([at_ends[going, 1], evaluate(going, outer[going])])
+        going, stride = going[((at_ends[:, 1] <= 0) & (outer != far))[going]], 2 * stride
     rows = rows[(at_ends[:, 0] <= 0) & (at_ends[:, 1] > 0)]
     root[rows] = crossing(
         lambda own, at: evaluate(rows[own], at), ends[rows], at_ends[rows], close=close

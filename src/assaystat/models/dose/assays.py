@@ -1,6 +1,8 @@
 """A batch of dose-response tests, and what an estimator says of a concentration in each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -58,6 +60,26 @@ class Effect:
 
     share: float
     absolute: bool = False
+
+
+@dataclass(frozen=True)
+class Target:
+    """The response that defines an effect: `kept` itself if absolute, or that share of the top."""
+
+    kept: Floats
+    absolute: bool
+
+    @classmethod
+    def of(cls, effects: Sequence[Effect], tests: int) -> Target:
+        """[effects, tests]. The effects are all relative, or all absolute."""
+        [absolute] = {effect.absolute for effect in effects}
+        return cls(np.array([np.full(tests, 1 - effect.share) for effect in effects]), absolute)
+
+    def __getitem__(self, index: Any) -> Target:
+        return Target(self.kept[index], self.absolute)
+
+    def response(self, top: Floats) -> Floats:
+        return self.kept * (np.ones_like(top) if self.absolute else top)
 
 
 @dataclass(frozen=True)

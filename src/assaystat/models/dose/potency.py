@@ -13,8 +13,8 @@ import numpy as np
 lazy from scipy.special import chdtrc, fdtrc
 
 from assaystat.core.arrays import Flags, Floats, Integers, ratio
-from assaystat.models.dose.assays import Spread
-from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, SmoothCurves, Target
+from assaystat.models.dose.assays import Spread, Target
+from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, SmoothCurves
 from assaystat.models.dose.smooth.fit import quantile_of, quietly
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import ByEffect

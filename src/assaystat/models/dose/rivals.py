@@ -139,9 +139,11 @@ class Rivals:
         return dispersion
 
     def mixed(self, usual: Sequence[Concentrations]) -> list[Concentrations]:
-        """The usual curves' average for each effect, with the rivals mixed in."""
-        values = np.full((len(self.weights), len(usual), 3, len(self._series)), np.nan)
-        values[0] = [astuple(each) for each in usual]
+        """The usual curves' average for each effect, if they count, with the rivals mixed in."""
+        shape = len(self.weights), len(self._settings.effects), 3, len(self._series)
+        values = np.full(shape, np.nan)
+        if usual:
+            values[0] = [astuple(each) for each in usual]
         for row, rival in self._weighted.items():
             effects = METHODS[rival.name].effects
             assert effects

@@ -70,6 +70,8 @@ class DoseStudy:
         if method.posterior:
             values = self.from_posteriors(name, lambda p: [astuple(c) for c in p.effects(effects)])
             return [Concentrations(*rows) for rows in values]
+        if not self.rivals.weights[0].any():  # so the usual curves' limits would not be read
+            return self.rivals.mixed([])
         weights = self.weights(self.averaged)
         each = zip(*map(self.effects, self.averaged), strict=True)
         return self.rivals.mixed([average(found, weights) for found in each])

@@ -5,9 +5,9 @@ import pytest
 from pytest import approx
 from scipy.optimize import approx_fprime, minimize
 
-from assaystat.models.dose.assays import Assays, Effect, Spread
+from assaystat.models.dose.assays import Assays, Effect, Spread, Target
 from assaystat.models.dose.shaped.fit import fit
-from assaystat.models.dose.smooth.curves import SHAPES, Target
+from assaystat.models.dose.smooth.curves import SHAPES
 
 DOSE = np.array([0, 1, 2, 4, 8, 16]) / 16
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.special import gammaln
 from scipy.stats import norm, t
 
-from assaystat.models.dose.assays import Assays, Effect, Spread
+from assaystat.models.dose.assays import Assays, Effect, Spread, Target
 from assaystat.models.dose.smooth import fit as smooth
-from assaystat.models.dose.smooth.curves import SHAPES, Target
+from assaystat.models.dose.smooth.curves import SHAPES
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import ByControl, ByEffect
 
@@ -203,7 +203,8 @@ def test_a_result_is_the_same_alone_in_a_batch_and_in_chunks(monkeypatch, family
 
     def results(assays, spread):
         fit = smooth.fit(assays, curve)
-        found = [*fit.effects([Effect(0.1), Effect(0.5, True)], spread), fit.nsec(spread)]
+        found = [*fit.effects([each], spread) for each in (Effect(0.1), Effect(0.5, True))]
+        found.append(fit.nsec(spread))
         band = fit.band(np.tile(dose[0], (len(assays), 1)), spread)
         return np.column_stack([*(triple(each).reshape(3, -1).T for each in found), *band])
 

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from assaystat.models.dose.assays import Assays, Effect, Spread
+from assaystat.models.dose.assays import Assays, Effect, Spread, Target
 from assaystat.models.dose.smooth import fit as smooth
-from assaystat.models.dose.smooth.curves import SHAPES, Target
+from assaystat.models.dose.smooth.curves import SHAPES
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.limits import Region
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import chi2, t
 
-from assaystat.models.dose.assays import Assays, Effect, Spread
+from assaystat.models.dose.assays import Assays, Effect, Spread, Target
 from assaystat.models.dose.threshold.likelihood import HingeLikelihood, linear, with_floor
 from assaystat.models.dose.threshold.limits import allowance
 from assaystat.models.dose.threshold.nec import fit as nec
@@ -214,8 +214,8 @@ def test_derivatives_of_nonlinear_curves(check_derivatives, family, effect):
     at = np.array([-0.2, 0.6, 0.3][: 3 - survival])
     predictor = linear(DESIGN) if survival else with_floor(DESIGN, np.ones(1))
     if effect:
-        places = np.array([[0.4], [0.125], [0.125], [2.0]])
-        predictor = pinned(HingeLikelihood(one([1] * 6, family=family)), effect, *places)
+        target, places = Target.of([effect], 1)[0], np.array([[0.4], [0.125], [0.125], [2.0]])
+        predictor = pinned(HingeLikelihood(one([1] * 6, family=family)), target, *places)
     rows = np.zeros(len(at), dtype=int)
     value, jacobian = predictor(at[None], rows[:1])
     up, down = (predictor(at + step * np.eye(len(at)), rows)[0] for step in (1e-6, -1e-6))

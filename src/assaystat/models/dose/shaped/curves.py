@@ -14,8 +14,8 @@ from typing import Literal
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
+from assaystat.models.dose.assays import Target
 from assaystat.models.dose.smooth.chain import Taylor
-from assaystat.models.dose.smooth.curves import Target
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood, over_doses
 from assaystat.models.dose.smooth.parameters import fold
 

@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
-from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
+from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread, Target
 from assaystat.models.dose.shaped.curves import RISES, RiseName, ShapedModel, constant
 from assaystat.models.dose.shaped.limits import EffectProfile
-from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, Target
+from assaystat.models.dose.smooth.curves import SHAPES, ShapeName
 from assaystat.models.dose.smooth.fit import quantile_of, quietly
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import unfold
@@ -130,11 +130,10 @@ class ShapedFit:
         spread: Spread,
         interval: Literal["profile", "delta"] = "profile",
     ) -> list[Concentrations]:
-        """The effects are all relative, or all absolute."""
         shape = (2, len(effects), len(self.points))
         upper, effect, tests = np.indices(shape).reshape(3, -1)
         side, quantile = 2.0 * upper - 1, quantile_of(spread, LEVEL / 2)[tests]
-        target = Target(1 - np.array([each.share for each in effects])[effect], effects[0].absolute)
+        target = Target.of(effects, len(self.points))[effect, tests]
         profile = EffectProfile(
             self.model,
             tests,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.models.dose.assays import Target
 from assaystat.models.dose.shaped.curves import (
     ANCHOR,
     FLOOR,
@@ -12,7 +13,6 @@ from assaystat.models.dose.shaped.curves import (
     TOP,
     ShapedModel,
 )
-from assaystat.models.dose.smooth.curves import Target
 from assaystat.models.dose.smooth.parameters import unfold
 from assaystat.numerics.newton import Derivatives
 from assaystat.numerics.profile import climb, tangent
@@ -39,7 +39,7 @@ class EffectProfile:
 
     def objective(self, points: Floats, members: Integers) -> Derivatives:
         tests, weight = self.tests[members], 1 / self.dispersion[members]
-        target = Target(self.target.kept[members], self.target.absolute)
+        target = self.target[members]
         loglik = self.model.loglik(self.model.curves(points, tests, target), tests)
         return loglik.scaled(weight, -self.best[members] * weight).derivatives()
 
@@ -110,7 +110,7 @@ class EffectProfile:
 
     def _recovers(self, points: Floats, members: Integers) -> Flags:
         """A curve that dips to the target and is above it at a later dose has its effect later."""
-        tests, target = self.tests[members], Target(self.target.kept[members], self.target.absolute)
+        tests, target = self.tests[members], self.target[members]
         curves, dose = self.model.plain(points, tests, target), self.model.data.dose[:, tests]
         above = self.model.mean(curves, dose, tests).value > target.response(curves.top.value)
         return np.logical_or.reduce(above & (np.log(dose) > points[:, ANCHOR] + _NARROW))
@@ -135,7 +135,7 @@ class EffectProfile:
         points[:, ANCHOR] = log_dose
         if model.fixed_floor is None:
             top, floor = curves.top.value, curves.floor.value
-            response = Target(self.target.kept[members], self.target.absolute).response(top)
+            response = self.target[members].response(top)
             room = response - top * model.data.lowest_floor[tests]
             # A floor above the target comes down to it, and the curve keeps its place.
             level = curves.slope.value * (log_dose - curves.anchor.value)

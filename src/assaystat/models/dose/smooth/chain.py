@@ -13,6 +13,8 @@ from assaystat.numerics.newton import Derivatives
 
 type Partial = Floats | float
 
+_ONE = 1.0
+
 
 @dataclass(slots=True)
 class Taylor:
@@ -24,7 +26,7 @@ class Taylor:
 
     @classmethod
     def parameters(cls, points: Floats) -> list[Taylor]:
-        return [cls(column, {index: 1.0}, {}) for index, column in enumerate(points.T.copy())]
+        return [cls(column, {index: _ONE}, {}) for index, column in enumerate(points.T.copy())]
 
     def through(self, value: Floats, first: Partial, second: Partial) -> Taylor:
         """A function of this term, given the function's value and two derivatives."""
@@ -34,14 +36,14 @@ class Taylor:
         return chain([self], self.value * factor + shift, [factor], {})
 
     def __add__(self, other: Taylor) -> Taylor:
-        return chain([self, other], self.value + other.value, [1.0, 1.0], {})
+        return chain([self, other], self.value + other.value, [_ONE, _ONE], {})
 
     def __sub__(self, other: Taylor) -> Taylor:
-        return chain([self, other], self.value - other.value, [1.0, -1.0], {})
+        return chain([self, other], self.value - other.value, [_ONE, -1.0], {})
 
     def __mul__(self, other: Taylor) -> Taylor:
         return chain(
-            [self, other], self.value * other.value, [other.value, self.value], {(0, 1): 1.0}
+            [self, other], self.value * other.value, [other.value, self.value], {(0, 1): _ONE}
         )
 
     def exp(self) -> Taylor:
@@ -72,19 +74,26 @@ def chain(
     result = Taylor(value, {}, {})
     for term, slope in zip(terms, first, strict=True):
         for index, inner in term.first.items():
-            _add(result.first, index, slope * inner)
+            _add(result.first, index, slope, inner)
         for pair, inner in term.second.items():
-            _add(result.second, pair, slope * inner)
+            _add(result.second, pair, slope, inner)
     for (one, other), curvature in second.items():
         for row, left in terms[one].first.items():
+            weight = _times(left, curvature)
             for column, right in terms[other].first.items():
-                if one != other:
-                    pair = (row, column) if row < column else (column, row)
-                    _add(result.second, pair, (1 + (row == column)) * left * right * curvature)
-                elif row <= column:
-                    _add(result.second, (row, column), left * right * curvature)
+                if row < column or (row == column and one == other):
+                    _add(result.second, (row, column), weight, right)
+                elif one != other:
+                    both = 2 * weight if row == column else weight
+                    _add(result.second, (column, row), both, right)
     return result
 
 
-def _add[Key](sums: dict[Key, Partial], key: Key, part: Partial) -> None:
+def _times(left: Partial, right: Partial) -> Partial:
+    """Most factors are `_ONE`, and in a small batch each call of NumPy counts."""
+    return right if left is _ONE else left if right is _ONE else left * right
+
+
+def _add[Key](sums: dict[Key, Partial], key: Key, left: Partial, right: Partial) -> None:
+    part = _times(left, right)
     sums[key] = sums[key] + part if key in sums else part

@@ -13,6 +13,7 @@ import numpy as np
 lazy from scipy.special import ndtr, ndtri_exp
 
 from assaystat.core.arrays import Floats
+from assaystat.models.dose.assays import Target
 
 type ShapeName = Literal["log-logistic", "weibull", "weibull-2", "log-normal"]
 
@@ -91,17 +92,6 @@ SHAPES: dict[ShapeName, Sigmoid] = {
     "weibull-2": Sigmoid(_mirrored_weibull_fall, _mirrored_weibull_level, "scale"),
     "log-normal": Sigmoid(_normal_fall, _normal_level, "ec50"),  # Phi(-level)
 }
-
-
-@dataclass(frozen=True)
-class Target:
-    """The response that defines an effect: `kept` itself if absolute, or that share of the top."""
-
-    kept: Floats
-    absolute: bool
-
-    def response(self, top: Floats) -> Floats:
-        return self.kept * (np.ones_like(top) if self.absolute else top)
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,13 @@ import numpy as np
 lazy from scipy.special import stdtrit
 
 from assaystat.core.arrays import Flags, Floats, ratio
-from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
+from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread, Target
 from assaystat.models.dose.smooth.curves import (
     SHAPES,
     VERTICAL,
     ShapeName,
     Sigmoid,
     SmoothCurves,
-    Target,
 )
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.limits import FAR, Region
@@ -95,27 +94,21 @@ class SmoothFit:
         interval: Literal["profile", "delta"] = "profile",
     ) -> list[Concentrations]:
         """Delta limits are symmetric in log dose, and NaN unless the curve has a finite slope."""
-        found: dict[Effect, Concentrations] = {}
-        for absolute in {effect.absolute for effect in effects}:
-            alike = [effect for effect in effects if effect.absolute == absolute]
-            kept = np.array([np.full(len(self.assays), 1 - effect.share) for effect in alike])
-            if interval == "profile":
-                found |= zip(alike, self._profile(Target(kept, absolute), spread), strict=True)
-                continue
-            for effect, row in zip(alike, kept, strict=True):
-                estimate = self._estimate(Target(row, absolute))
-                factor = np.exp(quantile_of(spread, LEVEL / 2) * self.log_se(effect, spread))
-                found[effect] = Concentrations(estimate, estimate / factor, estimate * factor)
-        return [found[effect] for effect in effects]
+        target = Target.of(effects, len(self.assays))
+        if interval == "profile":
+            return self._profile(target, spread)
+        estimates = (self._estimate(target[row]) for row in range(len(effects)))
+        arms = (quantile_of(spread, LEVEL / 2) * self.log_se(each, spread) for each in effects)
+        return [
+            Concentrations(estimate, estimate / np.exp(arm), estimate * np.exp(arm))
+            for estimate, arm in zip(estimates, arms, strict=True)
+        ]
 
     @quietly
     def log_se(self, effect: Effect, spread: Spread) -> Floats:
         """The standard error of an effect's log dose. Times the dose, it is that of the dose."""
-        target = Target(np.full(len(self.assays), 1 - effect.share), effect.absolute)
-        errors = [
-            region.standard_error(Target(target.kept[tests], effect.absolute))
-            for tests, region in self._regions(spread)
-        ]
+        target = Target.of([effect], len(self.assays))[0]
+        errors = [region.standard_error(target[tests]) for tests, region in self._regions(spread)]
         return np.where(np.isfinite(np.log(self._estimate(target))), np.hstack(errors), np.nan)
 
     @quietly
@@ -156,11 +149,10 @@ class SmoothFit:
 
     def _profile(self, target: Target, spread: Spread) -> list[Concentrations]:
         limits = [
-            region.effect_limits(Target(target.kept[:, tests], target.absolute))[0]
-            for tests, region in self._regions(spread)
+            region.effect_limits(target[:, tests])[0] for tests, region in self._regions(spread)
         ]
         lower, upper = self._dose(np.concatenate(limits, axis=2))
-        estimates = np.array([self._estimate(Target(row, target.absolute)) for row in target.kept])
+        estimates = np.array([self._estimate(target[row]) for row in range(len(lower))])
         lower = np.where(estimates < lower, estimates, lower)
         return [Concentrations(*each) for each in zip(estimates, lower, upper, strict=True)]
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
-from assaystat.models.dose.smooth.curves import VERTICAL, SmoothCurves, Target
+from assaystat.models.dose.assays import Target
+from assaystat.models.dose.smooth.curves import VERTICAL, SmoothCurves
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import ByControl, ByEffect, Parameters, curves_at
 from assaystat.models.dose.smooth.restarts import restarts
 from assaystat.models.dose.smooth.search import Maxima, moderated
+from assaystat.numerics.chunks import IN_CACHE, chunks
 from assaystat.numerics.newton import Derivatives, Objective
 from assaystat.numerics.profile import PRECISION, climb, find_limits, follow, tangent
 
@@ -61,9 +63,9 @@ class Region:
     def effect_limits(self, target: Target) -> tuple[Floats, SmoothCurves]:
         """For targets [effects, tests]: log doses [2, effects, tests], and their curves."""
         shape = (2, *target.kept.shape)
-        upper, _, tests = np.indices(shape).reshape(3, -1)
+        upper, effect, tests = np.indices(shape).reshape(3, -1)
         side = np.where(upper, 1.0, -1.0)
-        flat = Target(np.broadcast_to(target.kept, shape).ravel(), target.absolute)
+        flat = target[effect, tests]
         crossing = self.candidates.curves[:, tests].crossing(self.likelihood.shape, flat)
         reach = np.where(np.isnan(crossing), FAR, np.clip(side * crossing, -FAR, FAR))
         parameters = ByEffect(self.likelihood, tests, flat)
@@ -166,10 +168,16 @@ class _Outward:
         if not isinstance(self.parameters, ByEffect):
             return
         if self.parameters.target.absolute or self.likelihood.floored:
-            for log_dose in self.likelihood.log_dose[:, self.tests] - 0.01 * self.side:
-                members = np.flatnonzero(self.stray & (self.side * (log_dose - self.limits) > 0))
-                probes = self._moved(members, log_dose[members])
-                self._accept(members, *self._climb_afresh(probes, members))
+            log_dose = self.likelihood.log_dose[:, self.tests] - 0.01 * self.side
+            doses, members = np.nonzero(self.stray & (self.side * (log_dose - self.limits) > 0))
+            probes = self._moved(members, log_dose[doses, members])
+            heights = np.empty(len(members))
+            for part in chunks(len(members), len(log_dose), IN_CACHE):
+                probes[part], heights[part] = self._climb_afresh(probes[part], members[part])
+            reach = np.where(heights > -self.drop[members], self.side[members] * probes[:, 0], -FAR)
+            order = np.argsort(-reach, kind="stable")
+            outermost = order[np.unique(members[order], return_index=True)[1]]
+            self._accept(members[outermost], probes[outermost], heights[outermost])
 
     def _open(self, members: Integers) -> Integers:
         """Those whose limit could still move."""

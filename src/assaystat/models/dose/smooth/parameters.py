@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
+from assaystat.models.dose.assays import Target
 from assaystat.models.dose.smooth.chain import Taylor
-from assaystat.models.dose.smooth.curves import SmoothCurves, Target
+from assaystat.models.dose.smooth.curves import SmoothCurves
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 
 
@@ -99,7 +100,7 @@ class ByEffect:
         likelihood, kept, top = self.likelihood, self.target.kept[members], curves.top
         if self.target.absolute:
             top = np.where(top > kept, (top - kept) / (1 if likelihood.floored else 1 - kept), 0.02)
-        log_dose = curves.crossing(likelihood.shape, Target(kept, self.target.absolute))
+        log_dose = curves.crossing(likelihood.shape, self.target[members])
         columns = [log_dose, unfold(curves.slope), _top_parameter(likelihood, np.log(top))]
         if likelihood.floored:
             new_top, excess, lowest = self._upper_part(Taylor(columns[2], {}, {}), members)

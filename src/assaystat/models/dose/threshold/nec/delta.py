@@ -8,11 +8,11 @@ g is the gradient of the concentration and J that of the mean, in the curve's pa
 import numpy as np
 
 from assaystat.core.arrays import Floats, ratio
-from assaystat.models.dose.assays import Concentrations, Effect, Spread
+from assaystat.models.dose.assays import Concentrations, Effect, Spread, Target
 from assaystat.models.dose.threshold.curves import HingeCurves, hinge
 from assaystat.models.dose.threshold.likelihood import HingeLikelihood
 from assaystat.models.dose.threshold.limits import critical
-from assaystat.models.dose.threshold.nec.effects import concentration, level_of
+from assaystat.models.dose.threshold.nec.effects import concentration
 from assaystat.models.dose.threshold.search import HingeSearch
 
 _NEAR_BOUND = 1e-8  # a survival this near 1, or a count this near 0, is all but fixed there
@@ -21,15 +21,16 @@ _NEAR_BOUND = 1e-8  # a survival this near 1, or a count this near 0, is all but
 def interval(found: HingeSearch, spread: Spread, effect: Effect | None) -> Concentrations:
     """Limits for an effect concentration or else the threshold; NaN on a flat likelihood."""
     likelihood, best, (lowest, highest) = found.likelihood, found.best, found.threshold.flat
-    estimate = concentration(best, effect) if effect else found.threshold.estimate
+    target = Target.of([effect], 1)[0] if effect else None
+    estimate = concentration(best, target) if target else found.threshold.estimate
     regular = np.flatnonzero(np.isfinite(estimate) & (lowest == highest))
     curves = HingeCurves(*np.array(best)[:, regular])
     gradient = np.zeros((len(regular), 4))
     gradient[:, 0] = 1
-    if effect:
+    if target:
         excess = np.exp(curves.height)
-        left = level_of(effect, curves.floor + excess) - curves.floor
-        follows = 0 if effect.absolute else 1 - effect.share  # the level's slope in the control
+        left = target.response(curves.floor + excess) - curves.floor
+        follows = 0 if target.absolute else target.kept  # the level's slope in the control
         gradient[:, 1] = 1 - follows * excess / left
         gradient[:, 2] = curves.slope * (curves.threshold - estimate[regular])
         gradient[:, 3] = (1 - follows) * excess / left

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from assaystat.core.arrays import Floats
-from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
+from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread, Target
 from assaystat.models.dose.threshold.likelihood import HingeLikelihood
 from assaystat.models.dose.threshold.limits import allowance
 from assaystat.models.dose.threshold.nec import band as nec_band
@@ -78,7 +78,11 @@ class NecFit:
     ) -> list[Concentrations]:
         if interval == "delta":
             return [nec_delta.interval(self.found, spread, e) for e in effects]
-        return [nec_effects.interval(self.found, allowance(spread), e) for e in effects]
+        # An absolute level bounds the control's, and one call of the solver has one set of bounds.
+        apart = any(effect.absolute for effect in effects)
+        batches = [[effect] for effect in effects] if apart else [effects]
+        targets = (Target.of(batch, len(self.loglik)) for batch in batches)
+        return [*nec_effects.intervals(self.found, allowance(spread), each) for each in targets]
 
 
 def fit(assays: Assays) -> NecFit:
