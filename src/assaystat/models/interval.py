@@ -25,14 +25,14 @@ class IntervalProbability(NamedTuple):
 def interval_probability(
     distribution: Distribution,
     edges: Floats,
-    low: tuple[Integers, ...] | int,
-    high: tuple[Integers, ...] | int,
+    low: Integers | int | slice,
+    high: Integers | int | slice,
     location: Floats,
     scale: Floats,
 ) -> IntervalProbability:
     """P(edges[low] < location + scale Z <= edges[high]), where an edge may be infinite.
 
-    `low` and `high` index the first axes of `edges`, so that neighbouring bins pay once for the
+    `low` and `high` index the first axis of `edges`, so that neighbouring bins pay once for the
     edge that they share. The other axes broadcast against `location` and `scale`.
     """
 

@@ -1,7 +1,7 @@
 """Fit mixtures of t distributions to counts in intervals, as the R package t.mix does by EM."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -102,9 +102,9 @@ def bootstrap_cutoffs(
     start = np.column_stack(
         [np.sqrt(mixture.weights), mixture.locations, np.log(mixture.scales), mixture.dfs**-0.5]
     )
-    starts = np.tile(loosened(start), (draws, 1, 1, 1))
-    samples = PaddedSamples([replace(sample, counts=each) for each in resamples])
-    found = samples.climb(np.full(draws, fit.rate), starts, _BOOTSTRAP_TOLERANCE)
+    starts = np.tile(loosened(start), (1, draws, 1, 1))
+    samples = PaddedSamples([sample], np.array([fit.rate]))
+    found = samples.climb(starts, _BOOTSTRAP_TOLERANCE, resamples=resamples)
     return _wild_type_quantile(weight, level, *_natural(found.parameters.reshape(draws, -1, 4)))
 
 
@@ -117,12 +117,12 @@ def _wild_type_quantile(
 
 def _best_of(own: Sequence[BinnedSample], rates: Floats, starts: Floats) -> Optimum:
     """Each sample's highest maximum, dropping `starts` [sample, start, ...] that fall behind."""
-    samples, rows = PaddedSamples(own), np.arange(len(own))
+    samples, rows = PaddedSamples(own, rates), np.arange(len(own))
     for steps, kept in _ROUNDS:
-        found = samples.climb(rates, starts, _TOLERANCE, steps)
+        found = samples.climb(starts, _TOLERANCE, steps)
         ranked = np.argsort(-found.loglik.reshape(len(own), -1), kind="stable")[:, :kept]
         starts = found.parameters.reshape(starts.shape)[rows[:, None], ranked]
-    found = samples.climb(rates, starts, _TOLERANCE)
+    found = samples.climb(starts, _TOLERANCE)
     return found[rows * starts.shape[1] + found.loglik.reshape(len(own), -1).argmax(axis=1)]
 
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers
+from assaystat.core.arrays import Floats
 from assaystat.models.distributions import student_t
 from assaystat.models.interval import IntervalProbability, interval_probability
 from assaystat.numerics.newton import Derivatives
@@ -35,50 +35,55 @@ def degrees_of_freedom(heaviness: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Bins:
-    """The intervals of each member of a batch, as places in its list of distinct edges.
+    """The intervals of each member of a batch, as runs of the cells between its distinct edges.
 
     A batch of one stands for any number of members.
     """
 
-    edges: Floats  # [edges, batch]
-    low: Integers  # [bins, batch]
-    high: Integers
+    edges: Floats  # [batch, edges]
+    covers: Floats  # [batch, cells, bins], 1 where the cell is part of the bin
 
     @classmethod
     def between(cls, low: Floats, high: Floats) -> Bins:
-        edges, places = np.unique(np.concatenate([low, high]), return_inverse=True)
-        return cls(edges[:, None], places[: len(low), None], places[len(low) :, None])
+        edges = np.unique(np.concatenate([low, high]))
+        covers = (edges[:-1, None] >= low) & (edges[1:, None] <= high)
+        return cls(edges[None], 1.0 * covers[None])
 
-    def probability(self, location: Floats, scale: Floats, df: Floats) -> IntervalProbability:
-        """Under each t distribution [batch, ...]; the intervals are a new first axis."""
-        edges = self.edges.reshape(*self.edges.shape, *[1] * (df.ndim - 1))
-        member = np.arange(len(df))
-        low, high = (self.low, member), (self.high, member)
-        return interval_probability(student_t(df), edges, low, high, location, scale)
+    def cells(self, location: Floats, scale: Floats, df: Floats) -> IntervalProbability:
+        """Under each t distribution [batch, ...]; the cells are a new first axis."""
+        edges = self.edges.T.reshape(-1, len(self.edges), *[1] * (df.ndim - 1))
+        return interval_probability(student_t(df), edges, np.s_[:-1], np.s_[1:], location, scale)
 
 
 def derivatives(bins: Bins, counts: Floats, rate: Floats, parameters: Floats) -> Derivatives:
-    """For counts [batch, bins], the penalty's b as `rate` [batch], and parameters [batch, 4 K]."""
-    batch, size = parameters.shape
-    root, location, log_scale, heaviness = parameters.reshape(batch, -1, 4).transpose(2, 0, 1)
+    """For counts [batch, bins], the penalty's b as `rate` [batch], and parameters [batch, 4 K].
+
+    One row of parameters may serve all the rows of counts.
+    """
+    batch, size = len(counts), parameters.shape[1]
+    root, location, log_scale, heaviness = parameters.reshape(-1, size // 4, 4).transpose(2, 0, 1)
     scale, weight, total = np.exp(log_scale), root**2, counts.sum(axis=1)[:, None]
     dfs = degrees_of_freedom(heaviness[:, None] + _STENCIL)
-    terms = np.array(bins.probability(location[:, None], scale[:, None], dfs))
-    here, below, above = terms.transpose(3, 0, 2, 4, 1)  # each [term, batch, component, bin]
-    by_heaviness = (above[:3] - below[:3]) / (2 * _STEP)
-    twice = (above[:1] - 2 * here[:1] + below[:1]) / _STEP**2
+    cells = bins.cells(location[:, None], scale[:, None], dfs)
+    # P and its derivatives by location m, scale s and heaviness h: [batch, component, term, cell].
+    p, m, s, mm, ms, ss = (each.transpose(2, 1, 3, 0) for each in cells)
+    h, mh, sh = ((each[2] - each[1]) / (2 * _STEP) for each in (p, m, s))
+    hh = (p[2] - 2 * p[0] + p[1]) / _STEP**2
+    terms = np.stack([p[0], m[0], s[0], h, mm[0], ms[0], ss[0], mh, sh, hh], axis=2)
 
-    mixed = np.where(counts > 0, np.einsum("bk,bkj->bj", weight, here[0]), 1)
+    mixed = (weight[:, None] @ terms[:, :, 0]) @ bins.covers
+    mixed = np.where(counts > 0, mixed[:, 0], 1)
     # First derivatives of w P are these factors times those of P, and the second ones likewise.
     factor = np.stack([2 * root, weight, weight, weight], axis=2)
-    scores = np.stack([*here[:3], by_heaviness[0]], axis=2) * factor[..., None]
-    scores = scores.reshape(batch, size, -1) / mixed[:, None]
+    scores = (terms[:, :, :4] * factor[..., None]).reshape(len(parameters), size, -1)
+    scores = scores @ bins.covers / mixed[:, None]
     gradient = (scores @ counts[..., None]).reshape(batch, -1, 4)
     information = (scores * counts[:, None]) @ scores.mT
 
-    # Each component's own curvature: P and its derivatives by location m, scale s and heaviness h.
-    terms = np.concatenate([here, by_heaviness, twice])
-    p, m, s, mm, ms, ss, h, mh, sh, hh = np.einsum("tbkj,bj->tbk", terms, counts / mixed)
+    # Each component's own curvature.
+    of_cells = bins.covers @ (counts / mixed)[..., None]
+    sums = terms.reshape(len(parameters), -1, terms.shape[3]) @ of_cells
+    p, m, s, h, mm, ms, ss, mh, sh, hh = sums.reshape(batch, size // 4, -1).transpose(2, 0, 1)
     own = np.array([[p, m, s, h], [m, mm, ms, mh], [s, ms, ss, sh], [h, mh, sh, hh]]).transpose(
         2, 3, 0, 1
     )

@@ -14,34 +14,41 @@ from assaystat.numerics.newton import Derivatives, Optimum, maximise
 class PaddedSamples:
     """Side by side, the shorter ones filled up with empty bins."""
 
-    def __init__(self, samples: Sequence[BinnedSample]) -> None:
-        self.lengths = np.array([(len(each.bins.edges), len(each.counts)) for each in samples])
-        edges, bins = self.lengths.max(axis=0)
-        self.edges = np.full((edges, len(samples)), np.inf)
-        self.ends = np.zeros((2, bins, len(samples)), dtype=np.intp)
-        self.counts = np.zeros((len(samples), bins))
-        for at, (each, (edges, bins)) in enumerate(zip(samples, self.lengths, strict=True)):
-            self.edges[:edges, [at]] = each.bins.edges
-            self.ends[:, :bins, [at]] = each.bins.low, each.bins.high
-            self.counts[at, :bins] = each.counts
+    def __init__(self, samples: Sequence[BinnedSample], rates: Floats) -> None:
+        self._lengths = np.array([each.bins.covers.shape[1:] for each in samples])
+        cells, bins = self._lengths.max(axis=0)
+        self._edges = np.full((len(samples), cells + 1), np.inf)
+        self._covers = np.zeros((len(samples), cells, bins))
+        self._counts, self._rates = np.zeros((len(samples), bins)), rates
+        for at, (each, (cells, bins)) in enumerate(zip(samples, self._lengths, strict=True)):
+            self._edges[at, : cells + 1] = each.bins.edges[0]
+            self._covers[at, :cells, :bins] = each.bins.covers[0]
+            self._counts[at, :bins] = each.counts
 
-    def climb(self, rates: Floats, starts: Floats, tolerance: float, steps: int = 200) -> Optimum:
-        """From `starts` [sample, start, component, 4], whose first axes become the optimum's.
+    def climb(
+        self, starts: Floats, tolerance: float, steps: int = 200, resamples: Floats | None = None
+    ) -> Optimum:
+        """From `starts` [sample, start, component, 4], whose first two axes become the optimum's.
 
-        Its log-likelihoods can be compared only within a sample.
+        `resamples` give each start its own counts. Log-likelihoods compare only within a sample.
         """
         sample_of = np.arange(len(starts)).repeat(starts.shape[1])
+        counts = self._counts[sample_of] if resamples is None else resamples
         # The log-likelihood grows with the isolates, and so does the gain that is worth a step.
-        units = np.maximum(1, 1e-10 * self.counts.sum(axis=1) / tolerance)[sample_of]
+        units = np.maximum(1, 1e-10 * counts.sum(axis=1) / tolerance)
 
-        def chunk(parameters: Floats, own: Integers) -> Derivatives:
-            edges, bins = self.lengths[own].max(axis=0)
-            intervals = Bins(self.edges[:edges, own], *self.ends[:, :bins, own])
-            return derivatives(intervals, self.counts[own, :bins], rates[own], parameters)
+        def chunk(parameters: Floats, members: Integers) -> Derivatives:
+            own = sample_of[members]
+            if own[0] == own[-1]:  # what the members share is worked out once
+                own = own[:1]
+                parameters = parameters[:1] if (parameters == parameters[0]).all() else parameters
+            cells, bins = self._lengths[own].max(axis=0)
+            intervals = Bins(self._edges[own, : cells + 1], self._covers[own, :cells, :bins])
+            return derivatives(intervals, counts[members, :bins], self._rates[own], parameters)
 
         def objective(parameters: Floats, members: Integers) -> Derivatives:
-            parts = chunks(len(members), len(self.edges) * parameters.shape[1], IN_CACHE)
-            found = [chunk(parameters[part], sample_of[members[part]]) for part in parts]
+            parts = chunks(len(members), self._edges.shape[1] * parameters.shape[1], 2 * IN_CACHE)
+            found = [chunk(parameters[part], members[part]) for part in parts]
             loglik, gradient, information = map(np.concatenate, zip(*found, strict=True))
             unit = units[members]
             return loglik / unit, gradient / unit[:, None], information / unit[:, None, None]

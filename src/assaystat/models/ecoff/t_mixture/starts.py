@@ -53,8 +53,8 @@ class BinnedSample:
         """Of each bin, under a mixture."""
         root, location, log_scale, heaviness = components.T
         dfs = degrees_of_freedom(heaviness[None])
-        each = self.bins.probability(location, np.exp(log_scale), dfs).value[:, 0]
-        return each @ root**2 / (root @ root)
+        each = self.bins.cells(location, np.exp(log_scale), dfs).value[:, 0]
+        return each @ root**2 / (root @ root) @ self.bins.covers[0]
 
     @cached_property
     def candidates(self) -> tuple[Floats, Floats, Floats]:
@@ -62,8 +62,8 @@ class BinnedSample:
         scales = np.geomspace(0.45 * self.width, self.width + 0.4 * self.spread, 4)
         places = np.sort(self.points)[:: 1 + len(self.points) // _MOST_PLACES]
         df = degrees_of_freedom(np.full((1, 1, 1), _HEAVINESS))
-        each = self.bins.probability(places, scales[:, None], df).value[:, 0]
-        return scales, places, each.transpose(1, 2, 0).copy()
+        each = self.bins.cells(places, scales[:, None], df).value[:, 0]
+        return scales, places, each.transpose(1, 2, 0) @ self.bins.covers
 
 
 def evenly_spaced(histogram: BinnedSample, size: int) -> Floats:
