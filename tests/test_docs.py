@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, what it quotes is true, and its links lead somewhere."""
 
 import re
 import shlex
@@ -16,19 +16,32 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def commands(page):
-    lines = re.findall(r"^    assaystat (.*)", page.read_text("utf-8").replace("\\\n", ""), re.M)
+def examples_with_output(page):
+    """Each command, with the output that the page quotes straight after it, if any."""
+    text = page.read_text("utf-8").replace("\\\n", "")
+    found = re.findall(r"^    assaystat (.*)(?:\n\n```text\n([^`]*)```)?", text, re.M)
     # The server never returns, and has tests of its own.
-    return [shlex.split(line, comments=True) for line in lines if not line.startswith("serve")]
+    return [
+        (shlex.split(line, comments=True), quoted)
+        for line, quoted in found
+        if not line.startswith("serve")
+    ]
+
+
+def unwrapped(text):
+    return " ".join(text.split())
 
 
 def programs(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
+def anchor(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return set(map(anchor, re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)))
 
 
 def each_page(having):
@@ -41,13 +54,39 @@ def clone(tmp_path, monkeypatch, examples):
     monkeypatch.chdir(tmp_path)
 
 
-@each_page(commands)
-def test_commands_run_and_write_what_they_name(page, clone, capsys):
-    for words in commands(page):
+@each_page(examples_with_output)
+def test_commands_print_what_is_quoted_and_write_what_they_name(page, clone, capsys):
+    for words, quoted in examples_with_output(page):
         assert main(words) == 0, capsys.readouterr().err
-        assert capsys.readouterr().out.strip()
+        printed = unwrapped(capsys.readouterr().out)
+        assert printed
+        assert unwrapped(quoted) in printed
         for flag, path in pairwise(words):
             assert flag not in ("--out", "--save") or Path(path).stat().st_size
+
+
+@each_page(lambda page: page.name.startswith("tutorial"))
+def test_a_tutorial_shows_the_head_of_its_file_and_the_output_of_each_command(page, clone):
+    text = page.read_text("utf-8")
+    (head,) = re.findall(r"^```csv\n([^`]+)```", text, re.M)
+    shown = examples_with_output(page)
+    assert len(shown) == text.count("```text") > 0
+    for words, quoted in shown:
+        (table,) = (Path(word) for word in words if word.startswith("examples/"))
+        assert table.read_text("utf-8").startswith(head)
+        assert quoted
+
+
+def test_the_readme_takes_its_figures_from_the_tables_that_it_links():
+    validation = (ROOT / "docs" / "validation.md").read_text("utf-8")
+    sections = {anchor(each.split("\n")[0]): each for each in re.split(r"\n#+ ", validation)}
+    readme = (ROOT / "README.md").read_text("utf-8")
+    rows = re.findall(r"^\| .*\(docs/validation.md#(.*?)\).*?\|(.*)", readme, re.M)
+    assert rows
+    for section, cells in rows:
+        figures = re.findall(r"[\d.]+%", cells)
+        assert figures
+        assert all(f"| {figure} |" in sections[section] for figure in figures), cells
 
 
 @each_page(programs)
@@ -69,17 +108,17 @@ def test_programs_pass_the_type_checker(tmp_path, monkeypatch):
 
 
 def test_every_analysis_has_an_example():
-    shown = [" ".join(words) for page in PAGES for words in commands(page)]
+    shown = [" ".join(words) for page in PAGES for words, _ in examples_with_output(page)]
     for name in command_names():
         assert any(line.startswith(name) for line in shown), name
 
 
 @each_page(Path.exists)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for path, place in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.exists(), path
-        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+        assert not place or place in anchors(target), f"{path}#{place}"
 
 
 def test_the_citation_names_this_version():
