@@ -1,7 +1,10 @@
+from datetime import date, datetime
 from io import BytesIO
 
+import polars as pl
 import pytest
 from openpyxl import load_workbook
+from python_calamine import CalamineWorkbook
 
 from assaystat.core.errors import InputError
 from assaystat.core.result import Result, Share, Table
@@ -21,6 +24,41 @@ def test_text_stays_text(saying, text):
     book = load_workbook(BytesIO(excel.to_excel(saying(text))))
     for cell in (*book["words"]["A"], book["notes"]["B2"], book["provenance"]["B2"]):
         assert (cell.value, cell.data_type, cell.hyperlink) == (text, "s", None)
+
+
+def test_two_readers_find_every_kind_of_value_in_its_cell():
+    frame = pl.DataFrame(
+        {
+            "text": [" ≤1 µg & <b> ", None],
+            "whole": [None, -(2**40)],
+            "real": [1 / 3e9, float("nan")],
+            "flag": [True, False],
+            "day": [date(2019, 1, 2), None],
+            "moment": [None, datetime(1969, 5, 6, 18)],
+            "empty": [None, None],
+            **{f"wide{at}": [at, 0.5] for at in map(float, range(30))},
+        }
+    )
+    content = excel.to_excel(Result("", (), (Table("t", "", lambda: frame),)))
+    expected = [list(row) for row in frame.fill_nan(None).rows()]
+    quick = (
+        CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=False)
+        .get_sheet_by_name("t")
+        .to_python()
+    )
+    assert quick[1:] == [["" if cell is None else cell for cell in row] for row in expected]
+    expected[0][4] = datetime(2019, 1, 2)
+    # Read in this way, a sheet ends where it says that it does.
+    streamed = load_workbook(BytesIO(content), read_only=True)["t"].values
+    assert list(map(list, streamed)) == [frame.columns, *expected]
+
+
+@pytest.mark.parametrize("text", ["a\x07\r\nb", "_x0041_", "_x005F_x0041_", "x" * 40_000], ids=len)
+def test_text_is_read_back_as_far_as_a_cell_holds_it(saying, text):
+    book = CalamineWorkbook.from_filelike(
+        BytesIO(excel.to_excel(saying(text))), load_merged_cells=False
+    )
+    assert book.get_sheet_by_name("words").to_python() == [[text[:32_767]]] * 2
 
 
 def test_a_table_too_long_for_a_sheet_is_refused(result, monkeypatch):

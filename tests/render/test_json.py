@@ -18,3 +18,10 @@ def test_the_document_is_strict_and_unrounded(result):
         "notes": [{"level": "info", "text": "lab=A: Few."}],
         "provenance": result.provenance,
     }
+
+
+def test_any_text_is_written_in_ascii(saying):
+    text = '≤ µ 菌 \N{MICROBE} "\\é\x1b'
+    document = to_json(saying(text))
+    assert document.isascii()
+    assert json.loads(document)["tables"]["words"] == [{text: text}]

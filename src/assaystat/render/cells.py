@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -106,16 +107,16 @@ def writer(series: pl.Series, headings: Headings) -> Callable[[float], str]:
         return share_cell
     if series.name.endswith("p_value"):
         return p_cell
-    if all(is_short(value) for value in series.filter(series.is_finite())):
+    if all(map(is_short, series.filter(series.is_finite()).unique())):
         return plain_number
     return number_cell
 
 
 def _cells(series: pl.Series, headings: Headings) -> list[str]:
     if not series.dtype.is_float():
-        return [_word(value) for value in series]
-    write = writer(series, headings)
-    return ["" if value is None or not math.isfinite(value) else write(value) for value in series]
+        return list(map(cache(_word), series.to_list()))
+    write, values = cache(writer(series, headings)), series.to_list()
+    return ["" if value is None or not math.isfinite(value) else write(value) for value in values]
 
 
 def _word(value: object) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from html import escape
 from itertools import repeat
 
@@ -13,9 +14,10 @@ from assaystat.core.progress import track
 from assaystat.core.result import CellStyle, Chart, Note, Result, has_many_groups
 from assaystat.render.cells import ReadableColumn, styled_columns
 from assaystat.render.characters import printable
-from assaystat.render.charts.figure import draw
+from assaystat.render.charts.figure import laid_out
 from assaystat.render.charts.layout import PHONE_WIDTH, WIDTH
 from assaystat.render.charts.svg import to_svg
+from assaystat.render.charts.traces import TracedPanel
 from assaystat.render.notes import at_level, without_repeats
 from assaystat.render.provenance import facts
 from assaystat.render.table_parts import LONGEST_UNWRAPPED, in_parts, least_width
@@ -36,17 +38,16 @@ _templates = Environment(
 
 def _rows(columns: Sequence[ReadableColumn], anchors: Mapping[str, str]) -> Iterator[Markup]:
     """Written here, since a template takes several times as long over a large table."""
+    cell = cache(partial(_cell, anchors=anchors))
     cells = [
-        [
-            _cell(text, each.numeric, style, anchors)
-            for text, style in zip(each.cells, each.styles or repeat(CellStyle()), strict=False)
-        ]
+        map(cell, each.cells, repeat(each.numeric), each.styles or repeat(None), strict=False)
         for each in columns
     ]
     return (Markup("".join(row)) for row in zip(*cells, strict=True))
 
 
-def _cell(text: str, numeric: bool, style: CellStyle, anchors: Mapping[str, str]) -> str:
+def _cell(text: str, numeric: bool, style: CellStyle | None, anchors: Mapping[str, str]) -> str:
+    style = style or CellStyle()
     kind = "number" if numeric else "prose" * (len(text) > LONGEST_UNWRAPPED)
     classes = " ".join(filter(None, (kind, "shaded" * style.shaded, style.bar)))
     content = escape(text)
@@ -103,8 +104,9 @@ def to_html(result: Result) -> str:
 
 def _for_each_width(chart: Chart, anchors: Mapping[str, str]) -> Markup:
     """A drawing for screens and paper, then one for phones. The style sheet shows one of them."""
+    panels = list(map(TracedPanel, chart.panels()))
     return Markup("\n").join(
-        Markup(to_svg(draw(chart.panels(), width=w), f"{chart.name} {chart.group} {w}", anchors))
+        Markup(to_svg(laid_out(panels, "", w), f"{chart.name} {chart.group} {w}", anchors))
         for w in (WIDTH, PHONE_WIDTH)
     )
 

@@ -81,8 +81,7 @@ def test_a_point_lies_where_its_ticks_cross_in_svg_and_png(x, y, labels):
 
 def test_a_line_breaks_at_a_missing_value():
     drawing = draw([Panel(Axis(), Axis(), [Line(range(6), [1, 2, np.nan, 3, 4, 5])])])
-    (line,) = (each for each in items(drawing, Paths) if each.clip)
-    assert list(map(len, line.paths)) == [2, 3]
+    assert [len(run) for each in items(drawing, Paths) if each.clip for run in each.paths] == [2, 3]
 
 
 def test_bubbles_share_one_scale_and_panels_one_x_range():

@@ -14,6 +14,9 @@ DASHES = (3.7, 1.6)  # in widths of the stroke
 type Corners = Floats
 """Rows of (x, y)."""
 
+type Outlines = Floats
+"""A stack of lines or shapes that have equally many corners."""
+
 
 class Box(NamedTuple):
     left: float
@@ -22,11 +25,10 @@ class Box(NamedTuple):
     bottom: float
 
 
-@dataclass(frozen=True)
-class Paths:
+class Paths(NamedTuple):
     """Strokes of a `width`, or else filled shapes."""
 
-    paths: Sequence[Corners]
+    paths: Outlines
     colour: str
     width: float = 0
     opacity: float = 1
@@ -34,16 +36,14 @@ class Paths:
     clip: Box | None = None
 
 
-@dataclass(frozen=True)
-class Dots:
+class Dots(NamedTuple):
     centres: Corners
     radii: Floats
     colour: str
     opacity: float
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """One line, with (x, y) at the `anchor` of its middle. If `upright`, it reads upwards."""
 
     x: float

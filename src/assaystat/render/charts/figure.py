@@ -3,12 +3,13 @@
 import textwrap
 from collections.abc import Sequence
 
-from assaystat.core.result import Band, Bars, Chart, Mark, Panel, Tiles
+from assaystat.core.result import Chart, Mark, Panel
 from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import LINE, Box, Drawing, Item, Text
 from assaystat.render.charts.layout import MARGIN, WIDTH, Grid
 from assaystat.render.charts.marks import drawn, heaviest, swatch
 from assaystat.render.charts.ticks import LEADING, text_width, wrapped
+from assaystat.render.charts.traces import TracedPanel
 
 _SWATCH, _ENTRY_ROOM = 15, 32
 
@@ -19,6 +20,10 @@ def titled_drawing(chart: Chart) -> Drawing:
 
 
 def draw(panels: Sequence[Panel], title: str = "", width: float = WIDTH) -> Drawing:
+    return laid_out(list(map(TracedPanel, panels)), title, width)
+
+
+def laid_out(panels: Sequence[TracedPanel], title: str, width: float) -> Drawing:
     if not panels:
         return Drawing(width, 72, [Text(width / 2, 36, "Nothing to draw.")])
     lines = textwrap.wrap(printable(title), 80)
@@ -26,14 +31,13 @@ def draw(panels: Sequence[Panel], title: str = "", width: float = WIDTH) -> Draw
         Text(MARGIN, MARGIN + (1.5 * row + 0.5) * LINE, line, "start", size=11, bold=True)
         for row, line in enumerate(lines)
     ]
-    legend, header = _legend(panels, MARGIN + 1.5 * LINE * len(lines), width)
+    legend, header = _legend([p.panel for p in panels], MARGIN + 1.5 * LINE * len(lines), width)
     grid = Grid(panels, header, width)
     items += [*legend, *grid.behind()]
     zoom, top_weight = (width / WIDTH / grid.columns) ** 1.5, heaviest(panels)
-    for panel, frame in zip(grid.panels, grid.frames, strict=True):
-        # Areas go first, so that they hide no line or point.
-        for mark in sorted(panel.marks, key=lambda mark: not isinstance(mark, Band | Bars | Tiles)):
-            items += drawn(mark, panel, frame, zoom, top_weight)
+    for each, frame in zip(grid.panels, grid.frames, strict=True):
+        for trace in each.traces:
+            items += drawn(trace, each.panel, frame, zoom, top_weight)
     return Drawing(width, grid.height, items)
 
 

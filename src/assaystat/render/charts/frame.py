@@ -1,16 +1,14 @@
 """The rectangle of one panel, and where data fall in it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate, pairwise
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from assaystat.core.arrays import Floats
 from assaystat.render.charts.drawing import Box, Corners
 
-_FAR = 1000  # in lengths of the axis; viewers fail on vast coordinates
+_FAR = 1e6  # points; viewers fail on vast coordinates
+_TINY = 1e-300
 
 
 class Span(NamedTuple):
@@ -20,28 +18,29 @@ class Span(NamedTuple):
     end: float
     log: bool = False
 
-    def fraction(self, values: Floats) -> Floats:
-        start, end = self.start, self.end
-        if self.log:
-            start, end, values = np.log(start), np.log(end), np.log(np.maximum(values, 1e-300))
-        return np.clip((values - start) / (end - start), -_FAR, _FAR)
+    def linear(self, value: float) -> float:
+        return math.log(max(value, _TINY)) if self.log else value
 
 
-@dataclass(frozen=True)
 class PanelFrame:
-    box: Box
-    x: Span
-    y: Span
+    def __init__(self, box: Box, x: Span, y: Span) -> None:
+        self.box, self.x, self.y = box, x, y
+        self._start = x.linear(x.start), y.linear(y.start)
+        self._scale = (
+            (box.right - box.left) / (x.linear(x.end) - self._start[0]),
+            (box.top - box.bottom) / (y.linear(y.end) - self._start[1]),
+        )
 
-    def across(self, x: Floats) -> Floats:
-        return self.box.left + (self.box.right - self.box.left) * self.x.fraction(x)
+    def across(self, x: float) -> float:
+        return self.box.left + self._scale[0] * (self.x.linear(x) - self._start[0])
 
-    def down(self, y: Floats) -> Floats:
-        return self.box.bottom + (self.box.top - self.box.bottom) * self.y.fraction(y)
+    def down(self, y: float) -> float:
+        return self.box.bottom + self._scale[1] * (self.y.linear(y) - self._start[1])
 
     def place(self, data: Corners) -> Corners:
-        return np.column_stack([self.across(data[:, 0]), self.down(data[:, 1])])
-
-    def place_each(self, outlines: Sequence[Corners]) -> list[Corners]:
-        placed = self.place(np.concatenate([np.zeros((0, 2)), *outlines]))
-        return [placed[a:b] for a, b in pairwise(accumulate(map(len, outlines), initial=0))]
+        """`across` and `down` for arrays whose last axis is (x, y)."""
+        if self.x.log or self.y.log:
+            logs = np.log(np.maximum(data, _TINY))
+            data = np.where((self.x.log, self.y.log), logs, data)
+        placed = (data - self._start) * self._scale + (self.box.left, self.box.bottom)
+        return placed.clip(-_FAR, _FAR)

@@ -48,9 +48,9 @@ def _artist(item: Item, place: Transform) -> Artist:
     if isinstance(item, Paths):
         shared: dict[str, Any] = {"color": item.colour, "alpha": item.opacity, "transform": place}
         if not item.width:
-            return PolyCollection(item.paths, linewidth=0, **shared)
+            return PolyCollection(list(item.paths), linewidth=0, **shared)
         dashes = (0, DASHES) if item.dashed else "solid"
-        return LineCollection(item.paths, linewidth=item.width, linestyle=dashes, **shared)
+        return LineCollection(list(item.paths), linewidth=item.width, linestyle=dashes, **shared)
     if isinstance(item, Dots):
         return CircleCollection(
             np.pi * item.radii**2,

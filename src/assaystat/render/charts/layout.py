@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -14,11 +14,13 @@ from assaystat.render.charts.limits import spans
 from assaystat.render.charts.ticks import (
     LEADING,
     LONGEST_LINE,
+    Ticks,
     choose_ticks,
     text_lines,
     text_width,
     wrapped,
 )
+from assaystat.render.charts.traces import TracedPanel
 
 WIDTH = 576
 PHONE_WIDTH = 270  # 360 pixels, so type keeps its size
@@ -32,14 +34,15 @@ _FAINT, _GRID = "#9aa4ad", "#e8ebee"
 class Grid:
     """The panels' frames, below a header of the given height."""
 
-    def __init__(self, panels: Sequence[Panel], header: float, full_width: float) -> None:
+    def __init__(self, traced: Sequence[TracedPanel], header: float, full_width: float) -> None:
         phone = full_width < WIDTH
         longest = _PHONE_LINE if phone else LONGEST_LINE
         if phone:
-            names = text_width(_tick_labels(panels[0].y, longest))
+            names = text_width(_tick_labels(traced[0].panel.y, longest))
             room = full_width - 3 * MARGIN - _TICK_ROOM - names
-            panels = [*in_blocks(panel, room) for panel in panels]
-        self.panels, self._right = panels, full_width - 2 * MARGIN
+            traced = [*in_blocks(each, room) for each in traced]
+        panels = [each.panel for each in traced]
+        self.panels, self._right = traced, full_width - 2 * MARGIN
         self.columns = _columns(panels, phone)
         rows = math.ceil(len(panels) / self.columns)
         height: float = {1: 240, 2: 160}.get(self.columns, 130 if rows == 1 else 84)
@@ -47,7 +50,7 @@ class Grid:
             height = 170 if len(panels) <= 4 else 84
         if rows == 1 or self.columns == 1:
             height = max(height, *(_height_for_ticks(panel, longest) for panel in panels))
-        across, upwards = spans(panels)
+        across, upwards = spans(traced)
         self._y = y = _Side([p.y for p in panels], upwards, height, rows, longest, across=False)
         left, column_gap = MARGIN + y.room(outer=True), _GAP + y.room(outer=False)
         width = max((self._right - left - (self.columns - 1) * column_gap) / self.columns, 30)
@@ -73,7 +76,7 @@ class Grid:
             left, top, right, bottom = frame.box
             yield from self._y_axis(frame, index)
             yield from self._x_axis(frame, index)
-            yield Paths([np.array([(left, top), (left, bottom), (right, bottom)])], _FAINT, 0.6)
+            yield Paths(np.array([[(left, top), (left, bottom), (right, bottom)]]), _FAINT, 0.6)
             for above, line in enumerate(reversed(self._titles[index])):
                 yield Text(left, top - 1 - (above + 0.5) * LINE, line, "start", bold=True)
         first, last = self.frames[0].box, self.frames[-1].box
@@ -87,8 +90,8 @@ class Grid:
     def _x_axis(self, frame: PanelFrame, index: int) -> Iterator[Item]:
         side, (left, _, right, bottom) = self._x, frame.box
         ticks = side.ticks[index]
-        places = frame.across(np.array(list(ticks.labels), dtype=float)).tolist()
-        yield Paths([np.array([(x, bottom), (x, bottom + _TICK)]) for x in places], _FAINT, 0.6)
+        places = list(map(frame.across, ticks.labels))
+        yield _strokes([(x, bottom, x, bottom + _TICK) for x in places], _FAINT)
         labelled = index + self.columns >= len(self.frames) or not side.common_ticks
         for x, label in zip(places, ticks.labels.values(), strict=True) if labelled else ():
             if ticks.upright:
@@ -102,9 +105,9 @@ class Grid:
     def _y_axis(self, frame: PanelFrame, index: int) -> Iterator[Item]:
         side, (left, top, right, bottom) = self._y, frame.box
         ticks = side.ticks[index]
-        places = frame.down(np.array(list(ticks.labels), dtype=float)).tolist()
-        yield Paths([np.array([(left, y), (right, y)]) for y in places], _GRID, 0.6)
-        yield Paths([np.array([(left - _TICK, y), (left, y)]) for y in places], _FAINT, 0.6)
+        places = list(map(frame.down, ticks.labels))
+        yield _strokes([(left, y, right, y) for y in places], _GRID)
+        yield _strokes([(left - _TICK, y, left, y) for y in places], _FAINT)
         labelled = index % self.columns == 0 or not side.common_ticks
         for y, (at, label) in zip(places, ticks.labels.items(), strict=True) if labelled else ():
             link = side.links[index].get(at, "")
@@ -132,10 +135,10 @@ class _Side:
         self.labels = [wrapped(axis.label, reach / text_width("x")) for axis in axes]
         self.label_room = _depth(self.labels)
         self.links = [axis.links for axis in axes]
-        self.ticks = [
-            choose_ticks(axis, span[:2], length, across=across, longest=longest)
-            for axis, span in zip(axes, spans, strict=True)
-        ]
+        self.ticks: list[Ticks] = []
+        for (axis, span), alike in groupby(zip(axes, spans, strict=True)):
+            ticks = choose_ticks(axis, span[:2], length, across=across, longest=longest)
+            self.ticks += [ticks for _ in alike]
         self.common_ticks = len(set(spans)) == 1 and all(t == self.ticks[0] for t in self.ticks)
         self.tick_room = _TICK_ROOM + max(
             text_width(each.labels.values())
@@ -169,6 +172,10 @@ def _height_for_ticks(panel: Panel, longest: int) -> float:
     return max(_depth(labels), 1.45 * LINE * tiled) * min(len(labels), 60)
 
 
+def _strokes(ends: Sequence[tuple[float, float, float, float]], colour: str) -> Paths:
+    return Paths(np.array(ends).reshape(-1, 2, 2), colour, 0.6)
+
+
 def _depth(labels: Iterable[str]) -> float:
     return LINE + LEADING * (text_lines(labels) - 1)
 
@@ -179,4 +186,4 @@ def _stacked(label: Text) -> Iterator[Text]:
     for row, line in enumerate(lines):
         shift = LEADING * (row - (len(lines) - 1) / 2)
         x, y = (label.x + shift, label.y) if label.upright else (label.x, label.y + shift)
-        yield replace(label, x=x, y=y, text=line) if len(lines) > 1 else label
+        yield label._replace(x=x, y=y, text=line) if len(lines) > 1 else label

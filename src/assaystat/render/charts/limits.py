@@ -9,24 +9,19 @@ from assaystat.core.arrays import Floats
 from assaystat.core.result import Axis, Bars, Panel
 from assaystat.render.charts.drawing import Corners
 from assaystat.render.charts.frame import Span
-from assaystat.render.charts.marks import outlines
+from assaystat.render.charts.traces import TracedPanel
 
 
-def spans(panels: Sequence[Panel]) -> tuple[list[Span], list[Span]]:
+def spans(panels: Sequence[TracedPanel]) -> tuple[list[Span], list[Span]]:
     """Panels with the same x axis share its range. Each scales its own y, unless given limits."""
-    corners = [_corners(panel) for panel in panels]
-    axes = [panel.x for panel in panels]
+    corners = [each.corners for each in panels]
+    axes = [each.panel.x for each in panels]
     firsts = list(map(axes.index, axes))
     shared = {}
     for first in set(firsts):
         alike = [own[:, 0] for own, other in zip(corners, firsts, strict=True) if other == first]
         shared[first] = _span(axes[first], np.concatenate(alike))
-    return [shared[first] for first in firsts], list(map(_upwards, panels, corners, strict=True))
-
-
-def _corners(panel: Panel) -> Corners:
-    shapes = (outline for mark in panel.marks for outline in outlines(mark, panel))
-    return np.concatenate([np.zeros((0, 2)), *shapes])
+    return [shared[first] for first in firsts], [_upwards(p.panel, p.corners) for p in panels]
 
 
 def _upwards(panel: Panel, corners: Corners) -> Span:

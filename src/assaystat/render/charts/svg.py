@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from hashlib import sha256
 from html import escape
 
+import numpy as np
+
 from assaystat.render.charts.drawing import DASHES, Box, Dots, Drawing, Paths, Text
 
 
@@ -37,9 +39,8 @@ def _rectangle(box: Box) -> str:
 
 
 def _paths(item: Paths, clips: dict[Box, str]) -> str:
-    outline = "".join(
-        ("M" + "%.1f %.1f " * len(path)) % tuple(path.ravel().tolist()) for path in item.paths
-    )
+    count, corners, _ = item.paths.shape
+    outline = ("M" + "%.1f %.1f " * corners) * count % tuple(item.paths.ravel().tolist())
     style = f'fill="{item.colour}"'
     if item.width:
         style = f'fill="none" stroke="{item.colour}" stroke-width="{item.width}"'
@@ -53,10 +54,8 @@ def _paths(item: Paths, clips: dict[Box, str]) -> str:
 
 
 def _dots(item: Dots) -> str:
-    circles = "".join(
-        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.2f}"/>'
-        for (x, y), radius in zip(item.centres.tolist(), item.radii.tolist(), strict=True)
-    )
+    numbers = np.column_stack([item.centres, item.radii]).ravel().tolist()
+    circles = '<circle cx="%.1f" cy="%.1f" r="%.2f"/>' * len(item.radii) % tuple(numbers)
     return f'<g fill="{item.colour}" fill-opacity="{item.opacity}">{circles}</g>'
 
 
