@@ -8,13 +8,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers, ratio
 
 type Evaluate = Callable[[Integers, Floats], Floats]
 """A function's value for some rows, each at its own point. A row may come several times."""
 
 _CLOSE = 0.005  # of the interval's arm: a straight line's error, which a parabola then reduces
 _NARROWEST = 1e-7  # a bracket of this relative width holds a jump, not a smooth crossing
+_GRID, _ZOOMS = 13, 6  # each zoom is up to six times finer
 
 
 def bisect(short: Callable[[Floats], Flags], start: Floats, end: Floats, halvings: int) -> Floats:
@@ -86,3 +87,30 @@ def crossing(
         rough = (np.abs(curvature).max(axis=1) / 8 > close) | (rise > 1)
         going = rough & (np.abs(width) > least[rows])
     return root
+
+
+def range_above(
+    evaluate: Evaluate, level: Floats, low: Floats, high: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Roughly where a log-likelihood first and last passes `level`, and its greatest value.
+
+    A grid from `low` to `high` closes in on the points above the level, or else on the highest.
+    """
+    ends, peak = np.array([low, high]), np.empty(len(low))
+    found, rows = ends.copy(), np.arange(len(low))
+    for _ in range(_ZOOMS):
+        points, each = np.linspace(*ends, _GRID), np.arange(len(rows))
+        values = evaluate(np.tile(rows, _GRID), points.ravel()).reshape(_GRID, -1)
+        peak[rows] = best = values.max(axis=0)
+        inside = values >= np.minimum(level[rows], best)
+        inner = np.array([inside.argmax(axis=0), _GRID - 1 - inside[::-1].argmax(axis=0)])
+        outer = np.clip(inner + np.array([[-1], [1]]), 0, _GRID - 1)
+        near, far = np.sqrt(best - values[[inner, outer], each])
+        share = np.clip(ratio(np.sqrt(np.maximum(best - level[rows], 0)) - near, far - near), 0, 1)
+        found[:, rows] = points[inner, each] + share * (points[outer, each] - points[inner, each])
+        # A concave peak rises above the best point by less than the fall to a neighbour.
+        going = (inner[1] - inner[0] < _GRID // 3) & (best + far.max(axis=0) ** 2 > level[rows])
+        rows, ends = rows[going], points[outer, each][:, going]
+        if not len(rows):
+            break
+    return found[0], found[1], peak

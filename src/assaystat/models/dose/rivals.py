@@ -121,7 +121,7 @@ class Rivals:
         return names[np.vstack([self.weights[0] >= 0.5, self.weights[1:]]).argmax(axis=0)]
 
     @cached_property
-    def _weighted(self) -> dict[int, Rival]:
+    def weighted(self) -> dict[int, Rival]:
         """By their row of weights, and in only those tests where they have one."""
         found = {}
         for row, rival in enumerate(self.tried, 1):
@@ -144,13 +144,13 @@ class Rivals:
         values = np.full(shape, np.nan)
         if usual:
             values[0] = [astuple(each) for each in usual]
-        for row, rival in self._weighted.items():
+        for row, rival in self.weighted.items():
             effects = METHODS[rival.name].effects
             assert effects
             found = effects(rival.fitted.curve, rival.fitted.spread, self._settings)
             values[row][..., rival.tests] = [astuple(each) for each in found]
         tests = np.flatnonzero(self.weights[0] < 1)
-        plateaus = [row for row, each in self._weighted.items() if each.name == "plateau"]
+        plateaus = [row for row, each in self.weighted.items() if each.name == "plateau"]
         for effect in values.swapaxes(0, 1) if len(tests) else ():
             members = [Concentrations(*each[:, tests]) for each in effect]
             mixture = average(members, self.weights[:, tests])

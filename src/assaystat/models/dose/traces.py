@@ -91,11 +91,12 @@ class _TracedBlock:
         if not method.fit:
             members = [self.trace(member) for member in study.averaged]
             usual = _weighted(members, study.weights(study.averaged))
-            rivals = [self.trace(each.name) for each in study.rivals.tried]
-            return _weighted([usual, *rivals], study.rivals.weights)
+            joined = study.rivals.weighted
+            rivals = [self.trace(each.name) for each in joined.values()]
+            return _weighted([usual, *rivals], study.rivals.weights[[0, *joined]])
         if name in study.curves:
             return _traced(name, study.fitted(name), grids)
-        [rival] = (each for each in study.rivals.tried if each.name == name)
+        [rival] = (each for each in study.rivals.weighted.values() if each.name == name)
         found = np.full((3, *grids.shape), np.nan)
         found[:, rival.tests] = _traced(name, rival.fitted, grids[rival.tests])
         return found

@@ -12,23 +12,25 @@ from typing import Literal
 import numpy as np
 lazy from scipy.special import stdtrit
 
-from assaystat.core.arrays import Flags, Floats, ratio
+from assaystat.core.arrays import Flags, Floats, Integers, ratio
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread, Target
+from assaystat.models.dose.band import AllowedCurves, across
 from assaystat.models.dose.smooth.curves import (
     SHAPES,
     VERTICAL,
     ShapeName,
     Sigmoid,
-    SmoothCurves,
 )
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.limits import FAR, Region
 from assaystat.models.dose.smooth.search import Maxima, search
 from assaystat.numerics.chunks import IN_CACHE, chunks
+from assaystat.numerics.roots import range_above
 from assaystat.numerics.tails import LEVEL
 
-# The shares of the top at which a band is exact: closer together at the ends, where curves turn.
-_BAND_SHARES = np.r_[0.002, 0.01, 0.03, 0.06, np.linspace(0.1, 0.9, 9), 0.94, 0.97, 0.99, 0.998]
+_BAND_SLOPES = 14
+_GENTLE, _STEEP = 0.02, 40.0  # changes of the level: unseen over all the doses, a step in one gap
+_OFF_SCALE = 7.0  # a level beyond which a curve is flat at its top or its floor
 _RUNAWAY = 100  # a top this many times the largest mean was on its way to infinity
 
 # Limiting curves divide by zero and take logarithms of it by design, and the infinities are kept.
@@ -128,24 +130,29 @@ class SmoothFit:
 
     @quietly
     def band(self, dose: Floats, spread: Spread) -> tuple[Floats, Floats]:
-        """Pointwise 95% profile limits of the mean at doses [tests, doses].
+        """Pointwise 95% profile limits of the mean at doses [tests, doses]."""
+        regions = [region for _, region in self._regions(spread)]
+        data, lowest = (
+            SmoothLikelihood(self.assays, self.shape),
+            np.hstack([r.lowest for r in regions]),
+        )
+        span = np.maximum(-data.log_dose.min(axis=0), 1)
 
-        They are the envelope of the curves that set the limits of the top and of many levels.
-        """
-        lower, upper = self.predict(dose), self.predict(dose)
-        for tests, region in self._regions(spread):
-            tops, extremes = zip(*(region.control_limit(side) for side in (-1, 1)), strict=True)
-            highest = np.fmin(tops[1], 2 * region.likelihood.largest + 1)
-            levels = region.effect_limits(Target(_BAND_SHARES[:, None] * highest, True))[1]
-            curves = SmoothCurves.join(*extremes, levels, region.candidates.curves)
-            allowed = np.ones(curves.top.shape, dtype=bool)
-            allowed[-len(region.allowed) :] = region.allowed
-            for row, counts in enumerate(allowed):
-                mean = np.where(counts, curves[row].mean(self.shape, dose[tests].T), np.nan)
-                lower[tests] = np.fmin(lower[tests], mean.T)
-                upper[tests] = np.fmax(upper[tests], mean.T)
-            lower[tests][np.isnan(region.drop)] = upper[tests][np.isnan(region.drop)] = np.nan
-        return lower, upper
+        def form(tests: Integers, log_slope: Floats, place: Floats, dose: Floats) -> Floats:
+            slope, floor = np.exp(log_slope), data.lowest_floor[tests]
+            at_highest = place * (slope * span[tests] + 2 * _OFF_SCALE) - _OFF_SCALE
+            return floor + (1 - floor) * self.shape.fall(at_highest + slope * np.log(dose))[0]
+
+        allowed = AllowedCurves(self.assays, form, lowest)
+        slopes = np.log(_GENTLE / span), np.log(_STEEP / data.gap)
+        low, high, _ = range_above(lambda *at: allowed.along_v(*at)[2], lowest, *slopes)
+        lower, upper = allowed.envelope(across(low, high, _BAND_SLOPES), dose)
+        # Steps and flat lines lie beyond any grid.
+        for row, counts in enumerate(np.hstack([region.allowed for region in regions])):
+            mean = np.where(counts, self.candidates.curves[row].mean(self.shape, dose.T), np.nan).T
+            lower, upper = np.fmin(lower, mean), np.fmax(upper, mean)
+        unknown = np.isnan(lowest)[:, None]
+        return np.where(unknown, np.nan, lower), np.where(unknown, np.nan, upper)
 
     def _profile(self, target: Target, spread: Spread) -> list[Concentrations]:
         limits = [

@@ -12,16 +12,20 @@ from typing import Literal
 
 import numpy as np
 
-from assaystat.core.arrays import Floats
+from assaystat.core.arrays import Floats, Integers
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread, Target
+from assaystat.models.dose.band import AllowedCurves, across
+from assaystat.models.dose.threshold.curves import HingeCurves
 from assaystat.models.dose.threshold.likelihood import HingeLikelihood
 from assaystat.models.dose.threshold.limits import allowance
-from assaystat.models.dose.threshold.nec import band as nec_band
 from assaystat.models.dose.threshold.nec import delta as nec_delta
 from assaystat.models.dose.threshold.nec import effects as nec_effects
 from assaystat.models.dose.threshold.search import HingeSearch, search
 
 type NecInterval = Literal["profile", "delta"]
+
+_BAND_THRESHOLDS = 20
+_GENTLE, _SHEER = 0.001, 40.0  # falls in the log: unseen at the top dose, and total at the next
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,24 @@ class NecFit:
         return self.found.best.mean(self.found.likelihood, dose)
 
     def band(self, dose: Floats, spread: Spread) -> tuple[Floats, Floats]:
-        """Pointwise 95% profile limits for the mean."""
-        return nec_band.envelope(self.found, dose, spread)
+        """Pointwise 95% profile limits for the mean.
+
+        The delta method would jump at the threshold, and vanish where control survival is 1.
+        """
+        found, knots = self.found, self.found.threshold.profile.knots.T
+
+        def form(tests: Integers, threshold: Floats, steepness: Floats, dose: Floats) -> Floats:
+            ahead = knots[:, tests] - threshold
+            steepest = _SHEER / np.where(ahead > 0, ahead, 1).min(axis=0)
+            slope = _GENTLE * (steepest / _GENTLE) ** steepness
+            return np.exp(np.clip(slope * (threshold - dose), -2 * _SHEER, 0))
+
+        limits = found.threshold.interval(spread)
+        low, high = np.nan_to_num(limits.lower), np.fmin(limits.upper, 1)
+        peaks = np.clip(HingeCurves(*found.gaps).threshold.T, low, high)  # steps among them
+        thresholds = np.vstack([across(low, high, _BAND_THRESHOLDS), peaks])
+        allowed = AllowedCurves(found.likelihood.assays, form, self.loglik - allowance(spread))
+        return allowed.envelope(thresholds, dose)
 
     def profile(self, thresholds: Floats) -> Floats:
         """The greatest log-likelihood at each of `thresholds` [tests, points]."""
