@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any, Literal
 
 lazy import numpy as np
@@ -23,10 +23,14 @@ class Deferred[Value]:
     """Worked out once, when first asked for. It is pickled as its value, not its recipe."""
 
     def __init__(self, build: Callable[[], Value]) -> None:
-        self._build = cache(build)
+        self._build = build
+
+    @cached_property  # far cheaper to set up than `cache`, and a result may hold thousands
+    def _value(self) -> Value:
+        return self._build()
 
     def __call__(self) -> Value:
-        return self._build()
+        return self._value
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Deferred, (partial(copy, self()),)

@@ -168,11 +168,13 @@ def standard_errors(information: Floats) -> Floats:
 
 
 def leans_on(weights: Floats, directions: Floats) -> Flags:
-    return np.linalg.norm(weights @ directions, axis=1) > _LEANING * np.linalg.norm(weights, axis=1)
+    return np.linalg.norm(weights @ directions, axis=-1) > _LEANING * np.linalg.norm(
+        weights, axis=1
+    )
 
 
 def holds_information(curvature: Floats) -> Flags:
-    return curvature > _FLAT + 1e-12 * curvature.max(initial=0)
+    return curvature > _FLAT + 1e-12 * curvature.max(axis=-1, keepdims=True, initial=0)
 
 
 def log_odds(estimate: Estimate, share: Floats, gradients: Floats) -> Intervals:

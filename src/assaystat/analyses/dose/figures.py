@@ -1,6 +1,8 @@
 """Concentrations as they are reported: in the user's unit, and never beyond what was tested."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +54,14 @@ class DoseFigure:
         outside = np.where((above | below) & (estimate > 0), estimate * top, np.nan)
         figure = figure.bound(above, ">", top).bound(below, "<", series.lowest_dose)
         return replace(figure, extrapolated=outside)
+
+    @cached_property
+    def numbers(self) -> list[list[float]]:
+        """Each test's estimate and limits, as the floats that sentences are quick to make of."""
+        return np.column_stack([self.estimate, self.lower, self.upper]).tolist()
+
+    def columns(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def bound(self, tests: Flags, relation: Relation, value: Floats | float) -> DoseFigure:
         return replace(

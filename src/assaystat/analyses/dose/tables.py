@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from assaystat.analyses.dose.estimates import DoseEstimates
+from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.limit import LimitEstimates, limit_columns
 from assaystat.analyses.dose.noec import noec_columns
 from assaystat.analyses.dose.overview import results
@@ -63,7 +64,7 @@ def tables_of(
         Table(
             "reported",
             "Figures to report",
-            stacked(lambda each: list(map(vars, each.reported))),
+            stacked(lambda each: list(map(DoseFigure.columns, each.reported))),
             limits,
             main=not many,
             headings=amounts,
@@ -79,7 +80,7 @@ def tables_of(
         Table(
             "estimates",
             "Every method",
-            stacked(lambda each: list(map(vars, each.all))),
+            stacked(lambda each: list(map(DoseFigure.columns, each.all))),
             limits,
             headings=amounts,
         ),

@@ -28,4 +28,4 @@ class DoseTerms:
 
     def spoken(self, quantity: str) -> str:
         """An ECx for mortality is an LCx."""
-        return re.sub(r"^EC", "LC", quantity) if self.lethal else quantity
+        return f"L{quantity[1:]}" if self.lethal and quantity.startswith("EC") else quantity

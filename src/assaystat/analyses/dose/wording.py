@@ -112,9 +112,7 @@ class DoseWording:
 
     def _figure(self, figure: DoseFigure, test: int) -> str:
         relation, name = figure.relation[test], self.terms.spoken(figure.quantity)
-        estimate, lower, upper = (
-            float(v[test]) for v in (figure.estimate, figure.lower, figure.upper)
-        )
+        estimate, lower, upper = figure.numbers[test]
         series = self.study.series
         if relation == "not estimable" and (fitted := figure.extrapolated[test]) < upper:
             return (
@@ -146,10 +144,10 @@ class DoseWording:
             return text
         if lower == 0 and upper == math.inf:
             return f"{text} (too uncertain for 95% limits)"
-        if dose_text(lower) == dose_text(upper):
+        start, end = dose_text(lower), dose_text(upper)
+        if start == end:
             return f"{text} (95% interval {from_to(lower, upper, 3)})"
-        end = f"to {dose_text(upper)}" if upper < math.inf else "or more"
-        return f"{text} (95% interval {dose_text(lower)} {end})"
+        return f"{text} (95% interval {start} {f'to {end}' if upper < math.inf else 'or more'})"
 
     def _source(self, figures: Sequence[DoseFigure], test: int) -> str:
         study, model = self.study, self.study.settings.models[0]

@@ -18,7 +18,7 @@ from assaystat.core.fit import Fit
 from assaystat.models.dose.formulas import CurveCoefficients, CurveFormula
 from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.study import RESPONSE_TERMS, DoseStudy
-from assaystat.numerics.inference import invert, leans_on
+from assaystat.numerics.inference import holds_information, leans_on
 
 _ON_BOUND = 1e-6  # as a share of a coefficient's size: nearer than the solvers can tell
 _STEP = 1e-7  # for derivatives, as such a share: it keeps seven digits, and stays inside a bound
@@ -146,8 +146,9 @@ def _covariances(
     information = np.einsum("itd,td,jtd->tij", jacobian, weights, jacobian)
     found = np.full(information.shape, np.nan)
     determined = np.isfinite(values).all(axis=0) & np.isfinite(information).all(axis=(1, 2))
-    for test in np.flatnonzero(determined):
-        inverse, flat = invert(information[test])
-        own = np.where(leans_on(unit, flat), np.nan, sizes[:, test])
-        found[test] = inverse * np.outer(own, own)
+    curvature, axes = np.linalg.eigh(information[determined])
+    known = holds_information(curvature)[:, None]
+    inverse = (axes / np.where(known, curvature[:, None], np.inf)) @ axes.mT
+    own = np.where(leans_on(unit, axes * ~known), np.nan, sizes.T[determined])
+    found[determined] = inverse * own[:, None] * own[..., None]
     return found

@@ -170,15 +170,15 @@ class Series:
     def mean(self) -> Floats:
         return ratio(self.assays.response, self.assays.total)
 
-    @property
+    @cached_property
     def one_concentration(self) -> Flags:
         return self.per_test((self.dose > 0) & (self.dose < self.highest[self.test])) == 0
 
-    @property
+    @cached_property
     def has_control(self) -> Flags:
         return self.assays.dose[:, 0] == 0
 
-    @property
+    @cached_property
     def control(self) -> Floats:
         """Its mean, or NaN for a test without one."""
         return np.where(self.has_control, self.mean[:, 0], np.nan)
@@ -188,7 +188,7 @@ class Series:
         """The survival by which a test's validity is judged."""
         return self.control if self.lower_control is None else self.lower_control
 
-    @property
+    @cached_property
     def lowest_dose(self) -> Floats:
         return np.where(self.doses > 0, self.doses, np.inf).min(axis=1)
 

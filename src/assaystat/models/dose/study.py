@@ -33,6 +33,9 @@ class DoseStudy:
         self.fitted = cache(self._fitted)
         self.lack_of_fit = cache(lambda name: lack_of_fit(self.fitted(name)))
         self.posteriors = cache(self._posteriors)
+        self._summary = cache(
+            lambda name: self.from_posteriors(name, lambda p: p.summary(settings.effects))
+        )
         self.effects = cache(self._effects)
         self.thresholds = cache(self._thresholds)
         asked = settings.models
@@ -68,8 +71,7 @@ class DoseStudy:
         if method.effects:
             return method.effects(self.curve(name), self.fitted(name).spread, self.settings)
         if method.posterior:
-            values = self.from_posteriors(name, lambda p: [astuple(c) for c in p.effects(effects)])
-            return [Concentrations(*rows) for rows in values]
+            return [Concentrations(*rows) for rows in self._summary(name)[-len(effects) :]]
         if not self.rivals.weights[0].any():  # so the usual curves' limits would not be read
             return self.rivals.mixed([])
         weights = self.weights(self.averaged)
@@ -103,8 +105,7 @@ class DoseStudy:
         if METHODS[name].fit:
             scaled = self.curve(name).coefficients
         else:
-            values = self.from_posteriors(name, lambda p: list(p.coefficients.values()))
-            scaled = dict(zip(self.posteriors(name)[0][1].coefficients, values, strict=True))
+            scaled = dict(zip(bayes.COEFFICIENTS, self._summary(name)[:, 0], strict=False))
         found = {}
         for term, value in scaled.items():
             if term in RESPONSE_TERMS:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from assaystat.models.dose.assays import Assays, Effect
+from assaystat.models.dose.assays import Assays, Concentrations, Effect
 from assaystat.models.dose.bayes import fit as bayes
 from assaystat.models.dose.bayes.priors import PUBLICATION, Prior, Priors
 
@@ -32,6 +32,10 @@ def padded(tests):
             for part, fill in enumerate([1, 0, 0])
         )
     )
+
+
+def effects_of(posterior, effects):
+    return [Concentrations(*rows) for rows in posterior.summary(effects)[2:]]
 
 
 def limits(found):
@@ -99,7 +103,7 @@ class BruteForce:
         assert posterior.loglik[0] == pytest.approx(self.loglik, abs=0.03)
         for axis, name in [(1, "slope"), (2, "control")]:
             median, lower, upper = self.marginal(axis)
-            found = posterior.coefficients[name][0]
+            found = posterior.summary([])[bayes.COEFFICIENTS.index(name), 0, 0]
             assert found == pytest.approx(median, abs=0.01 * (upper - lower))
 
 
@@ -223,7 +227,7 @@ def test_follows_the_ridge_that_one_partial_kill_leaves():
     posterior = bayes.fit(one([9e5] * 5 + [4.5e5], 1e6), "nec")
     expected = 0.5 + np.array(LEVELS) * (0.5 - np.log(2) / 100)
     np.testing.assert_allclose(limits(posterior.location)[0], expected, atol=0.001)
-    np.testing.assert_allclose(limits(posterior.effects([Effect(0.5)])[0]), 1, atol=0.003)
+    np.testing.assert_allclose(limits(effects_of(posterior, [Effect(0.5)])[0]), 1, atol=0.003)
 
 
 @pytest.mark.parametrize("curve", CURVES)
@@ -236,7 +240,7 @@ def test_effects_and_bands_match_brute_force(curve):
         ),
     )
     location, slope, control = brute.grid
-    found = posterior.effects([Effect(0.1), Effect(0.5), Effect(0.5, absolute=True)])
+    found = effects_of(posterior, [Effect(0.1), Effect(0.5), Effect(0.5, absolute=True)])
     for effect, left in zip(found, [0.9, 0.5, np.minimum(0.5 / control, 1)], strict=True):
         threshold = location - np.log(left) / slope
         dose = threshold if curve == "nec" else location * (1 / left - 1) ** (1 / slope)
@@ -249,7 +253,7 @@ def test_effects_and_bands_match_brute_force(curve):
 @pytest.mark.parametrize("curve", CURVES)
 def test_a_level_above_control_survival_is_reached_at_zero(curve):
     posterior = bayes.fit(one([20, 21, 19, 12, 4, 1], 100), curve)
-    assert not limits(posterior.effects([Effect(0.5, absolute=True)])[0]).any()
+    assert not limits(effects_of(posterior, [Effect(0.5, absolute=True)])[0]).any()
 
 
 @pytest.mark.parametrize("curve", CURVES)
@@ -275,11 +279,13 @@ def test_a_batch_gives_each_test_its_own_answer(validation, curve):
     cases = json.loads((validation / "expected" / "dose_hard_cases.json").read_text())
     tests = [(np.divide(c["conc"], max(c["conc"])), c["n"], c["alive"]) for c in cases]
     together = bayes.fit(padded(tests), curve)
-    effects = limits(together.effects([Effect(0.1)])[0])
+    effects = limits(effects_of(together, [Effect(0.1)])[0])
     for index, test in enumerate(tests):
         alone = bayes.fit(padded([test]), curve)
         np.testing.assert_allclose(limits(together.location)[[index]], limits(alone.location), 1e-4)
-        np.testing.assert_allclose(effects[[index]], limits(alone.effects([Effect(0.1)])[0]), 5e-3)
+        np.testing.assert_allclose(
+            effects[[index]], limits(effects_of(alone, [Effect(0.1)])[0]), 5e-3
+        )
 
 
 @given(
@@ -291,7 +297,7 @@ def test_a_batch_gives_each_test_its_own_answer(validation, curve):
 def test_any_counts_give_ordered_limits_and_a_sane_dic(curve, shares, total, priors):
     assays = one(np.round(np.array(shares) * total), total, DOSES[-len(shares) :])
     posterior = bayes.fit(assays, curve, priors)
-    for found in [posterior.location, *posterior.effects([Effect(0.1)])]:
+    for found in [posterior.location, *effects_of(posterior, [Effect(0.1)])]:
         assert 0 <= found.lower[0] <= found.estimate[0] <= found.upper[0]
     assert -0.02 < posterior.dic[0] / 2 + posterior.loglik[0] < 5
 
@@ -300,7 +306,7 @@ def test_memory_does_not_grow_with_the_batch():
     def peak(tests):
         assays = one(TYPICAL, 30)[np.zeros(tests, dtype=int)]
         tracemalloc.start()
-        bayes.fit(assays, "nec").effects([Effect(0.1)])
+        effects_of(bayes.fit(assays, "nec"), [Effect(0.1)])
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size

@@ -52,22 +52,22 @@ class ControlPrior:
 
 
 class ControlPosterior:
-    """For counts and relative survival with doses on the first axis, and curves on the others."""
+    """For counts and relative survival with doses on the first axis, and curves on the others.
+
+    It works in the precision of `log_relative`.
+    """
 
     def __init__(
         self, prior: ControlPrior, alive: Floats, dead: Floats, log_relative: Floats
     ) -> None:
-        # Rounding grows with the counts. Single precision halves the time where it is harmless.
-        weight = (alive + dead).sum(axis=0).max() + prior.alpha + prior.beta + prior.rate
-        self.precision: type[np.floating] = np.float32 if weight < 1_000 else np.float64
-        relative = np.exp(np.maximum(log_relative, -600))
-        self.prior, self.relative = prior, relative
+        self.precision = log_relative.dtype
         # The floor keeps out subnormal numbers, which are slow.
-        self.spared: Floats = np.maximum(relative, 1e-15).astype(self.precision)
-        self.harmed: Floats = (1 - relative).astype(self.precision)
+        self.prior, self.relative = prior, np.exp(np.maximum(log_relative, -35))
+        self.harmed: Floats = 1 - self.relative
         self.dead: Floats = dead.astype(self.precision)
-        self.survivors: Floats = alive.sum(axis=0).astype(self.precision)
-        self.loglik_of_relative = _over_doses(alive, log_relative)
+        alive = alive.astype(self.precision)
+        self.survivors: Floats = alive.sum(axis=0)
+        self.loglik_of_relative = _over_doses(alive, log_relative).astype(float)
         self.peak, self.spread = self._find_peak()
 
     def at(self, offsets: Floats) -> tuple[Floats, Floats, Floats]:
@@ -106,7 +106,7 @@ class ControlPosterior:
         )
 
     def _mortality(self, background: Floats) -> Floats:
-        mortality = background * self.spared
+        mortality = background * self.relative
         mortality += self.harmed
         return mortality
 
@@ -117,13 +117,13 @@ class ControlPosterior:
         """
         prior, width = self.prior, self.prior.high - self.prior.low
         power = self.survivors - 1 + prior.alpha
-        peak = np.log((self.survivors + 1) / (_over_doses(self.dead, self.spared**2) + 1))
+        peak = np.log((self.survivors + 1) / (_over_doses(self.dead, self.relative**2) + 1))
         spread, moving = np.ones_like(peak), np.ones(peak.shape, dtype=bool)
         for _ in range(50):
             odds = np.exp(peak)
             rest = 1 / (1 + odds)
             share = odds * rest
-            risk = self.spared / self._mortality(1 - prior.high + width * rest)
+            risk = self.relative / self._mortality(1 - prior.high + width * rest)
             gain = width / (prior.low + width * share)
             level = power * gain * (1 - gain * share)
             level -= width * (_over_doses(self.dead, risk) + prior.rate)

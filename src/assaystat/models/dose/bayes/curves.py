@@ -6,6 +6,7 @@ from assaystat.core.arrays import Floats
 from assaystat.models.dose.bayes.priors import EqualGaps, Prior
 
 _TINY = 1e-300
+_LEAST_SLOPE = 1e-30  # which single precision holds
 
 
 class NecShape:
@@ -22,7 +23,8 @@ class NecShape:
         return doses
 
     def log_relative(self, dose: Floats, location: Floats, slope: Floats) -> Floats:
-        return np.minimum(location - dose, 0) * slope
+        """In the precision of `slope`."""
+        return np.minimum(location - dose, 0).astype(slope.dtype) * slope
 
     def dose_at(self, relative: Floats, location: Floats, slope: Floats) -> Floats:
         return location - np.log(relative) / slope
@@ -44,7 +46,8 @@ class LogLogisticShape:
 
     def log_relative(self, dose: Floats, location: Floats, slope: Floats) -> Floats:
         log_dose = np.log(dose, out=np.full(dose.shape, -np.inf), where=dose > 0)
-        logit = (log_dose - np.log(np.maximum(location, _TINY))) * np.maximum(slope, _TINY)
+        log_ratio = log_dose - np.log(np.maximum(location, _TINY))
+        logit = log_ratio.astype(slope.dtype) * np.maximum(slope, _LEAST_SLOPE)
         capped = np.clip(logit, -40, 40)
         return np.minimum(capped - logit, 0) - np.log(1 + np.exp(capped))
 

@@ -7,9 +7,8 @@ parameters is then never negative and is the same however the curve is written, 
 of a threshold may lie between two peaks of its posterior.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -24,6 +23,8 @@ from assaystat.models.dose.family import FAMILIES
 from assaystat.numerics.chunks import chunks
 from assaystat.numerics.quadrature import weighted_quantiles
 from assaystat.numerics.tails import LEVEL
+
+COEFFICIENTS = ("control", "slope")
 
 _REPORTED = np.array([0.5, LEVEL / 2, 1 - LEVEL / 2])
 _DOSES_AT_ONCE = 96  # over all the tests that are integrated together: it keeps memory flat
@@ -69,13 +70,11 @@ class Posterior:
     _model: _BayesModel
     _quantiles: Floats  # of the location, along its prior's coordinate
 
-    @cached_property
-    def coefficients(self) -> dict[str, Floats]:
-        control, slope = self._summarise(lambda points: [points.control, points.slope], 2)[..., 0]
-        return {"control": control, "slope": slope}
+    def summary(self, effects: Sequence[Effect]) -> Floats:
+        """[COEFFICIENTS and then effects, the median and its limits, tests], from one lattice.
 
-    def effects(self, effects: Sequence[Effect]) -> list[Concentrations]:
-        """Where control survival is already below an absolute level, the concentration is 0."""
+        Where control survival is already below an absolute level, the concentration is 0.
+        """
 
         def dose(effect: Effect, points: PosteriorPoints) -> Floats:
             relative = (1 - effect.share) / (points.control if effect.absolute else np.ones(1))
@@ -83,10 +82,12 @@ class Posterior:
                 found = self._model.curve.dose_at(relative, points.location, points.slope)
             return np.where(relative < 1, found, 0)
 
-        if not effects:
-            return []
-        limits = self._summarise(lambda points: [dose(e, points) for e in effects], len(effects))
-        return [Concentrations(*one.T) for one in limits]
+        limits = np.empty((len(COEFFICIENTS) + len(effects), len(self.dic), len(_REPORTED)))
+        for tests, joint in self._model.parts():
+            points = joint.points(self._quantiles[tests])
+            values = np.array([points.control, points.slope, *(dose(e, points) for e in effects)])
+            limits[:, tests] = weighted_quantiles(values, points.weight, _REPORTED)
+        return limits.mT
 
     def location_density(self, test: int) -> tuple[Floats, Floats]:
         """Ascending scaled doses, and the posterior density per unit of scaled dose."""
@@ -107,16 +108,6 @@ class Posterior:
         survival = points.control * np.exp(log_relative)
         median, lower, upper = weighted_quantiles(survival, points.weight, _REPORTED).T
         return median, lower, upper
-
-    def _summarise(
-        self, quantities: Callable[[PosteriorPoints], list[Floats]], count: int
-    ) -> Floats:
-        limits = np.empty((count, len(self.dic), len(_REPORTED)))
-        for tests, joint in self._model.parts():
-            points = joint.points(self._quantiles[tests])
-            values = np.array(quantities(points))
-            limits[:, tests] = weighted_quantiles(values, points.weight, _REPORTED)
-        return limits
 
 
 def fit(

@@ -21,6 +21,9 @@ from assaystat.numerics.quadrature import Densities, PanelRule, integrate
 _WIDE_PANELS, _NARROW_PANELS = PanelRule(7, 0.025), PanelRule(4, 0.025)
 _SLOPES = PanelRule(7, 0.1)  # its errors average out over the locations
 
+_MOST_IN_SINGLE = 1_000
+_SHEER = 1e30  # a slope that single precision holds
+
 _SCORES = np.linspace(-3.6, 3.6, 73)
 LEVELS = ndtr(_SCORES)
 """Quantiles at these levels are enough to rebuild a density."""
@@ -70,7 +73,7 @@ class Joint:
             for near in (row, row + 1)
         )
         slope = self.slope.value(_mix(above, below, down))
-        log_relative = self.curve.log_relative(self.dose[:, None, None], location, slope)
+        log_relative = self._log_relative(location, slope)
         control = ControlPosterior(
             self.control, self.alive[..., None], self.dead[..., None], log_relative
         )
@@ -79,14 +82,19 @@ class Joint:
         weight = np.exp(log_share + log_weight) * control.spread
         return PosteriorPoints(location, slope, survival.astype(float), weight)
 
+    def _log_relative(self, location: Floats, slope: Floats) -> Floats:
+        """Rounding grows with the counts. Single precision halves the time where it is harmless."""
+        prior, organisms = self.control, (self.alive + self.dead).sum(axis=0).max()
+        if organisms + prior.alpha + prior.beta + prior.rate < _MOST_IN_SINGLE:
+            slope = np.minimum(slope, _SHEER).astype(np.float32)
+        return self.curve.log_relative(self.dose[:, None, None], location, slope)
+
     def _slopes(self, at: Floats, tests: Integers) -> Densities:
         """The slope's posterior at each location `at`, in the test beside it."""
         location = self.location.value(at)
 
         def integrand(slope: Floats, owner: Integers) -> Floats:
-            log_relative = self.curve.log_relative(
-                self.dose[:, None, None], location[owner], self.slope.value(slope)
-            )
+            log_relative = self._log_relative(location[owner], self.slope.value(slope))
             alive, dead = (side.take(tests[owner], 1)[:, None] for side in (self.alive, self.dead))
             control = ControlPosterior(self.control, alive, dead, log_relative)
             log_density, loglik, survival = control.integrate()
