@@ -60,7 +60,8 @@ def test_commands_print_what_is_quoted_and_write_what_they_name(page, clone, cap
         assert main(words) == 0, capsys.readouterr().err
         printed = unwrapped(capsys.readouterr().out)
         assert printed
-        assert unwrapped(quoted) in printed
+        pieces = map(unwrapped, quoted.split("..."))  # three dots mark what the page left out
+        assert re.search(".*".join(map(re.escape, pieces)), printed), printed
         for flag, path in pairwise(words):
             assert flag not in ("--out", "--save") or Path(path).stat().st_size
 
