@@ -29,4 +29,4 @@ def test_coefficients_come_back_in_the_units_of_the_raw_columns():
     fitted = np.linalg.lstsq(matrix, 5 + 2 * year - 3 * age + 7 * ward + 0.5 * year * age)[0]
     assert [term.name for term in design.terms][3:] == ["ward=b", "year:age"]
     assert design.width == 5
-    assert design.in_users_units() @ fitted == approx([5, 2, -3, 7, 0.5], rel=1e-5)
+    assert design.in_users_units @ fitted == approx([5, 2, -3, 7, 0.5], rel=1e-5)

@@ -12,7 +12,7 @@ from math import floor, log10, prod
 
 import numpy as np
 
-from assaystat.core.arrays import Floats
+from assaystat.core.arrays import Flags, Floats
 
 type Interaction = tuple[str, ...]
 """The columns that interact. A main effect has one, and the intercept has none."""
@@ -111,6 +111,22 @@ class LinearDesign:
         return terms
 
     @cached_property
+    def terms_of(self) -> dict[Interaction, Flags]:
+        """Which of the terms belong to each factor."""
+        own = {factor: np.zeros(len(self.terms), dtype=bool) for factor in self.factors}
+        for at, term in enumerate(self.terms[1:], 1):
+            own[term.factor][at] = True
+        return own
+
+    def containing(self, factor: Interaction) -> Flags:
+        """The terms of the interactions that contain a factor."""
+        chosen = np.zeros(len(self.terms), dtype=bool)
+        for other, own in self.terms_of.items():
+            if len(other) > len(factor) and set(other) > set(factor):
+                chosen |= own
+        return chosen
+
+    @cached_property
     def spans(self) -> Floats:
         """What turns each term's effect for one unit into that for its numbers' spans."""
         return np.array([prod(self.codings[c].span for c in t.factor) for t in self.terms], float)
@@ -123,15 +139,19 @@ class LinearDesign:
                 matrix[:, place] *= self.codings[column].coded(values[column], level)
         return matrix
 
-    def in_users_units(self, centred: bool = False) -> Floats:
-        """What turns the fitted coefficients into those of the raw or the `centred` columns."""
+    @cached_property
+    def in_users_units(self) -> Floats:
+        """What turns the fitted coefficients into those of the raw columns.
+
+        Its diagonal alone turns them into those of the centred columns.
+        """
         place = {term.parts: index for index, term in enumerate(self.terms)}
         weights = np.zeros((len(place), len(place)))
         for index, term in enumerate(self.terms):
             numbers = [self.codings[column] for column, level in term.parts if level is None]
             spread = prod(each.spread for each in numbers)
             # Multiplying out the product of (x - centre) leaves a share to each lower term.
-            for size in range(1 if centred else len(numbers) + 1):
+            for size in range(len(numbers) + 1):
                 for dropped in combinations(numbers, size):
                     lower = term.parts - {(each.column, None) for each in dropped}
                     weights[place[lower], index] = prod(-each.centre for each in dropped) / spread

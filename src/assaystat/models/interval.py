@@ -59,10 +59,15 @@ def interval_probability(
 
 
 def log_likelihood(
-    distribution: Distribution, edges: Floats, location: Floats, scale: Floats
+    distribution: Distribution,
+    edges: Floats,
+    location: Floats,
+    scale: Floats,
+    low: Integers | int = 0,
+    high: Integers | int = 1,
 ) -> IntervalProbability:
-    """The log of P(edges[0] < Y <= edges[1]) with its derivatives; the density where they meet."""
-    plain = interval_probability(distribution, edges, 0, 1, location, scale)
+    """The log of `interval_probability` with its derivatives; the density where the edges meet."""
+    plain = interval_probability(distribution, edges, low, high, location, scale)
     # So far out that the probability underflows, it is the density at the nearer edge over its
     # slope.
     pointlike: Flags = plain.value < 1e-200
@@ -78,13 +83,14 @@ def log_likelihood(
         plain.by_scale_scale * inverse - by_scale * by_scale,
     )
     if pointlike.any():
-        low, high, centre, spread = (
-            np.broadcast_to(each, value.shape)[pointlike] for each in (*edges, location, scale)
+        lower, upper, centre, spread = (
+            np.broadcast_to(each, value.shape)[pointlike]
+            for each in (edges[low], edges[high], location, scale)
         )
-        z = (np.clip(centre, low, high) - centre) / spread
+        z = (np.clip(centre, lower, upper) - centre) / spread
         slope = distribution.log_density_slope(z)
         curvature = distribution.log_density_curvature(z)
-        exact = low == high
+        exact = lower == upper
         at_point = (
             distribution.log_density(z) - np.log(np.where(exact, spread, np.abs(slope) + 1e-300)),
             -slope / spread,

@@ -162,15 +162,18 @@ def invert(information: Floats) -> tuple[Floats, Floats]:
 
 def standard_errors(information: Floats) -> Floats:
     """For a batch of fits; NaN throughout for one that is flat in any direction."""
-    curvature, axes = np.linalg.eigh(information)
-    curvature = np.where(curvature[:, :1] > _FLAT, curvature, np.nan)
-    return np.sqrt((axes**2 / curvature[:, None]).sum(axis=2))
+    ridge = 1e-14 * (1 + np.linalg.trace(information))[:, None]  # lets a flat one be inverted
+    inverse = np.linalg.inv(information + ridge[..., None] * np.eye(information.shape[1]))
+    variances = np.linalg.diagonal(inverse)
+    known = (variances > 0) & (variances * (_FLAT + 100 * ridge) < 1)
+    return np.sqrt(np.where(known.all(axis=1, keepdims=True), variances, np.nan))
 
 
 def leans_on(weights: Floats, directions: Floats) -> Flags:
-    return np.linalg.norm(weights @ directions, axis=-1) > _LEANING * np.linalg.norm(
-        weights, axis=1
-    )
+    if not directions.size:
+        return np.zeros((*directions.shape[:-2], len(weights)), dtype=bool)
+    along = np.linalg.norm(weights @ directions, axis=-1)
+    return along > _LEANING * np.linalg.norm(weights, axis=1)
 
 
 def holds_information(curvature: Floats) -> Flags:

@@ -10,7 +10,7 @@ from assaystat.models.shared_range import common_limit
 INF = np.inf
 EDGES = np.array([[-INF, 0], [0, 1], [-1, 0], [1, INF], [0.3, 0.3], [-0.5, 1.5]]).T
 DESIGN = np.column_stack([np.ones(6), np.linspace(-1, 1, 6)])
-COUNTS = np.array([[2.0, 1, 3, 1, 2, 1]])
+COUNTS = np.array([2.0, 1, 3, 1, 2, 1])
 ERRORS = [
     (distributions.NORMAL, stats.norm),
     (distributions.LOGISTIC, stats.logistic),
@@ -28,15 +28,11 @@ def test_likelihood_and_derivatives(ours, theirs, check_derivatives):
     )
     assert model.derivatives(at[None])[0] == pytest.approx(COUNTS @ np.log(chance))
     assert ours.quantile(np.array([0.1, 0.7])) == pytest.approx(theirs.ppf([0.1, 0.7]))
-    check_derivatives(
-        lambda p: Censored(DESIGN, EDGES, COUNTS.repeat(len(p), 0), ours).derivatives(p), at
-    )
+    check_derivatives(model.derivatives, at)
 
 
 def test_a_result_far_in_the_tail_keeps_its_likelihood():
-    model = Censored(
-        np.ones((1, 1)), np.array([[45.0], [46]]), np.ones((1, 1)), distributions.NORMAL
-    )
+    model = Censored(np.ones((1, 1)), np.array([[45.0], [46]]), np.ones(1), distributions.NORMAL)
     assert model.derivatives(np.zeros((1, 2)))[0] == pytest.approx(stats.norm.logsf(45), abs=1e-3)
 
 
@@ -49,7 +45,7 @@ def test_the_random_intercept_matches_brute_force(check_derivatives):
         low, high = (EDGES[:, rows] - DESIGN[rows] @ at[:2] - shift) / np.exp(at[3])
         within = stats.norm.cdf(high) - stats.norm.cdf(low)
         chance = np.where(low == high, stats.norm.pdf(low) / np.exp(at[3]), within)
-        return np.prod(chance ** COUNTS[0, rows]) * stats.norm.pdf(shift, 0, at[2])
+        return np.prod(chance ** COUNTS[rows]) * stats.norm.pdf(shift, 0, at[2])
 
     brute = [integrate.quad(joint, -8, 8, (cluster == each,), epsabs=0)[0] for each in range(3)]
     assert model.derivatives(at[None])[0][0] == pytest.approx(np.log(brute).sum(), abs=1e-6)

@@ -11,9 +11,7 @@ def rejected(n, resistant):
     for _ in range(100):
         true = random.normal(random.random(), 0.6, n) + 4 * (random.random(n) < resistant)
         high, count = np.unique_counts(np.ceil(true))
-        model = Censored(
-            np.ones((len(high), 1)), np.array([high - 1, high]), 1.0 * count[None], NORMAL
-        )
+        model = Censored(np.ones((len(high), 1)), np.array([high - 1, high]), 1.0 * count, NORMAL)
         p_values.append(shape_test(model, model.fit().parameters[0]).p_value)
     return np.mean(np.array(p_values) < 0.01)
 

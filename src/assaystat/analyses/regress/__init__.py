@@ -1,75 +1,29 @@
 """Censored regression, as users call it."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated, Literal
-lazy from dataclasses import replace
-
-lazy import numpy as np
 
 from assaystat.analyses import options as shared
 from assaystat.analyses import picks
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
-from assaystat.analyses.rehearsal import before_fit, taking
+from assaystat.analyses.rehearsal import taking
 from assaystat.core.errors import InputError
-from assaystat.core.options import (
-    Data,
-    Header,
-    InARow,
-    Label,
-    Pairs,
-    Picked,
-    Within,
-    named,
-)
-lazy from assaystat.analyses.groups import each_group
-lazy from assaystat.analyses.regress.charts import charts_of
-lazy from assaystat.analyses.regress.factors import (
-    coded_columns,
-    factor_notes,
-    is_calendar,
-    read_variable,
-)
-lazy from assaystat.analyses.regress.fit import RegressionFit
-lazy from assaystat.analyses.regress.groups import (
-    group_codes,
-    group_notes,
-    named_cluster,
-    possible_clusters,
-)
-lazy from assaystat.analyses.regress.markers import with_markers
-lazy from assaystat.analyses.regress.read import (
-    censored_at_disk,
-    design_of,
-    edge_above,
-    find_factors,
-    find_groups,
-    find_references,
-)
-lazy from assaystat.analyses.regress.tables import tables_of
-lazy from assaystat.analyses.regress.wording import conclusions, methods, notes
-lazy from assaystat.analyses.weighting import weighting
-lazy from assaystat.core.result import Deferred, Result
+from assaystat.core.options import Data, Header, InARow, Label, Pairs, Picked, Within, named
+lazy from assaystat.analyses.regress.factors import coded_columns
+lazy from assaystat.analyses.regress.groups import named_cluster, possible_clusters
+lazy from assaystat.analyses.regress.read import edge_above, find_factors, find_references
+lazy from assaystat.analyses.regress.results import analysed
+lazy from assaystat.analyses.regress.samples import RegressionPlan
+lazy from assaystat.core.result import Result
 lazy from assaystat.core.scale import Scale
-lazy from assaystat.models.regression.fit import RegressionSample
-lazy from assaystat.models.regression.genotypes import Genotypes
-lazy from assaystat.models.regression.groups import strongest_nesting
-lazy from assaystat.models.regression.study import RegressionSettings, RegressionStudy
+lazy from assaystat.models.regression.settings import RegressionSettings
 lazy from assaystat.tables.columns.genotype_file import JOINED, with_genotypes
 lazy from assaystat.tables.columns.layout import find_measurements, layout_around
-lazy from assaystat.tables.columns.roles import ISOLATE, TIME
+lazy from assaystat.tables.columns.roles import ISOLATE
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.genotypes import marker_columns
-lazy from assaystat.tables.rows.lone import lone_values
-lazy from assaystat.tables.rows.measured import read_values
-lazy from assaystat.tables.rows.measurements import read_measurements
 lazy from assaystat.tables.rows.pooling import tally_results
-lazy from assaystat.tables.rows.rows import Rows
-lazy from assaystat.tables.rows.variables import Variable, cluster_codes
-lazy from assaystat.tables.surveillance.selection import (
-    IsolateChoice,
-    with_chosen_isolates,
-)
+lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
 lazy from assaystat.tables.values.markers import says_none
 
 _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluster": ["hospital"]}
@@ -181,7 +135,6 @@ def regress(
         raise InputError(f'"{layout.value}" is the response, so it cannot be a factor.', "on")
     scale = Scale("value", 10 if log else None) if value else layout.scale
     edge = None if cutoff is None else edge_above(cutoff, scale)
-    settings = RegressionSettings(errors, t_df, range, seed, edge)
     by = table.each_column(by, "by")
     suspects = [] if cluster or random else possible_clusters(layout, columns, where, by)
     rows = tally_results(
@@ -194,73 +147,24 @@ def regress(
     )
     coded = coded_columns(rows, (c for c in columns if c not in (*as_levels, *as_numbers)))
     listed = [c for c in columns if c not in as_levels or says_none(references.get(c, ""))]
-    markers = marker_columns(rows, listed, blank, marker, genotypes is not None)
-
-    def analyse(group: Rows) -> Result:
-        variables = [
-            read_variable(group, column, as_levels, coded)
-            for column in columns
-            if column not in markers
-        ]
-        if value:
-            results = read_values(group, layout.value, layout.sign, log)
-        else:
-            times = (v.values for v in variables if v.labels is None and TIME.rank(v.column) == 0)
-            years = next((np.unique(t // 1, return_inverse=True)[1] for t in times), None)
-            pooled = pool_species or layout.species in columns or layout.drugs in columns
-            own = replace(layout, serovars=None) if layout.serovars in columns else layout
-            results = read_measurements(group, own, log2, pooled, years)
-        grouping = [Variable.levels(group, column) for column in clusters]
-        missing = {f'with no "{v.column}"': np.isnan(v.values) for v in (*variables, *grouping)}
-        lone = lone_values(group, variables)
-        unsequenced = {f'not sequenced ("{c}")': m.unsequenced(group) for c, m in markers.items()}
-        used, account = group.usable({**results.left_out, **unsequenced}, missing | lone.left_out)
-        response, variables = censored_at_disk(results[used]), [v.take(used) for v in variables]
-        weights = weighting(group.take(used), layout.weight)
-        response = replace(response, count=weights.count)
-        carried = [
-            Genotypes(c, m.lists, group.codes[c][used], response.count) for c, m in markers.items()
-        ]
-        design = design_of(variables, factors, references, response.count, carried)
-        values = {v.column: v.values for v in variables}
-        values |= {each.coding.column: each.codes.astype(float) for each in carried}
-        codes = cluster_codes(grouping[0], used) if grouping else None
-        dates = (v.values for v in variables if scatter == "auto" and is_calendar(v))
-        sample = RegressionSample(
-            design.matrix(values, len(response)), response, codes, bool(random), next(dates, None)
-        )
-        sample = replace(sample, weight=weights.each)
-        before_fit([account, *lone.notes, *results.notes])
-        study = RegressionStudy(sample, design, values, settings)
-        groupings = {column: group_codes(group, column, used) for column in suspects}
-        nesting, clustered = strongest_nesting(study, groupings), given
-        if nesting and nesting.matters:
-            clustered = nesting.column
-            sample = replace(sample, cluster=groupings[clustered])
-            study = RegressionStudy(sample, design, values, settings)
-        idle = {*account.unused, *suspects} - {clustered}
-        account = replace(account, unused=tuple(c for c in table.columns if c in idle))
-        said = (
-            *notes(study),
-            *weights.notes,
-            *group_notes(study, nesting),
-            *factor_notes(group, variables, coded),
-            *lone.notes,
-            *results.notes,
-            *[*m.notes for m in markers.values()],
-            account,
-        )
-        result = Result(
-            "Censored regression",
-            said,
-            tables_of(study, find_groups(design, predict), edge, compare),
-            charts_of(study),
-            methods(study, clustered),
-            fits={"": Deferred(partial(RegressionFit.of, study))},
-            conclusions=conclusions(study),
-        )
-        return with_markers(result, study, carried)
-
+    plan = RegressionPlan(
+        layout=layout,
+        settings=RegressionSettings(errors, t_df, range, seed, edge),
+        factors=factors,
+        references=references,
+        as_levels=as_levels,
+        coded=coded,
+        markers=marker_columns(rows, listed, blank, marker, genotypes is not None),
+        cluster=given,
+        random=bool(random),
+        suspects=suspects,
+        scatter=scatter == "auto",
+        predict=predict,
+        measured=bool(value),
+        log=log,
+        log2=log2,
+        pool_species=pool_species,
+    )
     taken = {"value": layout.value, "sign": layout.sign, "count": layout.count}
     taken["weight"] = layout.weight
-    return from_source(each_group(by, rows, analyse), table, taken if value else layout.taken)
+    return from_source(analysed(plan, by, rows, compare), table, taken if value else layout.taken)

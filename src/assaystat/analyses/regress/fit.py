@@ -13,7 +13,7 @@ from assaystat.core.fit import Fit
 from assaystat.core.options import Frame
 from assaystat.core.wording import listing
 from assaystat.models.design import Coding, LinearDesign
-from assaystat.models.regression.fit import Coefficients
+from assaystat.models.regression.coefficients import Coefficients
 from assaystat.models.regression.study import RegressionStudy
 
 
@@ -30,7 +30,7 @@ class RegressionFit(Fit):
     @classmethod
     def of(cls, study: RegressionStudy) -> RegressionFit:
         fit, design = study.fit, study.design
-        combinations, names = design.in_users_units(), [term.name for term in design.terms]
+        combinations, names = design.in_users_units, [term.name for term in design.terms]
         return cls(
             f"censored regression with {study.settings.errors} errors",
             dict(zip(names, fit.coefficients.values(combinations).tolist(), strict=True)),

@@ -11,6 +11,7 @@ from assaystat.core.result import Note
 from assaystat.core.wording import listed, p_equals
 from assaystat.models.regression.groups import MOSTLY_BETWEEN, Nesting, share_between
 from assaystat.models.regression.study import RegressionStudy
+from assaystat.numerics.tails import LEVEL
 from assaystat.tables.columns.first_rows import Glimpse, first_rows
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.outcomes import holds_findings, names_finding
@@ -106,16 +107,17 @@ def group_notes(study: RegressionStudy, nesting: Nesting | None) -> Iterator[Not
             f"which {listed(nesting.factors)} {verb} little."
         )
         if nesting.matters:
+            differ = "differ beyond chance" if nesting.p_value < LEVEL else "may differ"
             yield Note(
                 "answer",
-                f"{found} The groups differ beyond chance ({p_equals(nesting.p_value)}), so the "
-                f"intervals allow for them. {named('cluster', 'none')} turns that off.",
+                f"{found} The groups {differ} ({p_equals(nesting.p_value)}), so the intervals "
+                f"allow for them. {named('cluster', 'none')} turns that off.",
             )
         else:
             yield Note(
                 "info",
-                f"{found} They do not clearly differ ({p_equals(nesting.p_value)}), so the results "
-                f"count as independent. {named('cluster', nesting.column)} allows for them anyway.",
+                f"{found} They look alike ({p_equals(nesting.p_value)}), so the results count as "
+                f"independent. {named('cluster', nesting.column)} allows for them anyway.",
             )
     if study.sample.years is not None:
         yield Note(

@@ -15,7 +15,7 @@ from assaystat.models.regression.study import RegressionStudy
 
 def odds_table(study: RegressionStudy) -> Table:
     def columns() -> dict[str, Any]:
-        logs = study.log_odds_ratios
+        logs = study.tabled_odds
         with np.errstate(over="ignore"):
             ratios = {n: np.exp(getattr(logs, n)[1:]) for n in ("estimate", "lower", "upper")}
         return {
@@ -66,7 +66,7 @@ def cutoff_notes(study: RegressionStudy) -> Iterator[Note]:
         text = (
             f"The odds leave out {counted(hidden, 'result')} that may or may not be {above(study)}."
         )
-        if study.lowest <= cutoff.edge <= study.highest:
+        if study.lowest <= cutoff.edge <= study.shared_range[1]:
             yield Note("info", text)
         else:
             text += (

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from assaystat.core.result import Table
 from assaystat.core.scale import interval_label
 from assaystat.models.categories import position
 from assaystat.models.regression.panel_counts import panel_counts
-from assaystat.models.regression.predictions import GroupDistribution
+from assaystat.models.regression.predictions import GroupDistributions
 from assaystat.models.regression.shortcuts import SHORTCUTS, shortcut_intervals
-from assaystat.models.regression.study import Errors, RegressionStudy
+from assaystat.models.regression.study import RegressionStudy
 from assaystat.numerics.criteria import aic
 
 
@@ -85,7 +85,7 @@ def _estimates(study: RegressionStudy) -> dict[str, Any]:
     columns = {"term": [term.name for term in study.design.terms], **estimate_columns(intervals)}
     columns["relation"] = relations
     if jackknife := study.fit.estimate.jackknife:
-        weights = study.fit.coefficients.weights(study.design.in_users_units())
+        weights = study.fit.coefficients.weights(study.design.in_users_units)
         plain = np.sqrt(np.maximum(np.vecdot(weights @ jackknife.uncorrected, weights), 0))
         columns["se_uncorrected"] = np.where(np.isnan(intervals.se), np.nan, plain)
     return columns
@@ -129,26 +129,25 @@ def _tests(study: RegressionStudy) -> dict[str, Any]:
 def _predictions(
     study: RegressionStudy, groups: Sequence[PredictedGroup], cutoff: float | None
 ) -> dict[str, Any]:
-    results, rows = study.fit.sample.results, []
+    results = study.fit.sample.results
     edges = np.concatenate([results.low, results.high])
     least, most = edges[np.isfinite(edges)].min(), edges[np.isfinite(edges)].max()
-    for name, held in groups:
-        group = GroupDistribution(study, held)
-        points = [group.quantile(share, least, most) for share in (0.5, 0.9)]
-        relations = relations_within(points, least, most, below="<=")
-        shown = [*map(study.scale.reported, np.clip(points, least, most))]
-        above = [] if cutoff is None else group.share_above(cutoff)
-        rows.append((name, relations[0], shown[0], relations[1], shown[1], *above))
-    prefix = study.scale.kind.lower()
-    names = f"group {prefix}50_relation {prefix}50 {prefix}90_relation {prefix}90"
-    return from_rows(names + ("" if cutoff is None else " share_above lower upper"), rows)
+    found = GroupDistributions(study, [held for _, held in groups])
+    columns: dict[str, Any] = {"group": [name for name, _ in groups]}
+    for percent, points in zip((50, 90), found.quantiles((0.5, 0.9), least, most).T, strict=True):
+        name = f"{study.scale.kind.lower()}{percent}"
+        columns[f"{name}_relation"] = list(relations_within(points, least, most, below="<="))
+        columns[name] = [*map(study.scale.reported, np.clip(points, least, most).tolist())]
+    if cutoff is not None:
+        columns |= zip(("share_above", "lower", "upper"), found.shares_above(cutoff), strict=True)
+    return columns
 
 
 def _models(study: RegressionStudy) -> dict[str, Any]:
-    rows = []
-    for errors in get_args(Errors.__value__):
-        fit = study.with_errors(errors)
-        rows.append((errors, fit.loglik, fit.size, aic(fit.loglik, fit.size), fit is study.fit))
+    rows = [
+        (errors, fit.loglik, fit.size, aic(fit.loglik, fit.size), fit is study.fit)
+        for errors, fit in study.by_errors.items()
+    ]
     return from_rows("errors loglik parameters aic used", rows)
 
 
@@ -177,7 +176,7 @@ def _counts(study: RegressionStudy) -> dict[str, Any]:
 
 
 def _comparison(study: RegressionStudy) -> dict[str, Any]:
-    others = shortcut_intervals(study.sample.design, study.results, study.design.in_users_units())
+    others = shortcut_intervals(study.sample.design, study.results, study.design.in_users_units)
     found = {"censored regression": study.coefficients}
     found |= {name: (each.relation, each) for name, each in zip(SHORTCUTS, others, strict=True)}
     rows = [

@@ -45,12 +45,12 @@ def other_factors(
     rest = [each for each in design.factors if each not in clear and not set(each) & set(constant)]
     unclear = [":".join(each) for each in rest if each in judged]
     if unclear and clear:  # otherwise the first sentence has said it of them all
-        yield f"No clear effect of {_some(unclear)}."
+        yield f"No clear effect of {some(unclear)}."
     if unknown := [":".join(each) for each in rest if each not in judged]:
-        yield f"These data cannot show the effect of {_some(unknown)}."
+        yield f"These data cannot show the effect of {some(unknown)}."
     if constant:
-        yield f"Left out, with only one value in the rows used: {_some(constant)}."
+        yield f"Left out, with only one value in the rows used: {some(constant)}."
 
 
-def _some(names: list[str], most: int = 12) -> str:
+def some(names: list[str], most: int = 12) -> str:
     return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most} others"])

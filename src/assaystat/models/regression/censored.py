@@ -4,113 +4,155 @@ The parameters are the coefficients and then the log scale. Response and design 
 and scaled, as the solver expects.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.distributions import Distribution
 from assaystat.models.interval import IntervalProbability, log_likelihood
+from assaystat.models.regression.products import RowProducts, times
 from assaystat.numerics.chunks import IN_CACHE, chunks
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
+SHORT = 2_000  # rows, up to which the solver's own cost matters and its tolerance is the same
+TOLERANCE = 1e-10
 _PILOT = 20_000  # rows, whose fit starts that of a much longer table
-_FEWEST_ROWS = 500  # in a chunk, or NumPy's cost for each call would dominate a large batch
 
 
 @dataclass(frozen=True)
 class Censored:
+    """One data set or, with a batch axis before the rows, a stack of them."""
+
     design: Floats  # [rows, coefficients]
     edges: Floats  # [2, rows]
-    counts: Floats  # [batch, rows]: data sets that share their rows
+    count: Floats  # [rows]
     errors: Distribution
 
-    def take(self, rows: Flags | Integers | slice) -> Censored:
-        return Censored(self.design[rows], self.edges[:, rows], self.counts[:, rows], self.errors)
+    @classmethod
+    def stacked(cls, models: Sequence[Censored]) -> Censored:
+        """The shorter ones are filled up with their last row, which then counts for nothing."""
+        if len(models) == 1:
+            return models[0]
+        lengths = np.array([len(each.count) for each in models])[:, None]
+        places, ends = np.arange(lengths.max()), lengths.cumsum(axis=0)
+        rows = np.minimum(ends - lengths + places, ends - 1)
+        design = np.concatenate([each.design for each in models])
+        edges = np.concatenate([each.edges for each in models], axis=1)
+        count = np.concatenate([each.count for each in models])[rows] * (places < lengths)
+        return cls(design[rows], edges.take(rows, axis=1), count, models[0].errors)
 
-    def fit(self, start: Floats | None = None, free: Floats | None = None) -> Optimum:
-        """`free` [P, P] projects onto the directions that may move from the start."""
+    def take(self, chosen: Flags | Integers | slice) -> Censored:
+        """Some rows of a data set, or some data sets of a stack."""
+        return Censored(self.design[chosen], self.edges[:, chosen], self.count[chosen], self.errors)
+
+    def around(self, rows: Flags) -> Censored:
+        """The part of the likelihood that these rows enter."""
+        return self.take(rows)
+
+    def fit(self, start: Floats | None = None, held: Floats | None = None) -> Optimum:
+        """The `held` [parameters, directions], which are orthonormal, stay as they start."""
 
         def objective(at: Floats, members: Integers) -> Derivatives:
-            return within(free, *replace(self, counts=self.counts[members]).derivatives(at))
+            some = self.count.ndim > 1 and len(members) < len(self.count)
+            return holding(held, *(self.take(members) if some else self).derivatives(at))
 
         # With more rows the errors shrink, so the same digits are reached with more left to gain.
-        tolerance = 1e-10 * max(1, len(self.design) / 2_000) ** 1.5
+        tolerance = TOLERANCE * max(1, self.count.shape[-1] / SHORT) ** 1.5
         return maximise(objective, self.start() if start is None else start, tolerance)
 
     def start(self) -> Floats:
-        if len(self.design) > 3 * _PILOT:
-            rows = np.random.default_rng(0).integers(len(self.design), size=_PILOT)
+        if self.count.shape[-1] > 3 * _PILOT:
+            rows = np.random.default_rng(0).integers(len(self.count), size=_PILOT)
             pilot = self.take(rows).fit().parameters
             if np.abs(pilot).max() < 4:  # a rare group may be wholly censored in the pilot alone
                 return pilot
         low, high = self.edges
-        middle = np.where(np.isinf(low), high, np.where(np.isinf(high), low, (low + high) / 2))
-        middle = middle + 0.6 * np.isinf(high) - 0.6 * np.isinf(low)
-        coefficients, _, variance = least_squares(self.design, middle, self.counts)
-        return np.column_stack([coefficients, 0.5 * np.log(np.nan_to_num(variance) + 0.01)])
+        middle = np.where(np.isinf(low), high - 0.6, (low + high) / 2)
+        middle = np.where(np.isinf(high), low + 0.6, middle)
+        coefficients, _, variance = least_squares(self.design, middle, np.atleast_2d(self.count))
+        return np.column_stack([coefficients, 0.5 * np.log(np.fmax(variance, 0) + 0.01)])
 
     def rows(self, parameters: Floats, offset: Floats | float = 0.0) -> IntervalProbability:
         """Each row's log-likelihood and its derivatives, as [batch, rows]."""
-        location = parameters[:, :-1] @ self.design.T + offset
-        return log_likelihood(
-            self.errors, self.edges[:, None], location, np.exp(parameters[:, -1:])
-        )
+        location = times(parameters[:, :-1], self.design.mT) + offset
+        edges = self.edges if self.count.ndim > 1 else self.edges[:, None]
+        return log_likelihood(self.errors, edges, location, np.exp(parameters[:, -1:]))
+
+    def loglik(self, parameters: Floats) -> Floats:
+        parts = [np.vecdot(part.count, part.rows(parameters).value) for part in self._parts]
+        return np.add.reduce(parts)
 
     def derivatives(self, parameters: Floats) -> Derivatives:
-        budget = max(IN_CACHE, _FEWEST_ROWS * len(parameters))
-        parts = map(self.take, chunks(len(self.design), len(parameters), budget))
-        loglik, gradient, information = zip(
-            *(summed(part.design, part.counts, part.rows(parameters)) for part in parts),
-            strict=True,
-        )
-        return np.add.reduce(loglik), np.add.reduce(gradient), np.add.reduce(information)
+        first, *others = (part._derivatives(parameters) for part in self._parts)
+        for each in others:
+            for total, more in zip(first, each, strict=True):
+                total += more
+        return first
 
     def gradients(self, parameters: Floats) -> Floats:
         """One observation's gradient for each row of a single data set."""
         rows = self.rows(parameters[None])
         return np.column_stack([self.design * rows.by_location.T, rows.by_scale[0]])
 
+    def _derivatives(self, parameters: Floats) -> Derivatives:
+        rows = IntervalProbability(*(self.count * each for each in self.rows(parameters)))
+        return summed(self.design, self._products, rows)
 
-def summed(design: Floats, counts: Floats, rows: IntervalProbability) -> Derivatives:
-    """The rows' derivatives in location and log scale, as those of the parameters."""
-    width = design.shape[1]
-    gradient = np.empty((len(counts), width + 1))
-    information = np.empty((len(counts), width + 1, width + 1))
-    gradient[:, :-1] = (counts * rows.by_location) @ design
-    gradient[:, -1] = np.vecdot(counts, rows.by_scale)
-    information[:, :-1, :-1] = _weighted_products(design, counts * rows.by_location_location)
-    information[:, -1, :-1] = information[:, :-1, -1] = (counts * rows.by_location_scale) @ design
-    information[:, -1, -1] = np.vecdot(counts, rows.by_scale_scale)
-    return np.vecdot(counts, rows.value), gradient, -information
+    @property
+    def _parts(self) -> Sequence[Censored]:
+        return self._chunks if len(self.count) > IN_CACHE // 2 else (self,)
+
+    @cached_property
+    def _chunks(self) -> list[Censored]:
+        return [self.take(rows) for rows in chunks(len(self.count), 2, IN_CACHE)]
+
+    @cached_property
+    def _products(self) -> RowProducts:
+        return RowProducts(self.design)
 
 
-def within(
-    free: Floats | None, loglik: Floats, gradient: Floats, information: Floats
+def summed(design: Floats, products: RowProducts, rows: IntervalProbability) -> Derivatives:
+    """The rows' derivatives in location and log scale, times their counts, as the parameters'."""
+    size, width = len(rows.value), design.shape[-1] + 1
+    gradient, curvature = np.empty((size, width)), np.empty((size, width, width))
+    gradient[:, :-1] = times(rows.by_location, design)
+    gradient[:, -1] = rows.by_scale.sum(axis=1)
+    curvature[:, :-1, :-1] = products.weighted(rows.by_location_location)
+    curvature[:, -1, :-1] = curvature[:, :-1, -1] = times(rows.by_location_scale, design)
+    curvature[:, -1, -1] = rows.by_scale_scale.sum(axis=1)
+    return rows.value.sum(axis=1), gradient, -curvature
+
+
+def holding(
+    held: Floats | None, loglik: Floats, gradient: Floats, information: Floats
 ) -> Derivatives:
-    if free is None:
+    """With no slope along the `held` directions, and a curvature of 1 to keep the step regular."""
+    if held is None:
         return loglik, gradient, information
-    return loglik, gradient @ free, free @ information @ free
+    information = information - (information @ held) @ held.T
+    information -= held @ (held.T @ information - held.T)
+    return loglik, gradient - (gradient @ held) @ held.T, information
 
 
 def least_squares(
     design: Floats, response: Floats, counts: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """Coefficients, cross-products and residual variance, for each row of counts."""
-    products = _weighted_products(design, counts)
-    moments = (counts * response) @ design
+    weighted = counts * response
+    products, moments = RowProducts(design).weighted(counts), times(weighted, design)
+    return solved_squares(products, moments, np.vecdot(weighted, response), counts.sum(axis=1))
+
+
+def solved_squares(
+    products: Floats, moments: Floats, squares: Floats, n: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """`least_squares` from X'X, X'y, y'y and the number of results."""
+    width = moments.shape[1]
     # The ridge sends a coefficient that the design cannot give to zero.
-    ridge = 1e-12 * (1 + counts.sum(axis=1))[:, None, None] * np.eye(design.shape[1])
+    ridge = 1e-12 * (1 + n)[:, None, None] * np.eye(width)
     coefficients = np.linalg.solve(products + ridge, moments[..., None])[..., 0]
-    squares = np.maximum(counts @ response**2 - np.vecdot(coefficients, moments), 0)
-    df = counts.sum(axis=1) - design.shape[1]
-    return coefficients, products, squares / np.where(df > 0, df, np.nan)
-
-
-def _weighted_products(design: Floats, weights: Floats) -> Floats:
-    rows, width = design.shape
-    if len(weights) <= width:
-        return (design.T * weights[:, None]) @ design
-    return (weights @ (design[:, :, None] * design[:, None]).reshape(rows, -1)).reshape(
-        -1, width, width
-    )
+    residual = np.maximum(squares - np.vecdot(coefficients, moments), 0)
+    return coefficients, products, residual / np.where(n > width, n - width, np.nan)

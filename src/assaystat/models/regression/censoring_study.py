@@ -8,11 +8,15 @@ Each is rounded to the nearest dilution. Isolates are drawn as counts in each st
 import numpy as np
 lazy from scipy.special import ndtr
 
-from assaystat.core.arrays import Floats
+from assaystat.core.arrays import Floats, Integers
 from assaystat.models.distributions import NORMAL
-from assaystat.models.regression.censored import Censored
+from assaystat.models.interval import IntervalProbability, log_likelihood
+from assaystat.models.regression.censored import TOLERANCE, solved_squares, summed
+from assaystat.models.regression.products import RowProducts
 from assaystat.models.regression.shortcuts import SHORTCUTS, shortcuts
+from assaystat.numerics.chunks import IN_CACHE, chunks
 from assaystat.numerics.inference import standard_errors
+from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
 METHODS = ("censored regression", *SHORTCUTS)
 TERMS = (
@@ -48,16 +52,42 @@ def fit_each_way(drawn: Floats, lowest: int, highest: int, offset: float) -> tup
     """
     wells = np.arange(lowest, highest + 2.0)
     reported = np.clip(_WELLS, wells[0], wells[-1])[:, None] == wells
-    counts = (drawn @ (1.0 * reported)).reshape(len(drawn), -1)
-    design, well = np.repeat(_DESIGN, len(wells), axis=0), np.tile(wells, len(_DESIGN))
-    side = 1.0 * (well > highest) - (well == lowest)
-    low = np.select([side < 0, side > 0], [-np.inf, highest + offset], well - 0.5)
-    high = np.select([side < 0, side > 0], [lowest + offset, np.inf], well + 0.5)
-    optimum = Censored(design, np.array([low, high]), counts, NORMAL).fit()
-    estimates = [optimum.parameters[:, :-1]]
-    errors = [standard_errors(optimum.information)[:, :-1]]
-    recorded = np.minimum(well, highest)
-    for coefficients, products, variance in shortcuts(design, recorded, side, counts):
+    counts = drawn @ (1.0 * reported)
+    side = 1.0 * (wells > highest) - (wells == lowest)
+    low = np.select([side < 0, side > 0], [-np.inf, highest + offset], wells - 0.5)
+    high = np.select([side < 0, side > 0], [lowest + offset, np.inf], wells + 0.5)
+    # The fit to the wells before censoring is a start that saves a third of the steps.
+    coefficients, _, variance = _least_squares(drawn, 1.0 * _WELLS)
+    start = np.column_stack([coefficients, np.log(variance + 0.01) / 2])
+    optimum = _censored_fit(counts, low, high, start)
+    estimates, errors = [optimum.parameters[:, :-1]], [standard_errors(optimum.information)[:, :-1]]
+    for kept, values in shortcuts(np.minimum(wells, highest), side):
+        coefficients, products, variance = _least_squares(counts * kept, values)
         estimates.append(coefficients)
         errors.append(standard_errors(products) * np.sqrt(variance)[:, None])
     return np.stack(estimates, axis=1), np.stack(errors, axis=1)
+
+
+def _least_squares(counts: Floats, values: Floats) -> tuple[Floats, Floats, Floats]:
+    n, total, squares = (counts @ values**power for power in range(3))
+    products = RowProducts(_DESIGN).weighted(n)
+    return solved_squares(products, total @ _DESIGN, squares.sum(axis=1), n.sum(axis=1))
+
+
+def _censored_fit(counts: Floats, low: Floats, high: Floats, start: Floats) -> Optimum:
+    """A stratum's wells share their location, and neighbours an edge, so each is paid for once."""
+    edges, ends = np.unique_inverse(np.array([low, high]))
+    by_well, products = counts.transpose(2, 0, 1).copy(), RowProducts(_DESIGN)
+
+    def by_stratum(at: Floats, members: Integers) -> Floats:
+        location, scale = at[:, :-1] @ _DESIGN.T, np.exp(at[:, -1:])
+        wells = log_likelihood(NORMAL, edges[:, None, None], location, scale, *ends)
+        own = by_well[:, members]
+        return np.array([np.einsum("wbs,wbs->bs", own, each) for each in wells])
+
+    def objective(at: Floats, members: Integers) -> Derivatives:
+        parts = chunks(len(at), len(edges) * len(_DESIGN), IN_CACHE // 2)
+        strata = np.hstack([by_stratum(at[part], members[part]) for part in parts])
+        return summed(_DESIGN, products, IntervalProbability(*strata))
+
+    return maximise(objective, start, TOLERANCE)

@@ -25,21 +25,22 @@ def shape_test(model: Censored, parameters: Floats) -> Test:
     both = (model, _expected(model, parameters))
     means = np.vstack([_legendre_means(each, parameters) for each in both])
     nuisance = np.vstack([each.gradients(parameters) for each in both])
-    weights = np.concatenate([each.counts[0] for each in both]) / 2
+    weights = np.concatenate([each.count for each in both]) / 2
     weighted = nuisance.T * weights
     means -= nuisance @ (invert(weighted @ nuisance)[0] @ (weighted @ means))
     inverse, unseen = invert((means.T * weights) @ means)
-    score = model.counts[0] @ means[: len(model.design)]
+    score = model.count @ means[: len(model.design)]
     statistic, df = float(score @ inverse @ score), _DEGREES - unseen.shape[1]
     return Test(statistic, df, chi_squared_tail(statistic, df)) if df else Test()
 
 
 def _legendre_means(model: Censored, parameters: Floats) -> Floats:
     low, high = 2 * _probability_range(model, parameters) - 1
-    points, weights = np.polynomial.legendre.leggauss(_DEGREES // 2 + 1)
+    # Three Gauss-Legendre points integrate these polynomials exactly.
+    points, weights = np.sqrt(0.6) * np.array([-1, 0, 1]), np.array([5, 8, 5]) / 18
     inside = (low + high) / 2 + np.outer(points, high - low) / 2
     polynomials = np.polynomial.legendre.legvander(inside, _DEGREES)[..., 1:]
-    return np.tensordot(weights / 2, polynomials, 1)
+    return np.tensordot(weights, polynomials, 1)
 
 
 def _expected(model: Censored, parameters: Floats) -> Censored:
@@ -48,13 +49,17 @@ def _expected(model: Censored, parameters: Floats) -> Censored:
     if len(cuts) > _GRID or (model.edges[0] == model.edges[1]).any():
         cuts = np.linspace(cuts[0], cuts[-1], _GRID)
     classes = np.array([np.append(-np.inf, cuts), np.append(cuts, np.inf)])
-    order = np.argsort(model.design @ parameters[:-1])
-    running = model.counts[0, order].cumsum()
-    typical = order[np.searchsorted(running, (np.arange(_GRID) + 0.5) / _GRID * running[-1])]
-    design, edges = model.design[typical.repeat(len(cuts) + 1)], np.tile(classes, _GRID)
+    fitted = model.design @ parameters[:-1]
+    order = np.argsort(fitted)
+    running = model.count[order].cumsum()
+    ranks = np.searchsorted(running, (np.arange(_GRID) + 0.5) / _GRID * running[-1])
+    typical = order[np.searchsorted(fitted[order], fitted[order[ranks]])]  # the first of its equals
+    typical, times = np.unique_counts(typical)
+    design, edges = model.design[typical.repeat(len(cuts) + 1)], np.tile(classes, len(typical))
     grid = replace(model, design=design, edges=edges)
-    chances = np.diff(_probability_range(grid, parameters), axis=0)
-    return replace(grid, counts=chances * running[-1] / _GRID).take(chances[0] > _IMPOSSIBLE)
+    chances = np.diff(_probability_range(grid, parameters), axis=0)[0]
+    count = chances * times.repeat(len(cuts) + 1) * running[-1] / _GRID
+    return replace(grid, count=count).take(chances > _IMPOSSIBLE)
 
 
 def quantile_residuals(model: Censored, parameters: Floats, random: np.random.Generator) -> Floats:

@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
+from assaystat.models.regression.products import RowProducts
 from assaystat.numerics.chunks import chunks
 from assaystat.numerics.inference import invert
 from assaystat.numerics.newton import Derivatives, Objective, Optimum, maximise
@@ -89,11 +90,15 @@ class FirthLogistic:
         """The penalty [batch] and the leverages [batch, rows]."""
         weight = self.count * (1 - np.tanh(logit / 2) ** 2) / 4
         information = self._information(weight)
-        spread = np.vecdot(self.design @ np.linalg.inv(information), self.design)
+        spread = self._products.quadratic(np.linalg.inv(information))
         return np.linalg.slogdet(information)[1] / 2, weight * spread
 
     def _information(self, weight: Floats) -> Floats:
-        return (self.design.T * weight[:, None]) @ self.design + self._filling
+        return self._products.weighted(weight) + self._filling
+
+    @cached_property
+    def _products(self) -> RowProducts:
+        return RowProducts(self.design)
 
     @cached_property
     def _filling(self) -> Floats:

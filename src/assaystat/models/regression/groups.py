@@ -14,9 +14,12 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, distinct_rows
 from assaystat.models.regression.study import RegressionStudy
-from assaystat.numerics.tails import LEVEL, f_tail
+from assaystat.numerics.tails import f_tail
 
 MOSTLY_BETWEEN = 0.5  # of a factor's variance, for it to belong to the groups more than the rows
+# Groups that differ too little to pass a 5% test still double an effect's false alarms. This level
+# keeps those under 7% from 8 groups up, whatever the difference: see `accuracy.regress_groups`.
+_DIFFER = 0.2
 _GROUPS_PER_LEVEL = 2  # with fewer, the column is little more than the factor by another name
 _FEWEST_ROWS = 1.1  # in a group, on average; with fewer, the column is an id with a few repeats
 
@@ -33,7 +36,7 @@ class Nesting:
 
     @property
     def matters(self) -> bool:
-        return self.p_value < LEVEL
+        return self.p_value < _DIFFER
 
 
 def share_between(values: Floats, levelled: bool, group: Integers, count: Floats) -> float:

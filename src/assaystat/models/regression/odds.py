@@ -17,8 +17,9 @@ from assaystat.models.distributions import LOGISTIC
 from assaystat.models.ecoff.division import Division, divide, wild_type_end
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.regression.firth import FirthLogistic
-from assaystat.models.regression.fit import CensoredFit, RegressionSample
-from assaystat.numerics.inference import Intervals
+from assaystat.models.regression.fit import CensoredFit
+from assaystat.models.regression.sample import RegressionSample
+from assaystat.numerics.inference import Intervals, leans_on
 from assaystat.numerics.tails import chi_squared_tail
 
 _MOST_PROFILED = 300_000_000  # distinct rows x terms^3, which takes some seconds
@@ -61,22 +62,29 @@ class OddsFit:
         self._sample, self._above = sample.take(known), ~below[known]
         count = self._sample.results.count
         self.n, self.n_above = count.sum(), count @ self._above
-        self.fit = _logistic(self._sample, self._above, count)
-        each = np.eye(self.fit.width)
-        self._defined = ~self.fit.coefficients.undefined(each)
+        self.unpenalised = _logistic(self._sample, self._above, count)
+
+    @cached_property
+    def separated(self) -> bool:
         # The scale, being held, is always one of the flat directions.
-        self.separated = bool(self.fit.estimate.flat.shape[1] - 1 > self.fit.aliased.shape[1])
-        self.profiled = False
-        if self.separated:
-            self.profiled = self._firth.design.size * len(each) ** 2 <= _MOST_PROFILED
-            self.fit = self._padded()
+        return bool(self.unpenalised.plain.flat.shape[1] - 1 > self.unpenalised.aliased.shape[1])
+
+    @property
+    def profiled(self) -> bool:
+        width = self.unpenalised.width
+        return self.separated and len(self._firth.design) * width**3 <= _MOST_PROFILED
+
+    @cached_property
+    def fit(self) -> CensoredFit:
+        return self._padded() if self.separated else self.unpenalised
 
     def intervals(self, units: Floats) -> Intervals:
         """Of the log odds ratios, with each coefficient times its `units`."""
         found = self.fit.intervals(np.diag(units))[1]
         if not self.profiled:
             return found
-        terms = np.flatnonzero(self._defined[1:]) + 1
+        each = np.eye(len(units), len(self.unpenalised.parameters))
+        terms = np.flatnonzero(~leans_on(each, self.unpenalised.aliased)[1:]) + 1
         lower, upper, p_value = np.full((3, len(units)), np.nan)
         if len(terms):
             lower[terms], upper[terms] = self._firth.limits(terms) * units[terms]

@@ -35,6 +35,8 @@ def within_reach(
     The bound is the 95% limit nearer to no effect, or the reach if that is nearer still. A reach
     of NaN leaves only the p-value.
     """
+    if (np.maximum(-found.lower, found.upper) <= reach).all():
+        return relations, found
     kind = np.array(relations, dtype=object)
     plain = kind == "="
     rising = (kind == ">") | (plain & (found.estimate > reach))

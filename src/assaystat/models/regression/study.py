@@ -1,55 +1,64 @@
 """Fit one sample, on the range that keeps its estimates valid."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Literal
+from typing import get_args
 
 import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, distinct_rows
 from assaystat.core.counts import Counts
-from assaystat.models import distributions
 from assaystat.models.categories import position
 from assaystat.models.design import Interaction, LinearDesign, centre_and_spread
 from assaystat.models.ecoff.gaps import find_gaps
 from assaystat.models.regression import checks
-from assaystat.models.regression.fit import CensoredFit, RegressionSample
+from assaystat.models.regression.factor_tests import factor_tests
+from assaystat.models.regression.fit import CensoredFit, solve
 from assaystat.models.regression.reach import panel_span, stretched, within_reach
+from assaystat.models.regression.sample import RegressionSample
+from assaystat.models.regression.settings import Errors, RegressionSettings
+from assaystat.models.regression.together import Together
 from assaystat.models.shared_range import censored_to, common_limit
 from assaystat.models.trend.scatter_prior import WILD_TYPE
 from assaystat.numerics.inference import Intervals, Test
-from assaystat.numerics.tails import false_discovery_adjusted
 lazy from assaystat.models.regression.odds import Cutoff, OddsFit
-
-type Errors = Literal["normal", "logistic", "extreme", "t"]
 
 MISFIT = 0.01  # the level of the shape test; narrowing costs information, so it needs clear cause
 _MOST_ROWS = 2_000
 _UNEXPLAINED = 0.5  # of the variance: factors that leave less have themselves made the peaks
 
 
-@dataclass(frozen=True)
-class RegressionSettings:
-    errors: Errors = "normal"
-    t_df: float = 4
-    range: Literal["auto", "tested", "common"] = "auto"
-    seed: int = 0
-    cutoff: float | None = None  # the edge that the user gave
+def fit_together(studies: Sequence[RegressionStudy]) -> None:
+    """Make a batch of studies with the same factors and settings. No result of theirs changes."""
+    for study in studies:
+        study.batch = studies
+    solve(study.tested for study in studies)
+    solve(study.common for study in studies if study.narrowed)
 
-    def distribution(self, errors: Errors) -> distributions.Distribution:
-        if errors == "t":
-            return distributions.student_t(self.t_df)
-        return {
-            "normal": distributions.NORMAL,
-            "logistic": distributions.LOGISTIC,
-            "extreme": distributions.SMALLEST_EXTREME,
-        }[errors]
+
+def _tests(studies: Sequence[RegressionStudy]) -> list[dict[Interaction, Test]]:
+    return factor_tests([each.fit for each in studies], [each.design for each in studies])
+
+
+def _other_errors(studies: Sequence[RegressionStudy]) -> list[dict[Errors, CensoredFit]]:
+    found = [{e: each.with_errors(e) for e in get_args(Errors.__value__)} for each in studies]
+    solve(*fits.values() for fits in found)
+    return found
+
+
+def _odds_ratios(studies: Sequence[RegressionStudy]) -> Iterable[Intervals]:
+    solve(study.odds.unpenalised for study in studies if study.odds)
+    return (study.log_odds_ratios for study in studies)
 
 
 class RegressionStudy:
     """`values` are those of each column of the design."""
+
+    tests = Together(_tests)
+    by_errors = Together(_other_errors)
+    tabled_odds = Together(_odds_ratios)  # `log_odds_ratios`, where every study's are wanted
 
     def __init__(
         self,
@@ -59,26 +68,60 @@ class RegressionStudy:
         settings: RegressionSettings,
     ) -> None:
         self.sample, self.design, self.values, self.settings = sample, design, values, settings
+        self.batch: Sequence[RegressionStudy] = (self,)
         results = self.results = sample.results
         self.scale = results.scale
         self.lowest = common_limit(results.low, results.high, results.count)
         self.highest = -common_limit(-results.high, -results.low, results.count)
         self.panels_differ = math.isfinite(self.lowest) or math.isfinite(self.highest)
-        self.tested = self.fit = CensoredFit(sample, settings.distribution(settings.errors))
-        self.narrowed = self.panels_differ and (
-            settings.range == "common" or (settings.range == "auto" and self.shape.p_value < MISFIT)
-        )
-        self.borrowed_scale = False
-        if self.narrowed:
-            self.highest = max(self.highest, self.lowest)
-            narrowed = censored_to(results, self.lowest, self.highest)
-            common, errors = replace(sample, results=narrowed), self.tested.fixed.errors
-            self.fit = CensoredFit(common, errors)
-            # A range of two classes shows whether a factor matters, but not the spread.
-            self.borrowed_scale = self.fit.scale_unknown and not self.tested.scale_unknown
-            self.borrowed_scale |= self.lowest == self.highest and not self.tested.scale_unknown
-            if self.borrowed_scale:
-                self.fit = CensoredFit(common, errors, self.tested.scale)
+        self.tested = CensoredFit(sample, settings.distribution(settings.errors))
+
+    def clustered(self, cluster: Integers) -> RegressionStudy:
+        """Clusters change the covariance, but not the optimum."""
+        study = self._like(replace(self.sample, cluster=cluster), self.settings)
+        study.tested.found = self.tested.found
+        return study
+
+    @cached_property
+    def narrowed(self) -> bool:
+        asked = self.settings.range
+        return self.panels_differ and (asked == "common" or (asked == "auto" and self._misfit))
+
+    @property
+    def shared_range(self) -> tuple[float, float]:
+        return self.lowest, max(self.highest, self.lowest)
+
+    @cached_property
+    def common(self) -> CensoredFit:
+        """The fit on the range that the panels share."""
+        narrowed = censored_to(self.results, *self.shared_range)
+        return CensoredFit(replace(self.sample, results=narrowed), self.tested.fixed.errors)
+
+    @property
+    def borrowed_scale(self) -> bool:
+        """A range of two classes shows whether a factor matters, but not the spread."""
+        unknown = self.narrowed and (self.lowest >= self.highest or self.common.scale_unknown)
+        return unknown and not self.tested.scale_unknown
+
+    @cached_property
+    def fit(self) -> CensoredFit:
+        if self.borrowed_scale:
+            return CensoredFit(self.common.sample, self.tested.fixed.errors, self.tested.scale)
+        return self.common if self.narrowed else self.tested
+
+    @cached_property
+    def on_shared_range(self) -> RegressionStudy | None:
+        """The narrowed study, where the tested range was asked for and may invent effects."""
+        if self.narrowed or not (self.panels_differ and self._misfit):
+            return None
+        return self._like(self.sample, replace(self.settings, range="common"))
+
+    def _like(self, sample: RegressionSample, settings: RegressionSettings) -> RegressionStudy:
+        return RegressionStudy(sample, self.design, self.values, settings)
+
+    @property
+    def _misfit(self) -> bool:
+        return self.shape.p_value < MISFIT
 
     @cached_property
     def marginal(self) -> CensoredFit:
@@ -99,8 +142,7 @@ class RegressionStudy:
     def with_errors(self, errors: Errors) -> CensoredFit:
         if errors == self.settings.errors:
             return self.fit
-        held = self.fit.scale if self.borrowed_scale else None
-        return CensoredFit(self.fit.sample, self.settings.distribution(errors), held)
+        return CensoredFit(self.fit.sample, self.settings.distribution(errors), self.fit.held_scale)
 
     @cached_property
     def shape(self) -> Test:
@@ -108,14 +150,14 @@ class RegressionStudy:
 
     @cached_property
     def coefficients(self) -> tuple[list[str], Intervals]:
-        return self._within_reach(self.design.in_users_units())
+        return self._within_reach(self.design.in_users_units)
 
     @cached_property
     def effects(self) -> tuple[list[str], Intervals]:
         """The same, but within an interaction at a number's mean: the year 0 means nothing."""
         codings = self.design.codings
         if any(not codings[c].labels for f in self.design.factors if len(f) > 1 for c in f):
-            return self._within_reach(self.design.in_users_units(centred=True))
+            return self._within_reach(np.diag(self.design.in_users_units.diagonal()))
         return self.coefficients
 
     @cached_property
@@ -135,7 +177,7 @@ class RegressionStudy:
             return False
         typical = self._typical_results
         spread = centre_and_spread(position(typical.low, typical.high), typical.count)[1]
-        return self.fit.scale**2 > _UNEXPLAINED * spread**2 and self.shape.p_value < MISFIT
+        return self.fit.scale**2 > _UNEXPLAINED * spread**2 and self._misfit
 
     @cached_property
     def _typical_results(self) -> Counts:
@@ -159,7 +201,7 @@ class RegressionStudy:
     def cutoff(self) -> Cutoff | None:
         if self.settings.cutoff is not None:
             return Cutoff(self.settings.cutoff)
-        return Cutoff.found_in(self.results, self.lowest, self.highest)
+        return Cutoff.found_in(self.results, *self.shared_range)
 
     @cached_property
     def odds(self) -> OddsFit | None:
@@ -175,7 +217,7 @@ class RegressionStudy:
         """For the terms of `effects`."""
         if self.odds is None:
             return Intervals(*np.full((5, len(self.design.terms)), np.nan))
-        return self.odds.intervals(self.design.in_users_units(centred=True).diagonal())
+        return self.odds.intervals(self.design.in_users_units.diagonal())
 
     @cached_property
     def wild_type(self) -> RegressionStudy | None:
@@ -193,16 +235,6 @@ class RegressionStudy:
         one_class = len(distinct_rows(shown.low, shown.high)[0]) == 1
         return None if wild.unplaced or one_class else wild
 
-    @cached_property
-    def shared_p_values(self) -> Floats:
-        """[odds and wild type, terms]: a factor's chances to stand out share one discovery rate."""
-        odds, wild = self.log_odds_ratios.p_value, self.wild_type
-        found = np.array([odds, wild.effects[1].p_value if wild else np.full(len(odds), np.nan)])
-        for factor in self.design.factors:
-            own = np.array([term.factor == factor for term in self.design.terms])
-            found[:, own] = false_discovery_adjusted(found[:, own].ravel()).reshape(2, -1)
-        return found
-
     def _within_reach(self, combinations: Floats) -> tuple[list[str], Intervals]:
         """A term may move the results across the panel, but no further, over its column's range."""
         # Values spread evenly span sqrt(12) sds. A longer range is owed to a few far values.
@@ -214,16 +246,3 @@ class RegressionStudy:
         if self.unplaced:
             reach[:] = np.nan
         return within_reach(*self.fit.intervals(combinations, not self.unplaced), reach)
-
-    @cached_property
-    def tests(self) -> dict[Interaction, Test]:
-        """Each factor, in the model without the interactions that contain it."""
-        factors = [set(term.factor) for term in self.design.terms]
-        return {
-            factor: self.fit.test(
-                np.array([each == set(factor) for each in factors]),
-                np.array([each > set(factor) for each in factors]),
-                any(self.design.codings[column].calendar for column in factor),
-            )
-            for factor in self.design.factors
-        }

@@ -1,0 +1,192 @@
+"""The answer of a censored regression in plain words."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from assaystat.analyses.regress.effects import mean_and_spread, odds_ratio, shift, strongest
+from assaystat.analyses.regress.odds import above, share_above
+from assaystat.analyses.regress.terms import other_factors, some, subject_of
+from assaystat.core.result import Conclusion
+from assaystat.core.wording import counted, listed, p_equals, percent
+from assaystat.models.regression.findings import ClearEffects
+from assaystat.models.regression.genotypes import MarkerCoding
+from assaystat.models.regression.study import RegressionStudy
+from assaystat.numerics.inference import Intervals
+from assaystat.numerics.tails import LEVEL
+
+_NO_SIZE = Conclusion(2, "No effect's size can be estimated")
+
+
+def conclusions(study: RegressionStudy, found: ClearEffects) -> tuple[Conclusion, ...]:
+    """The factors with which the answer opens."""
+    if not study.design.factors:
+        return (Conclusion(0, "The mean and spread were fitted without factors"),)
+    if _odds_lead(study):
+        clear, subject = found.odds, f"share {above(study)}"
+        if not clear and np.isnan(study.log_odds_ratios.lower[1:]).all():
+            return (_NO_SIZE,)
+    elif study.unplaced:
+        return (_NO_SIZE,)
+    else:
+        clear, subject = found.shifts, study.scale.kind
+    factors = dict.fromkeys(_factors(study, [at]) for at in clear)
+    varies = tuple(Conclusion(0, f"The {subject} varies with {each}") for each in factors)
+    return varies or (Conclusion(1, f"No factor clearly shifts the {subject}"),)
+
+
+def answer(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
+    fit, kind = study.fit, study.scale.kind
+    results = fit.sample.results
+    censored = results.count @ np.isinf(results.high - results.low)
+    sample = f"{counted(fit.n, 'result')}, {percent(float(censored) / fit.n)} censored"
+    has_odds = study.needs_odds and study.odds is not None
+    if has_odds and (study.unplaced or study.two_peaks):
+        yield from _odds(study, found)
+        yield from _wild_type(study, found)
+        if study.unplaced:
+            yield f"No effect on the {kind} itself has a size ({sample}): {_why_no_scale(study)}."
+        else:
+            yield (
+                f"The results have two peaks ({sample}), so no one shift of the {kind} describes "
+                "them. The table of effects blends the two."
+            )
+        if study.narrowed:
+            yield _narrowing(study)
+        return
+    if study.unplaced:
+        what = "No effect's size can" if study.design.factors else "The mean and spread cannot"
+        yield f"{what} be estimated ({sample}): {_why_no_scale(study)}."
+        yield from _directions(study)
+        return
+    clear = found.shifts
+    if odds_lead := _odds_lead(study):
+        yield from _odds(study, found)
+        # A marker that only travels with the true cause can seem to shift the MIC too.
+        clear = sorted({*clear} & {*found.odds})
+    if not study.design.factors:
+        yield mean_and_spread(study, sample)
+    elif clear:
+        yield f"The {kind} varies with {_factors(study, clear)} ({sample}).{_held(study)}"
+        yield from strongest(clear, study.effects[1], partial(shift, study))
+    elif not odds_lead:
+        yield f"No factor clearly shifts the {kind} ({sample})."
+    if not odds_lead:
+        yield from _others(study, clear, study.effects[1])
+    if found.unconfirmed:
+        terms = some([study.design.terms[at].name for at in found.unconfirmed])
+        yield (
+            f"The table shows an effect of {terms}, which a change of panel alone may explain: it "
+            "is not clear on the range that the panels share."
+        )
+    if study.narrowed:
+        yield _narrowing(study)
+    if has_odds and not odds_lead:
+        yield from _odds(study, found)
+
+
+def _odds_lead(study: RegressionStudy) -> bool:
+    has_odds = study.needs_odds and study.odds is not None
+    return has_odds and (study.unplaced or study.two_peaks or (study.has_gap and study.bounded))
+
+
+def _factors(study: RegressionStudy, chosen: list[int]) -> str:
+    return listed(dict.fromkeys(":".join(study.design.terms[at].factor) for at in chosen))
+
+
+def _held(study: RegressionStudy) -> str:
+    if len(study.design.factors) > 1:
+        return " Each effect is with the other factors held fixed."
+    markers = any(isinstance(each, MarkerCoding) for each in study.design.codings.values())
+    return " Each effect is with the other markers held fixed." * markers
+
+
+def _odds(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
+    assert study.odds
+    odds, logs = f"odds of a result {above(study)}", study.log_odds_ratios
+    if clear := found.odds:
+        yield f"The {odds} vary with {_factors(study, clear)} ({share_above(study)}).{_held(study)}"
+        yield from strongest(
+            clear, logs, lambda at: f"{subject_of(study.design, at)}: {odds_ratio(study, at)}."
+        )
+    elif np.isnan(logs.lower[1:]).all():
+        yield f"No effect on the {odds} can be estimated ({share_above(study)})."
+    else:
+        yield f"No factor clearly changes the {odds} ({share_above(study)})."
+    yield from _others(study, clear, study.log_odds_ratios)
+
+
+def _wild_type(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
+    """What moves the susceptible peak, and where the share beyond it goes the other way."""
+    wild, logs = study.wild_type, study.log_odds_ratios
+    if wild is None or not (clear := found.wild_type):
+        return
+
+    def say(at: int) -> str:
+        size, text = wild.effects[1].estimate[at], shift(wild, at)
+        if not size * logs.estimate[at] < 0:
+            return text
+        moves, share = ("falls", "rises") if size < 0 else ("rises", "falls")
+        if logs.lower[at] > 0 or logs.upper[at] < 0:
+            return (
+                f"{text} The two move in opposite ways: the wild type's {study.scale.kind} {moves} "
+                f"while the share {above(study)} {share}."
+            )
+        unclear = f"The share {above(study)} leans the opposite way, but not clearly"
+        return f"{text} {unclear}: {odds_ratio(study, at)}."
+
+    yield f"Within the wild type, which is the susceptible peak ({counted(wild.fit.n, 'result')}):"
+    yield from strongest(clear, wild.effects[1], say)
+
+
+def _directions(study: RegressionStudy) -> Iterator[str]:
+    """Without a scale, the likelihood ratio still shows whether a factor matters."""
+    terms = study.design.terms
+    study = study.on_shared_range or study
+    for factor, test in study.tests.items():
+        if test.p_value < LEVEL:
+            own = [at for at, term in enumerate(terms) if term.factor == factor]
+            way = "higher" if study.fit.parameters[own[0]] > 0 else "lower"
+            how = (
+                f"is {way} with {terms[own[0]].name}"
+                if len(own) == 1
+                else f"varies with {':'.join(factor)}"
+            )
+            yield f"The {study.scale.kind} {how} all the same ({p_equals(test.p_value)})."
+
+
+def _others(study: RegressionStudy, clear: list[int], intervals: Intervals) -> Iterator[str]:
+    terms = study.design.terms
+    judged = ~(np.isnan(intervals.lower) & np.isnan(intervals.upper) & np.isnan(intervals.p_value))
+    return other_factors(
+        study.design,
+        {terms[at].factor for at in clear},
+        {terms[at].factor for at in np.flatnonzero(judged)},
+    )
+
+
+def _narrowing(study: RegressionStudy) -> str:
+    ends = zip(study.shared_range, (False, True), strict=True)
+    limits = listed(study.scale.limit(*end) for end in ends if math.isfinite(end[0]))
+    cause = "As asked,"
+    if study.settings.range == "auto":
+        cause = (
+            "The panels differ and the results are not one bell curve "
+            f"({p_equals(study.shape.p_value)}), which would invent effects. So"
+        )
+    return (
+        f"{cause} every result was censored to the range that the panels share, at {limits}. For "
+        "changes over time, `assaystat trend` uses the whole range without assuming a shape."
+    )
+
+
+def _why_no_scale(study: RegressionStudy) -> str:
+    results = study.fit.sample.results
+    if np.isinf(results.high - results.low).all():
+        return "every result is censored, so the spread is unknown"
+    if not study.fit.scale_unknown:
+        return "most results lie off the panel, so the distance between them is unknown"
+    columns = listed(study.design.codings or ["the intercept"])
+    return f"the scale goes to zero, because {columns} fit the results with no scatter left over"
