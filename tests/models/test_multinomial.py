@@ -4,6 +4,7 @@ import statsmodels.api as sm
 
 from assaystat.models import multinomial
 from assaystat.models.multinomial import Multinomial
+from assaystat.numerics.newton import maximise
 
 
 @pytest.mark.parametrize("chunk", [2**20, 40])
@@ -23,7 +24,8 @@ def test_matches_statsmodels_without_censoring():
     features = sm.add_constant(random.normal(size=(200, 2)))
     outcome = random.integers(0, 3, 200)
     basis = np.eye(9)[:, np.arange(9) % 3 != 0]
-    ours = Multinomial(features, np.eye(3), np.eye(3)[outcome]).fit(basis[None], np.zeros((1, 6)))
+    model = Multinomial(features, np.eye(3), np.eye(3)[outcome])
+    ours = maximise(lambda at, _: model.derivatives(basis[None], at), np.zeros((1, 6)))
     theirs = sm.MNLogit(outcome, features).fit(disp=False)
     assert ours.parameters[0] == pytest.approx(theirs.params.ravel(), abs=1e-5)
     assert ours.loglik[0] == pytest.approx(theirs.llf)

@@ -7,7 +7,7 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.numerics.chunks import IN_MEMORY, chunks
-from assaystat.numerics.newton import Derivatives, Optimum, maximise
+from assaystat.numerics.newton import Derivatives
 
 
 @dataclass(frozen=True)
@@ -23,23 +23,17 @@ class Multinomial:
     covers: Floats  # [outcomes, categories], 1 where the outcome includes the category
     counts: Floats  # [strata, outcomes]
 
-    def fit(self, bases: Floats, start: Floats) -> Optimum:
-        """Maximise the likelihood under each of a batch of bases."""
-        return maximise(lambda at, members: self.derivatives(bases[members], at), start)
-
     def derivatives(
         self, bases: Floats, parameters: Floats, weights: Floats | None = None
     ) -> Derivatives:
         """With `weights` [batch, strata], each member of the batch weighs the strata its way."""
         coefficients = (bases @ parameters[..., None]).reshape(len(parameters), self.width, -1)
-        widest = max(len(parameters) * self.covers.shape[1] ** 2, self.width**2)
-        first, *others = chunks(len(self.counts), widest, IN_MEMORY)
-        loglik, gradient, information = totals = self._in_coefficients(coefficients, first, weights)
-        for strata in others:
-            more = self._in_coefficients(coefficients, strata, weights)
-            for total, part in zip(totals, more, strict=True):
-                total += part
-        return loglik, (gradient[:, None] @ bases)[:, 0], bases.mT @ information @ bases
+        covers, counts = self.closed
+        counts = counts[:, None] if weights is None else counts[:, None] * weights
+        loglik, gradient, distinct = in_coefficients(
+            self.features[None], covers[None], counts[None], coefficients[None]
+        )
+        return loglik[0], *in_parameters(bases, gradient[0], distinct[0])
 
     def gradients(self, coefficients: Floats, stratum: Integers, outcome: Integers) -> Floats:
         """For single observations, the log-likelihood's gradient in the categories' logits."""
@@ -52,64 +46,96 @@ class Multinomial:
         return self.features.shape[1]
 
     @cached_property
-    def _covered_pairs(self) -> Floats:
-        first, second = _symmetric(self.width, self.covers.shape[1])[0]
-        return self.covers.T[first] * self.covers.T[second]
+    def closed(self) -> tuple[Floats, Floats]:
+        """The covers, and the counts as [outcomes, strata], with one more outcome.
 
-    def _in_coefficients(
-        self, coefficients: Floats, strata: slice, weights: Floats | None
-    ) -> Derivatives:
-        # Arrays are [categories or outcomes, batch, strata], so that NumPy's loops are long ones.
-        features, covers = self.features[strata], self.covers
-        batch, width, categories = coefficients.shape
-        counts = self.counts[strata].T.copy()[:, None]
-        if weights is not None:
-            counts = counts * weights[:, strata]
-        probability = _softmax(coefficients.transpose(2, 0, 1) @ features.T, 0)
-        covered = np.maximum(_mixed(covers, probability), 1e-150)
-        loglik = (counts * np.log(covered)).sum(axis=(0, 2))
-        weight = counts / covered
-        total = counts.sum(axis=0)
-        residual = probability * (_mixed(covers.T, weight) - total)
-
-        # The information of complete data, less what censoring hides (Louis's identity).
-        of_categories, of_features, places = _symmetric(width, categories)
-        curvature = _mixed(self._covered_pairs, weight / covered)
-        curvature -= total
-        curvature *= probability.take(of_categories[0], axis=0)
-        curvature *= probability.take(of_categories[1], axis=0)
-        curvature[:categories] -= residual
-        products = features.take(of_features[0], axis=1) * features.take(of_features[1], axis=1)
-        distinct = curvature.reshape(-1, len(features)) @ products
-        distinct = distinct.reshape(len(curvature), batch, -1).swapaxes(0, 1).reshape(batch, -1)
-        gradient = (residual @ features).transpose(1, 2, 0).reshape(batch, -1)
-        return loglik, gradient, distinct.take(places, axis=1)
+        That covers every category and counts minus the total, so odds serve as probabilities.
+        """
+        counts = self.counts.T
+        covers = np.concatenate([self.covers, np.ones((1, self.covers.shape[1]))])
+        return covers, np.concatenate([counts, -counts.sum(axis=0, keepdims=True)])
 
 
 def probabilities(features: Floats, coefficients: Floats) -> Floats:
-    return _softmax(features @ coefficients, -1)
+    logits = features @ coefficients
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
 
 
-def _softmax(logits: Floats, axis: int) -> Floats:
-    odds = np.exp(logits - logits.max(axis=axis, keepdims=True))
-    return odds / odds.sum(axis=axis, keepdims=True)
+def in_coefficients(
+    features: Floats, covers: Floats, counts: Floats, coefficients: Floats
+) -> Derivatives:
+    """The derivatives for several tables, at a batch of coefficients for each.
+
+    `features` are [tables, strata, features] and `coefficients` [tables, batch, features,
+    categories]. `covers` and `counts` are closed, the counts as [tables, outcomes, batch or 1,
+    strata]. Zeros pad a table's size without changing it. The information has only its distinct
+    elements, as [tables, batch, pairs of categories, pairs of features].
+    """
+    tables, batch, width, categories = coefficients.shape
+    widest = tables * max(batch * categories**2, width**2)
+    first, *others = (
+        (features[:, strata], covers, counts[..., strata], coefficients)
+        for strata in chunks(features.shape[1], widest, IN_MEMORY)
+    )
+    totals = _in_strata(*first)
+    for more in others:
+        for total, part in zip(totals, _in_strata(*more), strict=True):
+            total += part
+    return totals
 
 
-def _mixed(matrix: Floats, values: Floats) -> Floats:
-    """The matrix applied along the first axis."""
-    return (matrix @ values.reshape(len(values), -1)).reshape(-1, *values.shape[1:])
+def in_parameters(bases: Floats, gradient: Floats, distinct: Floats) -> tuple[Floats, Floats]:
+    """One batch's gradient and information, from those of `in_coefficients`."""
+    batch, width, categories = gradient.shape
+    information = distinct.reshape(batch, -1).take(_places(width, categories), axis=1)
+    return (gradient.reshape(batch, 1, -1) @ bases)[:, 0], bases.mT @ information @ bases
+
+
+def _in_strata(
+    features: Floats, covers: Floats, counts: Floats, coefficients: Floats
+) -> Derivatives:
+    # Arrays are [tables, categories or outcomes, batch x strata], so that NumPy's loops are long.
+    tables, batch, width, categories = coefficients.shape
+    strata, outcomes = features.shape[1], covers.shape[1]
+    by_category = coefficients.transpose(0, 3, 1, 2).reshape(tables, -1, width)
+    logits = (by_category @ features.mT).reshape(tables, categories, -1)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    covered = np.maximum(covers @ odds, 1e-150).reshape(tables, outcomes, batch, strata)
+    loglik = (counts * np.log(covered)).sum(axis=1).sum(axis=2)
+    weight = counts / covered
+    residual = odds * (covers.mT @ weight.reshape(tables, outcomes, -1))
+
+    # The information of complete data, less what censoring hides (Louis's identity).
+    one, other = pairs(categories)[0]
+    both = covers.take(one, axis=2) * covers.take(other, axis=2)
+    curvature = both.mT @ (weight / covered).reshape(tables, outcomes, -1)
+    curvature *= odds.take(one, axis=1)
+    curvature *= odds.take(other, axis=1)
+    curvature[:, :categories] -= residual
+    one, other = pairs(width)[0]
+    products = features.take(one, axis=2) * features.take(other, axis=2)
+    distinct = curvature.reshape(tables, -1, strata) @ products
+    gradient = residual.reshape(tables, -1, strata) @ features
+    return (
+        loglik,
+        gradient.reshape(tables, categories, batch, width).transpose(0, 2, 3, 1),
+        distinct.reshape(tables, -1, batch, len(one)).swapaxes(1, 2),
+    )
+
+
+@lru_cache(maxsize=64)
+def pairs(size: int) -> tuple[Integers, Integers]:
+    """The unordered pairs [2, pairs], like with like first, and each one's place [size, size]."""
+    found = np.hstack([np.diag_indices(size), np.triu_indices(size, 1)])
+    place = np.zeros((size, size), dtype=np.intp)
+    place[*found] = place.T[*found] = np.arange(found.shape[1])
+    return found, place
 
 
 @lru_cache(maxsize=32)
-def _symmetric(width: int, categories: int) -> tuple[Integers, Integers, Integers]:
-    """Unordered pairs of categories and of features, and the information's layout in them."""
-
-    def pairs(size: int) -> tuple[Integers, Integers]:
-        found = np.hstack([np.diag_indices(size), np.triu_indices(size, 1)])  # like with like first
-        place = np.zeros((size, size), dtype=np.intp)
-        place[*found] = place.T[*found] = np.arange(found.shape[1])
-        return found, place
-
-    (of_categories, category), (of_features, feature) = pairs(categories), pairs(width)
+def _places(width: int, categories: int) -> Integers:
+    """Of each element of the information among the distinct ones."""
+    (of_features, feature), category = pairs(width), pairs(categories)[1]
     places = feature[:, None, :, None] + of_features.shape[1] * category[:, None]
-    return of_categories, of_features, places.reshape(width * categories, -1)
+    return places.reshape(width * categories, -1)

@@ -3,6 +3,10 @@
     step = (information + I |gradient| / radius)^-1 gradient
 
 The radius doubles after a step that gains. A step that loses is refused, and the radius shrinks.
+
+Where the first parameters form blocks that are independent given the others (the border), each
+block is eliminated by its Schur complement. Their information is then kept bordered: each row
+holds the columns of its own block, which in the border's rows are zeros, and those of the border.
 """
 
 from collections.abc import Callable
@@ -47,6 +51,7 @@ def maximise(
     tolerance: float = 1e-9,
     iterations: int = 200,
     bounds: Bounds | None = None,
+    block: int = 0,
 ) -> Optimum:
     """Climb from each row of `start` until a step promises less than `tolerance`.
 
@@ -54,6 +59,7 @@ def maximise(
     stays at its start, so models of different sizes can share a batch. One whose maximum is at
     infinity stops where the likelihood is flat, which `inference.Estimate` recognises. With
     `bounds`, a parameter lands exactly on one and is held there while the slope points outward.
+    With `block`, the size of each block, the information is bordered and there are no bounds.
     """
     if bounds:
         objective, start = _held_at(bounds, objective), np.clip(start, *bounds)
@@ -65,7 +71,7 @@ def maximise(
     active = active[np.isfinite(loglik)]
     for _ in range(iterations):
         slope = gradient[active]
-        step = _step(slope, information[active], radius[active])
+        step = _step(slope, information[active], radius[active], block)
         unfinished = (step * slope).sum(axis=1) > tolerance
         converged[active[~unfinished]] = True
         active, step = active[unfinished], step[unfinished]
@@ -95,22 +101,56 @@ def _held_at(bounds: Bounds, objective: Objective) -> Objective:
     return held
 
 
-def _step(gradient: Floats, information: Floats, radius: Floats) -> Floats:
-    """An uphill step no longer than `radius`, which becomes Newton's as the gradient vanishes."""
+def unbordered(information: Floats, block: int) -> Floats:
+    """One problem's information as a square matrix."""
+    if not block:
+        return information
+    size = len(information)
+    inner = size + block - information.shape[1]
+    square = np.zeros((size, size))
+    rows = np.arange(inner)[:, None]
+    square[rows, rows - rows % block + np.arange(block)] = information[:inner, :block]
+    square[:, inner:] = information[:, block:]
+    square[inner:, :inner] = information[:inner, block:].T
+    return square
+
+
+def _step(gradient: Floats, information: Floats, radius: Floats, block: int) -> Floats:
+    """An uphill step, about `radius` at most, which becomes Newton's as the gradient vanishes."""
     damping = (np.sqrt((gradient * gradient).sum(axis=1)) / radius + _RIDGE)[:, None]
+    if not block:
+        return _solved(information, damping, gradient[..., None])[..., 0]
+    batch, size, width = information.shape
+    border = width - block
+    inner = size - border
+    cross = information[:, :inner, block:]
+    sides = np.concatenate([cross, gradient[:, :inner, None]], axis=2)
+    within = _solved(
+        information[:, :inner, :block].reshape(-1, block, block),
+        damping.repeat(inner // block, axis=0),
+        sides.reshape(-1, block, border + 1),
+    ).reshape(batch, inner, border + 1)
+    explained = cross.mT @ within
+    complement = information[:, inner:, block:] - explained[..., :-1]
+    shared = _solved(complement, damping, gradient[:, inner:, None] - explained[..., -1:])
+    own = within[..., -1:] - within[..., :-1] @ shared
+    return np.concatenate([own, shared], axis=1)[..., 0]
+
+
+def _solved(information: Floats, damping: Floats, sides: Floats) -> Floats:
     damped = information.copy()
     np.einsum("bii->bi", damped)[...] += damping
     concave = _positive_definite(damped)
     if concave.all():
-        return np.linalg.solve(damped, gradient[..., None])[..., 0]
+        return np.linalg.solve(damped, sides)
     # Each member takes the step that it would take alone, or its path would depend on the others.
-    step = np.empty_like(gradient)
-    step[concave] = np.linalg.solve(damped[concave], gradient[concave, :, None])[..., 0]
+    solved = np.empty(sides.shape)
+    solved[concave] = np.linalg.solve(damped[concave], sides[concave])
     # Where it is not concave, mirror the curvature, or Newton would head for a saddle.
     curvature, axes = np.linalg.eigh(information[~concave])
-    along = (gradient[~concave, None] @ axes)[:, 0] / (np.abs(curvature) + damping[~concave])
-    step[~concave] = (axes @ along[..., None])[..., 0]
-    return step
+    mirrored = np.abs(curvature) + damping[~concave]
+    solved[~concave] = axes @ (axes.mT @ sides[~concave] / mirrored[..., None])
+    return solved
 
 
 def _positive_definite(matrices: Floats) -> Flags:

@@ -21,8 +21,7 @@ from assaystat.models.ecoff.division import Division, divide
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.percentiles import percentile_intervals
 from assaystat.models.trend.finding import MIXED, UNCLEAR, Movement, movement_of
-from assaystat.models.trend.parts import sd_likelihoods
-from assaystat.models.trend.scatter_prior import ScatterPriors
+from assaystat.models.trend.scatter_prior import USUAL_PRIORS
 from assaystat.models.trend.study import TrendStudy
 from assaystat.models.weights import weights_for_share
 from assaystat.numerics.tails import LEVEL
@@ -63,8 +62,7 @@ class DividedDrug:
     cutoff: Division
     reading: TrendReading
     read_unused: Callable[[], TrendReading] | None
-    sd_likelihoods: dict[str, Floats]
-    scatter: ScatterPriors | None = None
+    study: TrendStudy
 
 
 @dataclass(frozen=True)
@@ -106,8 +104,9 @@ def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
         if task.small_part and not task.cutoff:
             row["ecoff"] = math.nan
         if task.reading:
-            sds = sd_likelihoods(task.reading.sample, cutoff.bin) if scatters else {}
-            return DividedDrug(row, cutoff, task.reading, task.read_unused, sds)
+            priors = USUAL_PRIORS if scatters else None
+            study = TrendStudy(task.reading.sample, cutoff.bin, scatter=priors)
+            return DividedDrug(row, cutoff, task.reading, task.read_unused, study)
     except InputError as error:
         return Finding.refused(row, error)
     text = (
@@ -120,9 +119,8 @@ def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
 
 
 def analyse(drug: DividedDrug) -> Finding:
-    scale = drug.reading.sample.scale
+    study, scale = drug.study, drug.study.scale
     try:
-        study = TrendStudy(drug.reading.sample, drug.cutoff.bin, scatter=drug.scatter)
         changed = study.p_value < LEVEL
         mix = find_mix(study, drug.read_unused()) if changed and drug.read_unused else None
         result = result_of(study, drug.reading, division_notes(drug.cutoff, scale, "cutoffs"), mix)

@@ -1,14 +1,24 @@
-"""Every drug's finding, in two rounds: each drug's trend draws on the scatter of the others."""
+"""Every drug's finding, in two rounds: each drug's trend draws on the scatter of the others.
 
-from collections.abc import Mapping
-from dataclasses import replace
+A worker takes a batch of drugs, whose fits share the solver's batches.
+"""
+
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import batched
 
 from assaystat.analyses.groups import Key
 from assaystat.analyses.screen.drug import DividedDrug, DrugTask, Finding, analyse, divided
+from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
+from assaystat.models.trend.parts import sd_likelihoods
 from assaystat.models.trend.scatter_prior import learned_priors
+from assaystat.models.trend.study import fit_together
 from assaystat.numerics.parallel import run_all
+
+_DRUGS_AT_ONCE = 16  # enough to share the solver's calls, and few enough to keep all workers busy
+
+type DividedDrugs = dict[Key, DividedDrug | Finding]
 
 
 def findings_of(
@@ -18,18 +28,31 @@ def findings_of(
     scheduler: str | None,
 ) -> dict[Key, Finding]:
     findings = {k: Finding.refused({}, e) for k, e in tasks.items() if isinstance(e, InputError)}
-    ready = {key: task for key, task in tasks.items() if isinstance(task, DrugTask)}
-    divide = partial(divided, scatters=scatters)
-    first = run_all(divide, list(ready.values()), "Finding cut-offs", jobs, scheduler)
-    timed: dict[Key, DividedDrug] = {}
-    for key, outcome in zip(ready, first, strict=True):
-        if isinstance(outcome, Finding):
-            findings[key] = outcome
-        else:
-            timed[key] = outcome
-    drugs = list(timed.values())
-    if scatters and drugs:
-        priors = learned_priors([drug.sd_likelihoods for drug in drugs])
-        drugs = [replace(drug, scatter=own) for drug, own in zip(drugs, priors, strict=True)]
-    done = run_all(analyse, drugs, "Analysing drugs", jobs, scheduler)
-    return findings | dict(zip(timed, done, strict=True))
+    ready = [(key, task) for key, task in tasks.items() if isinstance(task, DrugTask)]
+    batches = list(batched(ready, _DRUGS_AT_ONCE, strict=False))
+    divide = partial(_divided, scatters=scatters)
+    first = list(run_all(divide, batches, "Finding cut-offs", jobs, scheduler))
+    likelihoods = {**own for _, own in first}
+    priors = dict(zip(likelihoods, learned_priors([*likelihoods.values()]), strict=True))
+    timed: list[dict[Key, DividedDrug]] = []
+    for drugs, _ in first:
+        findings |= {key: each for key, each in drugs.items() if isinstance(each, Finding)}
+        timed.append({key: each for key, each in drugs.items() if isinstance(each, DividedDrug)})
+        for key, drug in timed[-1].items():
+            drug.study.scatter = priors.get(key)
+    done = run_all(_analysed, timed, "Analysing drugs", jobs, scheduler)
+    return findings | {**own for own in done}
+
+
+def _divided(
+    tasks: Sequence[tuple[Key, DrugTask]], scatters: bool
+) -> tuple[DividedDrugs, dict[Key, dict[str, Floats]]]:
+    """The drugs, and what those that scatter say of how much."""
+    drugs = {key: divided(task, scatters) for key, task in tasks}
+    studies = {key: each.study for key, each in drugs.items() if isinstance(each, DividedDrug)}
+    fit_together(studies.values())
+    return drugs, {k: sd_likelihoods(s.part_results) for k, s in studies.items() if s.scatters}
+
+
+def _analysed(drugs: Mapping[Key, DividedDrug]) -> dict[Key, Finding]:
+    return {key: analyse(drug) for key, drug in drugs.items()}

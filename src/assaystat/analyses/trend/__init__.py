@@ -9,7 +9,7 @@ from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_so
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Pairs, Within
 lazy from assaystat.analyses.division import division_notes
-lazy from assaystat.analyses.groups import each_group
+lazy from assaystat.analyses.groups import attempted, combined
 lazy from assaystat.analyses.trend import read
 lazy from assaystat.analyses.trend.events import unusual_words as unusual_words
 lazy from assaystat.analyses.trend.fit import result_of as result_of
@@ -24,6 +24,8 @@ lazy from assaystat.analyses.trend.read import TrendReading as TrendReading
 lazy from assaystat.analyses.trend.read import read_group as read_group
 lazy from assaystat.analyses.trend.tables import finding
 lazy from assaystat.analyses.trend.verdict import CONCLUSIONS
+lazy from assaystat.core.errors import InputError
+lazy from assaystat.core.progress import track
 lazy from assaystat.core.result import Deferred, Result
 lazy from assaystat.core.scale import CALLED_AT
 lazy from assaystat.models.ecoff.division import Division, divide
@@ -31,7 +33,7 @@ lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.models.trend.candidates import parse_all
 lazy from assaystat.models.trend.fit import TrendFit
 lazy from assaystat.models.trend.scatter_prior import USUAL_PRIORS
-lazy from assaystat.models.trend.study import TrendStudy
+lazy from assaystat.models.trend.study import TrendStudy, fit_together
 lazy from assaystat.tables.files.source import open_table
 lazy from assaystat.tables.rows.pooling import tally_results
 lazy from assaystat.tables.rows.rows import Rows
@@ -132,20 +134,25 @@ def trend(
 
     mixes = MixSearch(columns, by, where, read_rows)
 
-    def analyse(group: Rows) -> Result:
+    def prepare(group: Rows) -> tuple[TrendStudy, Rows, TrendReading, Division]:
         reading = read_rows(group, columns)
         before_fit(reading.notes)
         own = divide(EcoffStudy(reading.sample), "ecoff") if cutoff is None else Division(cutoff)
         study = TrendStudy(
             reading.sample, own.bin, offered, splits, scores, criterion, cycle, priors
         )
+        return study, group, reading, own
+
+    def analyse(study: TrendStudy, group: Rows, reading: TrendReading, own: Division) -> Result:
         mix = mixes.story(study, group)
         result = result_of(study, reading, division_notes(own, scale, "ecoff"), mix)
         fit = Deferred(lambda: TrendFit.of(study, reading.adjustments))
-        return replace(
-            result,
-            fits={"": fit},
-            conclusions=(CONCLUSIONS[finding(study, mix)],),
-        )
+        return replace(result, fits={"": fit}, conclusions=(CONCLUSIONS[finding(study, mix)],))
 
-    return from_source(each_group(by, rows, analyse), layout.source, columns.taken)
+    prepared = attempted(by, rows, prepare)
+    fit_together(each[0] for each in prepared.values() if not isinstance(each, InputError))
+    outcomes = {
+        key: each if isinstance(each, InputError) else analyse(*each)
+        for key, each in (track(prepared.items(), "Fitting groups") if by else prepared.items())
+    }
+    return from_source(combined(by, rows, outcomes), layout.source, columns.taken)

@@ -79,7 +79,7 @@ def _share(study: TrendStudy, share: Part) -> str:
 
 def _range(study: TrendStudy, share: Part) -> str:
     """How far a share with no trend varied, if that is more than sampling explains."""
-    if not (share.course and share.course.tilts.variation().p_value < LEVEL) or share.unusual:
+    if not (share.course and share.course.tilts.variation.p_value < LEVEL) or share.unusual:
         return ""
     ends = quotes.extreme_shares(study, share)
     return f". It ranged from {' to '.join(ends)}" if ends else ""

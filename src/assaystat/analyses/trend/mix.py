@@ -12,9 +12,10 @@ from assaystat.analyses.trend.quotes import ENOUGH_TO_QUOTE
 from assaystat.analyses.trend.read import TrendColumns, TrendReading
 from assaystat.core.options import named
 from assaystat.core.wording import listed, percent
+from assaystat.models.trend.designs import MOST_PARAMETERS
 from assaystat.models.trend.finding import MIXED, movement_of
 from assaystat.models.trend.mix import ChangedMix, MixColumn, MixEffect, changed_mix, moved_parts
-from assaystat.models.trend.study import MOST_PARAMETERS, TrendStudy
+from assaystat.models.trend.study import TrendStudy
 from assaystat.tables.rows.groupings import grouping_columns
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import tally

@@ -14,8 +14,8 @@ from assaystat.core.result import Note
 from assaystat.core.scale import Scale
 from assaystat.core.wording import listing
 from assaystat.models.design import Coding
+from assaystat.models.trend.designs import MOST_PARAMETERS
 from assaystat.models.trend.sample import TrendSample
-from assaystat.models.trend.study import MOST_PARAMETERS
 from assaystat.models.trend.timeline import Timeline
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.layout import ResultLayout

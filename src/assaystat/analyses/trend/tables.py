@@ -13,9 +13,10 @@ from assaystat.analyses.trend.mix import MixStory
 from assaystat.analyses.trend.panel_history import limit_words
 from assaystat.core.result import Table
 from assaystat.models.trend import coefficients, fitted
+from assaystat.models.trend.candidate_fits import FittedCandidate
 from assaystat.models.trend.finding import MIXED, finding_of
 from assaystat.models.trend.naive import naive_models
-from assaystat.models.trend.study import FittedCandidate, TrendStudy
+from assaystat.models.trend.study import TrendStudy
 
 _OF_CALLS = ("summary", "parts", "events", "next_period", "share", "share_tests")
 

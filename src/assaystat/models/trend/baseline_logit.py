@@ -6,44 +6,128 @@ A model is its `slopes` [slopes, effects, categories]: each is a score laid on o
 Every adjusting column shifts each category freely, so it cannot leak into a slope.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from assaystat.core.arrays import (
-    Floats,
-    cross_tabulate,
-    distinct_rows,
-    ratio,
-    sum_by,
-)
+from assaystat.core.arrays import Floats, cross_tabulate, distinct_rows, ratio, sum_by
 from assaystat.models import panels
 from assaystat.models.categories import Categories
 from assaystat.models.multinomial import Multinomial, probabilities
+from assaystat.models.trend.intercepts import Intercepts
+from assaystat.models.trend.logit_batches import LogitProblem, maximise_all
 from assaystat.models.trend.sample import TrendSample
-from assaystat.numerics.newton import Optimum
+from assaystat.numerics.batched import Batched
+from assaystat.numerics.newton import Optimum, unbordered
 
 _RESTARTED = range(4, 30)  # numbers of slopes; more would cost seconds for a model that never wins
 _STARTS = 10
 _START_SPREAD = 4  # in log odds over the whole timeline: enough to empty or fill a category
 
+type LogitModels = tuple[BaselineLogit, Sequence[Floats], Multinomial | None]
+"""Models to fit to a sample or, if they are given, to other counts in its strata."""
+
 
 @dataclass(frozen=True)
 class LogitFit:
-    basis: Floats
-    parameters: Floats
-    loglik: float
-    information: Floats
-    converged: bool
+    """One member of the solver's `optima`. The parameters are the intercepts, then the slopes."""
 
-    def coefficients(self, categories: int) -> Floats:
-        return (self.basis @ self.parameters).reshape(-1, categories)
+    intercepts: Intercepts
+    slopes: Floats
+    optima: Optimum
+    member: int = 0
+
+    @cached_property
+    def parameters(self) -> Floats:
+        return self.optima.parameters[self.member, : len(self.intercepts) + len(self.slopes)]
+
+    @property
+    def loglik(self) -> float:
+        return float(self.optima.loglik[self.member])
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.optima.converged[self.member])
+
+    @property
+    def information(self) -> Floats:
+        size = len(self.parameters)
+        return unbordered(self.optima.information[self.member], self.intercepts.block)[:size, :size]
+
+    @cached_property
+    def basis(self) -> Floats:
+        """Maps the parameters to the coefficients [features, categories, parameters]."""
+        return self.intercepts.bases(self.slopes[None])[0]
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        """[features, categories]"""
+        fixed, nuisance = self.intercepts.columns, len(self.intercepts)
+        coefficients = np.zeros((fixed + self.slopes.shape[1], self.intercepts.categories))
+        coefficients.flat[self.intercepts.places] = self.parameters[:nuisance]
+        coefficients[fixed:] = self.slopes.transpose(1, 2, 0) @ self.parameters[nuisance:]
+        return coefficients
+
+
+def fit_all(requests: Sequence[LogitModels]) -> Iterator[list[LogitFit]]:
+    """Each request's fits. All the models of all the samples share the solver's batches."""
+    BaselineLogit.unchanging.fill(logit for logit, _, _ in requests)
+    starts = [list(map(logit.starts, models)) for logit, models, _ in requests]
+    problems = []
+    for (logit, models, counts), own in zip(requests, starts, strict=True):
+        members, widest, end = sum(map(len, own)), max(map(len, models)), 0
+        slopes = np.zeros((members, widest, *models[0].shape[1:]))
+        start = np.zeros((members, logit.nuisance + widest))
+        start[:, : logit.nuisance] = logit.unchanging.parameters
+        for model, rows in zip(models, own, strict=True):
+            slopes[end : end + len(rows), : len(model)] = model
+            start[end : end + len(rows), logit.nuisance : logit.nuisance + len(model)] = rows
+            end += len(rows)
+        problems.append(LogitProblem(counts or logit.model, logit.intercepts, slopes, start))
+    for (logit, models, _), own, optima in zip(
+        requests, starts, maximise_all(problems), strict=True
+    ):
+        # The rounding prefers the start at zero wherever another only matches it.
+        logliks, fits, end = optima.loglik.round(6).tolist(), [], 0
+        for model, rows in zip(models, own, strict=True):
+            best = max(range(end, end + len(rows)), key=logliks.__getitem__)
+            fits.append(LogitFit(logit.intercepts, model, optima, best))
+            end += len(rows)
+        yield fits
+
+
+def _unchanging(logits: Sequence[BaselineLogit]) -> Iterator[LogitFit]:
+    problems = []
+    for logit in logits:
+        sample, covers, intercepts = logit.sample, logit.model.covers, logit.intercepts
+        shape = (len(sample.patterns), len(covers))
+        counts = cross_tabulate(sample.pattern, logit.result, sample.count, shape)
+        totals = counts.sum(axis=0)
+        shares = totals / covers.sum(axis=1) @ covers
+        for _ in range(5):  # a few EM steps cost less than the Newton steps they save
+            shares *= (totals / (covers @ shares)) @ covers
+        start = np.zeros((1, intercepts.columns * len(shares)))
+        start[0, : len(shares)] = np.log(shares / shares[logit.reference])
+        model, none = Multinomial(sample.patterns, covers, counts), np.zeros((1, 0, 0, len(shares)))
+        problems.append(LogitProblem(model, intercepts, none, start[:, intercepts.places]))
+    for logit, optima in zip(logits, maximise_all(problems), strict=True):
+        no_slopes = np.zeros((0, logit.effects.shape[1], len(logit.categories)))
+        yield LogitFit(logit.intercepts, no_slopes, optima)
+
+
+@cache
+def _starts(slopes: int, restarts: int) -> Floats:
+    others = np.random.default_rng(0).normal(0, _START_SPREAD, (restarts, slopes))
+    return np.vstack([np.zeros(slopes), others])
 
 
 class BaselineLogit:
     """One sample, counted into strata and ready for any number of models."""
+
+    unchanging = Batched(_unchanging)
+    """The fit with no effect of time, from which every other one starts."""
 
     def __init__(self, sample: TrendSample, effects: Floats, cutoff: float) -> None:
         """`effects` are [the timeline's values, effect columns]."""
@@ -68,57 +152,32 @@ class BaselineLogit:
             self.categories.covered_by(self.low, self.high),
             cross_tabulate(self.stratum, self.result, sample.count, shape),
         )
-        size = len(self.categories)
-        self.fixed_rows = sample.patterns.shape[1] * size
-        self._free = np.flatnonzero(np.arange(self.fixed_rows) % size != self.reference)
-        self.nuisance = len(self._free)
+        self.intercepts = Intercepts.of(sample.patterns, len(self.categories), self.reference)
+        self.nuisance = len(self.intercepts)
 
-    def basis(self, slopes: Floats) -> Floats:
-        rows = self.model.width * len(self.categories)
-        basis = np.zeros((rows, self.nuisance + len(slopes)))
-        basis[self._free, np.arange(self.nuisance)] = 1
-        effect_rows = rows - self.fixed_rows
-        basis[self.fixed_rows :, self.nuisance :] = slopes.reshape(len(slopes), effect_rows).T
-        return basis
+    def fit(self, slopes: Floats) -> LogitFit:
+        return next(fit_all([(self, [slopes], None)]))[0]
+
+    def starts(self, slopes: Floats) -> Floats:
+        """Many slopes under censoring can trade hidden categories, which gives several maxima."""
+        several = len(slopes) in _RESTARTED and (self.model.covers.sum(axis=1) > 1).any()
+        return _starts(len(slopes), _STARTS if several else 0)
+
+    def at(self, slopes: Floats, parameters: Floats, counts: Multinomial | None = None) -> LogitFit:
+        """A model at these parameters, for the sample or for other counts."""
+        problem = LogitProblem(
+            counts or self.model, self.intercepts, slopes[None], parameters[None]
+        )
+        return LogitFit(self.intercepts, slopes, problem.at_start())
+
+    def gradient(self, slopes: Floats, parameters: Floats) -> Floats:
+        problem = LogitProblem(self.model, self.intercepts, slopes[None], parameters[None])
+        return problem.derivatives()[1][0]
 
     @cached_property
-    def unchanging(self) -> LogitFit:
-        """The fit with no effect of time, from which every other one starts."""
-        covers = self.model.covers
-        shares = self.model.counts.sum(axis=0) @ (covers / covers.sum(axis=1, keepdims=True))
-        for _ in range(5):  # a few EM steps cost less than the Newton steps they save
-            shares *= (self.model.counts.sum(axis=0) / (covers @ shares)) @ covers
-        start = np.zeros(self.fixed_rows)
-        start[: len(shares)] = np.log(shares / shares[self.reference])
-        basis = self.basis(np.zeros(0))
-        return _fit(basis, self.model.fit(basis[None], start[None, self._free])[0])
-
-    def fit(self, models: Sequence[Floats], to: Multinomial | None = None) -> list[LogitFit]:
-        """Fit all the models in one batch, to the sample or `to` other counts in its strata."""
-        bases = [self.basis(slopes) for slopes in models]
-        starts = [self._starts(slopes) for slopes in models]
-        owner = np.repeat(np.arange(len(models)), [len(start) for start in starts])
-        widest = max(basis.shape[1] for basis in bases)
-        padded = np.zeros((len(models), len(bases[0]), widest))
-        start = np.zeros((len(owner), widest))
-        start[:, : self.nuisance] = self.unchanging.parameters
-        for index, basis in enumerate(bases):
-            padded[index, :, : basis.shape[1]] = basis
-            start[owner == index, self.nuisance : basis.shape[1]] = starts[index]
-        optima = (to or self.model).fit(padded[owner], start)
-        # The rounding prefers the start at zero wherever another only matches it.
-        ranked = np.lexsort((-optima.loglik.round(6), owner))
-        best = ranked[np.searchsorted(owner, np.arange(len(models)))]
-        return [_fit(basis, optima[member]) for basis, member in zip(bases, best, strict=True)]
-
-    def _starts(self, slopes: Floats) -> Floats:
-        """Many slopes under censoring can trade hidden categories, which gives several maxima."""
-        zero = np.zeros((1, len(slopes)))
-        if len(slopes) not in _RESTARTED or (self.model.covers.sum(axis=1) == 1).all():
-            return zero
-        return np.vstack(
-            [zero, np.random.default_rng(0).normal(0, _START_SPREAD, (_STARTS, len(slopes)))]
-        )
+    def labels(self) -> list[str]:
+        low, high = self.categories.low.tolist(), self.categories.high.tolist()
+        return list(map(self.sample.scale.interval, low, high, strict=True))
 
     @cached_property
     def by_period(self) -> Floats:
@@ -155,7 +214,7 @@ class BaselineLogit:
 
     def probabilities(self, fit: LogitFit) -> Floats:
         """The categories' probabilities in each stratum."""
-        return probabilities(self.model.features, fit.coefficients(len(self.categories)))
+        return probabilities(self.model.features, fit.coefficients)
 
     def report_probabilities(self, fit: LogitFit) -> Floats:
         """The same, censored again by each period's panels."""
@@ -173,32 +232,30 @@ class BaselineLogit:
         """Counts [periods, categories], as the widest panel would have shown them."""
         return self.period_totals(self.probabilities(fit))
 
+    @cached_property
+    def mix(self) -> tuple[Floats, Floats]:
+        """The patterns that the sample has, and each one's share of it."""
+        sample = self.sample
+        counts = np.bincount(sample.pattern, sample.count, len(sample.patterns))
+        return sample.patterns[counts > 0], counts[counts > 0] / counts.sum()
+
+    def shares(self, fit: LogitFit, effects: Floats) -> Floats:
+        """Probabilities [times, categories] for the whole sample's mix of adjusting columns."""
+        return np.array([self.mix[1] @ within for within in self._in_patterns(fit, effects)])
+
     def standardised(self, fit: LogitFit, effects: Floats) -> tuple[Floats, Floats]:
-        """Probabilities [times, categories] for the whole sample's mix of adjusting columns.
-
-        The second array holds their gradients in the parameters.
-        """
-        patterns = self.sample.patterns
-        mix = np.bincount(self.sample.pattern, self.sample.count, len(patterns))
-        size = len(self.categories)
-        shares, gradients = [], []
-        for at_time in effects:
-            features = np.hstack([patterns, np.tile(at_time, (len(patterns), 1))])
-            within = probabilities(features, fit.coefficients(size))
-            weighted = within * (mix / mix.sum())[:, None]
+        """The `shares`, and their gradients in the parameters."""
+        (patterns, mix), size, gradients = self.mix, len(self.categories), []
+        for at_time, within in zip(effects, self._in_patterns(fit, effects), strict=True):
+            weighted = within * mix[:, None]
             jacobian = weighted[:, :, None] * (np.eye(size) - within[:, None])
-            full = np.tensordot(jacobian, features, (0, 0)).swapaxes(1, 2).reshape(size, -1)
-            shares.append(weighted.sum(axis=0))
-            gradients.append(full @ fit.basis)
-        return np.array(shares), np.array(gradients)
+            fixed = patterns.T @ jacobian.reshape(len(patterns), -1)
+            # The first pattern column is the constant, and the effects are multiples of it.
+            full = np.vstack([fixed, at_time[:, None] * fixed[0]]).reshape(-1, size)
+            gradients.append(full.T @ fit.basis.reshape(len(full), -1))
+        return self.shares(fit, effects), np.array(gradients)
 
-
-def _fit(basis: Floats, optimum: Optimum) -> LogitFit:
-    size = basis.shape[1]
-    return LogitFit(
-        basis,
-        optimum.parameters[:size],
-        float(optimum.loglik),
-        optimum.information[:size, :size],
-        bool(optimum.converged),
-    )
+    def _in_patterns(self, fit: LogitFit, effects: Floats) -> Iterator[Floats]:
+        fixed, slopes = np.split(fit.coefficients, [self.intercepts.columns])
+        for shift in effects @ slopes:
+            yield probabilities(self.mix[0], np.vstack([fixed[0] + shift, fixed[1:]]))

@@ -46,6 +46,10 @@ class SlopeTerm:
     effect: str
     scores: tuple[tuple[int, str], ...]  # (subpopulation, score)
 
+    @property
+    def free(self) -> bool:
+        return self.scores[0][1] == "free"
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -56,7 +60,7 @@ class Candidate:
 
     @property
     def free(self) -> bool:
-        return any(score == "free" for term in self.terms for _, score in term.scores)
+        return any(term.free for term in self.terms)
 
 
 NO_CHANGE = Candidate("none")
@@ -152,7 +156,7 @@ def score_values(
     edges = [-np.inf, *cutoffs, np.inf]
     start, end = edges[side], edges[side + 1]
     inner = end if end <= baseline else start
-    within = np.clip(position, start, end)
+    within = np.minimum(np.maximum(position, start), end)
     if score == "user":
         return np.array([user.get(at, 0.0) - user.get(inner, 0.0) for at in within.tolist()])
     return np.sign(within - inner) if score == "sign" else within - inner

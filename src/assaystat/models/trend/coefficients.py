@@ -25,7 +25,7 @@ def estimates(
         weights: Floats = next(fitted) / slope.scale if active else nothing
         rows += [(name, weights, None if shown else np.nan) for name, shown in slope.names.items()]
 
-    blocks = model.fit.basis.reshape(likelihood.model.width, len(study.categories), -1)
+    blocks = model.fit.basis
     labels = study.labels
     intercepts: list[tuple[float, tuple[str, Floats, float | None]]] = [
         (high, (f"intercept {study.scale.interval(low, high)}", nothing, -np.inf))
@@ -64,10 +64,7 @@ def log_odds_ratios(study: TrendStudy) -> tuple[list[tuple[str, ...]], Intervals
     ]
     divided = 0 < above.sum() < len(above)
     divided &= not straddles(categories.low, categories.high, cutoff).any()
-    effect_rows = fit.basis[study.likelihood.fixed_rows :]
-    blocks = effect_rows.reshape(
-        study.likelihood.effects.shape[1], len(labels), len(fit.parameters)
-    )
+    blocks = fit.basis[fit.intercepts.columns :]
 
     rows: list[tuple[str, ...]] = []
     values: list[Floats] = [np.zeros(0)]

@@ -79,7 +79,7 @@ def goodness_of_fit(study: TrendStudy) -> Test:
         int(np.maximum((limits.shares > _PANEL_IN_USE).sum(axis=1) - 1, 0).sum())
         for limits in study.likelihood.limits
     )
-    df = cells - int(intercepts) - int(study.chosen.active.sum()) - mixed
+    df = cells - int(intercepts) - sum(study.chosen.active) - mixed
     return Test(statistic, df, chi_squared_tail(statistic, df)) if df > 0 else Test()
 
 

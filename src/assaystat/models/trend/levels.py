@@ -39,7 +39,7 @@ def share_contrasts(study: TrendStudy) -> LevelContrasts | None:
     finite = (resistant > 0) & (resistant + sample.undetermined(study.cutoff) < n)
     reference, others, logit = _against_reference(sample, levels, finite, study.cutoff)
     above = logit.categories.above(study.cutoff)
-    (fit,) = logit.fit([np.eye(len(others))[:, :, None] * above])
+    fit = logit.fit(np.eye(len(others))[:, :, None] * above)
     estimate = estimate_of(logit, fit)
     weights = np.eye(len(fit.parameters))[-len(others) :]
     alone = estimate.combine(weights)
@@ -63,7 +63,7 @@ def wild_type_contrasts(study: TrendStudy) -> LevelContrasts | None:
     n = sample.per_period()
     reference, others, logit = _against_reference(sample, levels, n > 0, study.cutoff)
     position = logit.categories.position - logit.categories.position.mean()
-    (fit,) = logit.fit([np.eye(len(others))[:, :, None] * position])
+    fit = logit.fit(np.eye(len(others))[:, :, None] * position)
     shares, gradients = logit.standardised(fit, logit.effects[[reference, *others]])
     means, gradients = shares @ position, position @ gradients
     estimate, weights = estimate_of(logit, fit), gradients[1:] - gradients[0]

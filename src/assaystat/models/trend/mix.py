@@ -15,6 +15,7 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers, cross_tabulate, distinct_rows, ratio
 from assaystat.core.errors import InputError
 from assaystat.models.categories import position
+from assaystat.models.trend.candidates import NO_CHANGE
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.scatter_prior import SHARE, WILD_TYPE
@@ -209,4 +210,5 @@ def _holding(study: TrendStudy, sample: TrendSample, group: Integers) -> TrendSt
     first, pattern = distinct_rows(sample.pattern, group)
     indicators = group[first, None] == np.unique(group)[1:]
     patterns = np.hstack([sample.patterns[sample.pattern[first]], indicators])
-    return replace(study, sample=replace(sample, pattern=pattern, patterns=patterns))
+    held = replace(sample, pattern=pattern, patterns=patterns)
+    return replace(study, sample=held, candidates=[NO_CHANGE])  # only its parts are read

@@ -14,7 +14,7 @@ from assaystat.core.arrays import Floats, Integers
 from assaystat.models.trend.course import NextPeriod, PartCourse, UnusualPeriod, series_of
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.scatter_prior import SHARE, USUAL_PRIORS, WILD_TYPE, ScatterPriors
-from assaystat.models.trend.sides import SECOND_PEAK, PartResults, part_results
+from assaystat.models.trend.sides import SECOND_PEAK, PartResults, fit_lines, part_results
 from assaystat.models.trend.slope_tests import estimate_of, slope_test
 from assaystat.models.trend.tilts import Tilts
 from assaystat.numerics.inference import Test, log_odds
@@ -127,7 +127,7 @@ class Parts:
     def sides(self) -> dict[str, Part]:
         return {"susceptible": self.wild_type, "resistant": self.tail}
 
-    @property
+    @cached_property
     def p_value(self) -> float:
         """With scatter, the overall test of a lasting change."""
         return float(np.fmin.reduce([part.p_value for part in self.changes]))
@@ -136,7 +136,7 @@ class Parts:
     def variation_p_value(self) -> float:
         """Of the test that the periods differ in no part by more than sampling explains."""
         p_values = [
-            part.course.tilts.variation().p_value / part.course.weight
+            part.course.tilts.variation.p_value / part.course.weight
             for part in self.changes
             if part.course
         ]
@@ -147,16 +147,16 @@ class Parts:
         return self.variation_p_value < LEVEL
 
 
-def find_parts(
-    sample: TrendSample,
-    cutoff: int,
-    splits: Sequence[int] = (),
-    scatter: ScatterPriors | None = USUAL_PRIORS,
-) -> Parts:
-    """Only calendar periods scatter: levels and other numbers are not batches of isolates."""
-    results = part_results(sample, cutoff, splits)
+def find_parts(sample: TrendSample, cutoff: int) -> Parts:
+    """With the usual allowance for scatter, if the periods are dates."""
+    results = part_results(sample, cutoff, ())
+    fit_lines(results)
+    return parts_of(results, USUAL_PRIORS if sample.timeline.kind == "calendar" else None)
+
+
+def parts_of(results: Sequence[PartResults], scatter: ScatterPriors | None) -> Parts:
     parts = [Part(r.name, r.kind, r.cutoff, r.n, r.periods, r.tilts) for r in results]
-    if scatter is None or sample.timeline.kind != "calendar":
+    if scatter is None:
         parts = list(map(_independent, parts))
     else:
         parts = list(map(_scattered, parts, _courses(results, scatter), strict=True))
@@ -164,13 +164,11 @@ def find_parts(
     return Parts(parts[0], parts[1], parts[2], parts[3:], second_peak)
 
 
-def sd_likelihoods(sample: TrendSample, cutoff: int) -> dict[str, Floats]:
-    """What this sample says of the scatter, for `learned_priors`."""
-    if sample.timeline.kind != "calendar":
-        return {}
-    courses = _courses(part_results(sample, cutoff, ()), USUAL_PRIORS)
+def sd_likelihoods(results: Sequence[PartResults]) -> dict[str, Floats]:
+    """What a sample's parts say of the scatter, for `learned_priors`."""
     # Only the three main parts: a second peak is of the share's kind too.
-    return {course.kind: course.series.line.sd_likelihood for course in courses[:3] if course}
+    courses = _courses(results[:3], USUAL_PRIORS)
+    return {course.kind: course.series.line.sd_likelihood for course in courses if course}
 
 
 def _courses(results: Sequence[PartResults], priors: ScatterPriors) -> list[PartCourse | None]:
@@ -210,7 +208,7 @@ def _independent(part: Part) -> Part:
     estimate, lower, upper = (factor * x[0] for x in (slope.estimate, slope.lower, slope.upper))
     if np.isinf(estimate) and part.kind != SHARE:
         # Periods that barely overlap make the slope infinite, but not the distance moved.
-        means = tilts.logit.standardised(tilts.line, tilts.logit.effects[times])[0] @ tilts.score
+        means = tilts.logit.shares(tilts.line, tilts.logit.effects[times]) @ tilts.score
         estimate = np.diff(means)[0] / span
     elif np.isnan(slope.se[0]) and np.isfinite(estimate):
         estimate = np.nan

@@ -6,7 +6,7 @@ wild_type + t drift + u. Each year draws its own u ~ N(0, scatter) and v ~ N(0, 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,11 +17,13 @@ lazy from scipy.special import expit, logit, ndtr
 from assaystat.core.arrays import Floats, ratio
 from assaystat.core.counts import Counts
 from assaystat.models.trend.sample import TrendSample
-from assaystat.models.trend.study import TrendStudy
+from assaystat.models.trend.study import TrendStudy, fit_together
 from assaystat.models.trend.timeline import Timeline
+from assaystat.numerics.chunks import chunks
 from assaystat.numerics.tails import LEVEL, critical_value
 
 POWER = 0.8  # the usual aim
+_RUNS_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class SurveillancePlan:
         ]
         counts = 1.0 * np.hstack([random.multinomial(self.isolates, each) for each in chances])
         found = [
-            np.array(list(map(self._p_value, counts))) < LEVEL,
+            np.array([*self._p_values(counts)]) < LEVEL,
             _correlated(year, 1.0 * (low >= self.cutoff), counts),
             _correlated(year, np.where(np.isinf(high), low, high), counts),
         ]
@@ -81,12 +83,18 @@ class SurveillancePlan:
         parts = [(np.full(len(e) - 1, year), e[:-1], e[1:]) for year, e in enumerate(self._edges)]
         return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
-    def _p_value(self, counts: Floats) -> float:
+    def _p_values(self, runs: Floats) -> Iterator[float]:
+        for some in chunks(len(runs), 1, _RUNS_AT_ONCE):
+            studies = list(map(self._study, runs[some]))
+            fit_together(studies)
+            yield from (study.p_value for study in studies)
+
+    def _study(self, counts: Floats) -> TrendStudy:
         year, low, high = (each[counts > 0] for each in self._results)
         years = range(len(self.panels))
         timeline = Timeline.of_dates("year", np.array(years, float), list(map(str, years)))
         sample = TrendSample.of(Counts(low, high, counts[counts > 0]), timeline, year)
-        return TrendStudy(sample, self.cutoff).p_value
+        return TrendStudy(sample, self.cutoff)
 
 
 def isolates_for_power(power_at: Callable[[int], float], start: int, most: int) -> int | None:

@@ -1,6 +1,7 @@
 """Counts in intervals, each at a time: what a trend is fitted to."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class TrendSample(Counts):
         excess = excess_variance(self.count, self.weight, self.low >= cutoff, self.period)
         return replace(self, count=self.count / excess, weight=self.weight / excess)
 
-    @property
+    @cached_property
     def period(self) -> Integers:
         return self.timeline.period_of[self.time]
 

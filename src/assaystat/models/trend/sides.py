@@ -39,8 +39,10 @@ def part_results(sample: TrendSample, cutoff: int, splits: Sequence[int]) -> lis
     A second peak is measured among the results under the cut-off, so that the share cannot move it.
     """
     end = wild_type_end(sample, sample.period, cutoff)
-    under = _whole_side(sample, sample.low, sample.high, cutoff)
-    second = [_share(SECOND_PEAK, sample[under], end)] if end < cutoff else []
+    second = []
+    if end < cutoff:
+        under = _whole_side(sample, sample.low, sample.high, cutoff)
+        second.append(_share(SECOND_PEAK, sample[under], end))
     return [
         _side(WILD_TYPE, sample, end, _whole_side(sample, sample.low, sample.high, end)),
         _share(SHARE, sample, cutoff),
@@ -48,6 +50,13 @@ def part_results(sample: TrendSample, cutoff: int, splits: Sequence[int]) -> lis
         *(_share(f"share {sample.scale.beyond(at)}", sample, at) for at in splits),
         *second,
     ]
+
+
+def fit_lines(parts: Sequence[PartResults], others: Sequence[BaselineLogit] = ()) -> None:
+    """Fit all these parts together, and with them the `others` as if nothing changed."""
+    tilts = [part.tilts for part in parts if part.tilts]
+    BaselineLogit.unchanging.fill([*others, *(each.logit for each in tilts)])
+    Tilts.line.fill(each for each in tilts if each.logit.sample.timeline.ordered)
 
 
 def shows_cutoff(sample: TrendSample, cutoff: int) -> Flags:

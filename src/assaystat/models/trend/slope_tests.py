@@ -21,13 +21,12 @@ def estimate_of(logit: BaselineLogit, fit: LogitFit) -> Estimate:
         table = cross_tabulate(stratum, logit.result[rows], counts, shape)
         return Multinomial(logit.model.features[strata], logit.model.covers, table)
 
-    clusters = _clusters(logit, fit.basis, fit.parameters, observed)
+    clusters = _clusters(logit, fit.slopes, fit.parameters, observed)
     return Estimate.at(fit.parameters, fit.information, clusters)
 
 
 def slope_test(logit: BaselineLogit, slopes: Floats) -> Test:
     """The score test that all these slopes are zero. It needs no fit that might diverge."""
-    basis = logit.basis(slopes)
     parameters = np.append(logit.unchanging.parameters, np.zeros(len(slopes)))
     chances = logit.report_probabilities(logit.unchanging)
     covers = logit.report_covers
@@ -39,17 +38,16 @@ def slope_test(logit: BaselineLogit, slopes: Floats) -> Test:
         counts = totals[used, None] * chances[used]
         return Multinomial(logit.model.features[used], covers, counts)
 
-    gradient = logit.model.derivatives(basis[None], parameters[None])[1][0]
-    information = expected(True).derivatives(basis[None], parameters[None])[2][0]
-    clusters = _clusters(logit, basis, parameters, expected)
+    gradient = logit.gradient(slopes, parameters)
+    null = expected(True)
+    information = logit.at(slopes, parameters, null).information
+    clusters = _clusters(logit, slopes, parameters, expected)
 
     def events(standardise: Floats) -> tuple[Floats, Floats]:
-        null = expected(True)
         stratum, outcome = np.nonzero(null.counts)
-        blocks = (basis @ standardise).reshape(null.width, -1)
+        blocks = (logit.intercepts.bases(slopes[None])[0] @ standardise).reshape(null.width, -1)
         per_category = (null.features @ blocks).reshape(len(null.counts), len(covers.T), -1)
-        coefficients = logit.unchanging.coefficients(len(logit.categories))
-        residuals = null.gradients(coefficients, stratum, outcome)
+        residuals = null.gradients(logit.unchanging.coefficients, stratum, outcome)
         return null.counts[stratum, outcome], (residuals[:, None] @ per_category[stratum])[:, 0]
 
     small = chances.size * len(covers.T) * len(slopes) < _MOST_EVENT_NUMBERS
@@ -58,7 +56,7 @@ def slope_test(logit: BaselineLogit, slopes: Floats) -> Test:
 
 def _clusters(
     logit: BaselineLogit,
-    basis: Floats,
+    slopes: Floats,
     parameters: Floats,
     model_of: Callable[[Flags], Multinomial],
 ) -> Clusters | None:
@@ -66,7 +64,7 @@ def _clusters(
         return None
     cluster = np.unique(logit.sample.cluster, return_inverse=True)[1]
     sizes = np.bincount(cluster, logit.sample.count).astype(float)
-    blocks = basis.reshape(logit.model.width, len(logit.categories), -1)
+    blocks = logit.intercepts.bases(slopes[None])[0]
     residuals = logit.model.gradients(blocks @ parameters, logit.stratum, logit.result)
     residuals *= logit.sample.count[:, None]
     gradients = np.zeros((len(sizes), len(parameters)))
@@ -76,5 +74,5 @@ def _clusters(
     return Clusters.of(
         gradients,
         sizes,
-        lambda own: model_of(cluster == own).derivatives(basis[None], parameters[None])[2][0],
+        lambda own: logit.at(slopes, parameters, model_of(cluster == own)).information,
     )

@@ -1,85 +1,103 @@
-"""Fit the candidate models to one sample, choose among them, and test for any change."""
+"""One sample's trend: its parts, the choice among the candidate models, and the overall test.
 
-from collections.abc import Mapping, Sequence
+Whatever needs the solver is worked out when it is first read, for a study and its companions.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, product
+from itertools import batched
 from typing import Any, Literal
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Floats
-from assaystat.core.errors import InputError
-from assaystat.core.options import named
-from assaystat.core.scale import Scale
 from assaystat.models.multinomial import Multinomial
-from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
-from assaystat.models.trend.candidates import (
-    NO_CHANGE,
-    Candidate,
-    SlopeTerm,
-    defaults,
-    score_values,
-)
-from assaystat.models.trend.parts import Parts, find_parts
+from assaystat.models.trend.baseline_logit import BaselineLogit
+from assaystat.models.trend.candidate_fits import CandidateModels, FittedCandidate, fit_candidates
+from assaystat.models.trend.candidates import NO_CHANGE, Candidate, defaults
+from assaystat.models.trend.designs import CandidateDesigns
+from assaystat.models.trend.parts import Parts, parts_of
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.scatter_prior import USUAL_PRIORS, ScatterPriors
+from assaystat.models.trend.sides import PartResults, fit_lines, part_results
 from assaystat.models.trend.slope_tests import estimate_of, slope_test
 from assaystat.models.trend.tempering import contradictions, tempered
+from assaystat.numerics.batched import Batched
 from assaystat.numerics.criteria import aic, bic
 from assaystat.numerics.inference import Estimate, Test
 from assaystat.numerics.tails import LEVEL
 
-MOST_PARAMETERS = 600  # each Newton step costs the cube of this
 _FEWEST_WEIGHTED = 8  # below e^2 isolates, BIC would charge less than AIC
+_MOST_COMPANIONS = 50  # more gain nothing, and would stall the display of progress
 
 
-@dataclass(frozen=True)
-class Slope:
-    """One parameter: its column of the design, and the names under which it is reported."""
-
-    design: Floats  # [effect columns, categories]
-    scale: float
-    names: dict[str, bool]  # False where that side has no isolates to show the slope
+def fit_together(studies: Iterable[TrendStudy]) -> None:
+    """Make companions of these, so that their fits share the solver's batches."""
+    for companions in batched(studies, _MOST_COMPANIONS, strict=False):
+        for study in companions:
+            study.companions = companions
 
 
-@dataclass(frozen=True)
-class FittedCandidate:
-    candidate: Candidate
-    slopes: list[Slope]
-    fit: LogitFit
-    active: Flags  # False for a non-negative slope that is held at zero
-    parameters: int
+def _companions(study: TrendStudy) -> Sequence[TrendStudy]:
+    return study.companions
 
-    @property
-    def active_slopes(self) -> list[Slope]:
-        return list(compress(self.slopes, self.active))
 
-    def has_shape_slope(self, side: str) -> bool:
-        """Whether a slope moves categories against each other within the named side."""
-        index = ("susceptible", "resistant").index(side)
-        # The sign score tells the cut-off's own category from the other susceptible ones.
-        return self.candidate.subpopulations == 2 and any(
-            at == index and (score != "sign" or side == "susceptible")
-            for term in self.candidate.terms
-            for at, score in term.scores
-        )
+def _part_results(studies: Sequence[TrendStudy]) -> list[list[PartResults]]:
+    found = [part_results(study.sample, study.cutoff, study.splits) for study in studies]
+    fit_lines([*own for own in found], [study.likelihood for study in studies])
+    return found
 
-    @cached_property
-    def identified(self) -> bool:
-        """False if empty categories make the model a simpler one in disguise."""
-        if not all(shown for slope in self.slopes for shown in slope.names.values()):
-            return False
-        if len(self.slopes) < 2:
-            return all(slope.design.any() for slope in self.slopes)
-        design = np.array([slope.design for slope in self.slopes])
-        contrasts = (design - design[..., :1]).reshape(len(design), -1)
-        return bool(np.linalg.matrix_rank(contrasts) == len(design))
+
+def _models(studies: Sequence[TrendStudy]) -> Iterator[list[FittedCandidate]]:
+    return fit_candidates([study.to_fit(study.candidates, None) for study in studies])
+
+
+def _ranked(studies: Sequence[TrendStudy]) -> Iterator[list[FittedCandidate]]:
+    TrendStudy.models.fill(study for study in studies if not study.tempered)
+    fits = fit_candidates([s.to_fit(s.candidates, s.tempered) for s in studies if s.tempered])
+    for study in studies:
+        models = next(fits) if study.tempered else study.models
+        # Rounding leaves models that the data cannot tell apart in their listed order.
+        yield sorted(models, key=lambda model: round(study.choosing_criterion(model), 4))
+
+
+def _chosen(studies: Sequence[TrendStudy]) -> Iterator[FittedCandidate]:
+    steady = [study for study in studies if study.follows_parts and not study.p_value < LEVEL]
+    fits = fit_candidates([study.to_fit([], study.tempered) for study in steady])
+    TrendStudy.ranked.fill(study for study in studies if study not in steady)
+    return (next(fits)[0] if study in steady else _best_offered(study) for study in studies)
+
+
+def _best_offered(study: TrendStudy) -> FittedCandidate:
+    offered = [model for model in study.ranked if model.candidate in study.candidates]
+    offered = _preferring(lambda model: model.identified, offered)
+    if not study.follows_parts:
+        return next(offered)
+    faults = []
+    for model in _preferring(lambda model: bool(model.candidate.terms), offered):
+        faults.append((contradictions(study.likelihood, model.fit, study.parts), model))
+        if not any(faults[-1][0]):
+            break
+    return min(faults, key=lambda each: each[0])[1]
+
+
+def _preferring(
+    wanted: Callable[[FittedCandidate], bool], models: Iterable[FittedCandidate]
+) -> Iterator[FittedCandidate]:
+    """The wanted ones, or all if there are none. They are tried only as far as they are read."""
+    seen, found = [], False
+    for model in models:
+        seen.append(model)
+        if wanted(model):
+            found = True
+            yield model
+    if not found:
+        yield from seen
 
 
 @dataclass(eq=False)
 class TrendStudy:
-    """One sample's trend. Without `candidates`, the usual ones for its timeline are fitted."""
+    """Without `candidates`, the usual ones for the sample's timeline are fitted."""
 
     sample: TrendSample
     cutoff: int
@@ -90,14 +108,20 @@ class TrendStudy:
     cycle: float = 1.0
     scatter: ScatterPriors | None = USUAL_PRIORS  # None treats isolates as independent
 
+    part_results = Batched(_part_results, _companions)
+    """They do not depend on the priors of the scatter."""
+    models = Batched(_models, _companions)
+    """Fitted as in the publication, to independent isolates."""
+    ranked = Batched(_ranked, _companions)
+    """Fitted with the allowance for scatter, the best by `choosing_criterion` first."""
+    chosen = Batched(_chosen, _companions)
+
     def __post_init__(self) -> None:
         self.sample = self.sample.no_surer_than_share(self.cutoff)
+        self.companions: Sequence[TrendStudy] = (self,)
         self._named = bool(self.candidates)
-        self.timeline, self.scale, self.n = (
-            self.sample.timeline,
-            self.sample.scale,
-            self.sample.total,
-        )
+        self.timeline, self.scale = self.sample.timeline, self.sample.scale
+        self.n = self.sample.total
         self.candidates = self.candidates or defaults(
             self.sample.periods, self.timeline.ordered, len(self.splits) + 2, bool(self.user_scores)
         )
@@ -106,78 +130,51 @@ class TrendStudy:
         columns = np.hstack([effect.columns for effect in self.effects.values()])
         self.likelihood = BaselineLogit(self.sample, columns, self.cutoff)
         self.categories = self.likelihood.categories
-        self._check_user_scores()
-        self._check_size(max(len(effect.names) for effect in self.effects.values()))
+        self._designs = CandidateDesigns(
+            self.likelihood, self.effects, self.splits, self.user_scores
+        )
+        self._designs.check(self.candidates)
+
+    @property
+    def labels(self) -> list[str]:
+        return self.likelihood.labels
 
     @cached_property
     def parts(self) -> Parts:
-        return find_parts(self.sample, self.cutoff, self.splits, self.scatter)
+        return parts_of(self.part_results, self.scatter if self.scatters else None)
 
     @property
     def scatters(self) -> bool:
-        """Whether scatter between the periods is allowed for."""
+        """Only calendar periods scatter: levels and other numbers are not batches of isolates."""
         return self.scatter is not None and self.timeline.kind == "calendar"
 
     @property
+    def follows_parts(self) -> bool:
+        """Whether the chosen model must agree with the parts."""
+        return self.scatters and not self._named
+
+    @cached_property
     def p_value(self) -> float:
         """Of the overall test of a lasting change."""
         return self.parts.p_value if self.scatters else self.overall.p_value
 
     @cached_property
-    def models(self) -> list[FittedCandidate]:
-        """Fitted as in the publication, to independent isolates."""
-        return self._fit(list(dict.fromkeys([NO_CHANGE, *self.candidates])))
-
-    @cached_property
-    def ranked(self) -> list[FittedCandidate]:
-        """Fitted with the allowance for scatter, the best by `choosing_criterion` first."""
-        models = self.models
-        if self._tempered:
-            models = self._fit(list(dict.fromkeys([NO_CHANGE, *self.candidates])), self._tempered)
-        # Rounding leaves models that the data cannot tell apart in their listed order.
-        return sorted(models, key=lambda model: round(self.choosing_criterion(model), 4))
-
-    @cached_property
-    def chosen(self) -> FittedCandidate:
-        """With scatter, and unless models were named, it agrees with the parts."""
-        follows_parts = self.scatters and not self._named
-        if follows_parts and not self.p_value < LEVEL:
-            return self._fit([NO_CHANGE], self._tempered)[0]
-        offered = [model for model in self.ranked if model.candidate in self.candidates]
-        offered = [model for model in offered if model.identified] or offered
-        if not follows_parts:
-            return offered[0]
-        changing = [model for model in offered if model.candidate.terms] or offered
-        faults = []
-        for model in changing:
-            faults.append(contradictions(self.likelihood, model.fit, self.parts))
-            if not any(faults[-1]):
-                break
-        return changing[faults.index(min(faults))]
+    def tempered(self) -> Multinomial | None:
+        """The counts, weighted down to allow for scatter."""
+        fitted = self.scatters and any(part.course for part in self.parts.changes)
+        return tempered(self.likelihood, self.parts) if fitted else None
 
     @cached_property
     def estimate(self) -> Estimate:
         fit = self.chosen.fit
-        if not self._tempered:
+        if not self.tempered:
             return estimate_of(self.likelihood, fit)
         estimate = Estimate.at(fit.parameters, fit.information)
         if self.sample.cluster is None:
             return estimate
         # The weights hold what clusters cost the slopes, but not what they cost the other terms.
-        (plain,) = self.likelihood.fit([self._design(self.chosen.active_slopes)])
+        plain = self.likelihood.fit(fit.slopes)
         return estimate.no_surer_than(estimate_of(self.likelihood, plain))
-
-    def choosing_criterion(self, model: FittedCandidate) -> float:
-        """For one of `ranked`. With scatter, BIC counts the isolates by their weights."""
-        if self.criterion == "aic":
-            return float(aic(model.fit.loglik, model.parameters))
-        n = max(self._tempered.counts.sum(), _FEWEST_WEIGHTED) if self._tempered else self.n
-        return float(bic(model.fit.loglik, model.parameters, n))
-
-    @cached_property
-    def _tempered(self) -> Multinomial | None:
-        fitted = self.scatters and any(part.course for part in self.parts.changes)
-        return tempered(self.likelihood, self.parts) if fitted else None
 
     @cached_property
     def overall(self) -> Test:
@@ -189,145 +186,23 @@ class TrendStudy:
         changing = [candidate for candidate in self.candidates if candidate.terms]
         structured = [candidate for candidate in changing if not candidate.free] or changing
         terms = dict.fromkeys((t, each.subpopulations) for each in structured for t in each.terms)
-        slopes = [*self._expanded[key] for key in terms]
-        return slope_test(self.likelihood, self._design(slopes))
+        slopes = [*self._designs.slopes_of(*key) for key in terms]
+        return slope_test(self.likelihood, self._designs.stacked(slopes))
 
-    @cached_property
-    def labels(self) -> list[str]:
-        return list(
-            map(self.scale.interval, self.categories.low, self.categories.high, strict=True)
-        )
+    def to_fit(self, candidates: Sequence[Candidate], to: Multinomial | None) -> CandidateModels:
+        """These candidates, after the model of no change that they are compared with."""
+        distinct = {each.name: each for each in (NO_CHANGE, *candidates)}
+        return self.likelihood, [self._designs[each] for each in distinct.values()], to
+
+    def choosing_criterion(self, model: FittedCandidate) -> float:
+        """For one of `ranked`. With scatter, BIC counts the isolates by their weights."""
+        if self.criterion == "aic":
+            return float(aic(model.fit.loglik, model.parameters))
+        return float(bic(model.fit.loglik, model.parameters, self._weighted_n))
 
     def criteria(self, loglik: Any, parameters: Any) -> dict[str, Any]:
         return {"aic": aic(loglik, parameters), "bic": bic(loglik, parameters, self.n)}
 
     @cached_property
-    def _expanded(self) -> dict[tuple[SlopeTerm, int], list[Slope]]:
-        terms = {(term, each.subpopulations) for each in self.candidates for term in each.terms}
-        return {key: self._expand(*key) for key in terms}
-
-    def _design(self, slopes: Sequence[Slope]) -> Floats:
-        shape = (len(slopes), self.likelihood.effects.shape[1], len(self.categories))
-        return np.array([slope.design for slope in slopes]).reshape(shape)
-
-    def _fit(
-        self, candidates: Sequence[Candidate], to: Multinomial | None = None
-    ) -> list[FittedCandidate]:
-        """A non-negative model is the best of its sub-models whose slopes all obey the bound."""
-        slopes = [self._slopes_of(candidate) for candidate in candidates]
-        self._check_size(max(map(len, slopes)))
-        designs: dict[bytes, Floats] = {}
-        choices = []
-        for candidate, own in zip(candidates, slopes, strict=True):
-            keep = (True, False) if candidate.nonnegative else (True,)
-            choice = {}
-            for active in product(keep, repeat=len(own)):
-                design = self._design(list(compress(own, active)))
-                choice[active] = design.tobytes()
-                designs[choice[active]] = design
-            choices.append(choice)
-        fits = dict(zip(designs, self.likelihood.fit(list(designs.values()), to), strict=True))
-
-        models = []
-        for candidate, own, choice in zip(candidates, slopes, choices, strict=True):
-            allowed = {
-                active: fits[key]
-                for active, key in choice.items()
-                if not candidate.nonnegative
-                or (fits[key].parameters[self.likelihood.nuisance :] >= 0).all()
-            }
-            active, fit = max(allowed.items(), key=lambda item: item[1].loglik)
-            count = self._parameter_count(candidate, own)
-            models.append(FittedCandidate(candidate, own, fit, np.array(active, dtype=bool), count))
-        return models
-
-    def _parameter_count(self, candidate: Candidate, slopes: Sequence[Slope]) -> int:
-        """As the publication counts them: an empty category has its parameters too."""
-        per_category = self.sample.patterns.shape[1]
-        free = {term.effect for term in candidate.terms if term.scores[0][1] == "free"}
-        per_category += sum(len(self.effects[effect].names) for effect in free)
-        return self.likelihood.nuisance + len(slopes) + per_category * len(self.categories.empty)
-
-    def _slopes_of(self, candidate: Candidate) -> list[Slope]:
-        sides = candidate.subpopulations
-        return _with_plain_names([*self._expanded[term, sides] for term in candidate.terms])
-
-    def _check_size(self, slopes: int) -> None:
-        if (size := self.likelihood.nuisance + slopes) > MOST_PARAMETERS:
-            raise InputError(
-                f"The largest model has {size:,} parameters, and the limit is {MOST_PARAMETERS}. "
-                f"Merge rare levels of the {named('adjust')} or {named('time')} columns, "
-                f"or use {named('cluster')} or {named('by')}.",
-                "adjust",
-            )
-
-    def _expand(self, term: SlopeTerm, subpopulations: int) -> list[Slope]:
-        """A term's slopes: one for each column of its effect, and if free, for each category."""
-        baseline, position = self.likelihood.baseline, self.categories.position
-        cutoffs = sorted([baseline, *(self.splits if subpopulations > 2 else ())])
-        sides = {
-            f"{_side_name(side, cutoffs, self.scale)} {score}": score_values(
-                score, side, position, cutoffs, baseline, self.user_scores
-            )
-            for side, score in term.scores
-        }
-        scores = [sides]
-        if term.scores[0][1] == "free":
-            edges, side = [-np.inf, *cutoffs, np.inf], term.scores[0][0]
-            members = np.flatnonzero((position > edges[side]) & (position <= edges[side + 1]))
-            scores = [
-                {f"{self.labels[member]} free": (position == position[member]).astype(float)}
-                for member in members
-                if member != self.likelihood.reference
-            ]
-        effect, offset = self.effects[term.effect], 0
-        for name in list(self.effects)[: list(self.effects).index(term.effect)]:
-            offset += len(self.effects[name].names)
-        slopes = []
-        for (column, name), parts in product(enumerate(effect.names), scores):
-            design = np.zeros((self.likelihood.effects.shape[1], len(position)))
-            total = np.add.reduce(list(parts.values()))
-            # Users' scores come in any unit, and the solver wants them near 1.
-            unit = float(np.abs(total).max()) or 1.0
-            design[offset + column] = total / unit * bool(effect.columns[:, column].any())
-            names = {
-                f"{side} {name}": bool(values.min() < values.max())
-                for side, values in parts.items()
-            }
-            slopes.append(Slope(design, float(effect.scale[column]) * unit, names))
-        return slopes
-
-    def _check_user_scores(self) -> None:
-        if not any("user" in candidate.name for candidate in self.candidates):
-            return
-        needed = {*self.categories.position.tolist(), *self.splits}
-        missing = sorted(needed - {self.likelihood.baseline, *self.user_scores})
-        if missing:
-            listed = ", ".join(self.scale.label(at) for at in missing)
-            raise InputError(
-                f"Give {named('score')} MIC=SCORE for {listed} {self.scale.unit}.", "score"
-            )
-
-
-def _side_name(side: int, cutoffs: Sequence[float], scale: Scale) -> str:
-    if len(cutoffs) == 1:
-        return ("susceptible", "resistant")[side]
-    edges = [-np.inf, *cutoffs, np.inf]
-    return scale.interval(edges[side], edges[side + 1])
-
-
-def _with_plain_names(slopes: Sequence[Slope]) -> list[Slope]:
-    """The first linear slope of a side is its `_slope`; the others keep score and effect."""
-    taken: set[str] = set()
-
-    def plain(name: str) -> str:
-        side, score, effect = name.split(" ", 2)
-        if effect == "t" and side not in taken:
-            taken.add(side)
-            return f"{side}_slope"
-        return f"{side}_{score}_{effect}"
-
-    return [
-        Slope(slope.design, slope.scale, {plain(name): ok for name, ok in slope.names.items()})
-        for slope in slopes
-    ]
+    def _weighted_n(self) -> float:
+        return max(self.tempered.counts.sum(), _FEWEST_WEIGHTED) if self.tempered else self.n

@@ -46,7 +46,7 @@ def contradictions(logit: BaselineLogit, fit: LogitFit, parts: Parts) -> tuple[i
     for part in parts.changes:
         if not part.course:
             continue
-        shares = logit.standardised(fit, logit.effects[part.periods[[0, -1]]])[0] + 1e-300
+        shares = logit.shares(fit, logit.effects[part.periods[[0, -1]]]) + 1e-300
         shares = shares * (position <= parts.ceiling(part))
         above = position > part.cutoff
         if part.kind == SHARE:

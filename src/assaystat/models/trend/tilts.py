@@ -7,15 +7,18 @@ the adjacent-category logit's. A period's likelihood is replaced by its normal a
 penalised estimate, which exists for 0 of 50 as well as for an outbreak.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, ratio, sum_by
+from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.models.multinomial import probabilities
-from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
+from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit, fit_all
 from assaystat.models.trend.slope_tests import estimate_of
+from assaystat.numerics.batched import Batched
+from assaystat.numerics.chunks import chunks
 from assaystat.numerics.inference import Estimate, Intervals, Test
 from assaystat.numerics.tails import chi_squared_tail, critical_value
 
@@ -25,6 +28,10 @@ _NO_PENALTY = 1e-3
 _LEAST_INFORMATION = 3  # about as many expected events; with fewer, chi-squared does not hold
 
 
+def _lines(parts: Sequence[Tilts]) -> Iterator[LogitFit]:
+    return (fits[0] for fits in fit_all([(each.logit, [each.slopes], None) for each in parts]))
+
+
 @dataclass(frozen=True)
 class Tilts:
     """`logit` holds the part's own results, and its first effect is time from 0 to 1."""
@@ -32,25 +39,27 @@ class Tilts:
     logit: BaselineLogit
     score: Floats
 
+    line = Batched(_lines)
+
     @cached_property
     def slopes(self) -> Floats:
         return np.eye(self.logit.effects.shape[1])[:, :, None] * self.score
 
     @cached_property
-    def line(self) -> LogitFit:
-        return self.logit.fit([self.slopes])[0]
-
-    @cached_property
     def slope(self) -> Intervals:
         """Over the whole timeline, with no allowance for scatter."""
+        if self.logit.sample.cluster is None:
+            return self._plain_slope
         return _last(estimate_of(self.logit, self.line))
 
     def mean(self, tilt: Floats) -> Floats:
         """The mean score at each tilt, for the whole sample's mix of adjusting columns."""
-        sample = self.logit.sample
-        mix = np.bincount(sample.pattern, sample.count, len(sample.patterns))
-        base = probabilities(sample.patterns[mix > 0], self._intercepts)
-        return self._tilted(base, tilt[..., None]) @ self.score @ mix[mix > 0] / mix.sum()
+        base, factors = self._in_patterns, self._factors(tilt.ravel())
+        means = [
+            (base * self.score) @ factors[:, some] / (base @ factors[:, some])
+            for some in chunks(tilt.size, len(base))
+        ]
+        return np.concatenate([self.logit.mix[1] @ each for each in means]).reshape(tilt.shape)
 
     @cached_property
     def score_variance(self) -> float:
@@ -64,8 +73,7 @@ class Tilts:
     def approximation(self) -> tuple[Floats, Floats]:
         """Each period's working response and information."""
         slope, se = self._base.parameters[-1], self._plain_se
-        information = self.derivatives(slope * self._time)[2]
-        pivot = self._pivot(information)
+        pivot = self._pivot(self._line_information)
         # A steep line that rests on one period would put the others where they say nothing.
         centre = slope * (pivot + (self._time - pivot) / (1 + np.nan_to_num(se) ** 2))
         tilt = self._maximum(centre, max(1, self.score_variance))
@@ -80,24 +88,28 @@ class Tilts:
     @cached_property
     def confounding(self) -> float:
         """How many times adjusting columns and hidden categories raise the slope's variance."""
-        information = self.derivatives(self._base.parameters[-1] * self._time)[2]
-        return float(np.maximum(self._plain_se**2 * self.slope_information(information), 1))
+        information = self.slope_information(self._line_information)
+        return float(np.maximum(self._plain_se**2 * information, 1))
 
     @cached_property
     def clustering(self) -> float:
         """The same for clusters, their few degrees of freedom included. NaN if it is unknown."""
         if self.logit.sample.cluster is None:
             return 1.0
-        slope = _last(estimate_of(self.logit, self._base))
+        slope = (
+            self.slope if self._base is self.line else _last(estimate_of(self.logit, self._base))
+        )
         se = (slope.upper[0] - slope.estimate[0]) / critical_value()
         return float(np.maximum((se / self._plain_se) ** 2, 1))
 
     def slope_information(self, information: Floats) -> float:
         return float(information @ (self._time - self._pivot(information)) ** 2)
 
+    @cached_property
     def variation(self) -> Test:
         """Pearson's test of whether the periods differ at all."""
-        _, excess, information = self._derivatives(self.logit.probabilities(self.logit.unchanging))
+        chances = self.logit.probabilities(self.logit.unchanging)
+        _, excess, information = self._derivatives(chances.T)
         judged = information >= _LEAST_INFORMATION
         # The sparse periods count together as one more.
         group = np.where(judged, judged.cumsum(), 0)
@@ -112,63 +124,75 @@ class Tilts:
 
     def derivatives(self, tilt: Floats) -> Floats:
         """Each period's log-likelihood, gradient and information, as three rows."""
-        return self._derivatives(self._tilted(self._strata, tilt[self.logit.stratum_period]))
+        factors = self._factors(tilt).take(self.logit.stratum_period, axis=1)
+        return self._derivatives(self._in_strata * factors)
 
-    def _derivatives(self, chances: Floats) -> Floats:
-        logit, powers = self.logit, self._powers
-        # The score's moments: in each stratum, and within each of its results.
-        _, mean, square = (chances * powers).sum(axis=2, keepdims=True)
-        covered, *own = chances * powers @ logit.model.covers.T
-        covered = np.maximum(covered, 1e-300)
-        own_mean, own_square = own / covered
-        terms = [np.log(covered), own_mean - mean, square - mean**2 - own_square + own_mean**2]
-        by_stratum = (logit.model.counts * np.array(terms)).sum(axis=2).T
-        totals = sum_by(logit.stratum_period, by_stratum, logit.sample.periods).T
+    def _derivatives(self, odds: Floats) -> Floats:
+        """For odds [categories, strata], from the score's moments within each closed outcome."""
+        counts = self.logit.model.closed[1]
+        terms = (self._powers @ (odds + 1e-300)).reshape(3, *counts.shape)
+        terms[1:] /= terms[0]
+        terms[0] = np.log(terms[0])
+        terms[2] = terms[1] ** 2 - terms[2]
+        by_stratum = (terms * counts).sum(axis=1).ravel()
+        totals = np.bincount(self._cells, by_stratum, 3 * len(self._time)).reshape(3, -1)
         totals[2] = np.maximum(totals[2], 0)
-        return totals
+        return totals.astype(float, copy=False)
 
     def _pivot(self, information: Floats) -> float:
         """The time about which a line turns."""
         return float(ratio(information, information.sum(keepdims=True)) @ self._time)
 
     def _maximum(self, centre: Floats, penalty: float) -> Floats:
-        tilt = centre.copy()
+        tilt, first = centre.copy(), 2 / max(1, self.score_variance) ** 0.5
         for done in range(_MOST_STEPS):
             _, gradient, information = self.derivatives(tilt)
             step = (gradient - penalty * (tilt - centre)) / (information + penalty)
-            longest = 0.9**done / np.sqrt(max(1, self.score_variance)) * 2  # so it cannot cycle
-            tilt += np.clip(step, -longest, longest)
+            longest = first * 0.9**done  # so it cannot cycle
+            tilt += step.clip(-longest, longest)
             if np.abs(step).max() < _CLOSE:
                 break
         return tilt
 
-    def _tilted(self, base: Floats, tilt: Floats) -> Floats:
-        exponent = tilt[..., None] * self.score
-        odds = base * np.exp(exponent - exponent.max(axis=-1, keepdims=True)) + 1e-300
-        return odds / odds.sum(axis=-1, keepdims=True)
+    def _factors(self, tilt: Floats) -> Floats:
+        """What each tilt multiplies the odds by [categories, tilts], the largest being 1."""
+        exponent = self.score[:, None] * tilt
+        return np.exp(exponent - exponent.max(axis=0))
 
     @cached_property
     def _base(self) -> LogitFit:
         """The line, unless periods that do not overlap make it infinitely steep."""
-        return self.line if np.isfinite(self.slope.estimate[0]) else self._without_slope
+        if np.isfinite(self._plain_slope.estimate[0]):
+            return self.line
+        return self.logit.at(self.slopes, np.append(self.logit.unchanging.parameters, 0))
 
     @cached_property
-    def _without_slope(self) -> LogitFit:
-        basis, parameters = self.line.basis, np.append(self.logit.unchanging.parameters, 0)
-        loglik, _, information = self.logit.model.derivatives(basis[None], parameters[None])
-        return LogitFit(basis, parameters, float(loglik[0]), information[0], True)
+    def _plain_slope(self) -> Intervals:
+        return _last(Estimate.at(self.line.parameters, self.line.information))
 
     @cached_property
     def _plain_se(self) -> float:
+        if self._base is self.line:
+            return float(self._plain_slope.se[0])
         return float(_last(Estimate.at(self._base.parameters, self._base.information)).se[0])
 
     @cached_property
-    def _intercepts(self) -> Floats:
-        return self._base.coefficients(len(self.score))[:-1]
+    def _line_information(self) -> Floats:
+        return self.derivatives(self._base.parameters[-1] * self._time)[2]
 
     @cached_property
-    def _strata(self) -> Floats:
-        return probabilities(self.logit.model.features[:, :-1], self._intercepts)
+    def _in_patterns(self) -> Floats:
+        return probabilities(self.logit.mix[0], self._base.coefficients[:-1]) + 1e-300
+
+    @cached_property
+    def _in_strata(self) -> Floats:
+        features = self.logit.model.features[:, :-1]
+        return probabilities(features, self._base.coefficients[:-1]).T.copy()
+
+    @cached_property
+    def _cells(self) -> Integers:
+        """Of each stratum's three terms, among the periods' totals."""
+        return (np.arange(3)[:, None] * len(self._time) + self.logit.stratum_period).ravel()
 
     @cached_property
     def _time(self) -> Floats:
@@ -176,7 +200,9 @@ class Tilts:
 
     @cached_property
     def _powers(self) -> Floats:
-        return (self.score ** np.arange(3)[:, None])[:, None]
+        """Sums the score's powers 0 to 2 within each closed outcome."""
+        powers = self.score ** np.arange(3)[:, None, None]
+        return (powers * self.logit.model.closed[0]).reshape(-1, len(self.score))
 
 
 def _last(estimate: Estimate) -> Intervals:

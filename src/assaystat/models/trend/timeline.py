@@ -1,6 +1,7 @@
 """The variable along which MICs may change: time, another number, or a set of levels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -53,7 +54,7 @@ class Timeline:
         """Whether a slope has a meaning. Two levels are a step from 0 to 1."""
         return self.kind != "levels" or len(self.labels) <= 2
 
-    @property
+    @cached_property
     def shown(self) -> Integers:
         """The index of the value at which each period is shown."""
         sizes = np.bincount(self.period_of)
