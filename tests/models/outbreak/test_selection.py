@@ -6,6 +6,10 @@ from assaystat.models.outbreak.classifier import Classifier
 from assaystat.models.outbreak.selection import TermSubsets
 
 
+def path_of(subsets):
+    return subsets.select(np.full(len(subsets.classes), -1))[0]
+
+
 def sample(seed, rows, terms):
     random = np.random.default_rng(seed)
     classes = np.arange(rows) % 3
@@ -32,7 +36,7 @@ def test_a_term_that_others_make_redundant_is_dropped():
     random = np.random.default_rng(0)
     a, b, noise = random.normal(size=(3, 600, 1))
     classes = 1 * (random.logistic(size=600) < (a + b)[:, 0])
-    path = TermSubsets([a + b + 0.6 * noise, a, b], classes).select()
+    path = path_of(TermSubsets([a + b + 0.6 * noise, a, b], classes))
     assert (path[1], path[-2], path[-1]) == ({0}, {0, 1, 2}, {1, 2})
 
 
@@ -40,8 +44,8 @@ def test_a_term_that_others_make_redundant_is_dropped():
 def test_each_fold_is_predicted_as_by_statsmodels_from_the_other_rows(seed):
     values, classes = sample(seed, 90, 8)
     subsets, fold_of = TermSubsets(list(values), classes), np.arange(90) % 4
-    assert subsets.select()[-1] == every_move_fitted(values, classes)
-    found = subsets.validate(fold_of, subsets.select_within(fold_of))
+    assert subsets.select(fold_of)[0][-1] == every_move_fitted(values, classes)
+    found = subsets.validate(fold_of, subsets.select(fold_of)[1])
     for fold, chosen in enumerate(found.terms):
         out = fold_of == fold
         assert chosen == every_move_fitted(values[:, ~out], classes[~out])
@@ -56,9 +60,9 @@ def test_selection_within_folds_matches_selection_from_scratch(strength):
     classes = np.arange(30) % 3
     values = random.normal(size=(4, 30, 1))
     values[:2, :, 0] += strength * np.eye(3)[:2, classes]
-    found = TermSubsets(list(values), classes).select_within(np.arange(30))
+    found = TermSubsets(list(values), classes).select(np.arange(30))[1]
     expected = [
-        TermSubsets(list(np.delete(values, row, 1)), np.delete(classes, row)).select()[-1]
+        path_of(TermSubsets(list(np.delete(values, row, 1)), np.delete(classes, row)))[-1]
         for row in range(30)
     ]
     assert found == expected
@@ -69,5 +73,5 @@ def test_the_fits_at_a_step_do_not_grow_with_the_terms(monkeypatch):
     fits, maximum = [], Classifier.maximum
     monkeypatch.setattr(Classifier, "maximum", lambda *given: fits.append(1) or maximum(*given))
     values, classes = sample(0, 300, 30)
-    path = TermSubsets(list(values), classes).select()
+    path = path_of(TermSubsets(list(values), classes))
     assert len(path) < len(fits) <= 1 + 4 * len(path)

@@ -21,6 +21,9 @@ from assaystat.numerics.newton import Derivatives, Optimum, maximise
 PRIOR_SD = 2.0
 # Numbers in the piece of a batch of refits that is worked on at once, in the processor's cache.
 _PIECE = 2**17
+_TOLERANCE = 1e-9  # the solver's usual one
+# A step that promises over this share of the one before shows that the information has changed.
+_CLOSING_IN = 0.1
 
 
 @dataclass(frozen=True)
@@ -79,13 +82,17 @@ class Classifier:
     def batches(self, folds: Integers) -> list[Integers]:
         return [folds[part] for part in chunks(len(folds), len(self.classes) + self.size**2)]
 
-    def refit(self, fold_of: Integers, batch: Integers) -> Optimum:
-        """For each fold of one of the `batches`, the maximum without its rows."""
-        left_out = fold_of == batch[:, None]
-        start = self.optimum.parameters - left_out @ self._influence()
-        return self.maximum(1.0 - left_out, start)
+    def refit(self, fold_of: Integers, batch: Integers) -> tuple[Floats, Flags]:
+        """For each fold of one of the `batches`, the maximum without it, and if that is flat."""
+        kept = 1.0 * (fold_of != batch[:, None])
+        parameters, unsettled = self._nearby(kept)
+        flat = np.zeros(len(batch), dtype=bool)
+        if unsettled.any():
+            found = self.maximum(kept[unsettled], parameters[unsettled])
+            parameters[unsettled], flat[unsettled] = found.parameters, _flat(found.information)
+        return parameters, flat
 
-    def maximum(self, kept: Floats, start: Floats, tolerance: float = 1e-9) -> Optimum:
+    def maximum(self, kept: Floats, start: Floats, tolerance: float = _TOLERANCE) -> Optimum:
         """A fit for each row of `kept` [fits, rows], which is 1 for the rows that it sees."""
         return maximise(partial(self.on_rows, kept), start, tolerance)
 
@@ -105,11 +112,11 @@ class Classifier:
     def _predict(self, fold_of: Integers, folds: Integers, found: Floats) -> Flags:
         flat = []
         for batch in track(self.batches(folds), "Cross-validating"):
-            refitted = self.refit(fold_of, batch)
+            parameters, own_flat = self.refit(fold_of, batch)
             members, rows = np.nonzero(fold_of == batch[:, None])
-            coefficients = self.coefficients(refitted.parameters)[members]
+            coefficients = self.coefficients(parameters)[members]
             found[rows] = probabilities(self.features[rows, None], coefficients)[:, 0]
-            flat.append(_flat(refitted.information))
+            flat.append(own_flat)
         return np.concatenate(flat)
 
     def on_rows(self, kept: Floats, at: Floats, members: Integers) -> Derivatives:
@@ -118,12 +125,35 @@ class Classifier:
         loglik, gradient, information = map(np.concatenate, zip(*parts, strict=True))
         return loglik, gradient, information
 
-    def _influence(self) -> Floats:
-        """How far each row moves the parameters, to first order."""
-        rows, coefficients = len(self.classes), self.coefficients(self.optimum.parameters)
-        residual = self._model.gradients(coefficients, np.arange(rows), self.classes)
-        gradients = (self.features[:, :, None] * residual[:, None, 1:]).reshape(rows, -1)
-        return gradients @ invert(self.optimum.information)[0]
+    def _nearby(self, kept: Floats) -> tuple[Floats, Flags]:
+        """Newton's steps from the optimum with its information, and which have not settled.
+
+        A few rows hardly change the information, and it costs several times what a gradient does.
+        """
+        inverse, share = invert(self.optimum.information)[0], kept.mean(axis=1, keepdims=True)
+        start = self.optimum.parameters[None]
+        gradient, parameters = self._gradient(start, kept), start.repeat(len(kept), axis=0)
+        promised, active = np.full(len(kept), np.inf), np.arange(len(kept))
+        while len(active):
+            step = gradient @ inverse / share[active]
+            gain = np.vecdot(step, gradient)
+            closing_in = gain < _CLOSING_IN * promised[active]
+            promised[active] = gain
+            parameters[active[closing_in]] += step[closing_in]
+            active = active[closing_in & (gain > _TOLERANCE)]
+            gradient = self._gradient(parameters[active], kept[active])
+        return parameters, ~(promised <= _TOLERANCE)
+
+    def _gradient(self, at: Floats, kept: Floats) -> Floats:
+        """For each row of `kept`. One row of `at` may serve them all."""
+        gradient, observed = np.empty((len(kept), self.size)), self._model.counts.T[1:].copy()
+        for piece in chunks(len(kept), observed.size, _PIECE):
+            logits = self.coefficients(at[piece] if len(at) > 1 else at).mT @ self.features.T
+            odds = np.exp(logits - logits.max(axis=1, keepdims=True))  # [fits, classes, rows]
+            residual = observed - odds[:, 1:] / odds.sum(axis=1, keepdims=True)
+            weighted = residual * kept[piece, None]
+            gradient[piece] = (weighted @ self.features).mT.reshape(-1, self.size)
+        return gradient - at @ self._precision if self.penalised else gradient
 
     @cached_property
     def _model(self) -> Multinomial:

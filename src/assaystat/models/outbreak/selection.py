@@ -41,17 +41,12 @@ class TermSubsets:
         """Under separation, the likelihood is its upper bound, which is finite."""
         return float(criteria.aic(self[chosen].optimum.loglik, self[chosen].size))
 
-    def select(self) -> list[TermSet]:
-        """The steps from no terms to the chosen ones."""
-        return self._paths(np.ones((1, len(self.classes))))[0]
-
-    def select_within(self, fold_of: Integers) -> list[TermSet]:
-        """The terms that would have been chosen without each fold."""
-        kept = 1.0 * (fold_of != np.arange(fold_of.max() + 1)[:, None])
-        return [path[-1] for path in self._paths(kept)]
-
-    def _paths(self, kept: Floats) -> list[list[TermSet]]:
-        return StepwiseSearch(self._classifier, [t.shape[1] for t in self.terms], kept).paths()
+    def select(self, fold_of: Integers) -> tuple[list[TermSet], list[TermSet]]:
+        """The steps from no terms to the chosen ones, and those chosen without each fold."""
+        kept = 1.0 * (fold_of != np.arange(fold_of.max() + 2)[:, None])  # the last keeps all
+        widths = [term.shape[1] for term in self.terms]
+        *within, path = StepwiseSearch(self._classifier, widths, kept).paths()
+        return path, [each[-1] for each in within]
 
     def validate(self, fold_of: Integers, terms: list[TermSet]) -> CrossValidation:
         """Predict each fold from the others, with its own `terms`."""

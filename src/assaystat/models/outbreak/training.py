@@ -64,9 +64,9 @@ class Training:
     def candidates(self) -> TermSubsets:
         return TermSubsets([_standardised(term.values) for term in self.offered], self.actual)
 
-    @cached_property
+    @property
     def path(self) -> list[TermSet]:
-        return self.candidates.select()
+        return self._selected[0]
 
     @property
     def chosen(self) -> list[OfferedTerm]:
@@ -109,13 +109,16 @@ class Training:
 
     @cached_property
     def nested(self) -> CrossValidation:
-        fold_of = self._folds(singly=False)
-        return self.candidates.validate(fold_of, self.candidates.select_within(fold_of))
+        return self.candidates.validate(self._folds(singly=False), self._selected[1])
 
     @cached_property
     def agreement(self) -> Agreement:
         """With the true agents, and with the predictors chosen again in each fold."""
         return Agreement(self.nested.probability, self.actual, self.named)
+
+    @cached_property
+    def _selected(self) -> tuple[list[TermSet], list[TermSet]]:
+        return self.candidates.select(self._folds(singly=False))
 
     def _folds(self, singly: bool) -> Integers:
         """Larger folds are dealt at random within each class."""
