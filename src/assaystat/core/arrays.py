@@ -14,20 +14,22 @@ def distinct_rows(*columns: Floats | Integers) -> tuple[Integers, Integers]:
     Integer columns are codes, and must not be negative.
     """
     size = len(columns[0])
-    key = np.zeros(size, dtype=np.intp)
+    key, keys = None, 1
     for column in columns:
         codes = (
             np.unique(column, return_inverse=True)[1]
             if column.dtype.kind == "f"
-            else column.astype(np.intp)
+            else column.astype(np.intp, copy=False)
         )
-        if key.max(initial=0) > 2**31:  # renumbering keeps the next product from overflowing
-            key = np.unique(key, return_inverse=True)[1]
-        key = key * (codes.max(initial=0) + 1) + codes
-    if key.max(initial=0) > 4 * size + 1_000:
+        if key is not None and keys > 2**31:  # renumbering keeps the product from overflowing
+            key, keys = np.unique(key, return_inverse=True)[1], size
+        levels = int(codes.max(initial=0)) + 1
+        key, keys = codes if key is None else key * levels + codes, keys * levels
+    assert key is not None
+    if keys > 4 * size + 1_000:
         return np.unique(key, return_index=True, return_inverse=True)[1:]
     # With few possible keys, a table of them is faster than a sort.
-    first = np.full(key.max(initial=0) + 1, size)
+    first = np.full(keys, size)
     np.minimum.at(first, key, np.arange(size))
     present = first < size
     return first[present], (present.cumsum() - 1)[key]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 _TYPOGRAPHY = str.maketrans(
@@ -37,6 +38,23 @@ def tidy(cell: object) -> str:
     text = " ".join(text.replace("\0", "").split())  # fixed-width exports pad with NUL
     number = _DECORATED_NUMBER.fullmatch(text)
     return (number[1] or number[2]) if number else text
+
+
+def are_tidy(joined: str) -> bool:
+    """Whether `tidy` surely leaves alone each of the cells that were joined with bars."""
+    text = f"|{joined}|"
+    if not (text.isascii() and text.isprintable()) or "*" in text or "," in text:
+        return False
+    padded = " " in text and ("  " in text or "| " in text or " |" in text)
+    return not (padded or ("0|" in text and (".0|" in text or ".00|" in text)))
+
+
+def tidy_all(cells: Sequence[object]) -> list[str]:
+    texts = ["" if cell is None else str(cell) for cell in cells]
+    if are_tidy("|".join(texts)):
+        return texts
+    tidied = {text: tidy(text) for text in set(texts)}
+    return list(map(tidied.__getitem__, texts))
 
 
 def fold(cell: object) -> str:

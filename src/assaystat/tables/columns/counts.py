@@ -34,6 +34,8 @@ _FEWEST_IN_A_SCALE = 5
 _SLIPS = 0.05
 _GROUPINGS_KEPT, _MOST_LABELS = 6, 30  # these bound the search
 _MOST_DRUGS = 4  # more drugs side by side are isolates' profiles
+_WHOLE = re.compile(r"\d+(?:[,.]\d{3})*")
+_ANY_WHOLE = re.compile(rf"\|{_WHOLE.pattern}\|")
 _NOT_COUNTS = (roles.TIME, roles.ISOLATE, roles.PATIENT, roles.LOWEST, roles.HIGHEST)
 
 
@@ -87,15 +89,19 @@ def find_count(source: Source, given: str | None, value: str, sign: str | None) 
 
 def _could_count(header: str, glimpse: Glimpse) -> bool:
     """Whole numbers that are no years, ages, ids, serial numbers or results."""
-    whole = sum(n for label, n in glimpse.filled.items() if re.fullmatch(r"\d+([,.]\d{3})*", label))
-    if whole < 0.9 * glimpse.filled.total() or 2 * whole <= len(glimpse.codes):
+    if any(role.rank(header) is not None for role in _NOT_COUNTS):
+        return False
+    whole = (
+        int(glimpse.where(_WHOLE.fullmatch).sum())
+        if _ANY_WHOLE.search(f"|{glimpse.joined}|")
+        else 0
+    )
+    if 2 * whole <= len(glimpse.codes) or whole < 0.9 * glimpse.filled.total():
         return False
     title = heading(header)
     if title.coded and glimpse.numbers.min() >= DISK:  # such as the zones under TE
         return False
     if title.known or title.zones is not None or re.search(r"\b(?:age|id)\b", words(header)):
-        return False
-    if any(role.rank(header) is not None for role in _NOT_COUNTS):
         return False
     numbers = glimpse.numbers[np.isfinite(glimpse.numbers)]
     if any(re.match(r"0[.,]", label) for label in glimpse.filled) or numbers.max(initial=0) <= 1:

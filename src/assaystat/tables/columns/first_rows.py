@@ -1,5 +1,6 @@
 """A table's first rows as codes, for looking at how its columns go together."""
 
+import re
 from collections import Counter
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -30,7 +31,10 @@ class Glimpse(TextColumn):
 
     @cached_property
     def is_text(self) -> bool:
-        return 2 * int(np.isfinite(self.numbers).sum()) < self.filled.total()
+        if self.is_numeric or not self.filled:
+            return False
+        numbers = np.isfinite(self.numbers).sum() if re.search(r"\d", self.joined) else 0
+        return 2 * int(numbers) < self.filled.total()
 
 
 def first_rows(source: Source) -> dict[str, Glimpse]:
@@ -60,5 +64,6 @@ def chance_of_no_ties(groups: Integers, kinds: float) -> float:
 
 
 def _glimpse(text: TextColumn) -> Glimpse:
-    folded = text.mapped(fold)
+    plain = text.is_tidy and text.joined == text.joined.lower()
+    folded = text if plain else text.mapped(str.lower if text.is_tidy else fold)
     return Glimpse(folded.labels, folded.codes)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from assaystat.tables.columns.roles import SIGN_WORDS, VALUE_WORDS
 from assaystat.tables.spelling import tidy, words
@@ -52,12 +52,12 @@ class Heading:
     zones: bool | None
     potency: str = ""
 
-    @property
+    @cached_property
     def known(self) -> bool:
         """Whether the name is that of an antimicrobial, or a common code for one."""
         return is_antimicrobial(self.drug) or bool(_STEMS.search(words(self.drug)))
 
-    @property
+    @cached_property
     def coded(self) -> bool:
         """Whether the name could be a drug's code, however short: `TE`, or `N`."""
         return self.drug.isupper() and bool(candidates(self.drug))

@@ -92,8 +92,10 @@ def drug_filter(source: Source, column: str, drugs: Sequence[str]) -> Filter:
 
 def is_coded_drug(source: Source, column: str) -> bool:
     """Whether `N`, among other drugs' columns, holds neomycin's results and not counts."""
+    if not (heading(column).known or heading(column).coded):
+        return False
     drugs = [each for each in source.columns if heading(each).known or heading(each).coded]
-    if column not in drugs or len(drugs) < 2 or any(MIC.rank(each) == 0 for each in source.columns):
+    if len(drugs) < 2 or any(MIC.rank(each) == 0 for each in source.columns):
         return False
     content = content_of(source, column)
     zones = content.fit_a_plate and not plain_zones(source)

@@ -12,7 +12,7 @@ from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import parse_number, words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Role:
     """`patterns` match a header's words in full, the plainest first; `never` rules a header out."""
 
@@ -27,9 +27,7 @@ class Role:
 
     def best(self, headers: list[str]) -> list[str]:
         """The headers that fit the role most plainly."""
-        ranks = {header: rank for header in headers if (rank := self.rank(header)) is not None}
-        plainest = min(ranks.values(), default=None)
-        return [header for header, rank in ranks.items() if rank == plainest]
+        return list(_best(self, tuple(headers)))
 
     def first(self, headers: list[str]) -> str | None:
         return next(iter(self.best(headers)), None)
@@ -42,6 +40,14 @@ def _rank(role: Role, header: str) -> int | None:
         return None
     fits = (rank for rank, pattern in enumerate(role.patterns) if re.fullmatch(pattern, text))
     return next(fits, None)
+
+
+@lru_cache(maxsize=256)
+def _best(role: Role, headers: tuple[str, ...]) -> list[str]:
+    """Asked again for each of a wide table's drugs."""
+    ranks = {header: rank for header in headers if (rank := role.rank(header)) is not None}
+    plainest = min(ranks.values(), default=None)
+    return [header for header, rank in ranks.items() if rank == plainest]
 
 
 def containing(word: str) -> str:

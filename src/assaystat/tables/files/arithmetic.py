@@ -9,7 +9,8 @@ A result matches a statistic by chance about as often as the largest of
 and the chances of a line's cells multiply.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -43,18 +44,28 @@ class Figures(NamedTuple):
 
 
 class SummaryMatch(NamedTuple):
+    """The surest `statistic` among those that are `fitting`."""
+
     statistic: str
     chance: float
+    fitting: frozenset[str]
 
 
-def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[SummaryMatch | None]:
+def agreements(
+    lines: Figures, block: Figures, *, exact: bool = False, promised: Collection[str] = ()
+) -> list[SummaryMatch | None]:
     """For each of `lines`, the statistic of `block`'s columns that it equals most surely.
 
     Unless it must be `exact`, a line may repeat the block's key, and hold a few other figures.
+    Beside a statistic that its label has `promised`, half of its figures may be others.
     """
     names, expected, tolerance, equal, misses, fits = _compare(
         lines, Figures(block.values[:, None], block.units[:, None]), exact
     )
+    if promised:
+        varied = expected[-2] < expected[-1]
+        matches = (equal & (lines.values != 0) & (varied | (expected != expected[-1]))).sum(axis=2)
+        fits = np.isin(names, [*promised])[:, None] & (matches >= np.maximum(misses, 1))
     values, finest = lines.values, block.units.min(axis=0)
     compared = np.isfinite(values) & np.isfinite(expected[-1])
     found: list[SummaryMatch | None] = [None] * len(values)
@@ -70,18 +81,19 @@ def agreements(lines: Figures, block: Figures, *, exact: bool = False) -> list[S
             within = tolerance[statistic, line, at]
             chance = _chance(values[line, at], within, block.values[:, at], rivals)
             chance *= _MORE_DIGITS ** (lines.units[line] < finest)[at].sum()
-            chance = min(chance * _MISS ** min(int(misses[statistic, line]), 100), 1)
+            missed = min(int(misses[statistic, line]), 100)
+            chance = min(chance * (1 + missed if promised else _MISS**missed), 1)
         if (best := found[line]) is None or chance < best.chance:
-            found[line] = SummaryMatch(name, chance)
+            found[line] = SummaryMatch(name, chance, frozenset(compress(names, fits[:, line])))
     return found
 
 
-def agree(figures: Figures, lines: Sequence[int], blocks: Flags) -> Flags:
+def agree(lines: Figures, figures: Figures, blocks: Flags) -> Flags:
     """Whether each line has any agreement with the rows that its own column of `blocks` marks."""
     inside = blocks[:, :, None]
     values = np.where(inside, figures.values[:, None], np.nan)
     units = np.where(inside, figures.units[:, None], 1)
-    return np.any(_compare(figures.at(lines), Figures(values, units), False)[-1], axis=0)
+    return np.any(_compare(lines, Figures(values, units), False)[-1], axis=0)
 
 
 def _compare(

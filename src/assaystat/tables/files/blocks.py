@@ -47,15 +47,17 @@ class _Blocks(NamedTuple):
     keys: list[str]
 
 
-def find_keys(cells: Cells, head: Head) -> BlockKeys:
-    """`head` is the first rows as text. Only a column that looks like a key there is read whole."""
-    found = BlockKeys([], [])
+def find_keys(cells: Cells, rows: int) -> BlockKeys:
+    """Only a column that looks like a key in the first `rows` is read whole."""
+    found, texts = BlockKeys([], []), cells.first_texts
+    if not any("" in text.labels for text in texts.values()):
+        return found
+    head: dict[str, Sequence[str]] = {name: text.cells(slice(rows)) for name, text in texts.items()}
     suspects = [column for column in head if len(head) > 1 and _is_suspect(head[column], head)]
     if not suspects:
         return found
     height = cells.height(suspects[0])
     blocks = {column: _blocks(cells, column) for column in suspects}
-    head = dict(head)
     for column in sorted(suspects, key=lambda column: len(blocks[column].starts)):  # outer first
         starts, keys = blocks[column]
         lengths = np.diff(starts, append=height)
@@ -98,7 +100,7 @@ def filled_down(cells: Cells, keys: Sequence[str]) -> Cells:
             return series.with_columns(fills)
         return pl.DataFrame(series).with_columns(fills).to_dict()
 
-    return replace(cells, read=read, start=None)
+    return replace(cells, read=read, start=None, end=None, ending=())
 
 
 def _column(name: str) -> pl.Expr:

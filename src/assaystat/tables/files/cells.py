@@ -33,7 +33,9 @@ class Cells:
     stacking: Stacking | None = None
     turned: bool = False
     ending: Sequence[Sequence[str]] = ()  # a long text's last rows, which polars is slow to reach
+    no_usual_word: bool = False  # a search of a long text found no label such as "Total"
     start: Callable[[int], Cells] | None = None  # the first rows, where whole columns are costly
+    end: Callable[[int], Cells] | None = None  # and the last
 
     @property
     def copies(self) -> int:
@@ -53,17 +55,24 @@ class Cells:
     def collect(self, columns: Sequence[str], rows: int | None = None) -> SeriesByName:
         """The first `rows` of some columns, or all of them."""
         if rows and rows <= FIRST_ROWS:
-            return {column: self._first_series[column].slice(0, rows) for column in columns}
+            return {column: _head(self._first_series[column], rows) for column in columns}
         return self._collect(columns, rows)
 
     def texts(self, columns: Sequence[str], rows: int | None = None) -> dict[str, TextColumn]:
+        if (rows and rows <= FIRST_ROWS) or self.is_short:
+            return {column: self.first_texts[column].head(rows or FIRST_ROWS) for column in columns}
         series = self.collect(columns, rows)
         return {column: TextColumn.read(series[column]) for column in columns}
 
     @cached_property
     def first_texts(self) -> dict[str, TextColumn]:
         """The start of every column, which all the checks of a table's structure share."""
-        return self.texts(self.columns, FIRST_ROWS)
+        return {column: TextColumn.read(self._first_series[column]) for column in self.columns}
+
+    @cached_property
+    def is_short(self) -> bool:
+        """Whether the first rows are all that there is."""
+        return len(self._first_series[self.columns[0]]) < FIRST_ROWS
 
     @cached_property
     def _first_series(self) -> SeriesByName:
@@ -73,14 +82,23 @@ class Cells:
         series = (self.start(rows) if self.start and rows else self).read(columns)
         if isinstance(series, pl.LazyFrame):
             return series.slice(0, rows).collect().to_dict()
-        return {column: values.slice(0, rows) for column, values in series.items()}
+        return {column: _head(values, rows) for column, values in series.items()}
 
-    def last_rows(self, columns: Sequence[str], rows: int) -> pl.DataFrame:
-        if not self.ending:
-            table = self.as_query(self.read(columns)).slice(self.height(columns[0]) - rows, rows)
-            return table.collect(engine="streaming")
-        last = [dict(zip(self.columns, row, strict=False)) for row in self.ending[-rows:]]
-        return pl.DataFrame({name: [row.get(name, "") for row in last] for name in columns})
+    def last_texts(self, rows: int) -> list[TextColumn]:
+        """At least the last `rows` of every column."""
+        if self.is_short:
+            return list(self.first_texts.values())
+        if self.ending:
+            last = [[*row, *[""] * len(self.columns)] for row in self.ending]
+            return [TextColumn.of([row[at] for row in last]) for at in range(len(self.columns))]
+        series = self.end(rows).read(self.columns) if self.end else self.read(self.columns)
+        if isinstance(series, pl.LazyFrame):
+            series = series.tail(rows).collect(engine="streaming").to_dict()
+        return [TextColumn.read(series[column].tail(rows)) for column in self.columns]
+
+
+def _head(series: pl.Series, rows: int | None) -> pl.Series:
+    return series if rows is None or len(series) <= rows else series.slice(0, rows)
 
 
 def count_rows(table: pl.LazyFrame) -> int:

@@ -50,14 +50,18 @@ def read_foreign(data: Any) -> Cells:
         return pl.Series([None if null else str(cell) for cell, null in cells], dtype=pl.String)
 
     cells = _eager_cells(frame.columns, convert)
-    return replace(cells, start=cache(lambda rows: read_foreign(frame.head(rows).to_native())))
+    return replace(
+        cells,
+        start=cache(lambda rows: read_foreign(frame.head(rows).to_native())),
+        end=lambda rows: read_foreign(frame.tail(rows).to_native()),
+    )
 
 
 def _eager_cells(originals: Sequence[object], series_at: Callable[[int], pl.Series]) -> Cells:
-    names = _names(originals)
+    places = {name: place for place, name in enumerate(_names(originals))}
     return Cells(
-        names,
-        lambda columns: {name: series_at(names.index(name)) for name in columns},
+        list(places),
+        lambda columns: {name: series_at(places[name]) for name in columns},
         lambda positions: positions + 1,
     )
 

@@ -1,17 +1,20 @@
 """A table from rows held in memory: a sheet, or a small text file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime
+from functools import cache
 from itertools import zip_longest
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from assaystat.tables.files.cells import Cells, SeriesByName, too_many_cells
-from assaystat.tables.files.header import SAMPLE_ROWS, count_footnotes, find_header, is_total
+from assaystat.tables.files.cells import FIRST_ROWS, Cells, too_many_cells
+from assaystat.tables.files.header import SAMPLE_ROWS, count_footnotes, find_header
 from assaystat.tables.files.turned import turned_rows
-from assaystat.tables.spelling import tidy
+from assaystat.tables.spelling import tidy, tidy_all
 
 type CellGrid = list[list[Any]]
 type Merge = tuple[tuple[int, int], tuple[int, int]]
@@ -34,25 +37,38 @@ def read_grid(name: str, grid: CellGrid, merges: Sequence[Merge] = ()) -> Cells:
     kept = []
     for position in range(header.size, len(grid) - count_footnotes(tidied(grid[-SAMPLE_ROWS:]))):
         row = grid[position]
-        if row.count("") == len(row):  # a stray cell can leave a million such rows above it
-            continue
-        first = next(filter(None, map(tidy, row)), "")
-        # Joined exports repeat their header.
-        if not first or is_total(first) or (first == first_name and tidied([row]) == [header.row]):
-            continue
-        if any(map(tidy, row[width:])):
+        start = row[0] if row else ""
+        # Most rows start with a plain label or number, and need no closer look.
+        if type(start) is not str or not start[:1].isalnum() or start[0] == first_name[0]:
+            if row.count("") == len(row):  # a stray cell can leave a million such rows above it
+                continue
+            first = next(filter(None, map(tidy, row)), "")
+            # Joined exports repeat their header.
+            if not first or (first == first_name and tidy_all(row) == header.row):
+                continue
+        if len(row) > width and any(map(tidy, row[width:])):
             raise too_many_cells(name, position + 1)
         row.extend([""] * (width - len(row)))
         kept.append(position)
 
-    def read(columns: Sequence[str]) -> SeriesByName:
-        places = {column: header.names.index(column) for column in columns}
-        return {
-            column: _as_text([grid[at][place] for at in kept]) for column, place in places.items()
-        }
+    place_of = {name: place for place, name in enumerate(header.names)}
 
-    return Cells(
-        header.names, read, (np.array(kept, dtype=np.intp) + 1).__getitem__, turned=bool(places)
+    def cells_of(rows: list[int]) -> Cells:
+        @cache
+        def series(column: str) -> pl.Series:
+            return _as_text([*map(itemgetter(place_of[column]), map(grid.__getitem__, rows))])
+
+        return Cells(
+            header.names,
+            lambda columns: {column: series(column) for column in columns},
+            (np.array(rows, dtype=np.intp) + 1).__getitem__,
+            turned=bool(places),
+        )
+
+    if len(kept) <= FIRST_ROWS:
+        return cells_of(kept)
+    return replace(
+        cells_of(kept), start=lambda n: cells_of(kept[:n]), end=lambda n: cells_of(kept[-n:])
     )
 
 
@@ -64,4 +80,4 @@ def _as_text(cells: list[Any]) -> pl.Series:
 
 
 def tidied(grid: CellGrid) -> list[list[str]]:
-    return [[tidy(cell) for cell in row] for row in grid]
+    return list(map(tidy_all, grid))

@@ -18,7 +18,7 @@ SAMPLE_ROWS = 100
 
 VALUE = re.compile(r"[-+<>= ]*[.,]?\d[^a-z]*(?:[a-z]{1,3}[^a-z]*){0,2}", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµu]c?g ?/ ?m?l|mm|%|-+", re.IGNORECASE)
-TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum)(?: ?[:(].*)?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum)(?: ?[:(].*)?", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"[*#†‡`]+(?:\D|$)|(?:notes?|sources?|exported|generated) ?:", re.IGNORECASE)
 
 
@@ -84,7 +84,7 @@ def count_footnotes(rows: Sequence[Row]) -> int:
 
 
 def is_total(first_cell: str) -> bool:
-    return bool(TOTAL.fullmatch(first_cell))
+    return bool(_TOTAL.fullmatch(first_cell))
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
@@ -100,11 +100,11 @@ def unique_names(names: Sequence[str]) -> list[str]:
 
 
 def _filled(row: Row) -> int:
-    return sum(map(bool, row))
+    return len(row) - row.count("")
 
 
 def _reach(row: Row) -> int:
-    return max((place for place, cell in enumerate(row, 1) if cell), default=0)
+    return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
 
 
 def _holds_names(row: Row, sample: Sequence[Row]) -> bool:
@@ -142,9 +142,11 @@ def _holds_units(row: Row) -> bool:
 
 def _repeated_words(row: Row, others: Sequence[Row]) -> int:
     """How many cells recur in their own column, as labels do and names do not."""
-    different = [other for other in others if other != row and any(map(VALUE.fullmatch, other))]
     return sum(
-        any(cell in other[place : place + 1] for other in different)
+        any(
+            cell in other[place : place + 1] and other != row and any(map(VALUE.fullmatch, other))
+            for other in others
+        )
         for place, cell in enumerate(row)
         if cell and not VALUE.fullmatch(cell)
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,21 +9,13 @@ import polars as pl
 
 from assaystat.core.options import named
 from assaystat.core.wording import listed, listing
-from assaystat.tables.files.arithmetic import Figures
 from assaystat.tables.files.blocks import filled_down, find_keys
-from assaystat.tables.files.cells import FIRST_ROWS, Cells, SeriesByName
-from assaystat.tables.files.summaries import (
-    MOST_IN_A_RUN,
-    MOST_KEYS,
-    is_usual_label,
-    starts_with_summarised_blocks,
-    summary_rows,
-    words_among_numbers,
-)
-from assaystat.tables.files.texts import TextColumn
+from assaystat.tables.files.cells import Cells, SeriesByName
+from assaystat.tables.files.summary_rows import summary_rows
 
 HEAD_ROWS = 300
-_FEW_CELLS = 10_000
+_KINDS_OF_SUMMARY = 3  # such as totals known by their label, means of blocks and a pooled level
+_MOST_LISTED = 10
 
 
 class PlainTable(NamedTuple):
@@ -42,17 +33,15 @@ def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> Pla
     if cells.turned:
         remarks.append("The names run down the first column, so each column was read as a row.")
     if cells.columns and not as_written:
-        if summaries := _find_summaries(cells):
-            rows = cells.row_numbers(np.array(list(summaries)))
-            found = [f"{row} ({kind})" for row, kind in zip(rows, summaries.values(), strict=True)]
-            found[10:] = [f"{len(found) - 10:,} more"] if found[10:] else []
+        cells, summaries = _without_summaries(cells)
+        if summaries:
+            found = [f"{row} ({summaries[row]})" for row in sorted(summaries)[:_MOST_LISTED]]
+            found += [f"{more:,} more"] if (more := len(summaries) - len(found)) else []
             remarks.append(
                 f"Left out as summaries of other rows: row {listed(found)}. "
                 f"To keep them, give {named('as_written', True)}."
             )
-            cells = _without(cells, list(summaries))
-        head = {name: text.head(HEAD_ROWS).cells() for name, text in cells.first_texts.items()}
-        certain, doubtful = find_keys(cells, head)
+        certain, doubtful = find_keys(cells, HEAD_ROWS)
         keys += [key for key in certain if key not in keys]
     if keys:
         remarks.append(f"Written once a block, and filled down: {listing(keys)}.")
@@ -62,50 +51,16 @@ def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> Pla
     return PlainTable(cells, remarks, [column for column in doubtful if column not in keys])
 
 
-def _find_summaries(cells: Cells) -> dict[int, str]:
-    """A long table is read whole only if its first or last rows suggest that it has summaries."""
-    names, rows = cells.columns, max(HEAD_ROWS, _FEW_CELLS // len(cells.columns))
-    texts = list(cells.first_texts.values())
-    if len(texts[0]) < min(rows, FIRST_ROWS):
-        return summary_rows(texts)
-    if rows > FIRST_ROWS and len(cells.collect(names[:1], rows)[names[0]]) < rows:
-        return summary_rows(list(cells.texts(names).values()))
-    numeric = 2 * np.isfinite(Figures.of(texts).values).sum(axis=0) > len(texts[0])
-    if not numeric.any():
-        return {}
-    numeric[:MOST_KEYS] = True  # with the labels
-    columns = np.compress(numeric, names).tolist()
-    tail = cells.last_rows(columns, 2 * MOST_IN_A_RUN)
-    ends = [
-        TextColumn.of([*cells.first_texts[name].cells(), *TextColumn.read(tail[name]).cells()])
-        for name in columns
-    ]
-    if _has_odd_figure(ends) or _has_odd_label(ends) or starts_with_summarised_blocks(texts):
-        return summary_rows(list(cells.texts(columns).values()))
-    return {}
-
-
-def _has_odd_figure(texts: Sequence[TextColumn]) -> bool:
-    """Whether a row at either end is larger or more exact than results ever are."""
-    values, units = Figures.of(texts)
-    inner = slice(MOST_IN_A_RUN, -MOST_IN_A_RUN)
-    results = 2 * np.isfinite(values).sum(axis=0) > len(values)
-    results &= ~(np.diff(values[inner], axis=0) > 0).all(axis=0)  # serial numbers grow anyway
-    large = np.delete(values, inner, axis=0) > np.nansum(np.abs(values[inner]), axis=0) / 2
-    exact = np.delete(units, inner, axis=0) < units[inner].min(axis=0)
-    return bool(((large | exact) & results).any())
-
-
-def _has_odd_label(texts: Sequence[TextColumn]) -> bool:
-    """Whether an end row has a summary's label, or the only word of its kind in its column."""
-    for column, end in product(texts[:MOST_KEYS], (0, -1)):
-        times = np.bincount(column.codes)[column.codes]
-        lone = times[end] == 1 and (times[MOST_IN_A_RUN : -2 * MOST_IN_A_RUN] > 1).all()
-        usual = is_usual_label(column[end]) and 3 * times[end] <= len(column)
-        if usual or (lone and column[end][:1].isalpha()):
-            return True
-    words = words_among_numbers(texts)
-    return bool(words[[0, -1]].any() and 3 * words.sum() <= len(words))
+def _without_summaries(cells: Cells) -> tuple[Cells, dict[int, str]]:
+    """The rest of the table, and the statistic in each row that was left out, by its number."""
+    summaries: dict[int, str] = {}
+    for _ in range(_KINDS_OF_SUMMARY):
+        if not (found := summary_rows(cells)):
+            break
+        rows = cells.row_numbers(np.array(list(found))).tolist()
+        summaries |= zip(rows, found.values(), strict=True)
+        cells = _without(cells, list(found))
+    return cells, summaries
 
 
 def _without(cells: Cells, positions: list[int]) -> Cells:
@@ -120,5 +75,7 @@ def _without(cells: Cells, positions: list[int]) -> Cells:
         cells,
         read=read,
         start=None,
+        end=None,
+        ending=(),
         row_numbers=lambda at: cells.row_numbers(at + kept_before.searchsorted(at, "right")),
     )

@@ -22,7 +22,7 @@ from assaystat.tables.files.cells import Cells, SeriesByName
 from assaystat.tables.files.frames import read_foreign, read_polars
 from assaystat.tables.files.header import SAMPLE_ROWS
 from assaystat.tables.files.shape import HEAD_ROWS, plain_table
-from assaystat.tables.files.summaries import SummaryColumn, summary_columns
+from assaystat.tables.files.summary_columns import SummaryColumn, summary_columns
 from assaystat.tables.files.text_file import encoding_hint, read_text
 from assaystat.tables.files.triplets import spread_triplets
 from assaystat.tables.spelling import NO_VALUE, fold, level_key, words
@@ -123,9 +123,9 @@ class Source:
 
     def sample(self, column: str, rows: int = SAMPLE_ROWS) -> list[str]:
         """The values in a column's first rows, in lower case and without the missing ones."""
-        cells = self.collect([column], rows)[column].to_list()
-        folded = {cell: fold(cell) for cell in set(cells)}
-        return [text for text in map(folded.__getitem__, cells) if text not in NO_VALUE]
+        with reading(self.name):
+            folded = self.cells.texts([column], rows)[column].mapped(fold)
+        return [text for text in folded.cells() if text not in NO_VALUE]
 
     def only(self, wanted: Filter) -> Source:
         return replace(self, filters=(*self.filters, wanted))

@@ -23,16 +23,17 @@ from assaystat.tables.files.cells import OVERFLOW, Cells, count_rows
 from assaystat.tables.files.grid import CellGrid, read_grid, tidied
 from assaystat.tables.files.header import (
     SAMPLE_ROWS,
-    TOTAL,
     HeaderRow,
     count_footnotes,
     find_header,
 )
 from assaystat.tables.files.quotes import LineSplitter
+from assaystat.tables.files.summary_labels import USUAL_WORD
 from assaystat.tables.spelling import NUMBER, tidy
 
 SMALL_BYTES = 200_000
-_CHUNK_BYTES = 1 << 18
+_HELD_BYTES = 4_000_000  # up to here, splitting all the cells once beats a scan for each question
+_CHUNK_BYTES, _SEARCH_BYTES = 1 << 18, 1 << 22
 _SEPARATORS = "\t;|,"
 _UTF8 = ["ascii", "utf-8", "utf-8-sig"]
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030"]
@@ -76,10 +77,13 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
         encoding="utf8-lossy",
         glob=False,
     )
+    if size <= _HELD_BYTES:
+        table = table.collect().lazy()
     ending = tidied(list(csv.reader(last_lines, delimiter=separator)))
     if footnotes := count_footnotes(ending):
         table = table.head(max(count_rows(table) - footnotes, 0))
-    skipped = _rows_without_data(table, header)
+    gaps, worded = _search(content, header, separator)
+    skipped = _rows_without_data(table, header) if gaps else np.zeros(0, np.intp)
     if len(skipped):
         table = table.filter(~pl.row_index().is_in(skipped))
     kept_before = skipped - np.arange(len(skipped))
@@ -90,6 +94,7 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
             positions + kept_before.searchsorted(positions, "right") + header.size + 1
         ),
         ending=ending[: len(ending) - footnotes],
+        no_usual_word=not worded,
     )
 
 
@@ -100,19 +105,38 @@ def encoding_hint(*quoted: str) -> str:
     return f" If signs look garbled, say how the text file was saved with {named('encoding')}."
 
 
+def _search(content: PathOrBytes, header: HeaderRow, separator: str) -> tuple[bool, bool]:
+    """Whether the text may have rows without data, and whether it has a word such as "Total".
+
+    Most have neither, which shows without their being split into cells.
+    """
+    blank = rf'[\s"{pl.escape_regex(separator)}]*'
+    name = pl.escape_regex(next(filter(None, header.row)))
+    patterns, found = (rf"\n{blank}(?:\n|{name})", USUAL_WORD), [False, False]
+    with _open(content) as stream:
+        for _ in range(header.size):
+            stream.readline()
+        while not all(found) and (chunk := stream.read(_SEARCH_BYTES) + stream.readline()):
+            text = pl.Series([f"\n{chunk.decode(errors='replace')}"])
+            pairs = zip(found, patterns, strict=True)
+            found = [known or text.str.contains(pattern).item() for known, pattern in pairs]
+    return found[0], found[1]
+
+
 def _rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> Integers:
-    """The positions of blank rows, subtotals and repeats of the header."""
+    """The positions of blank rows and repeats of the header."""
     table = table.head(limits.ROWS + 1)
-    # Most files have none, and their first column shows that without the rest being parsed.
-    start = rf"(?i)^\s*(?:{TOTAL.pattern}|{pl.escape_regex(header.row[0])})?\s*$"
-    suspect = pl.nth(0).str.contains(start).fill_null(True).any()
-    if not table.select(suspect).collect(engine="streaming").item():
-        return np.zeros(0, np.intp)
     cells = [pl.nth(at).fill_null("").str.strip_chars() for at in range(len(header.names))]
-    total = f"(?i)^(?:{TOTAL.pattern})?$"
-    first = pl.coalesce(*(pl.when(cell != "").then(cell) for cell in cells), pl.lit(""))
+    # Most rows are settled by their first cell, without the rest being parsed.
+    if (
+        not table.select(cells[0].is_in(["", header.row[0]]).any())
+        .collect(engine="streaming")
+        .item()
+    ):
+        return np.zeros(0, np.intp)
+    blank = pl.all_horizontal(cell == "" for cell in cells)
     again = pl.all_horizontal(cell == name for cell, name in zip(cells, header.row, strict=False))
-    found = table.select(first.str.contains(total) | again).collect(engine="streaming")
+    found = table.select(blank | again).collect(engine="streaming")
     return np.flatnonzero(found.to_series().to_numpy())
 
 
@@ -186,4 +210,5 @@ def _separator(lines: Sequence[str]) -> str:
 
 
 def _without_sep_line(rows: Iterable[list[str]]) -> CellGrid:
-    return [[] if row and row[0].lower().startswith("sep=") else row for row in rows]
+    grid = list(rows)
+    return [[], *grid[1:]] if grid and "".join(grid[0][:1]).lower().startswith("sep=") else grid

@@ -1,17 +1,22 @@
 """A column as its distinct texts, so that each is tidied and looked at only once."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from math import nan
 
 import numpy as np
 import polars as pl
 
 from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.tables.spelling import are_tidy
 
+# Below this many rows, a call into polars costs more than doing the work in Python.
+FEW_ROWS = 2_000
 _FIGURE = re.compile(r"([-+]?(?=\.?\d)\d*(?:\.(\d*))?(?:[eE][-+]?\d+)?)[% ]*", re.ASCII)
+_FIRST_IDS = 200
 _MOST_DIGITS = 9  # no sheet computes more exactly
 
 
@@ -23,18 +28,40 @@ class TextColumn:
     codes: Integers
 
     @classmethod
-    def of(cls, cells: Iterable[str]) -> TextColumn:
-        cells = list(cells)
-        place = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        return cls(list(place), np.fromiter(map(place.__getitem__, cells), np.intp, len(cells)))
+    def of(cls, cells: Sequence[str]) -> TextColumn:
+        labels = list(dict.fromkeys(cells))
+        if len(labels) == len(cells):
+            return cls(labels, np.arange(len(cells)))
+        place = dict(zip(labels, count(), strict=False))
+        return cls(labels, np.fromiter(map(place.__getitem__, cells), np.intp, len(cells)))
 
     @classmethod
     def read(cls, series: pl.Series) -> TextColumn:
         """Without padding, or the `.0` of a whole number. A blank cell is empty text."""
         kind = series.dtype
-        if kind.is_nested() or kind.is_object() or kind in (pl.Binary, pl.Duration):
+        if kind.is_nested() or kind.is_object() or isinstance(kind, pl.Binary | pl.Duration):
             return cls.of([""] * len(series))
-        return cls.of(series.cast(pl.String).to_list()).mapped(_plain)
+        if len(series) > FEW_ROWS:
+            values, codes = distinct_texts(as_text(series))
+            written = cls(values.to_list(), codes)
+        else:
+            written = cls.of((series if kind == pl.String else series.cast(pl.String)).to_list())
+        plain = all(written.labels) and written.is_tidy and "NaN" not in written.joined
+        return written if plain else written.mapped(_plain)
+
+    @cached_property
+    def joined(self) -> str:
+        """All the labels, so that one search can stand for many."""
+        return "|".join(self.labels)
+
+    @cached_property
+    def is_tidy(self) -> bool:
+        return are_tidy(self.joined)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether the labels have nothing but digits and decimal points."""
+        return not self.joined.encode().translate(None, b"0123456789.|")
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -42,8 +69,8 @@ class TextColumn:
     def __getitem__(self, row: int) -> str:
         return self.labels[int(self.codes[row])]
 
-    def cells(self) -> list[str]:
-        return list(map(self.labels.__getitem__, self.codes.tolist()))
+    def cells(self, rows: slice = slice(None)) -> list[str]:
+        return list(map(self.labels.__getitem__, self.codes[rows].tolist()))
 
     def head(self, rows: int) -> TextColumn:
         if rows >= len(self):
@@ -51,7 +78,7 @@ class TextColumn:
         return TextColumn(self.labels[: self.codes[:rows].max() + 1], self.codes[:rows])
 
     def mapped(self, change: Callable[[str], str]) -> TextColumn:
-        changed = TextColumn.of(map(change, self.labels))
+        changed = TextColumn.of(list(map(change, self.labels)))
         return TextColumn(changed.labels, changed.codes[self.codes])
 
     def where(self, test: Callable[[str], object]) -> Flags:
@@ -65,6 +92,27 @@ class TextColumn:
         values, digits = np.array(pairs, dtype=float).reshape(-1, 2).T
         values[np.isinf(values)] = nan
         return np.array([values, 0.1 ** np.minimum(digits, _MOST_DIGITS)])[:, self.codes]
+
+
+def as_text(series: pl.Series) -> pl.Series:
+    """With empty text where a cell is missing."""
+    if not isinstance(series.dtype, pl.String):
+        series = series.cast(pl.String)
+    return series.fill_null("") if series.has_nulls() else series
+
+
+def distinct_texts(series: pl.Series) -> tuple[pl.Series, Integers]:
+    """The texts of a long column in the order of their first rows, and each row's place."""
+    if len(set(series.head(_FIRST_IDS).to_list())) == _FIRST_IDS and all_differ(series.hash()):
+        return series, np.arange(len(series))
+    values = series.unique(maintain_order=True)
+    return values, series.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
+
+
+def all_differ(hashes: pl.Series) -> bool:
+    """Sorted hashes show that ids are distinct in a tenth of the time that the texts take."""
+    ordered = np.sort(hashes.to_numpy())
+    return not (ordered[1:] == ordered[:-1]).any()
 
 
 def _plain(cell: str | None) -> str:

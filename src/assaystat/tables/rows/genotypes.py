@@ -14,6 +14,7 @@ from assaystat.core.result import Note
 from assaystat.core.wording import counted, listing
 from assaystat.tables.columns.genotype_file import JOINED
 from assaystat.tables.columns.roles import Role, containing
+from assaystat.tables.files.texts import FEW_ROWS
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.values import markers
 
@@ -51,13 +52,16 @@ def marker_columns(
 
 def _lists_markers(rows: Rows, column: str) -> bool:
     """Whether names of genes recur in different lists, or stand beside "not sequenced"."""
+    values, headed = rows.columns[column], _GENOTYPE.rank(column) is not None
+    few = len(values.values) <= FEW_ROWS
+    if few and not (headed or markers.could_hold_a_gene("|".join(values.labels))):
+        return False
     if rows.is_numeric(column):
         return False
-    cells = [*dict.fromkeys(rows.columns[column].labels)]
+    cells = [*dict.fromkeys(values.labels)]
     lists = {frozenset(each) for each in markers.marker_lists(cells).values()}
     names = Counter(name for each in lists for name in each)
     several, recur = any(len(each) > 1 for each in lists), max(names.values(), default=0) > 1
-    headed = _GENOTYPE.rank(column) is not None
     if markers.mostly_genes(names):
         unsequenced = any(markers.says_unsequenced(cell) and " " in cell for cell in cells)
         return recur or unsequenced or (several and headed)

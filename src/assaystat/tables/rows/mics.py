@@ -138,7 +138,10 @@ def _check_scale(readings: ColumnReadings, mics: Measurements, log2: bool) -> li
 
 def _logarithms(readings: ColumnReadings, mics: Measurements) -> Flags:
     """The rows that give away log2 values which are all positive, and so pass for MICs."""
-    rows, odd = readings.rows, readings.marked(HALF_STEP) | readings.marked(OFF_SERIES)
+    rows = readings.rows
+    odd = readings.where(lambda one: one.remark == HALF_STEP or one.left_out == OFF_SERIES)
+    if not odd.any():
+        return odd
     measured = odd | ~np.isnan(mics.low)
     if rows.count[odd].sum() >= max(10, 0.1 * rows.count[measured].sum()):
         written = set(rows.labels(readings.column, measured))

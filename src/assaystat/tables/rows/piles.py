@@ -49,6 +49,8 @@ def stripped_signs(
     low: Floats, high: Floats, count: Integers, within: Integers | None
 ) -> tuple[Flags, Flags]:
     """The rows in a pile at the bottom of their period's range, and those in one at the top."""
+    if within is None and _ends_are_signed(low, high, count):
+        return np.zeros(len(low), bool), np.zeros(len(low), bool)
     period = np.zeros(len(low), np.intp) if within is None else np.unique_inverse(within)[1]
     isolates = np.bincount(period, count * ~np.isnan(low))
     signs = np.bincount(period, count * np.isinf(high - low))
@@ -59,6 +61,13 @@ def stripped_signs(
     )
     bottom = _bottom_piles(low, high, count, period, intact)
     return bottom, _bottom_piles(-high, -low, count, period, intact) & ~bottom
+
+
+def _ends_are_signed(low: Floats, high: Floats, count: Integers) -> bool:
+    """Whether results with signs are all that there is at both ends, as in most tables."""
+    inside = np.isfinite(high - low)
+    lowest, highest = high[inside].min(initial=np.inf), low[inside].max(initial=-np.inf)
+    return bool(count[high < lowest].any() and count[low > highest].any())
 
 
 def _bottom_piles(

@@ -75,10 +75,12 @@ class Rows:
         """The labels that occur, in natural order, and each row's code: -1 where missing."""
         labels, levels = self.columns[column].levels
         own = levels[self.codes[column]]
-        first, codes = distinct_rows(own + 1)
-        present = own[first]
-        missing = int(len(present) > 0 and present[0] < 0)
-        return [labels[level] for level in present[missing:].tolist()], codes - missing
+        present = np.flatnonzero(np.bincount(own + 1, minlength=1)[1:])
+        if len(present) == len(labels):
+            return list(labels), own
+        place = np.full(len(labels) + 1, -1)
+        place[present] = np.arange(len(present))
+        return [labels[level] for level in present.tolist()], place[own]
 
     def labels(self, column: str, among: Flags) -> list[str]:
         """The labels that occur in some of the rows."""

@@ -14,11 +14,12 @@ from assaystat.tables import limits
 from assaystat.tables.columns.roles import DRUG
 from assaystat.tables.files.cells import check_overflow
 from assaystat.tables.files.source import Filter, Source, reading
+from assaystat.tables.files.texts import FEW_ROWS, TextColumn
 from assaystat.tables.rows.counting import POSITION, REPEATS, counted_rows
 from assaystat.tables.rows.ranges import in_range
 from assaystat.tables.rows.rows import Intake, Rows, with_remedies
 from assaystat.tables.spelling import NO_LABEL, fold, level_key
-from assaystat.tables.values.column import FEW_ROWS, Column, encode, is_continuous, whole_numbers
+from assaystat.tables.values.column import Column, encode, is_continuous, whole_numbers
 
 _NO_COUNT = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
 
@@ -120,14 +121,17 @@ def _read(source: Source, columns: list[str], merge: bool) -> Rows:
     row_numbers = cells.row_numbers(positions)
     check_overflow(name, series, row_numbers)
     values, codes = {}, {}
+    seen = cells.first_texts if cells.is_short and POSITION not in series else {}
     for column in columns:
-        values[column], codes[column] = encode_column(column, series[column])
+        values[column], codes[column] = encode_column(column, series[column], seen.get(column))
     return Rows(name, values, codes, repeats, row_numbers, stacking=cells.stacking)
 
 
-def encode_column(header: str, series: pl.Series) -> tuple[Column, Integers]:
+def encode_column(
+    header: str, series: pl.Series, text: TextColumn | None = None
+) -> tuple[Column, Integers]:
     # As a drug, NA is nalidixic acid.
-    return encode(series, NO_LABEL - {"na"} if DRUG.rank(header) is not None else NO_LABEL)
+    return encode(series, NO_LABEL - {"na"} if DRUG.rank(header) is not None else NO_LABEL, text)
 
 
 def _matches(rows: Rows, wanted: Filter, among: Flags) -> Flags:

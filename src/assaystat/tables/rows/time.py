@@ -76,7 +76,12 @@ def read_time(
 
 def holds_dates(column: Column) -> bool:
     """Whether most values begin like `2016-02-03`, which needs no header to be a date."""
-    first = [text for text in map(fold, column.values[:_FIRST_VALUES]) if text not in NO_VALUE]
+    return column.derived(_holds_dates)
+
+
+def _holds_dates(column: Column) -> bool:
+    values = column.values if len(column.values) <= _FIRST_VALUES else column.values[:_FIRST_VALUES]
+    first = [text for text in map(fold, values.to_list()) if text not in NO_VALUE]
     return 2 * sum(bool(_ISO_DATE.match(label)) for label in first) > len(first)
 
 

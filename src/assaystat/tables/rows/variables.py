@@ -61,6 +61,8 @@ class Variable:
         if len(labels) == 1 and np.isnan(self.values).any():
             return Variable(self.column, 1.0 * ~np.isnan(self.values), ["(blank)", *labels])
         order = sorted(range(len(labels)), key=lambda at: not _ABSENT.fullmatch(labels[at]))
+        if order == sorted(order):
+            return replace(self, labels=labels)
         place = np.append(np.argsort(order), np.nan)
         codes = np.nan_to_num(self.values, nan=-1).astype(np.intp)
         return Variable(self.column, place[codes], [labels[at] for at in order])

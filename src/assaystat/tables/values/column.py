@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,8 @@ import polars as pl
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.tables import limits
-from assaystat.tables.files.texts import TextColumn
-from assaystat.tables.spelling import NO_LABEL, NO_VALUE, level_key, parse_number, tidy
-
-# Below this many rows, a call into polars costs more than doing the work in Python.
-FEW_ROWS = 2_000
+from assaystat.tables.files.texts import FEW_ROWS, TextColumn, as_text, distinct_texts
+from assaystat.tables.spelling import NO_LABEL, NO_VALUE, level_key, parse_number, tidy, tidy_all
 
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?:[.,]\d+)?")
 _EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
@@ -37,7 +34,7 @@ class Column:
     @cached_property
     def labels(self) -> list[str]:
         if self.values.dtype == pl.String:
-            return [tidy(value) for value in self.values.to_list()]
+            return tidy_all(self.values.to_list())
         return ["" if np.isnan(value) else tidy(value) for value in self.values.to_numpy()]
 
     @cached_property
@@ -46,7 +43,7 @@ class Column:
         spelled: dict[str, str] = {}
         for label in self.labels:
             spelled.setdefault(level_key(label), label)
-        keys = sorted(spelled.keys() - set(map(level_key, self._missing)), key=_natural_order)
+        keys = sorted(spelled.keys() - _level_keys(self._missing), key=_natural_order)
         place = {key: level for level, key in enumerate(keys)}
         codes = [place.get(level_key(label), -1) for label in self.labels]
         return [spelled[key] for key in keys], np.array(codes, dtype=np.intp)
@@ -74,27 +71,23 @@ class Column:
         return numbers
 
 
-def encode(series: pl.Series, missing: frozenset[str] = NO_LABEL) -> tuple[Column, Integers]:
-    """The distinct values of a series, and which of them each row holds."""
+def encode(
+    series: pl.Series, missing: frozenset[str] = NO_LABEL, text: TextColumn | None = None
+) -> tuple[Column, Integers]:
+    """The distinct values of a series, and which of them each row holds.
+
+    `text` is the same series, if it has been read as text already.
+    """
     if is_continuous(series):
         return Column(series, missing), np.arange(len(series))
     if series.dtype.is_integer() or series.dtype.is_float():
         numbers, codes = np.unique(series.to_numpy(), return_inverse=True)
         return Column(pl.Series(numbers), missing), codes
-    if series.dtype != pl.String:
-        series = series.cast(pl.String)
     if len(series) > FEW_ROWS:
-        series = series.fill_null("")
-        # Hashes show that ids are distinct in a quarter of the time that the texts take.
-        if series.head(FEW_ROWS).is_unique().all() and series.hash().n_unique() == len(series):
-            return Column(series, missing), np.arange(len(series))
-        values = series.unique(maintain_order=True)
-        codes = series.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
+        values, codes = distinct_texts(as_text(series))
         return Column(values, missing), codes
-    text = TextColumn.of(series.to_list())
-    return Column(
-        pl.Series([cell or "" for cell in text.labels], dtype=pl.String), missing
-    ), text.codes
+    text = text or TextColumn.of(as_text(series).to_list())
+    return Column(pl.Series(text.labels, dtype=pl.String), missing), text.codes
 
 
 def is_continuous(series: pl.Series) -> bool:
@@ -122,6 +115,11 @@ def without_percent_signs(column: Column) -> Column:
     if not any("%" in label for label in column.labels):
         return column
     return Column(text.str.strip_chars_end(" %"))
+
+
+@cache
+def _level_keys(labels: frozenset[str]) -> set[str]:
+    return set(map(level_key, labels))
 
 
 def _decimal_marks(texts: list[str]) -> set[str]:

@@ -48,6 +48,10 @@ def looks_like_gene(name: str) -> bool:
     return bool(_GENE.match(name))
 
 
+def could_hold_a_gene(text: str) -> bool:
+    return bool(_GENE.search(text))
+
+
 def mostly_genes(names: Iterable[str]) -> bool:
     found = [*map(looks_like_gene, set(names))]
     return 2 * sum(found) > len(found)
