@@ -77,4 +77,4 @@ def test_what_the_other_periods_predict_for_one():
     gap = VALUES[3] - GRID[:, None] - GRID * shape[3]
     above = stats.norm.sf(gap / np.sqrt(VARIANCES[3] + SDS**2)[:, None, None])
     expected = 2 * (posterior * above).sum() / posterior.sum()
-    assert SERIES.line.from_the_others(3).two_sided(VALUES[3]) == pytest.approx(expected, rel=0.01)
+    assert SERIES.line.from_the_others().two_sided(VALUES)[3] == pytest.approx(expected, rel=0.01)

@@ -20,7 +20,7 @@ from assaystat.models.categories import straddles
 from assaystat.models.ecoff.division import Division, divide
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.percentiles import percentile_intervals
-from assaystat.models.trend.finding import MIXED, UNCLEAR, Movement, movement_of
+from assaystat.models.trend.finding import MIXED, NO_MOVEMENT, Movement, movement_of
 from assaystat.models.trend.scatter_prior import USUAL_PRIORS
 from assaystat.models.trend.study import TrendStudy
 from assaystat.models.weights import weights_for_share
@@ -30,7 +30,6 @@ from assaystat.numerics.tails import LEVEL
 MM_PER_DILUTION = 2.7
 # Of a period, for its tile in the heat map. The undetermined results may be all the resistant ones.
 _MOST_HIDDEN = 0.02
-_NO_MOVEMENT = Movement(UNCLEAR, math.nan, [])
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ class ShareCourse:
 class Finding:
     row: dict[str, Any]
     result: Result | InputError
-    movement: Movement = _NO_MOVEMENT
+    movement: Movement = NO_MOVEMENT
     headlines: Headlines = field(default_factory=Headlines)
     course: ShareCourse | None = None
 

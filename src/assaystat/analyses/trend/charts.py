@@ -34,7 +34,7 @@ def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
     ]
     if study.scale.calls:
         return tuple(courses)
-    if (peak := study.parts.second_peak) and peak.band is not None:
+    if (peak := study.parts.second_peak) and (peak.course or peak.band is not None):
         caption = f"Its share of the isolates that are not resistant, with 95% limits.{ahead}"
         panels = partial(second_peak_panels, study, peak)
         courses.append(Chart("second_peak", "Second peak under the cut-off", panels, caption))

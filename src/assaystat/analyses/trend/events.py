@@ -72,7 +72,7 @@ def outlook(study: TrendStudy) -> Iterator[str]:
     text = f"In {coming}, expect"
     if any(each.period == last for _, each in unusual_periods(study)):
         text = f"Only later {noun}s can show whether {latest} was a one-off. If so, {text.lower()}"
-    elif share.latest:
+    elif share.course and share.course.can_judge:
         course = "the change so far" if study.p_value < LEVEL else f"the earlier {noun}s"
         text = f"{latest} does not stand out from {course}. {text}"
     if ahead.n < quotes.ENOUGH_TO_QUOTE:

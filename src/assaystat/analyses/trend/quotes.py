@@ -83,9 +83,11 @@ def extreme_shares(study: TrendStudy, part: Part) -> list[str]:
 def fitted_ends(study: TrendStudy, part: Part) -> str:
     """' from about 2% in 2010 to 5% in 2019', or nothing if the ends are too thin to quote."""
     runs, n = end_runs(study, part), study.sample.per_period()
-    if part.band is None or min(isolates_in(study, run) for run in runs) < ENOUGH_TO_QUOTE:
+    if min(isolates_in(study, run) for run in runs) < ENOUGH_TO_QUOTE:
         return ""
-    shares = [np.average(part.band[0, run], weights=n[run]) for run in runs]
+    single = all(len(run) == 1 for run in runs)
+    fitted = np.split(part.ends if single else part.fitted(np.concatenate(runs)), [len(runs[0])])
+    shares = [np.average(own, weights=n[run]) for own, run in zip(fitted, runs, strict=True)]
     if not np.isfinite(shares).all():
         return ""
     first, last = (

@@ -72,7 +72,9 @@ class PartCourse:
 
     @cached_property
     def p_value(self) -> float:
-        return min(1.0, self.series.line.slope.two_sided() / self._line_weight, self._step[1])
+        return min(
+            1.0, float(self.series.line.slope.two_sided()) / self._line_weight, self._step[1]
+        )
 
     @property
     def step_at(self) -> int | None:
@@ -84,12 +86,13 @@ class PartCourse:
     def change(self) -> Floats:
         """From the first period to the last, with limits at this part's share of the level."""
         fit = self._fit
-        weight = self._line_weight if self.step_at is None else self._step_weight
-        change = fit.slope.limits(LEVEL * weight) * fit.shape[-1] / self._scale
+        stepped = self.step_at is not None
+        limits = fit.slope.limits(LEVEL * self._step_weight) if stepped else self._line_limits
+        change = limits * fit.shape[-1] / self._scale
         if self.kind == SHARE:
             return change
         # The mean's slope in the tilt, as a chord, since a long shift runs off the panel.
-        ends = self._tilt(fit.at(fit.shape[[0, -1]]).mean)
+        ends = self._tilt(fit.mean_at(fit.shape[[0, -1]]))
         ends = np.sort(ends) + np.array([-1e-4, 1e-4])
         return change * np.diff(self.tilts.mean(ends)) / np.diff(ends)
 
@@ -99,19 +102,27 @@ class PartCourse:
         shapes, place = np.unique(self._shape(self._fit, self._times), return_inverse=True)
         return self._shown(self._fit.at(shapes).limits(LEVEL))[:, place]
 
-    @cached_property
-    def ends(self) -> Floats:
-        return self._shown(self._fit.at(self._fit.shape[[0, -1]]).limits(LEVEL)[0])
+    def fitted(self, periods: Integers) -> Floats:
+        """The band's first row in just these periods."""
+        shapes, place = np.unique(self._shape(self._fit, self._times[periods]), return_inverse=True)
+        return self._shown(self._fit.at(shapes).quantiles(0.5)[0])[place]
 
     @cached_property
     def unusual(self) -> list[UnusualPeriod]:
-        judged = map(self._judged, self.series.suspects.tolist()) if self._can_judge else ()
-        return [period for period in judged if period.p_value < LEVEL]
+        if not self.can_judge:
+            return []
+        surprising = np.flatnonzero(self._predictions[1] < LEVEL * self._suspects_weights)
+        return [each for each in map(self._judged, surprising.tolist()) if each.p_value < LEVEL]
 
-    @property
+    @cached_property
     def latest(self) -> UnusualPeriod | None:
         """The last period that shows this part against the earlier ones, unusual or not."""
-        return self._judged(len(self.periods) - 1) if self._can_judge else None
+        return self._judged(-1) if self.can_judge else None
+
+    @property
+    def can_judge(self) -> bool:
+        """Of two periods, neither is the odd one out."""
+        return len(self.periods) > 2
 
     @cached_property
     def next_period(self) -> NextPeriod:
@@ -125,11 +136,12 @@ class PartCourse:
         true = fit.new_period(shape)
         middle, lowest, highest = true.limits(LEVEL / 50)
         edges = np.linspace(lowest, highest, 100)
-        chances = np.diff(true.below((edges[1:] + edges[:-1]) / 2), prepend=0, append=1)
+        below = true.enough_for(LEVEL / 2).below((edges[1:] + edges[:-1]) / 2)
+        chances = np.diff(below, prepend=0, append=1)
         # On the arcsine scale a count's variance does not depend on the share.
         angles = np.arcsin(np.sqrt(np.clip(self._shown(edges), 0, 1)))
         variances = np.full(len(edges), self.tilts.clustering / (4 * n))
-        limits = NormalMixture(chances, angles, variances).limits(LEVEL)[1:]
+        limits = NormalMixture(chances, angles, variances).quantiles(LEVEL / 2, 1 - LEVEL / 2)
         fewest, most = n * np.sin(np.clip(limits, 0, np.pi / 2)) ** 2
         return NextPeriod(
             float(self._shown(middle)), math.floor(fewest) / n, math.ceil(most) / n, n
@@ -142,31 +154,41 @@ class PartCourse:
         own = self._sampling_shares(line)
         weights = np.full(len(information), own.min())
         weights[self.periods] = own
-        _, lower, upper = line.slope.limits(LEVEL * self._line_weight)
+        _, lower, upper = self._line_limits
         se = (upper - lower) / 2 / critical_value() * np.ptp(self._times) / self._scale
         plain = self.tilts.confounding / self.tilts.slope_information(weights * information)
         return np.minimum(weights * plain / se**2, 1)
 
-    def _judged(self, at: int) -> UnusualPeriod:
-        period, predicted = int(self.periods[at]), self._claimed.from_the_others(at)
-        expected = self._tilt(predicted.mean)
+    @cached_property
+    def _line_limits(self) -> Floats:
+        return self.series.line.slope.limits(LEVEL * self._line_weight)
+
+    @cached_property
+    def _predictions(self) -> tuple[Floats, Floats]:
+        """For each suspect, the value that the others predict, and the p-value of its own."""
+        predicted, series = self._claimed.from_the_others(), self.series
+        return predicted.mean, predicted.two_sided(series.values[series.suspects])
+
+    @property
+    def _suspects_weights(self) -> Floats:
+        earlier = len(self.periods) - 1
+        latest = self.series.suspects == earlier
+        return self.weight * np.where(latest, _LATEST, (1 - _LATEST) / earlier)
+
+    def _judged(self, suspect: int) -> UnusualPeriod:
+        period = int(self.periods[self.series.suspects[suspect]])
+        predicted, p_value = (each[suspect] for each in self._predictions)
+        expected = self._tilt(predicted)
         # The normal approximation overrates a few rare isolates, and the likelihood ratio does not.
         there = self.tilts.derivatives(np.full(len(self._times), expected))[0, period]
         deviance = 2 * (self._best_loglik[period] - there) / self.tilts.clustering
-        p_value = max(predicted.two_sided(self.series.values[at]), chi_squared_tail(deviance, 1))
-        earlier = len(self.periods) - 1
-        weight = self.weight * (_LATEST if at == earlier else (1 - _LATEST) / earlier)
+        p_value = max(p_value, chi_squared_tail(deviance, 1)) / self._suspects_weights[suspect]
         values = self.tilts.mean(np.array([self.tilts.own[period], expected])) + self.origin
-        return UnusualPeriod(period, values[0], values[1], min(1.0, p_value / weight))
+        return UnusualPeriod(period, values[0], values[1], min(1.0, float(p_value)))
 
     @cached_property
     def _best_loglik(self) -> Floats:
         return self.tilts.derivatives(self.tilts.own)[0]
-
-    @property
-    def _can_judge(self) -> bool:
-        """Of two periods, neither is the odd one out."""
-        return len(self.periods) > 2
 
     @cached_property
     def _step(self) -> tuple[ScatterFit, float]:
@@ -174,7 +196,7 @@ class PartCourse:
         if len(self.series.step_starts):
             step, log_factor = self.series.likeliest_step()
             if log_factor > _CLEARLY_LIKELIER:
-                return step, step.slope.two_sided() / self._step_weight
+                return step, float(step.slope.two_sided()) / self._step_weight
         return self.series.line, 1.0
 
     @property
@@ -217,15 +239,15 @@ class PartCourse:
     @cached_property
     def _offset(self) -> float:
         """Makes the course match the weighted counts: periods with a rare event weigh too much."""
-        weights, offset = self._sampling_shares(self._fit), 0.0
+        weights, course, offset = self._sampling_shares(self._fit), self._course(self._fit), 0.0
         for _ in range(3):
-            _, gradient, information = self.tilts.derivatives(self._course(self._fit) + offset)
+            _, gradient, information = self.tilts.derivatives(course + offset)
             step = ratio(weights @ gradient[self.periods], weights @ information[self.periods])
-            offset += float(np.clip(step, -0.5, 0.5))
+            offset += min(max(float(step), -0.5), 0.5)
         return offset
 
     def _course(self, fit: ScatterFit) -> Floats:
-        return fit.at(self._shape(fit, self._times)).mean / self._scale
+        return fit.mean_at(self._shape(fit, self._times)) / self._scale
 
     def _sampling_shares(self, fit: ScatterFit) -> Floats:
         """The part of each period's variance that sampling makes up."""

@@ -29,8 +29,12 @@ class Movement:
         return self.direction if p_value < level else STEADY
 
 
+NO_MOVEMENT = Movement(UNCLEAR, math.nan, [])
+
+
 def finding_of(study: TrendStudy) -> str:
-    return movement_of(study).finding(study.p_value)
+    movement = movement_of(study) if study.p_value < LEVEL else NO_MOVEMENT
+    return movement.finding(study.p_value)
 
 
 def movement_of(study: TrendStudy) -> Movement:

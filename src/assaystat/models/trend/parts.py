@@ -82,14 +82,16 @@ class Part:
         odds = log_odds(estimate_of(logit, fit), shares @ above, above @ gradients)
         return np.array(odds.as_shares())
 
-    @property
-    def ends(self) -> tuple[float, float]:
-        """The fitted values in its first and last periods."""
+    def fitted(self, periods: Integers) -> Floats:
+        """The fitted values in these periods, or NaN if it has none."""
         if self.course:
-            first, last = self.course.ends
-        else:
-            first, last = [np.nan] * 2 if self.band is None else self.band[0, self.periods[[0, -1]]]
-        return first, last
+            return self.course.fitted(periods)
+        return np.full(len(periods), np.nan) if self.band is None else self.band[0, periods]
+
+    @cached_property
+    def ends(self) -> Floats:
+        """The fitted values in its first and last periods."""
+        return self.fitted(self.periods[[0, -1]])
 
     @cached_property
     def score_test(self) -> Test:

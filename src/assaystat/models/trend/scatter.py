@@ -7,6 +7,7 @@ sd is summed over a grid and the unusual periods are enumerated, so every poster
 normals. Values are log odds, or on a scale on which they scatter alike.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
@@ -37,6 +38,8 @@ class ScatteredSeries:
     @cached_property
     def suspects(self) -> Integers:
         """The periods that may be unusual. The latest is always one."""
+        if len(self.values) <= _MOST_SUSPECTS:
+            return np.arange(len(self.values))
         spread = np.sqrt(self.variances + self.prior @ SDS**2)
         line = np.polyfit(self.time - self.time[0], self.values, 1, w=1 / spread)
         distance = np.abs(self.values - np.polyval(line, self.time - self.time[0])) / spread
@@ -45,26 +48,27 @@ class ScatteredSeries:
 
     @cached_property
     def unusual(self) -> Floats:
-        """1 where a period is unusual [sets, periods]."""
-        sets = _up_to_two(len(self.suspects))
-        flags = np.zeros((len(sets), len(self.values)))
-        flags[:, self.suspects] = sets
-        return flags
+        """1 where a suspect is unusual [sets, suspects]. In components, the sets vary fastest."""
+        return _up_to_two(len(self.suspects))
 
     @cached_property
-    def precisions(self) -> Floats:
-        """[components, periods], with the sets varying fastest."""
-        scatter = SDS[:, None, None] ** 2 + UNUSUAL_VARIANCE[:, None, None] * self.unusual
-        return 1 / (self.variances + scatter).reshape(-1, len(self.values))
+    def precisions(self) -> tuple[Floats, Floats]:
+        """Of a usual period [sds, periods], and what being unusual adds to it [sds, suspects]."""
+        usual = self.variances + SDS[:, None] ** 2
+        suspected = usual[:, self.suspects]
+        return 1 / usual, 1 / (suspected + UNUSUAL_VARIANCE[:, None]) - 1 / suspected
 
     @cached_property
     def line(self) -> ScatterFit:
-        return self._fit(self.time[None])[0]
+        shape = self.time - self.time[0]
+        centre, slopes, variances, loglik = (each[0] for each in self._fit(shape[None]))
+        return ScatterFit(self, shape, centre, slopes, variances, loglik)
 
     @cached_property
     def level(self) -> ScatterFit:
-        none = np.zeros(len(self.precisions))
-        return ScatterFit(self, 0 * self.time, none, none, none, self._about_level[2])
+        loglik = self.about_level[2]
+        none = np.zeros(len(loglik))
+        return ScatterFit(self, 0 * self.time, none, none, none, loglik)
 
     @property
     def step_starts(self) -> Integers:
@@ -72,31 +76,51 @@ class ScatteredSeries:
 
     def likeliest_step(self) -> tuple[ScatterFit, float]:
         """The best step, and the log Bayes factor of a step at any period against the line."""
-        steps = self._fit(1.0 * (np.arange(len(self.values)) >= self.step_starts[:, None]))
-        evidence = np.array([step.log_evidence for step in steps])
-        anywhere = np.logaddexp.reduce(evidence) - np.log(len(steps))
-        return steps[evidence.argmax()], float(anywhere - self.line.log_evidence)
+        shapes = 1.0 * (np.arange(len(self.values)) >= self.step_starts[:, None])
+        centre, slopes, variances, loglik = self._fit(shapes)
+        evidence = _log_total(loglik + self.log_prior)
+        at = evidence.argmax()
+        step = ScatterFit(self, shapes[at], centre[at], slopes[at], variances[at], loglik[at])
+        anywhere = _log_total(evidence) - math.log(len(shapes))
+        return step, float(anywhere - _log_total(self.line.log_weights))
 
     @cached_property
-    def _about_level(self) -> tuple[Floats, Floats, Floats]:
-        """Each component's total precision, mean, and log-likelihood with the sets' prior."""
-        precisions, total = self.precisions, self.precisions.sum(axis=1)
-        mean = precisions @ self.values / total
-        misfit = (precisions * (self.values - mean[:, None]) ** 2).sum(axis=1)
-        odds = self.unusual.sum(axis=1) * np.log(UNUSUAL_CHANCE / (1 - UNUSUAL_CHANCE))
-        loglik = (np.log(precisions).sum(axis=1) - np.log(total) - misfit) / 2
-        return total, mean, loglik + np.tile(odds, len(SDS))
+    def log_prior(self) -> Floats:
+        return np.log(self.prior).repeat(len(self.unusual))
 
-    def _fit(self, shapes: Floats) -> list[ScatterFit]:
-        total, mean, loglik = self._about_level
-        shapes = shapes - shapes[:, :1]
-        centre = shapes @ self.precisions.T / total
-        spread = shapes**2 @ self.precisions.T - total * centre**2
-        slope = (shapes * self.values @ self.precisions.T - total * centre * mean) / spread
+    @cached_property
+    def about_level(self) -> tuple[Floats, Floats, Floats]:
+        """Each component's total precision, mean, and log-likelihood with the sets' prior."""
+        (usual, added), centred = self.precisions, self.values - self.values.mean()
+        total, first, second = self._weighed(centred ** np.arange(3)[:, None])
+        offset = first / total
+        odds = 2 * math.log(UNUSUAL_CHANCE / (1 - UNUSUAL_CHANCE))
+        logs = (np.log1p(added / usual[:, self.suspects]) + odds) @ self.unusual.T
+        logs += np.log(usual).sum(axis=1, keepdims=True)
+        loglik = (logs.ravel() - np.log(total) - second + first * offset) / 2
+        return total, self.values.mean() + offset, loglik
+
+    def _weighed(self, rows: Floats) -> Floats:
+        """Each row's sum over the periods, weighted by their precisions [rows, components]."""
+        usual, added = self.precisions
+        terms = np.empty((len(rows), len(SDS), len(self.suspects) + 1))
+        terms[..., 0] = rows @ usual.T
+        terms[..., 1:] = rows[:, None, self.suspects] * added
+        sets = np.hstack([np.ones((len(self.unusual), 1)), self.unusual])
+        return (terms.reshape(-1, sets.shape[1]) @ sets.T).reshape(len(rows), -1)
+
+    def _fit(self, shapes: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """The centres, slopes, their variances and the log-likelihoods [shapes, components]."""
+        total, mean, loglik = self.about_level
+        sums = self._weighed(np.concatenate([shapes, shapes**2, shapes * self.values]))
+        first, second, cross = sums.reshape(3, len(shapes), -1)
+        centre = first / total
+        variance = 1 / (second - first * centre)
+        cross -= first * mean
+        slope = cross * variance
         # The flat prior is on the slope of the standardised shape, so that shapes compare.
-        loglik = loglik + (slope**2 * spread - np.log(spread / shapes.var(axis=1)[:, None])) / 2
-        fits = zip(shapes, centre, slope, 1 / spread, loglik, strict=True)
-        return [ScatterFit(self, *each) for each in fits]
+        gain = slope * cross + np.log(variance * shapes.var(axis=1)[:, None])
+        return centre, slope, variance, loglik + gain / 2
 
 
 @dataclass(frozen=True)
@@ -111,15 +135,14 @@ class ScatterFit:
     loglik: Floats
 
     @cached_property
-    def log_evidence(self) -> float:
-        top = self._log_weights.max()
-        return float(top + np.log(np.exp(self._log_weights - top).sum()))
+    def log_weights(self) -> Floats:
+        return self.loglik + self.series.log_prior
 
     @cached_property
     def weights(self) -> Floats:
-        return _normalised(self._log_weights)
+        return _normalised(self.log_weights)
 
-    @property
+    @cached_property
     def slope(self) -> NormalMixture:
         return NormalMixture(self.weights, self.slopes, self.slope_variances)
 
@@ -128,14 +151,23 @@ class ScatterFit:
         """Of each of SDS, up to a factor."""
         return _normalised(self.loglik).reshape(len(SDS), -1).sum(axis=1)
 
-    @property
+    @cached_property
     def scatter_variances(self) -> Floats:
         """What scatter adds to each period's variance, as the fit weighs that period."""
-        return 1 / (self.weights @ self.series.precisions) - self.series.variances
+        series, weights = self.series, self.weights.reshape(len(SDS), -1)
+        usual, added = series.precisions
+        precisions = weights.sum(axis=1) @ usual
+        precisions[series.suspects] += (weights @ series.unusual * added).sum(axis=0)
+        return 1 / precisions - series.variances
+
+    def mean_at(self, shape: Floats) -> Floats:
+        """The mean of `at`, which is linear in the shape."""
+        start = self.series.about_level[1] - self.centre * self.slopes
+        return self.weights @ start + shape * self.slope.mean
 
     def at(self, shape: Floats | float) -> NormalMixture:
         """The course itself, where the shape has these values."""
-        total, mean, _ = self.series._about_level
+        total, mean, _ = self.series.about_level
         offset = np.asarray(shape)[..., None] - self.centre
         variances = 1 / total + offset**2 * self.slope_variances
         return NormalMixture(self.weights, mean + offset * self.slopes, variances)
@@ -145,31 +177,33 @@ class ScatterFit:
         course, sets = self.at(shape), len(self.series.unusual)
         usual = course.variances + variance + SDS.repeat(sets) ** 2
         return NormalMixture(
-            np.outer([1 - UNUSUAL_CHANCE, UNUSUAL_CHANCE], self.weights).ravel(),
-            np.tile(course.means, 2),
+            np.append((1 - UNUSUAL_CHANCE) * self.weights, UNUSUAL_CHANCE * self.weights),
+            np.append(course.means, course.means),
             np.append(usual, usual + UNUSUAL_VARIANCE.repeat(sets)),
         )
 
-    def from_the_others(self, period: int) -> NormalMixture:
-        """What the other periods predict for this one, if it is not unusual."""
-        series, course = self.series, self.at(self.shape[period])
-        usual = np.tile(series.unusual[:, period] == 0, len(SDS))
-        precision = series.precisions[usual, period]
-        unexplained = np.maximum(1 - precision * course.variances[usual], 1e-12)
-        residual = (series.values[period] - course.means[usual]) / unexplained
+    def from_the_others(self) -> NormalMixture:
+        """For each suspect, what the other periods predict for it if it is not unusual."""
+        series, suspects = self.series, self.series.suspects
+        course, values = self.at(self.shape[suspects]), series.values[suspects, None]
+        precision = series.precisions[0].T[suspects].repeat(len(series.unusual), axis=1)
+        unexplained = np.maximum(1 - precision * course.variances, 1e-12)
+        residual = (values - course.means) / unexplained
         variances = 1 / (precision * unexplained)
         # Dividing by the period's own predictive density takes it out of the posterior.
-        log_weights = self._log_weights[usual] + (np.log(variances) + residual**2 / variances) / 2
-        return NormalMixture(_normalised(log_weights), series.values[period] - residual, variances)
-
-    @cached_property
-    def _log_weights(self) -> Floats:
-        return self.loglik + np.log(self.series.prior).repeat(len(self.series.unusual))
+        log_weights = self.log_weights + (np.log(variances) + residual**2 / variances) / 2
+        log_weights[np.tile(series.unusual.T > 0, len(SDS))] = -np.inf
+        return NormalMixture(_normalised(log_weights), values - residual, variances)
 
 
 def _normalised(log_weights: Floats) -> Floats:
-    weights = np.exp(log_weights - log_weights.max())
-    return weights / weights.sum()
+    weights = np.exp(log_weights - log_weights.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def _log_total(logs: Floats) -> Floats:
+    top = logs.max(axis=-1)
+    return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))
 
 
 @lru_cache
