@@ -59,7 +59,7 @@ def test_the_likelihood_of_the_scatter(line):
 def test_the_bayes_factor_of_a_step(line):
     steps = [joint(1.0 * (np.arange(5) >= start))[0].sum() for start in (2, 3)]
     step, log_factor = SERIES.likeliest_step()
-    assert step.shape.argmax() == 2 + np.argmax(steps)
+    assert step.argmax() == 2 + np.argmax(steps)
     assert log_factor == pytest.approx(np.log(np.mean(steps) / line[0].sum()), abs=0.01)
 
 

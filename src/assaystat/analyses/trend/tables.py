@@ -15,7 +15,6 @@ from assaystat.core.result import Table
 from assaystat.models.trend import coefficients, fitted
 from assaystat.models.trend.candidate_fits import FittedCandidate
 from assaystat.models.trend.finding import MIXED, finding_of
-from assaystat.models.trend.naive import naive_models
 from assaystat.models.trend.study import TrendStudy
 
 _OF_CALLS = ("summary", "parts", "events", "next_period", "share", "share_tests")
@@ -173,11 +172,11 @@ def _models(study: TrendStudy) -> dict[str, Any]:
             and model.has_shape_slope(side)
         )
 
-    plain = {model.candidate: model.fit.loglik for model in study.models}
+    plain = {model.candidate.name: model.fit.loglik for model in study.models}
     rows = [
         (
             m.candidate.name,
-            plain[m.candidate],
+            plain[m.candidate.name],
             m.parameters,
             study.choosing_criterion(m),
             role(m),
@@ -185,9 +184,7 @@ def _models(study: TrendStudy) -> dict[str, Any]:
         )
         for m in study.ranked
     ]
-    if study.timeline.ordered and study.timeline.span:
-        naive = naive_models(study.sample, study.effects["t"].columns[:, 0])
-        rows += [(*row, np.nan, "naive comparison", "") for row in naive]
+    rows += [(*row, np.nan, "naive comparison", "") for row in study.naive]
     columns = from_rows("model loglik parameters criterion role note", rows)
     loglik, parameters = np.array(columns["loglik"]), np.array(columns["parameters"])
     return {

@@ -10,6 +10,7 @@ from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.models.trend.scatter import ScatteredSeries, ScatterFit
 from assaystat.models.trend.scatter_prior import SHARE
 from assaystat.models.trend.tilts import Tilts
+from assaystat.numerics.chunks import IN_CACHE, chunks
 from assaystat.numerics.normal_mixture import NormalMixture
 from assaystat.numerics.tails import LEVEL, chi_squared_tail, critical_value
 
@@ -136,8 +137,9 @@ class PartCourse:
         true = fit.new_period(shape)
         middle, lowest, highest = true.limits(LEVEL / 50)
         edges = np.linspace(lowest, highest, 100)
-        below = true.enough_for(LEVEL / 2).below((edges[1:] + edges[:-1]) / 2)
-        chances = np.diff(below, prepend=0, append=1)
+        main, between = true.enough_for(LEVEL / 2), (edges[1:] + edges[:-1]) / 2
+        below = [main.below(between[at]) for at in chunks(len(between), len(main.means), IN_CACHE)]
+        chances = np.diff(np.concatenate([[0], *below, [1]]))
         # On the arcsine scale a count's variance does not depend on the share.
         angles = np.arcsin(np.sqrt(np.clip(self._shown(edges), 0, 1)))
         variances = np.full(len(edges), self.tilts.clustering / (4 * n))
@@ -194,8 +196,9 @@ class PartCourse:
     def _step(self) -> tuple[ScatterFit, float]:
         """A step and its p-value, which is 1 unless a step is clearly likelier than a line."""
         if len(self.series.step_starts):
-            step, log_factor = self.series.likeliest_step()
+            shape, log_factor = self.series.likeliest_step()
             if log_factor > _CLEARLY_LIKELIER:
+                step = self.series.under(shape)
                 return step, float(step.slope.two_sided()) / self._step_weight
         return self.series.line, 1.0
 

@@ -58,7 +58,7 @@ class TrendSample(Counts):
             return False
         first = distinct_rows(self.pattern, self.time)[0]
         design = self.patterns[self.pattern[first]]
-        time = self.timeline.effect("t").columns[self.time[first]]
+        time = self.timeline.linear[self.time[first]]
         return bool(np.abs(time - design @ np.linalg.lstsq(design, time)[0]).max() < 1e-8)
 
     def per_period(self, rows: Flags | bool = True) -> Floats:

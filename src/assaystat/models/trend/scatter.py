@@ -16,6 +16,7 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.trend.scatter_prior import SDS
+from assaystat.numerics.chunks import IN_CACHE, chunks
 from assaystat.numerics.normal_mixture import NormalMixture
 
 # An outbreak is not normal: it multiplies the odds by about e^1.5, and more where periods differ
@@ -60,7 +61,9 @@ class ScatteredSeries:
 
     @cached_property
     def line(self) -> ScatterFit:
-        shape = self.time - self.time[0]
+        return self.under(self.time - self.time[0])
+
+    def under(self, shape: Floats) -> ScatterFit:
         centre, slopes, variances, loglik = (each[0] for each in self._fit(shape[None]))
         return ScatterFit(self, shape, centre, slopes, variances, loglik)
 
@@ -74,15 +77,14 @@ class ScatteredSeries:
     def step_starts(self) -> Integers:
         return np.arange(_SHORTEST_RUN, len(self.values) - _SHORTEST_RUN + 1)
 
-    def likeliest_step(self) -> tuple[ScatterFit, float]:
-        """The best step, and the log Bayes factor of a step at any period against the line."""
+    def likeliest_step(self) -> tuple[Floats, float]:
+        """The best step's shape, and the log Bayes factor of any step against the line."""
         shapes = 1.0 * (np.arange(len(self.values)) >= self.step_starts[:, None])
-        centre, slopes, variances, loglik = self._fit(shapes)
-        evidence = _log_total(loglik + self.log_prior)
-        at = evidence.argmax()
-        step = ScatterFit(self, shapes[at], centre[at], slopes[at], variances[at], loglik[at])
+        some = chunks(len(shapes), len(self.log_prior), IN_CACHE)
+        logliks = (self._fit(shapes[each])[3] for each in some)
+        evidence = np.concatenate([_log_total(each + self.log_prior) for each in logliks])
         anywhere = _log_total(evidence) - math.log(len(shapes))
-        return step, float(anywhere - _log_total(self.line.log_weights))
+        return shapes[evidence.argmax()], float(anywhere - _log_total(self.line.log_weights))
 
     @cached_property
     def log_prior(self) -> Floats:

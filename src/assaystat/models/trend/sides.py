@@ -86,7 +86,7 @@ def _side(kind: str, sample: TrendSample, cutoff: int, rows: Flags) -> PartResul
 
 
 def _logit(sample: TrendSample, rows: Flags, cutoff: int) -> BaselineLogit:
-    return BaselineLogit(sample[rows], sample.timeline.effect("t").columns, cutoff)
+    return BaselineLogit(sample[rows], sample.timeline.linear, cutoff)
 
 
 def _whole_side(sample: TrendSample, low: Floats, high: Floats, cutoff: float) -> Flags:

@@ -16,6 +16,7 @@ from assaystat.models.trend.baseline_logit import BaselineLogit
 from assaystat.models.trend.candidate_fits import CandidateModels, FittedCandidate, fit_candidates
 from assaystat.models.trend.candidates import NO_CHANGE, Candidate, defaults
 from assaystat.models.trend.designs import CandidateDesigns
+from assaystat.models.trend.naive import NaiveModel, naive_models
 from assaystat.models.trend.parts import Parts, parts_of
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.scatter_prior import USUAL_PRIORS, ScatterPriors
@@ -50,6 +51,10 @@ def _part_results(studies: Sequence[TrendStudy]) -> list[list[PartResults]]:
 
 def _models(studies: Sequence[TrendStudy]) -> Iterator[list[FittedCandidate]]:
     return fit_candidates([study.to_fit(study.candidates, None) for study in studies])
+
+
+def _naive(studies: Sequence[TrendStudy]) -> Iterator[list[NaiveModel]]:
+    return naive_models([study.sample for study in studies])
 
 
 def _ranked(studies: Sequence[TrendStudy]) -> Iterator[list[FittedCandidate]]:
@@ -115,6 +120,7 @@ class TrendStudy:
     ranked = Batched(_ranked, _companions)
     """Fitted with the allowance for scatter, the best by `choosing_criterion` first."""
     chosen = Batched(_chosen, _companions)
+    naive = Batched(_naive, _companions)
 
     def __post_init__(self) -> None:
         self.sample = self.sample.no_surer_than_share(self.cutoff)

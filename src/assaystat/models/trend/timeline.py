@@ -73,6 +73,11 @@ class Timeline:
             return f"for {self.labels[-1]} against {self.labels[0]}"
         return f"per unit of {self.column}"
 
+    @cached_property
+    def linear(self) -> Floats:
+        """The columns of the effect `t`: time from 0 to 1, or the levels after the first."""
+        return self.effect("t").columns
+
     def effect(self, name: str, cycle: float = 1.0) -> TimeEffect:
         names, columns = self.columns(name, cycle, self.values)
         if name == "season" and len(self.values) > 1 and not columns.any():
