@@ -134,3 +134,9 @@ def test_serial_numbers_from_zero_are_no_portions():
 def test_without_an_incubation_time_no_agent_is_called_incompatible():
     report = investigate(pl.DataFrame({"ill": [1, 1, 0, 0], "diarrhea": [1, 1, 0, 0]}))
     assert report["profiles"]["compatible"].null_count() == len(report["profiles"]) == 10
+
+
+def test_an_unused_column_is_listed_once(examples):
+    table = pl.read_csv(examples / "picnic.csv").with_columns(village=pl.format("V{}x", "id"))
+    said = " ".join(note.text for note in investigate(table).notes)
+    assert [said.count(f'"{name}"') for name in ("id", "age_group", "village")] == [1, 1, 1]

@@ -1,6 +1,7 @@
 """The people of a line list: who is a case, what they had, and what they ate."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -60,7 +61,7 @@ def read_people(rows: Rows, layout: LineListColumns, codes: Codes, has_onset: Fl
     if not (ill == 1).any():
         advice = f"Say who was ill with {_either('ill', 'case')}."
         raise InputError(f"{rows.name} has no cases. {advice}", "ill")
-    notes = [*reader.closing_notes(), account]
+    notes = [*reader.closing_notes(account.unused), account]
     return People(reader.count, ill, symptoms, foods, notes)
 
 
@@ -134,15 +135,17 @@ class _AnswerReader:
             self._warn(f"The foods hold only yes and blanks. If a blank is a no, give {option}.")
         return found
 
-    def closing_notes(self) -> list[Note]:
+    def closing_notes(self, unread: Sequence[str]) -> list[Note]:
+        """The `unread` columns are left to the note that every analysis gives of them."""
         if self.undeclared:
             self._warn(
                 "Undeclared codes, counted as neither yes nor no: "
                 f"{'; '.join(self.undeclared)}. {_declare()}"
             )
-        if self.unused:
+        if unused := [column for column in self.unused if column not in unread]:
             advice = f"Name any with {_either('food', 'symptom')}."
-            self.notes.append(Note("info", f"Not used: {listing(self.unused, 30)}. {advice}"))
+            text = f"Read, but taken as neither food nor symptom: {listing(unused, 30)}. {advice}"
+            self.notes.append(Note("info", text))
         return self.notes
 
     def _readable(self, answers: Answers) -> bool:
