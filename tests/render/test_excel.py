@@ -11,6 +11,11 @@ from assaystat.core.result import Result, Share, Table
 from assaystat.render import excel
 
 
+def read_quickly(content, name):
+    book = CalamineWorkbook.from_filelike(BytesIO(content))
+    return book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+
+
 def test_the_answer_leads_and_each_table_has_a_sheet(result):
     book = load_workbook(BytesIO(excel.to_excel(result)))
     assert book.sheetnames == ["notes", "estimates", "counts", "provenance"]
@@ -41,11 +46,7 @@ def test_two_readers_find_every_kind_of_value_in_its_cell():
     )
     content = excel.to_excel(Result("", (), (Table("t", "", lambda: frame),)))
     expected = [list(row) for row in frame.fill_nan(None).rows()]
-    quick = (
-        CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=False)
-        .get_sheet_by_name("t")
-        .to_python()
-    )
+    quick = read_quickly(content, "t")
     assert quick[1:] == [["" if cell is None else cell for cell in row] for row in expected]
     expected[0][4] = datetime(2019, 1, 2)
     # Read in this way, a sheet ends where it says that it does.
@@ -55,10 +56,7 @@ def test_two_readers_find_every_kind_of_value_in_its_cell():
 
 @pytest.mark.parametrize("text", ["a\x07\r\nb", "_x0041_", "_x005F_x0041_", "x" * 40_000], ids=len)
 def test_text_is_read_back_as_far_as_a_cell_holds_it(saying, text):
-    book = CalamineWorkbook.from_filelike(
-        BytesIO(excel.to_excel(saying(text))), load_merged_cells=False
-    )
-    assert book.get_sheet_by_name("words").to_python() == [[text[:32_767]]] * 2
+    assert read_quickly(excel.to_excel(saying(text)), "words") == [[text[:32_767]]] * 2
 
 
 def test_a_table_too_long_for_a_sheet_is_refused(result, monkeypatch):

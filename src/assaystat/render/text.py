@@ -4,11 +4,10 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from unicodedata import combining, east_asian_width
 
 from assaystat.core.result import Note, Result, Table, has_many_groups
 from assaystat.render.cells import ReadableColumn, styled_columns
-from assaystat.render.characters import printable
+from assaystat.render.characters import display_width, printable
 from assaystat.render.notes import at_level, labelled, without_repeats
 
 MOST_ROWS = 25
@@ -79,7 +78,8 @@ def _table(table: Table, width: int) -> Iterator[str]:
         for row in zip(*block, strict=True):
             for line in zip_longest(*row):
                 cells = (
-                    text or " " * _length(cell[0]) for text, cell in zip(line, row, strict=True)
+                    text or " " * display_width(cell[0])
+                    for text, cell in zip(line, row, strict=True)
                 )
                 yield _GAP.join(cells).rstrip()
     if frame.height > MOST_ROWS:
@@ -94,13 +94,13 @@ def _padded(column: ReadableColumn, width: int) -> _Padded:
     body = [
         [text] if column.numeric else _wrapped(text, width // 2) or [""] for text in column.cells
     ]
-    room = max(_NARROWEST_HEADING, *(_length(line) for cell in body for line in cell))
+    room = max(_NARROWEST_HEADING, *(display_width(line) for cell in body for line in cell))
     cells = [_wrapped(column.name, room) or [""], *body]
-    widest = max(1, *(_length(line) for cell in cells for line in cell))
+    widest = max(1, *(display_width(line) for cell in cells for line in cell))
     cells.insert(1, ["-" * widest])
 
     def pad(line: str) -> str:
-        space = " " * (widest - _length(line))
+        space = " " * (widest - display_width(line))
         return space + line if column.numeric else line + space
 
     return [[pad(line) for line in cell] for cell in cells]
@@ -110,7 +110,7 @@ def _blocks(columns: list[_Padded], width: int) -> Iterator[list[_Padded]]:
     """Columns that do not fit continue below, led again by those that tell the rows apart."""
 
     def span(block: list[_Padded]) -> int:
-        return _length(_GAP.join(column[0][0] for column in block))
+        return display_width(_GAP.join(column[0][0] for column in block))
 
     keys: list[_Padded] = []
     for column in columns:
@@ -125,8 +125,3 @@ def _blocks(columns: list[_Padded], width: int) -> Iterator[list[_Padded]]:
             block = list(keys)
         block.append(column)
     yield block
-
-
-def _length(text: str) -> int:
-    """Terminal cells taken: two for an East Asian character, none for an accent."""
-    return sum(1 + (east_asian_width(char) in "WF") for char in text if not combining(char))

@@ -1,10 +1,8 @@
 """A chart as a drawing: its title, one legend, and the panels in a grid."""
 
-import textwrap
 from collections.abc import Sequence
 
 from assaystat.core.result import Chart, Mark, Panel
-from assaystat.render.characters import printable
 from assaystat.render.charts.drawing import LINE, Box, Drawing, Item, Text
 from assaystat.render.charts.layout import MARGIN, WIDTH, Grid
 from assaystat.render.charts.marks import drawn, heaviest, swatch
@@ -26,7 +24,7 @@ def draw(panels: Sequence[Panel], title: str = "", width: float = WIDTH) -> Draw
 def laid_out(panels: Sequence[TracedPanel], title: str, width: float) -> Drawing:
     if not panels:
         return Drawing(width, 72, [Text(width / 2, 36, "Nothing to draw.")])
-    lines = textwrap.wrap(printable(title), 80)
+    lines = wrapped(title, 80).splitlines()
     items: list[Item] = [
         Text(MARGIN, MARGIN + (1.5 * row + 0.5) * LINE, line, "start", size=11, bold=True)
         for row, line in enumerate(lines)

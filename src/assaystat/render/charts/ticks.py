@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from assaystat.core.result import Axis
 from assaystat.core.wording import plain_number
-from assaystat.render.characters import printable
+from assaystat.render.characters import display_width, printable
 from assaystat.render.charts.drawing import FONT_SIZE, LINE
 
 LONGEST_LINE = 32  # characters
@@ -26,7 +26,7 @@ class Ticks:
 
 def text_width(texts: Iterable[str]) -> float:
     """About the width of the widest text. An SVG's font is its viewer's choice."""
-    return 0.64 * FONT_SIZE * max(map(len, "\n".join(texts).split("\n")))
+    return 0.64 * FONT_SIZE * max(map(display_width, "\n".join(texts).split("\n")))
 
 
 def text_lines(texts: Iterable[str]) -> int:
@@ -34,10 +34,11 @@ def text_lines(texts: Iterable[str]) -> int:
 
 
 def wrapped(text: str, longest: float) -> str:
-    """In lines of at most `longest` characters."""
+    """In lines of about `longest` letters at most."""
     text, width = printable(text), max(int(longest), 4)
-    if len(text) <= width:
+    if (taken := display_width(text)) <= width:
         return text
+    width = max(width * len(text) // taken, 2)
     return "\n".join(textwrap.wrap(text, width, max_lines=_MOST_LINES, placeholder="…"))
 
 
