@@ -1,16 +1,19 @@
 """Run many tasks on one core, on all of them, or on a dask cluster."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
+from threading import Thread
+lazy from multiprocessing import Pipe
+lazy from multiprocessing.connection import Connection
 
-lazy from distributed import Client
-lazy from joblib import Parallel, delayed, parallel_config
+lazy from joblib import Parallel, delayed
 
-from assaystat.core.errors import InputError
-from assaystat.core.options import Spelling, current_spelling, named, spelled_by
+from assaystat.core.options import Spelling, current_spelling, spelled_by
 from assaystat.core.progress import track
+lazy from assaystat.numerics.cluster import on_cluster
 lazy from assaystat.numerics.threads import one_thread
 
 _WORTH_WORKERS = 5.0  # seconds of work left; starting the workers takes about one
@@ -24,7 +27,8 @@ def run_all[Task, Done](
     scheduler: str | None = None,
 ) -> Iterator[Done]:
     """The results in the tasks' order. Without `jobs`, the cores are used once that would pay."""
-    results = _results(partial(_as_at_home, current_spelling(), work), tasks, jobs, scheduler)
+    work = partial(_as_at_home, current_spelling(), work)
+    results = on_cluster(work, tasks, scheduler) if scheduler else _on_cores(work, tasks, jobs)
     for _ in track(tasks, description):
         yield next(results)
     yield from results  # lets the workers shut down
@@ -36,33 +40,33 @@ def _as_at_home[Task, Done](spelling: Spelling, work: Callable[[Task], Done], ta
         return work(task)
 
 
-def _results[Task, Done](
-    work: Callable[[Task], Done], tasks: Sequence[Task], jobs: int | None, scheduler: str | None
+def _on_cores[Task, Done](
+    work: Callable[[Task], Done], tasks: Sequence[Task], jobs: int | None
 ) -> Iterator[Done]:
     done, start = 0, time.monotonic()
-    while done < len(tasks) and not scheduler and jobs in (None, 1):
+    while done < len(tasks) and jobs in (None, 1):
         spent = time.monotonic() - start
         if jobs is None and spent > 1 and spent / done * (len(tasks) - done) > _WORTH_WORKERS:
             break
         yield work(tasks[done])
         done += 1
     if done < len(tasks):
-        with _backend(scheduler):
-            parallel = Parallel(jobs or -1, return_as="generator")
-            yield from parallel(map(delayed(work), tasks[done:]))
+        parallel = Parallel(
+            jobs or -1, return_as="generator", initializer=_end_with, initargs=_lifeline()[:1]
+        )
+        yield from parallel(map(delayed(work), tasks[done:]))
 
 
-@contextmanager
-def _backend(scheduler: str | None) -> Iterator[None]:
-    if not scheduler:
-        yield
-        return
-    option = named("scheduler")
-    try:
-        client = Client(scheduler, timeout=10)
-    except ImportError:
-        raise InputError(f'{option} needs dask: pip install ".[dask]"', "scheduler") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"{option}: cannot reach {scheduler}: {error}", "scheduler") from None
-    with client, parallel_config(backend="dask"):
-        yield
+@cache
+def _lifeline() -> tuple[Connection, Connection]:
+    """Only this process holds the second end, so the system closes it however the process dies."""
+    return Pipe(duplex=False)
+
+
+def _end_with(lifeline: Connection) -> None:
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()

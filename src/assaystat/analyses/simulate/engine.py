@@ -2,9 +2,10 @@
 
 import hashlib
 import io
+import tempfile
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Protocol
 
@@ -57,11 +58,27 @@ class Engine:
         ]
         tasks = [(cells[index], start) for index, start in starts]
         results = run_all(self._chunk, tasks, "Simulating", self.jobs, self.scheduler)
-        for (index, start), sums in zip(starts, results, strict=True):
-            totals[index] = {name: totals[index].get(name, 0) + sums[name] for name in sums}
-            if start + cells[index].chunk >= self.replicates:
-                self._keep(cells[index], totals[index])
+        finished = []
+        try:
+            for (index, start), sums in zip(starts, results, strict=True):
+                totals[index] = {name: totals[index].get(name, 0) + sums[name] for name in sums}
+                if start + cells[index].chunk >= self.replicates:
+                    self._keep(cells[index], totals[index])
+                    finished.append((cells[index], totals[index]))
+        except InputError as error:
+            if error.option != "scheduler" or not finished:
+                raise
+            raise InputError(f"{error} {self._rescued(finished)}", error.option) from error
         return totals
+
+    def _rescued(self, finished: Sequence[tuple[StudyCell, Sums]]) -> str:
+        """Keep the cells even if no folder was given, and say how to go on from them."""
+        folder = self.resume
+        if not folder:
+            folder = tempfile.mkdtemp(prefix="assaystat-cells-")
+            for cell, sums in finished:
+                replace(self, resume=folder)._keep(cell, sums)
+        return f"The finished cells are kept. To go on, run again with {named('resume', folder)}."
 
     def _chunk(self, task: tuple[StudyCell, int]) -> Sums:
         cell, start = task
