@@ -6,6 +6,7 @@ import pytest
 
 from assaystat.core.errors import InputError
 from assaystat.core.result import Table
+from assaystat.render.folder import FolderRecord
 from assaystat.render.outputs import check_outputs, save
 
 
@@ -86,6 +87,13 @@ def test_a_folder_keeps_a_file_that_is_not_ours(result, name):
     with pytest.raises(InputError, match=f"{name}: it is not a file as assaystat left it"):
         save(result, ["out"], [])
     assert [path.read_text() for path in Path("out").iterdir()] == ["mine"]
+
+
+def test_a_folders_record_is_read_once(result, monkeypatch):
+    read, folders = FolderRecord.of, []
+    monkeypatch.setattr(FolderRecord, "of", lambda path: folders.append(path) or read(path))
+    save(replace(result, charts=()), ["out"], [])
+    assert folders == [Path("out")]
 
 
 def test_a_folder_replaces_its_own_files_until_one_is_edited(result):

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from assaystat.core.errors import InputError
@@ -62,7 +62,8 @@ def _move_in(drafts: Mapping[Path, Path]) -> None:
                 draft.replace(target)
         undo.pop_all()
     for path in old:
-        path.unlink()
+        with suppress(OSError):  # Windows may refuse while a virus scanner reads it
+            path.unlink()
 
 
 def _hidden_beside(path: Path) -> Path:

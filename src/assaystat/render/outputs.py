@@ -25,32 +25,34 @@ _REPORTS = (".html", ".xlsx", ".json")
 _EXTENSIONS = (*_REPORTS, ".csv", ".png", ".svg", ".pdf")
 
 
-def check_outputs(outputs: Iterable[Output], inputs: Collection[Path]) -> None:
-    """Refuse what can be seen to be wrong before there is a result."""
+def check_outputs(outputs: Iterable[Output], inputs: Collection[Path]) -> dict[Path, FolderRecord]:
+    """Refuse what is plainly wrong before there is a result. Returns each folder's record."""
+    records = {}
     for output in outputs:
         path = expanded(output)
         if _is_folder(output):
             check_writable(path / "report.html", inputs)
-            FolderRecord.of(path).check(f"report{extension}" for extension in _REPORTS)
+            records[path] = FolderRecord.of(path)
+            records[path].check(f"report{extension}" for extension in _REPORTS)
             continue
         check_writable(path, inputs)
         if path.suffix.lower() not in _EXTENSIONS:
             raise refusal(path, f"the name must end in {', '.join(_EXTENSIONS)}, or / for a folder")
         if not path.parent.is_dir():
             raise refusal(path, f"there is no folder {path.parent}")
+    return records
 
 
 def save(result: Result, outputs: Collection[Output], inputs: Collection[Path]) -> list[Path]:
     """Write every output, or none of them. Returns the files written."""
-    check_outputs(outputs, inputs)
+    records = check_outputs(outputs, inputs)
     files: dict[Path, Callable[[], bytes]] = {}
-    for output in outputs:
-        path = expanded(output)
-        files.update(_folder(result, path) if _is_folder(output) else [_file(result, path)])
+    for path in map(expanded, outputs):
+        files.update(_folder(result, records[path]) if path in records else [_file(result, path)])
     for path in files:
         check_writable(path, inputs)
-    for folder in map(expanded, filter(_is_folder, outputs)):
-        FolderRecord.of(folder).check(path.name for path in files if path.parent == folder)
+    for folder, record in records.items():
+        record.check(path.name for path in files if path.parent == folder)
     write_all((path, content()) for path, content in track(files.items(), "Writing files"))
     return list(files)
 
@@ -73,17 +75,16 @@ def _file(result: Result, path: Path) -> tuple[Path, Callable[[], bytes]]:
     return path, partial(_image, result.charts[0], extension)
 
 
-def _folder(result: Result, folder: Path) -> Iterator[tuple[Path, Callable[[], bytes]]]:
+def _folder(result: Result, record: FolderRecord) -> Iterator[tuple[Path, Callable[[], bytes]]]:
     contents: dict[str, Callable[[], bytes]] = {
         **{f"report{kind}": partial(_report, result, kind) for kind in (".html", ".xlsx")},
         **{f"{table.name}.csv": partial(_table, table) for table in result.tables},
         **dict(chart_files(result.charts)),
     }
-    record = FolderRecord.of(folder)
     for name, content in contents.items():
-        yield folder / name, partial(record.noted, name, content)
+        yield record.folder / name, partial(record.noted, name, content)
     # Last, since it lists the others.
-    yield folder / RECORD, lambda: _report(record.added_to(result), ".json")
+    yield record.folder / RECORD, lambda: _report(record.added_to(result), ".json")
 
 
 def chart_files(charts: Iterable[Chart]) -> Iterator[tuple[str, Callable[[], bytes]]]:

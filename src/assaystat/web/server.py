@@ -1,6 +1,5 @@
 """Starting and stopping."""
 
-import os
 import signal
 import socket
 import tempfile
@@ -28,14 +27,14 @@ def serve(port: int, browser: bool) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
+        cause = str(error.strerror).partition(" (")[0].lower()  # os.strerror lacks Windows' codes
         raise InputError(f"Cannot use port {port}: {cause}.", "port") from error
     # asyncio does not do this for a socket that it is given, and each answer would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port = listener.getsockname()[1]
     with (
         listener,
-        tempfile.TemporaryDirectory(prefix="assaystat-") as root,
+        tempfile.TemporaryDirectory(prefix="assaystat-", ignore_cleanup_errors=True) as root,
         closing(Workers()) as workers,
     ):
         config = uvicorn.Config(

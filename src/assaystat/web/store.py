@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import ntpath
 import os
 import re
 import secrets
@@ -112,7 +113,7 @@ class SubmissionStore:
         name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", name)[-1])
         name = name.encode(errors="replace")[-200:].decode(errors="ignore")
         name = name.lstrip("-~. ").rstrip(". ") or "table"
-        while name in taken:
+        while name in taken or ntpath.isreserved(name):  # on Windows, aux.csv is a device
             name = f"other_{name}"
         folder = Folder(self.root)
         with (folder.path / name).open("w+b") as file:
