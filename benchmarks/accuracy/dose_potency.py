@@ -9,7 +9,7 @@ import polars as pl
 import assaystat
 
 HEADER = ("Design", "Not parallel", "Answer true", "EC50 ratio true", "EC10 ratio true")
-RUNS = 500
+RUNS = 2000
 DOSES = np.array([0, 1, 2, 4, 8, 16, 32])
 EC50, SLOPE = 8, 2.5  # of the reference
 

@@ -17,6 +17,7 @@ RESPONSES = {
     "Falls, with one variance": ("weight", 10 * LEFT, 0.7, 1),
     "Percent inhibition": ("inhibition", 100 * (1 - LEFT), 7, 1),
     "Rises by 80%": ("enzyme", 18 - 8 * LEFT, 0.7, 1.25),
+    "Rises by 60%, with more noise": ("enzyme", 16 - 6 * LEFT, 1, 1 / 0.6),
     "Rises tenfold": ("enzyme", 100 - 90 * LEFT, 5, 1),
 }
 

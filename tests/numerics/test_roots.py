@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from assaystat.numerics.roots import bisect, crossing, outward_crossing, overshoot
+from assaystat.numerics.roots import bisect, crossing, outward_crossing, overshoot, range_above
 
 
 def test_bisection_runs_either_way():
@@ -30,3 +30,17 @@ def test_the_outermost_of_several_crossings_is_found():
     ends = np.array([[-1.0, 8.0]])
     root = crossing(lambda rows, at: np.sin(at), ends, np.sin(ends), probes=14)
     assert root == pytest.approx([2 * np.pi], abs=1e-3)
+
+
+def test_the_range_above_a_level_is_found_however_narrow():
+    centre, width = np.array([0.3, 0.71, 0.98, 0.5]), np.array([0.1, 1e-3, 0.1, 0.1])
+    level = np.array([-1, -1, -1, 2.0])
+
+    def loglik(rows, at):
+        return -(((at - centre[rows]) / width[rows]) ** 2)
+
+    low, high, peak = range_above(loglik, level, np.zeros(4), np.ones(4))
+    assert ((low - centre) / width)[:3] == pytest.approx(-1, abs=0.03)
+    assert ((high - centre) / width)[:3] == pytest.approx([1, 1, 0.2], abs=0.03)
+    assert low[3] == high[3]
+    assert peak == pytest.approx(0, abs=0.05)

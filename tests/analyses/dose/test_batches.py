@@ -24,7 +24,10 @@ def test_tests_of_unlike_lengths_keep_their_order_and_their_results():
     options = {"by": "test", "model": "log-logistic"}
     together = assaystat.dose(pl.concat(tests), **options)
     apart = [assaystat.dose(each, **options) for each in tests]
-    assert together.answer == "\n".join(each.answer for each in apart)
+    counted, ranged, *each_test = together.answer.splitlines()
+    assert counted == "3 tests were analysed."
+    assert ranged.startswith("The LC50 runs from")
+    assert "\n".join(each_test) == "\n".join(each.answer for each in apart)
     for name in together:
         expected = pl.concat([each[name] for each in apart], how="vertical_relaxed")
         assert_frame_equal(together[name], expected, rel_tol=1e-4)

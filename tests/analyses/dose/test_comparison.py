@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
+from scipy.stats import f
 
 import assaystat
 from assaystat.core.errors import InputError
@@ -55,7 +56,9 @@ def test_herbicides_agree_with_drc(validation):
     assert row(report, "EC50")["estimate"] == approx(0.39269, rel=1e-3)
     assert row(report, "EC10")["estimate"] == approx(0.67735, rel=1e-3)
     assert row(report, "potency")["estimate"] == approx(0.40049, rel=0.01)
-    assert report["parallel"]["p_value"][0] == approx(0.2105, abs=0.02)
+    by_likelihood = f.sf(report["parallel"]["statistic"][0], 1, 60)
+    assert by_likelihood == approx(0.2105, abs=0.02)
+    assert report["parallel"]["p_value"][0] >= by_likelihood
 
 
 def test_a_dilution_has_one_ratio_whatever_its_doses():

@@ -56,3 +56,9 @@ def test_a_dose_in_another_unit_than_its_header_is_refused():
     sheet = pl.DataFrame({"conc (mg/L)": ["0", "500 ug/L", "1", "3"], "young": [60, 50, 30, 5]})
     with pytest.raises(InputError, match="mixes units"):
         assaystat.dose(sheet)
+
+
+def test_a_parents_death_is_refused_with_the_option_that_reads_it():
+    data = pl.DataFrame({"conc": [0, 0, 1, 1, 3, 3], "young": ["20", "22", "18", "X", "5", "7"]})
+    with pytest.raises(assaystat.InputError, match="parent that died, give guideline="):
+        assaystat.dose(data)

@@ -57,7 +57,8 @@ def with_comparison(result: Result, found: PotencyComparison) -> Result:
     ]
     methods = (
         f"Each level was compared with the reference by {found.shape} curves fitted together, "
-        "with profile-likelihood limits for the ratios and a likelihood-ratio test of parallelism."
+        "with profile-likelihood limits for the ratios and likelihood-ratio and score tests of "
+        "parallelism, of which the larger p-value counts."
     )
     return replace(
         result,

@@ -63,7 +63,7 @@ def ceilings_of(
 def turned(name: str, ceiling: float, control: float) -> str:
     """Says what the effects of a rising response are. `control` is as it was measured."""
     effect = (
-        "of the control's mean, which is taken as exact: the limits of large effects are too narrow"
+        "of the control's mean"
         if np.isclose(ceiling, 2 * control)
         else f"of the way from the control to {plain_number(ceiling)}"
     )

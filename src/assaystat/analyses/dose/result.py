@@ -64,7 +64,9 @@ def result_of(
         notes.append(Note("warning", f"Not analysed: {error}", group_name(by, key)))
     many = has_many_groups(notes)
     last = [leading[test] for test in told]
-    opening = across_tests(last, len(reading.failed)) if many and len(last) > 1 else ()
+    # A comparison, or the most sensitive endpoint, already opens the answer on a few tests.
+    apart = len({*map(reading.study_of, reading.keys)}) > 1 and not comparison
+    opening = across_tests(last, len(reading.failed)) if (many or apart) and len(last) > 1 else ()
     tables = tuple(linked(by, table) for table in tables_of(batches, reading, by, many))
     if len(last) < len(leading):  # on a terminal, the other tables would repeat for every time
         quiet = (replace(table, main=False) for table in tables)

@@ -9,6 +9,8 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.dose.family import FAMILIES, Family, ResponseFamily
 
+_LEAST_SHARE = 1e-4  # under any effect that can be asked for
+
 
 @dataclass(frozen=True)
 class Assays:
@@ -60,6 +62,7 @@ class Effect:
 
     share: float
     absolute: bool = False
+    factor: Floats | float = 1.0  # of the share, in each test; only a `Target` applies it
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,8 @@ class Target:
     def of(cls, effects: Sequence[Effect], tests: int) -> Target:
         """[effects, tests]. The effects are all relative, or all absolute."""
         [absolute] = {effect.absolute for effect in effects}
-        return cls(np.array([np.full(tests, 1 - effect.share) for effect in effects]), absolute)
+        shares = np.array([np.full(tests, effect.share * effect.factor) for effect in effects])
+        return cls(1 - shares.clip(_LEAST_SHARE, 1 - _LEAST_SHARE), absolute)
 
     def __getitem__(self, index: Any) -> Target:
         return Target(self.kept[index], self.absolute)

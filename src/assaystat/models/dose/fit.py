@@ -101,7 +101,7 @@ class DoseFits:
             places["threshold"] = np.where(tied, np.nan, places["threshold"])
         elif method.effects and not terms.keys() & {"ec50", "scale"}:
             half = replace(study.settings, percents=[50], absolute=False)
-            [found] = method.effects(study.curve(name), study.fitted(name).spread, half)
+            [found] = method.effects(study.fitted(name), half)
             places["ec50"] = found.estimate
         highest = np.where(study.has_curve, study.series.highest, np.nan)
         return terms | {term: share * highest for term, share in places.items()}

@@ -53,8 +53,8 @@ def probit(dose: Floats, terms: CurveCoefficients) -> Floats:
 def piecewise(dose: Floats, terms: CurveCoefficients) -> Floats:
     slopes = [value for term, value in terms.items() if term.startswith("slope")]
     places = [value for term, value in terms.items() if term.startswith("threshold")]
-    bends = zip(places, np.diff(np.array(slopes), axis=0, prepend=0), strict=True)
-    fall = sum(bend * np.maximum(dose - place, 0) for place, bend in bends)
+    changes = zip(places, np.diff(np.array(slopes), axis=0, prepend=0), strict=True)
+    fall = sum(change * np.maximum(dose - place, 0) for place, change in changes)
     return np.asarray(1 / (1 + (1 / terms["control"] - 1) * np.exp(fall)))
 
 

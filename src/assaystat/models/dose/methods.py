@@ -14,8 +14,9 @@ lazy import numpy as np
 from assaystat.models.dose import formulas
 lazy from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
 lazy from assaystat.models.dose.classical import karber, probit
-lazy from assaystat.models.dose.fitted import DoseCurve
+lazy from assaystat.models.dose.fitted import DoseCurve, FittedCurve
 lazy from assaystat.models.dose.icp import inhibition_concentrations
+lazy from assaystat.models.dose.rising import effects_with_ceiling
 lazy from assaystat.models.dose.series import Series
 lazy from assaystat.models.dose.shaped import fit as shaped
 lazy from assaystat.models.dose.shaped.curves import RiseName
@@ -76,6 +77,7 @@ class DoseSettings:
 
 type _Fitter = Callable[[Assays, DoseSettings], DoseCurve]
 type _FromCurve = Callable[[Any, Spread, DoseSettings], list[Concentrations]]
+type _FromFit = Callable[[FittedCurve, DoseSettings], list[Concentrations]]
 # The spread may cost a fit of its own, so it is worked out only for a method that asks.
 type _Direct = Callable[[Series, Callable[[], Spread], DoseSettings], dict[str, Concentrations]]
 
@@ -85,7 +87,7 @@ class DoseMethod:
     description: str
     fit: _Fitter | None = None
     formula: formulas.CurveFormula | None = None
-    effects: _FromCurve | None = None
+    effects: _FromFit | None = None
     breakpoints: _FromCurve | None = None  # the first is the NEC
     posterior: Literal["nec", "log-logistic"] | None = None
     direct: _Direct | None = None
@@ -104,8 +106,13 @@ class DoseMethod:
         return self.rival != "hormesis" if survival else self.any_response
 
 
-def _effects(curve: Any, spread: Spread, settings: DoseSettings) -> list[Concentrations]:
-    return list(curve.effects(settings.effects, spread, settings.interval))
+def _effects(fitted: FittedCurve, settings: DoseSettings) -> list[Concentrations]:
+    return effects_with_ceiling(fitted, settings.effects, settings.interval)
+
+
+def _probit_effects(fitted: FittedCurve, settings: DoseSettings) -> list[Concentrations]:
+    line: Any = fitted.curve
+    return list(line.effects(settings.effects, fitted.spread))
 
 
 def _smooth(
@@ -155,7 +162,7 @@ METHODS: frozendict[str, DoseMethod] = frozendict(
             "the probit line, with Fieller's limits",
             fit=lambda assays, _: probit.fit(assays),
             formula=formulas.probit,
-            effects=lambda curve, spread, asked: curve.effects(asked.effects, spread),
+            effects=_probit_effects,
         ),
         "piecewise": DoseMethod(
             "the piecewise logit",

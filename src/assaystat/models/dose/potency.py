@@ -7,6 +7,7 @@ Parallel curves have one slope, and one floor as a share of the control, so that
 same at every x: the relative potency. Curves that share a control have one top, and count it once.
 """
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from assaystat.models.dose.assays import Spread, Target
 from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, SmoothCurves
 from assaystat.models.dose.smooth.fit import quantile_of, quietly
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
-from assaystat.models.dose.smooth.parameters import ByEffect
+from assaystat.models.dose.smooth.parameters import ByEffect, curves_at
 from assaystat.models.dose.smooth.search import moderated, search
 from assaystat.models.dose.study import DoseStudy
 from assaystat.numerics.newton import Derivatives, maximise
@@ -97,15 +98,19 @@ class CurvePairs:
 
     @quietly
     def parallelism(self) -> Parallelism:
-        """By the likelihood ratio, as an F test where a dispersion was estimated."""
+        """By the smaller of the likelihood-ratio and score statistics, as F or chi-squared.
+
+        In a small test either alone gives up to 8% false alarms, but they err on different data.
+        """
         pairs = np.arange(len(self._offset)).repeat(2)
         parallel = np.arange(len(pairs)) % 2 == 1
-        loglik = _JointFit(self, pairs, np.full(len(pairs), _SMALL_EFFECT), parallel).loglik
-        statistic = 2 * np.maximum(loglik[~parallel] - loglik[parallel], 0)
+        fit = _JointFit(self, pairs, np.full(len(pairs), _SMALL_EFFECT), parallel)
+        statistic = 2 * np.maximum(fit.loglik[~parallel] - fit.loglik[parallel], 0)
+        least = np.minimum(statistic, fit.score_statistic(parallel))
         df = 1 + (self._size > _FLOOR and not self._fixed_floor)
         residual = 4 / sum(1 / spread.df for spread in self._spreads)
-        by_f = fdtrc(df, residual, statistic / df)
-        return Parallelism(statistic, df, np.where(np.isinf(residual), chdtrc(df, statistic), by_f))
+        by_f = fdtrc(df, residual, least / df)
+        return Parallelism(statistic, df, np.where(np.isinf(residual), chdtrc(df, least), by_f))
 
     @quietly
     def ratios(self, pairs: Integers, effects: Floats, parallel: Flags) -> Floats:
@@ -155,10 +160,31 @@ class _JointFit:
         loglik = climb(self._objective, np.vstack(list(starts)), np.tile(rows, len(starts)))[1]
         return np.fmax.reduce(loglik.reshape(len(starts), -1))
 
+    def score_statistic(self, parallel: Flags) -> Floats:
+        """Of the parallel rows, each against the free row before it. Expected information."""
+        rows = np.flatnonzero(parallel)
+        points, expected = self.points[rows], []
+        for side, at in zip(self._sides, self._own_points(points, rows), strict=True):
+            exact = copy(side.likelihood)
+            exact.response = exact.total * curves_at(side, at, rows).mean(exact.shape, exact.dose)
+            expected.append(replace(side, likelihood=exact))
+
+        def gain(freed: Integers) -> Floats:
+            score = np.nan_to_num(self._objective(points, freed)[1])
+            information = np.nan_to_num(self._objective(points, freed, expected)[2])
+            inverse = np.linalg.pinv(information, 1e-10, hermitian=True)
+            found: Floats = np.einsum("ti,tij,tj->t", score, inverse, score)
+            return found
+
+        # A parameter on its bound has a score even in the parallel fit, which is no evidence.
+        return np.maximum(gain(rows - 1) - gain(rows), 0)
+
     def degrees_of_freedom(self) -> Floats:
         """Satterthwaite's, from each log ECx's variance; the smaller df if one has none."""
         rows = np.arange(len(self.points))
-        own = [information for _, _, information in self._each_curve(self.points, rows)]
+        own = [
+            information for _, _, information in self._each_curve(self.points, rows, self._sides)
+        ]
         variance = np.linalg.pinv(np.nan_to_num(own), hermitian=True)[..., _DOSE, _DOSE]
         df = np.array([spread.df for spread in self._spreads])
         pooled = variance.sum(axis=0) ** 2 / (variance**2 / df).sum(axis=0)
@@ -182,18 +208,26 @@ class _JointFit:
         halfway = own[0] - difference * (1 - self._free[:, : self._size]) / 2
         return np.hstack([difference, halfway]) * self._free
 
-    def _each_curve(self, points: Floats, rows: Integers) -> list[Derivatives]:
+    def _own_points(self, points: Floats, rows: Integers) -> tuple[Floats, Floats]:
         difference, reference = np.hsplit(points, 2)
-        own = (reference, reference + self._offset[rows] - difference)
+        return reference, reference + self._offset[rows] - difference
+
+    def _each_curve(
+        self, points: Floats, rows: Integers, sides: list[ByEffect]
+    ) -> list[Derivatives]:
+        own = self._own_points(points, rows)
         return [
             side.likelihood(side.terms(at, rows), side.tests[rows])
             .scaled(1 / spread.dispersion[rows])
             .derivatives()
-            for side, at, spread in zip(self._sides, own, self._spreads, strict=True)
+            for side, at, spread in zip(sides, own, self._spreads, strict=True)
         ]
 
-    def _objective(self, points: Floats, rows: Integers) -> Derivatives:
-        loglik, gradient, information = zip(*self._each_curve(points, rows), strict=True)
+    def _objective(
+        self, points: Floats, rows: Integers, sides: list[ByEffect] | None = None
+    ) -> Derivatives:
+        each = self._each_curve(points, rows, sides or self._sides)
+        loglik, gradient, information = zip(*each, strict=True)
         free, other = self._free[rows], information[1]
         return (
             loglik[0] + loglik[1],

@@ -6,13 +6,19 @@ makes an effect of x% a rise by x% of the control's mean, or of the largest rise
 beside a control near 0, a share of the control would be no effect at all.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import batched
+from typing import Any
 
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, ratio
+from assaystat.models.dose.assays import Concentrations, Effect
 from assaystat.models.dose.evidence import falls
+from assaystat.models.dose.fitted import FittedCurve
 from assaystat.models.dose.series import Series
+from assaystat.numerics.tails import critical_value
 
 # Three times the usual evidence, so that chance hardly ever turns a test over.
 _PLAINLY = 3
@@ -34,3 +40,31 @@ def ceilings(series: Series) -> Floats:
     """In the user's unit."""
     largest = np.where(series.assays.total > 0, series.mean, -np.inf).max(axis=1)
     return np.maximum(2 * series.mean[:, 0], largest) * series.response_unit
+
+
+def effects_with_ceiling(
+    fitted: FittedCurve, effects: Sequence[Effect], interval: str
+) -> list[Concentrations]:
+    """A profile holds the ceiling fixed, but twice the control's mean has an error of its own.
+
+    The response at an effect x is 2 x (that mean) + (1 - x) (the fitted control). The first term
+    adds up to 4 x times the mean's variance to about 1 + (1 - x)^2 times it. Whatever x is, that
+    lengthens an arm as a change of the ceiling by sqrt(2) times the mean's own arm would.
+    """
+    series, spread = fitted.scatter.series, fitted.spread
+    curve: Any = fitted.curve
+    if series.ceiling is None:
+        return list(curve.effects(effects, spread, interval))
+    arm = critical_value(spread.df) * np.sqrt(spread.dispersion / series.assays.total[:, 0])
+    by_control = np.isclose(series.ceiling, 2 * series.measured_mean[:, 0])
+    change = np.sqrt(2) * ratio(arm, series.mean[:, 0]) * by_control
+    moved = [replace(e, factor=1 + way * change) for way in (0, -1, 1) for e in effects]
+    found = curve.effects(moved, spread, interval)
+    return [
+        Concentrations(
+            own.estimate,
+            np.where(less.lower < own.lower, less.lower, own.lower),
+            np.where(more.upper > own.upper, more.upper, own.upper),
+        )
+        for own, less, more in zip(*batched(found, len(effects), strict=True), strict=True)
+    ]

@@ -147,7 +147,7 @@ class Rivals:
         for row, rival in self.weighted.items():
             effects = METHODS[rival.name].effects
             assert effects
-            found = effects(rival.fitted.curve, rival.fitted.spread, self._settings)
+            found = effects(rival.fitted, self._settings)
             values[row][..., rival.tests] = [astuple(each) for each in found]
         tests = np.flatnonzero(self.weights[0] < 1)
         plateaus = [row for row, each in self.weighted.items() if each.name == "plateau"]

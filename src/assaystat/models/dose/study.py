@@ -69,7 +69,7 @@ class DoseStudy:
         if not effects or (method.fit and not method.effects):
             return []
         if method.effects:
-            return method.effects(self.curve(name), self.fitted(name).spread, self.settings)
+            return method.effects(self.fitted(name), self.settings)
         if method.posterior:
             return [Concentrations(*rows) for rows in self._summary(name)[-len(effects) :]]
         if not self.rivals.weights[0].any():  # so the usual curves' limits would not be read

@@ -5,11 +5,14 @@ import re
 import numpy as np
 
 from assaystat.core.arrays import Floats
+from assaystat.core.options import named
 from assaystat.tables.columns.dose_layout import DoseLayout, no_total
 from assaystat.tables.columns.dose_roles import STANDARD_ERROR
 from assaystat.tables.rows.doses import read_amounts
 from assaystat.tables.rows.rows import Rows, with_remedies
+from assaystat.tables.spelling import fold
 
+PARENT_DIED = re.compile(r"(\d*) ?/? ?(?:x|d|dead|died|†) ?/? ?(\d*)")  # with that day's young
 _PERCENT = re.compile("%|percent|pct", re.IGNORECASE)
 
 
@@ -63,6 +66,12 @@ def _totals(rows: Rows, layout: DoseLayout) -> Floats:
 def _numbers(rows: Rows, column: str, option: str) -> tuple[Floats, bool]:
     """A column's numbers, and whether they are written with a percent sign."""
     numbers, with_unit, unit = read_amounts(rows, column)
+    if option == "response" and np.isinf(numbers).any():
+        labels, level = rows.text(column)
+        if PARENT_DIED.fullmatch(fold(labels[level[rows.first(np.isinf(numbers))]])):
+            tests = f"{named('guideline', 'OECD 211')} or {named('guideline', 'EPA chronic')}"
+            problem = f"is not a number. If it marks a parent that died, give {tests}"
+            rows.refuse(np.isinf(numbers), column, problem, "guideline")
     rows.refuse(np.isinf(numbers), column, with_remedies("is not a number", option), option)
     if unit == "%":
         bare = ~with_unit & (np.nan_to_num(numbers) != 0)

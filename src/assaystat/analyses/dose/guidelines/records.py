@@ -13,7 +13,7 @@ from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.tables import limits
 from assaystat.tables.columns.dose_layout import DoseRequest
-from assaystat.tables.columns.dose_records import VesselRecords
+from assaystat.tables.columns.dose_records import VesselRecords, elapsed
 from assaystat.tables.columns.dose_roles import ANIMAL, DOSE, EXPOSURE_TIME, REPLICATE
 from assaystat.tables.columns.roles import Role, find_column
 from assaystat.tables.files.frames import read_polars
@@ -21,12 +21,9 @@ from assaystat.tables.files.source import Source
 from assaystat.tables.rows.doses import names_controls
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import tally
-from assaystat.tables.spelling import NUMBER, fold, parse_number
+from assaystat.tables.spelling import fold, parse_number
 
 _HOURS, _DAYS = "hours?|hrs?|h", "days?|d"
-_TIME = re.compile(
-    rf"(?:(?P<of>.+?) )??(?:time|t|{_HOURS}|{_DAYS})? ?(?P<at>{NUMBER}) ?(?:{_HOURS}|{_DAYS})?"
-)
 _MOST_RECORDS = 20_000_000  # vessels by times, which are held as one array
 
 
@@ -109,7 +106,7 @@ class TimedCounts:
 def time_column(source: Source, request: DoseRequest) -> str | None:
     """A long sheet's, unless each time is to be a test of its own."""
     grouping = set(map(fold, request.by))
-    timed = [c for c in source.columns if fold(c) not in grouping and _time_of(c) is None]
+    timed = [c for c in source.columns if fold(c) not in grouping and not _split(c)[1]]
     return EXPOSURE_TIME.first(timed)
 
 
@@ -117,10 +114,8 @@ def timed_headers(source: Source, request: DoseRequest, counts: Role) -> list[st
     """A wide sheet's headers, such as "24 h", "Day 7" or "cells 48h"."""
     if request.across:
         return source.each_column(request.across, "across")
-    found = {c: match for c in source.columns if (match := _time_of(c))}
-    headers = [
-        c for c, match in found.items() if not match["of"] or counts.rank(match["of"]) is not None
-    ]
+    found = {column: _split(column) for column in source.columns}
+    headers = [c for c, (of, at) in found.items() if at and (not of or counts.rank(of) is not None)]
     numbers = [parse_number(fold(header)) for header in headers]
     dose = find_column(source, DOSE, request.dose, required=False)
     if len(headers) < 2 or not dose:  # numbers without a column of doses are the doses
@@ -150,7 +145,7 @@ def read_records(
     )
     if when:
         labels, level = rows.text(source.settled(when))
-        at = np.array([*map(_number_of, labels), np.nan])[level]
+        at = np.append(_elapsed(labels), np.nan)[level]
         rows.refuse(np.isnan(at), when, "is not a time, such as 24 or Day 1")
         others = [column for column in source.columns if column not in (*counted, when)]
         naming = [source.settled(c) for c in others if _names_vessels(rows, c)]
@@ -164,11 +159,7 @@ def read_records(
         rows.refuse(again, when, problem, "by")
     else:
         labels, vessel = counted, np.arange(len(rows))
-        at = (
-            np.array([_number_of(header) for header in counted])
-            if len(counted) > 1
-            else np.zeros(1)
-        )
+        at = _elapsed(counted) if len(counted) > 1 else np.zeros(1)
         if np.isnan(at).any() or len(np.unique(at)) < len(at):
             raise InputError(
                 f"Each column of counts in {source.name} needs a time of its own as its header.",
@@ -187,11 +178,12 @@ def _names_vessels(rows: Rows, column: str) -> bool:
     return headed or names_controls(rows, column)
 
 
-def _time_of(label: str) -> re.Match[str] | None:
-    return _TIME.fullmatch(" ".join(re.sub(r"[_()\[\]]", " ", fold(label)).split()))
+def _split(label: str) -> tuple[str, str]:
+    """What "cells (48 h)" counts, and its time. Either may be empty."""
+    words = re.sub(r"[_()\[\]]|\btime", " ", fold(label)).split()
+    cuts = ((" ".join(words[:at]), " ".join(words[at:])) for at in range(len(words)))
+    return next((cut for cut in cuts if np.isfinite(elapsed([cut[1]])[0])), (label, ""))
 
 
-def _number_of(label: str) -> float:
-    match = _time_of(label)
-    number = parse_number(match["at"]) if match else None
-    return np.nan if number is None else number
+def _elapsed(labels: Sequence[str]) -> Floats:
+    return elapsed([_split(label)[1] for label in labels])

@@ -1,6 +1,5 @@
 """Young per parent, and the parents' survival, from daily records."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,12 +15,12 @@ from assaystat.tables.columns.dose_layout import DoseRequest
 from assaystat.tables.columns.dose_roles import OUTCOMES, TOTAL, YOUNG
 from assaystat.tables.columns.roles import find_column
 from assaystat.tables.files.source import Source
+from assaystat.tables.rows.dose_results import PARENT_DIED
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.young_totals import total_young
 from assaystat.tables.spelling import fold, parse_number
 
 LIVING_YOUNG = replace(YOUNG, never=f"{YOUNG.never}|dead|aborted|immobile|males?|first")
-_DEATH = re.compile(r"(\d*) ?/? ?(?:x|d|dead|died|†) ?/? ?(\d*)")  # with that day's young
 
 
 def derive_young(guideline: Guideline, records: TimedCounts, request: DoseRequest) -> DerivedSheet:
@@ -122,7 +121,7 @@ def _young_and_deaths(rows: Rows, column: str) -> tuple[Floats, Flags]:
     cells, codes = rows.columns[column], rows.codes[column]
     young, died = cells.numbers.copy(), np.zeros(len(cells.numbers), dtype=bool)
     for at in np.flatnonzero(np.isinf(young)).tolist():
-        if match := _DEATH.fullmatch(fold(cells.labels[at])):
+        if match := PARENT_DIED.fullmatch(fold(cells.labels[at])):
             young[at], died[at] = int(match[1] or match[2] or 0), True
     wrong = np.isinf(young) | (young < 0)
     rows.refuse(wrong[codes], column, 'is not a number of young, or "X" for a parent that died')

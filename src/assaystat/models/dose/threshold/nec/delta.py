@@ -21,13 +21,14 @@ _NEAR_BOUND = 1e-8  # a survival this near 1, or a count this near 0, is all but
 def interval(found: HingeSearch, spread: Spread, effect: Effect | None) -> Concentrations:
     """Limits for an effect concentration or else the threshold; NaN on a flat likelihood."""
     likelihood, best, (lowest, highest) = found.likelihood, found.best, found.threshold.flat
-    target = Target.of([effect], 1)[0] if effect else None
+    target = Target.of([effect], len(lowest))[0] if effect else None
     estimate = concentration(best, target) if target else found.threshold.estimate
     regular = np.flatnonzero(np.isfinite(estimate) & (lowest == highest))
     curves = HingeCurves(*np.array(best)[:, regular])
     gradient = np.zeros((len(regular), 4))
     gradient[:, 0] = 1
     if target:
+        target = target[regular]
         excess = np.exp(curves.height)
         left = target.response(curves.floor + excess) - curves.floor
         follows = 0 if target.absolute else target.kept  # the level's slope in the control
