@@ -33,7 +33,6 @@ class Cells:
     stacking: Stacking | None = None
     turned: bool = False
     ending: Sequence[Sequence[str]] = ()  # a long text's last rows, which polars is slow to reach
-    no_usual_word: bool = False  # a search of a long text found no label such as "Total"
     start: Callable[[int], Cells] | None = None  # the first rows, where whole columns are costly
     end: Callable[[int], Cells] | None = None  # and the last
 
@@ -81,7 +80,7 @@ class Cells:
     def _collect(self, columns: Sequence[str], rows: int | None) -> SeriesByName:
         series = (self.start(rows) if self.start and rows else self).read(columns)
         if isinstance(series, pl.LazyFrame):
-            return series.slice(0, rows).collect().to_dict()
+            return self.as_query(series).slice(0, rows).collect().to_dict()
         return {column: _head(values, rows) for column, values in series.items()}
 
     def last_texts(self, rows: int) -> list[TextColumn]:
@@ -115,7 +114,7 @@ def too_many_cells(name: str, row_number: int) -> InputError:
 
 
 def check_overflow(name: str, series: SeriesByName, row_numbers: Integers) -> None:
-    if OVERFLOW in series:
+    if OVERFLOW in series and series[OVERFLOW].count():
         beyond = (series[OVERFLOW].fill_null("").str.strip_chars() != "").to_numpy()
         if beyond.any():
             raise too_many_cells(name, row_numbers[beyond][0])

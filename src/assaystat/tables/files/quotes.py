@@ -5,6 +5,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from statistics import median_low
 from typing import IO
@@ -39,7 +40,9 @@ class LineSplitter:
 
     def irregular_lines(self, stream: IO[bytes]) -> list[range]:
         """The stretches of lines that polars might split in another way."""
-        found, start = [], 0
+        if not any(b'"' in chunk for chunk in iter(partial(stream.read, _CHUNK_BYTES), b"")):
+            return []
+        found, start = [], stream.seek(0)
         while chunk := stream.read(_CHUNK_BYTES) + stream.readline():
             text = np.frombuffer(b"\n%b\n" % chunk.removeprefix(codecs.BOM_UTF8), np.uint8)
             breaks = text == ord("\n")

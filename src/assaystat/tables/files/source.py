@@ -219,5 +219,7 @@ def _read_file(path: Path, sheet: str | None, encoding: str | None, of_report: s
     if start in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
         return read_workbook(path, sheet, of_report)
     if start == b"PAR1":
-        return read_polars(pl.scan_parquet(path, glob=False))
+        table = pl.scan_parquet(path, glob=False)
+        limits.check_size(path.name, table.select(pl.len()).collect().item(), limits.ROWS, "rows")
+        return read_polars(table)
     return read_text(path, encoding, zipped=start.startswith(b"\x1f\x8b"))

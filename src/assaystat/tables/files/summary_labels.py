@@ -22,8 +22,8 @@ _STATISTICS = frozendict(
         "pooled": ("sum", "mean"),
     }
 )
-# Between ASCII word boundaries, polars searches a whole file many times faster.
-USUAL_WORD = rf"(?i:(?-u:\b)(?:{'|'.join(_STATISTICS)})(?-u:\b))"
+# Between ASCII word boundaries, polars searches many times faster.
+USUAL_WORD = rf"(?i)(?-u:\b)(?:{'|'.join(_STATISTICS)})(?-u:\b)"
 _USUAL_WORD = re.compile(USUAL_WORD.replace("(?-u:", "(?a:"))
 # Unlike "SD" or "total inhibition", these are never a name or a result among numbers.
 ONLY_A_SUMMARY = re.compile(

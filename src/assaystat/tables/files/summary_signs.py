@@ -38,12 +38,17 @@ def names_a_summary(cells: Cells) -> bool:
     columns = cells.columns[:LABEL_COLUMNS]
     if cells.is_short:
         return any(has_usual_label(cells.first_texts[column]) for column in columns)
-    if cells.no_usual_word:
-        return False
-    labels = pl.selectors.string() | pl.selectors.categorical() | pl.selectors.enum()
-    found = labels.as_expr().cast(pl.String).str.contains(USUAL_WORD).any()
-    table = cells.as_query(cells.read(columns)).select(found).collect(engine="streaming")
-    return any(column.item() for column in table)
+    table = cells.as_query(cells.read(columns))
+    searches = []
+    for at, (name, kind) in enumerate(table.collect_schema().items()):
+        if name in columns and isinstance(kind, pl.String | pl.Categorical | pl.Enum):
+            head, labels = cells.first_texts[name], pl.nth(at)
+            if 2 * len(head.labels) < len(head):
+                labels = labels.unique().cast(pl.String)
+            elif head.is_numeric and kind == pl.String:
+                labels = labels.filter(labels.cast(pl.Float64, strict=False).is_null())
+            searches.append(labels.cast(pl.String).str.contains(USUAL_WORD).any())
+    return any(found.item() for found in table.select(searches).collect(engine="streaming"))
 
 
 def stands_out(end: End) -> bool:

@@ -11,29 +11,20 @@ from pathlib import Path
 from statistics import median, median_low
 from typing import IO
 
-import numpy as np
-import polars as pl
 lazy from chardet import detect
 
-from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.tables import limits
-from assaystat.tables.files.cells import OVERFLOW, Cells, count_rows
+from assaystat.tables.files.cells import Cells
 from assaystat.tables.files.grid import CellGrid, read_grid, tidied
-from assaystat.tables.files.header import (
-    SAMPLE_ROWS,
-    HeaderRow,
-    count_footnotes,
-    find_header,
-)
+from assaystat.tables.files.header import SAMPLE_ROWS, find_header
+from assaystat.tables.files.long_text import scan_text
 from assaystat.tables.files.quotes import LineSplitter
-from assaystat.tables.files.summary_labels import USUAL_WORD
 from assaystat.tables.spelling import NUMBER, tidy
 
 SMALL_BYTES = 200_000
-_HELD_BYTES = 4_000_000  # up to here, splitting all the cells once beats a scan for each question
-_CHUNK_BYTES, _SEARCH_BYTES = 1 << 18, 1 << 22
+_CHUNK_BYTES = 1 << 18
 _SEPARATORS = "\t;|,"
 _UTF8 = ["ascii", "utf-8", "utf-8-sig"]
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030"]
@@ -66,36 +57,8 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
     with _open(content) as stream:
         stream.seek(max(stream.seek(0, io.SEEK_END) - _CHUNK_BYTES, 0))
         last_lines = stream.read().decode(errors="ignore").splitlines()[1:][-SAMPLE_ROWS:]
-    table = pl.scan_csv(
-        content,
-        separator=separator,
-        has_header=False,
-        skip_rows=header.size,
-        schema=dict.fromkeys([*header.names, OVERFLOW], pl.String),
-        missing_columns="insert",
-        extra_columns="ignore",
-        encoding="utf8-lossy",
-        glob=False,
-    )
-    if size <= _HELD_BYTES:
-        table = table.collect().lazy()
     ending = tidied(list(csv.reader(last_lines, delimiter=separator)))
-    if footnotes := count_footnotes(ending):
-        table = table.head(max(count_rows(table) - footnotes, 0))
-    gaps, worded = _search(content, header, separator)
-    skipped = _rows_without_data(table, header) if gaps else np.zeros(0, np.intp)
-    if len(skipped):
-        table = table.filter(~pl.row_index().is_in(skipped))
-    kept_before = skipped - np.arange(len(skipped))
-    return Cells(
-        header.names,
-        lambda columns: table.select(pl.nth(*map(header.names.index, columns), -1)),
-        lambda positions: (
-            positions + kept_before.searchsorted(positions, "right") + header.size + 1
-        ),
-        ending=ending[: len(ending) - footnotes],
-        no_usual_word=not worded,
-    )
+    return scan_text(name, content, size, separator, header, sample[header.size :], ending)
 
 
 def encoding_hint(*quoted: str) -> str:
@@ -103,41 +66,6 @@ def encoding_hint(*quoted: str) -> str:
     if all(tidy(text).replace("\N{MICRO SIGN}", "").isascii() for text in quoted):
         return ""
     return f" If signs look garbled, say how the text file was saved with {named('encoding')}."
-
-
-def _search(content: PathOrBytes, header: HeaderRow, separator: str) -> tuple[bool, bool]:
-    """Whether the text may have rows without data, and whether it has a word such as "Total".
-
-    Most have neither, which shows without their being split into cells.
-    """
-    blank = rf'[\s"{pl.escape_regex(separator)}]*'
-    name = pl.escape_regex(next(filter(None, header.row)))
-    patterns, found = (rf"\n{blank}(?:\n|{name})", USUAL_WORD), [False, False]
-    with _open(content) as stream:
-        for _ in range(header.size):
-            stream.readline()
-        while not all(found) and (chunk := stream.read(_SEARCH_BYTES) + stream.readline()):
-            text = pl.Series([f"\n{chunk.decode(errors='replace')}"])
-            pairs = zip(found, patterns, strict=True)
-            found = [known or text.str.contains(pattern).item() for known, pattern in pairs]
-    return found[0], found[1]
-
-
-def _rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> Integers:
-    """The positions of blank rows and repeats of the header."""
-    table = table.head(limits.ROWS + 1)
-    cells = [pl.nth(at).fill_null("").str.strip_chars() for at in range(len(header.names))]
-    # Most rows are settled by their first cell, without the rest being parsed.
-    if (
-        not table.select(cells[0].is_in(["", header.row[0]]).any())
-        .collect(engine="streaming")
-        .item()
-    ):
-        return np.zeros(0, np.intp)
-    blank = pl.all_horizontal(cell == "" for cell in cells)
-    again = pl.all_horizontal(cell == name for cell, name in zip(cells, header.row, strict=False))
-    found = table.select(blank | again).collect(engine="streaming")
-    return np.flatnonzero(found.to_series().to_numpy())
 
 
 def _open(content: PathOrBytes) -> IO[bytes]:

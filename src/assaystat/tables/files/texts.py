@@ -16,7 +16,6 @@ from assaystat.tables.spelling import are_tidy
 # Below this many rows, a call into polars costs more than doing the work in Python.
 FEW_ROWS = 2_000
 _FIGURE = re.compile(r"([-+]?(?=\.?\d)\d*(?:\.(\d*))?(?:[eE][-+]?\d+)?)[% ]*", re.ASCII)
-_FIRST_IDS = 200
 _MOST_DIGITS = 9  # no sheet computes more exactly
 
 
@@ -42,7 +41,7 @@ class TextColumn:
         if kind.is_nested() or kind.is_object() or isinstance(kind, pl.Binary | pl.Duration):
             return cls.of([""] * len(series))
         if len(series) > FEW_ROWS:
-            values, codes = distinct_texts(as_text(series))
+            values, codes = distinct_texts(series)
             written = cls(values.to_list(), codes)
         else:
             written = cls.of((series if kind == pl.String else series.cast(pl.String)).to_list())
@@ -103,15 +102,27 @@ def as_text(series: pl.Series) -> pl.Series:
 
 def distinct_texts(series: pl.Series) -> tuple[pl.Series, Integers]:
     """The texts of a long column in the order of their first rows, and each row's place."""
-    if len(set(series.head(_FIRST_IDS).to_list())) == _FIRST_IDS and all_differ(series.hash()):
-        return series, np.arange(len(series))
-    values = series.unique(maintain_order=True)
-    return values, series.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
+    if not isinstance(series.dtype, pl.Categorical):
+        series = as_text(series)
+        if series.head(FEW_ROWS).n_unique() == FEW_ROWS and all_differ(series.hash()):
+            return series, np.arange(len(series))
+        series = series.cast(coded_text())
+    values, numbers = series.unique(maintain_order=True), series.to_physical()
+    blank = 1 + int(values.to_physical().fill_null(0).to_numpy().max())
+    place = np.zeros(blank + 1, np.intp)
+    place[values.to_physical().fill_null(blank).to_numpy()] = np.arange(len(values))
+    numbers = numbers.fill_null(blank) if numbers.has_nulls() else numbers
+    return as_text(values), place.take(numbers.to_numpy())
 
 
-def all_differ(hashes: pl.Series) -> bool:
+def coded_text() -> pl.Categorical:
+    """A type that keeps a column's labels as codes of its own."""
+    return pl.Categorical(pl.Categories.random())
+
+
+def all_differ(keys: pl.Series | Integers) -> bool:
     """Sorted hashes show that ids are distinct in a tenth of the time that the texts take."""
-    ordered = np.sort(hashes.to_numpy())
+    ordered = np.sort(np.asarray(keys))
     return not (ordered[1:] == ordered[:-1]).any()
 
 

@@ -1,12 +1,13 @@
 """A column of years or dates, as the period that each row falls in."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from assaystat.core.arrays import Flags, Floats
+from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.options import Period, named
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import NO_VALUE, fold
@@ -43,15 +44,33 @@ class Fault:
 
 @dataclass(frozen=True)
 class Times:
-    """`start` is that of each row's period in years, and `order` sorts the rows by their day."""
+    """`starts` and `orders` are those of the column's distinct values, which `codes` index."""
 
-    start: Floats
-    order: Floats
+    starts: Floats
+    orders: Floats
+    codes: Integers
     faults: list[Fault]
+
+    @cached_property
+    def start(self) -> Floats:
+        """That of each row's period, in years."""
+        return self.starts[self.codes]
+
+    @property
+    def order(self) -> Floats:
+        """Sorts the rows by their day."""
+        return self.orders[self.codes]
+
+    @cached_property
+    def periods(self) -> tuple[Floats, Integers]:
+        """The starts that occur, in order with NaN last, and each row's place among them."""
+        present = np.bincount(self.codes, minlength=len(self.starts)) > 0
+        starts = np.unique(self.starts[present])
+        return starts, np.searchsorted(starts, self.starts)[self.codes]
 
     @property
     def faulty(self) -> Flags:
-        return np.any([np.zeros(len(self.start), bool), *(f.rows for f in self.faults)], axis=0)
+        return np.any([np.zeros(len(self.codes), bool), *(f.rows for f in self.faults)], axis=0)
 
     @property
     def day(self) -> Floats:
@@ -88,9 +107,9 @@ def _holds_dates(column: Column) -> bool:
 def look_at_times(rows: Rows, column: str, period: Period, day_first: bool | None) -> Times | None:
     """As `read_time`, with what is wrong listed and not refused."""
     parsed, codes = rows.columns[column].derived(_parse_dates), rows.codes[column]
-    missing, months = parsed.missing[codes], parsed.months[codes]
-    dated = months > 0
-    if rows.count[dated].sum() < rows.count[~dated & ~missing].sum():
+    missing, months = parsed.missing, parsed.months
+    dated, isolates = months > 0, np.bincount(codes, rows.count, len(months))
+    if isolates[dated].sum() < isolates[~dated & ~missing].sum():
         return None
 
     length = _MONTHS_IN[period]
@@ -99,21 +118,22 @@ def look_at_times(rows: Rows, column: str, period: Period, day_first: bool | Non
     # The order is settled by the whole column, so that every group reads it the same way.
     first, in_doubt = settle_order(starts, day_first)
     order, leading = int(first), "day" if first else "month"
-    wrong, other_way = dated & ~exists[order, codes], exists[1 - order, codes]
+    wrong, other_way, present = dated & ~exists[order], exists[1 - order], isolates > 0
     too_long = f"does not say which {period} it is. Give a longer {named('period')}"
     misordered = f"is not a date when the {leading} comes first, as it does here"
-    serial = parsed.serial[codes] & (months == 12).any()
+    serial = parsed.serial & (months[present] == 12).any()
     faults = [
         Fault(~dated & ~missing, "is not a year or a date"),
         Fault(serial, "is not a year, as others in the column are"),
         Fault(months > length, too_long, "period"),
         Fault(wrong & ~other_way, "is not a date that exists"),
         Fault(wrong & other_way, misordered, "day_first"),
-        Fault(in_doubt[codes], order_in_doubt(), "day_first", ambiguous=True),
+        Fault(in_doubt, order_in_doubt(), "day_first", ambiguous=True),
     ]
-    year = np.where(missing, np.nan, parsed.year[codes])
-    days = 32 * (12 * year + parsed.month[order, codes]) + parsed.day[order, codes]
-    return Times(year + starts[order, codes], days, [each for each in faults if each.rows.any()])
+    faults = [replace(each, rows=each.rows[codes]) for each in faults if each.rows[present].any()]
+    year = np.where(missing, np.nan, parsed.year)
+    days = 32 * (12 * year + parsed.month[order]) + parsed.day[order]
+    return Times(year + starts[order], days, codes, faults)
 
 
 def _parse_dates(column: Column) -> _ParsedDates:

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-import numpy as np
-
 from assaystat.core.arrays import Flags, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period, named
@@ -27,7 +25,7 @@ from assaystat.tables.surveillance.layouts import GivenColumns, describe
 from assaystat.tables.surveillance.problems import DUPLICATE, Problem, Problems
 from assaystat.tables.surveillance.results import DrugResults, Splitter
 from assaystat.tables.surveillance.selection import IsolateChoice, exact_repeats, later_isolates
-from assaystat.tables.surveillance.store import occurrences
+from assaystat.tables.surveillance.store import any_repeated, occurrences
 
 _UNTIMED = "with an unreadable time"
 _PLAIN_HEADERS = GivenColumns()
@@ -46,7 +44,7 @@ class Export:
     taken: dict[str, str | None]
     keep: dict[str, str]
     unused: list[str]  # columns that group the isolates, if they were asked for
-    rows: Rows  # unmerged, as `DrugResults.places` counts them
+    rows: Rows  # unmerged, as `DrugResults.unmerged` counts them
     isolate: str | None  # the column of isolates' names
 
     @property
@@ -145,7 +143,7 @@ def read_export(
             column, notes = None, [*notes, Note("warning", text)]
     periods = _periods(rows, column, times)
     if times and column and column not in kept.values():
-        rows = isolates.with_periods(rows, column, times.start, period)
+        rows = isolates.with_periods(rows, column, times, period)
     labels = isolates.read_species(rows, naming, first.serovars)
     usable, account = rows.usable({}, left_out)
     if not usable.all():
@@ -156,7 +154,10 @@ def read_export(
         isolates.list_duplicates(rows, isolate, apart, "", problems)
 
     carried = [*([column] if column else []), *kept.values()]
-    splitter = Splitter(rows, labels, periods, carried, isolate, log2, problems, unused)
+    twice = (
+        isolate if isolate and first.drugs and _tested_twice(rows, isolate, first.drugs) else None
+    )
+    splitter = Splitter(rows, labels, periods, carried, twice, log2, problems, unused)
     results = [*splitter.split(layouts)]
     if not results:
         values = listing(layout.value for layout in layouts)
@@ -194,12 +195,19 @@ def read_export(
 
 def _repeats(rows: Rows, columns: Sequence[str | None]) -> bool:
     """Whether two rows agree in these columns. If not, the file need not be read for repeats."""
-    return len(distinct_rows(*rows.narrowed(columns).codes.values())[0]) < len(rows)
+    rows = rows.narrowed(columns)
+    if any(len(column.values) == len(rows) for column in rows.columns.values()):
+        return False
+    return any_repeated(*rows.codes.values())
+
+
+def _tested_twice(rows: Rows, isolate: str, drugs: str) -> bool:
+    return any_repeated(isolates.identities(rows, isolate), rows.text(drugs)[1] + 1)
 
 
 def _periods(rows: Rows, column: str | None, times: Times | None) -> Integers:
     if times:
-        return np.unique(times.start, return_inverse=True)[1]
+        return times.periods[1]
     return rows.group_codes([column] if column else [])[1]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
+from assaystat.core.arrays import Flags, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period, named
 from assaystat.core.result import Note
@@ -16,6 +16,7 @@ from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import GENUS, ISOLATE, SPECIES, TIME, several_columns
 from assaystat.tables.files.cells import FIRST_ROWS
 from assaystat.tables.files.source import Source
+from assaystat.tables.files.texts import all_differ, as_text
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.time import Times, look_at_times
 from assaystat.tables.spelling import NO_VALUE, words
@@ -138,7 +139,7 @@ def read_times(
 ) -> tuple[Times | None, Flags]:
     """The times, if the column holds any, and the rows whose time cannot be read."""
     times, wrong = look_at_times(rows, column, period, day_first), np.zeros(len(rows), bool)
-    if times is None or (np.isnan(times.start).all() and not times.faults):
+    if times is None or (np.isnan(times.periods[0]).all() and not times.faults):
         return None, wrong
     for fault in times.faults:
         if fault.ambiguous or (fault.option and fault.rows.mean() > _SLIPS):
@@ -149,9 +150,9 @@ def read_times(
     return times, wrong
 
 
-def with_periods(rows: Rows, column: str, start: Floats, period: Period) -> Rows:
+def with_periods(rows: Rows, column: str, times: Times, period: Period) -> Rows:
     """The rows with their periods in place of their dates, so that far more of them merge."""
-    starts, codes = np.unique(start, return_inverse=True)
+    starts, codes = times.periods
     labels = ["" if np.isnan(each) else period_label(each, period) for each in starts.tolist()]
     return replace(
         rows,
@@ -166,10 +167,12 @@ def identities(rows: Rows, column: str) -> Integers:
 
 
 def _identities(column: Column) -> Integers:
-    written = column.values.cast(pl.String).fill_null("")
+    written = as_text(column.values)
+    if not written.cast(pl.UInt64, strict=False).has_nulls():  # plain digits need no tidying
+        return np.arange(1, len(written) + 1)
     texts = written.str.strip_chars().str.to_lowercase()
     # The values are distinct already, unless tidying has joined some.
-    distinct = texts.equals(written) or texts.n_unique() == len(texts)
+    distinct = texts.equals(written) or all_differ(texts.hash())
     codes = np.arange(len(texts)) if distinct else encode(texts)[1]
     return np.where(texts.is_in(list(NO_VALUE)).to_numpy(), 0, codes + 1)
 

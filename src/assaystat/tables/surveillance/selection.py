@@ -16,6 +16,7 @@ from assaystat.core.wording import counted
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import PATIENT, TIME, find_column
 from assaystat.tables.files.source import Source, reading
+from assaystat.tables.files.texts import all_differ
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import passing
 from assaystat.tables.rows.time import Times
@@ -88,7 +89,7 @@ def exact_repeats(layout: ResultLayout, patient: str | None) -> dict[str, Flags]
     with reading(source.name):
         hashed = cells.as_query(cells.read(keys)).select(pl.struct(keys).hash())
         hashes = hashed.collect(engine="streaming").to_series()
-        if hashes.n_unique() == len(hashes):
+        if all_differ(hashes):
             return {}
         name = pl.col(isolate).cast(pl.String).str.strip_chars().str.to_lowercase()
         records = (
@@ -152,7 +153,7 @@ def later_isolates(
     elif periods := periods or times_in(column, period):
         # An isolate with no date comes after those that have one.
         span, day = f"species and {period}", np.nan_to_num((dates or periods).order, nan=np.inf)
-        strata.append(np.unique(periods.start, return_inverse=True)[1])
+        strata.append(periods.periods[1])
         patients = patients * ~periods.faulty  # a row that is lost must not displace a good one
     else:
         span, day = "species", 1.0 * nothing

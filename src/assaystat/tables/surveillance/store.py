@@ -7,7 +7,8 @@ import numpy as np
 
 from assaystat.core.arrays import Integers
 from assaystat.tables.files.cells import check_overflow
-from assaystat.tables.files.source import Source, reading
+from assaystat.tables.files.source import Source
+from assaystat.tables.files.texts import all_differ
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import check_rows, encode_column
 from assaystat.tables.values.column import Column
@@ -29,13 +30,11 @@ class ColumnStore:
         name, cells = self.source.name, self.source.cells
         wanted = [column for column in dict.fromkeys(columns) if column]
         unread = [column for column in wanted if column not in self._codes]
-        if unread and not self._codes:
-            with reading(name):  # counted first, so that a table past the limit is never held
-                check_rows(name, cells.height(unread[0]) // cells.copies)
         for start in range(0, len(unread), _COLUMNS_A_SCAN):
             batch = unread[start : start + _COLUMNS_A_SCAN]
             series = self.source.collect(batch)
             self._row_numbers = cells.row_numbers(np.arange(len(series[batch[0]])))
+            check_rows(name, len(self._row_numbers) // cells.copies)
             check_overflow(name, series, self._row_numbers)
             for column in batch:
                 values, codes = encode_column(column, series.pop(column))
@@ -49,12 +48,22 @@ class ColumnStore:
 
 def compact(codes: Integers) -> Integers:
     """The codes in a type that also has room for their number."""
-    return codes.astype(np.min_scalar_type(-int(codes.max(initial=0)) - 2))
+    return codes.astype(np.min_scalar_type(-int(codes.max(initial=0)) - 2), copy=False)
 
 
-def occurrences(rows: Rows, column: str) -> Counter[str]:
-    """How many rows hold each value of a column, in lower case."""
-    labels, times = rows.columns[column].labels, np.bincount(rows.codes[column])
+def any_repeated(codes: Integers, others: Integers | None = None) -> bool:
+    """Whether a code, or a pair of codes, is on two rows."""
+    keys = codes if others is None else codes * np.intp(others.max(initial=0) + 1) + others
+    if (size := int(keys.max(initial=0)) + 1) > 8 * len(keys):
+        return not all_differ(keys)
+    seen = np.zeros(size, dtype=bool)
+    seen[keys] = True
+    return bool(np.count_nonzero(seen) < len(keys))
+
+
+def occurrences(rows: Rows, column: str, repeats: Integers | None = None) -> Counter[str]:
+    """How many rows hold each value of a column, in lower case. `repeats` are of merged rows."""
+    labels, times = rows.columns[column].labels, np.bincount(rows.codes[column], repeats)
     found: Counter[str] = Counter()
     for code in np.flatnonzero(times).tolist():
         found[labels[code].lower()] += int(times[code])

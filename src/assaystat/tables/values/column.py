@@ -84,7 +84,7 @@ def encode(
         numbers, codes = np.unique(series.to_numpy(), return_inverse=True)
         return Column(pl.Series(numbers), missing), codes
     if len(series) > FEW_ROWS:
-        values, codes = distinct_texts(as_text(series))
+        values, codes = distinct_texts(series)
         return Column(values, missing), codes
     text = text or TextColumn.of(as_text(series).to_list())
     return Column(pl.Series(text.labels, dtype=pl.String), missing), text.codes

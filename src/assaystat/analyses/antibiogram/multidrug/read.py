@@ -60,7 +60,7 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
     names = {name: at for at, name in enumerate(words)}
     species = np.full(len(rows), len(names))
     for each, _ in counted:
-        species[each.results.places] = names[each.results.species]
+        species[each.results.unmerged[0]] = names[each.results.species]
     groups, group = rows.group_codes(panel.by)
     timeline, time = _periods(export, period, day_first)
     first, isolate, named = _isolates(export, species, group, time + 1)
@@ -68,8 +68,9 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
     evidence = np.zeros((len(agents), len(first)), np.int8)
     disagree = np.zeros(len(first), bool)
     for each, agent in counted:
-        own, column = isolate[each.results.places], evidence[agents.index(agent)]
-        found = (_EVIDENCE[each.calls] * each.used)[each.results.merged]
+        places, merged = each.results.unmerged
+        own, column = isolate[places], evidence[agents.index(agent)]
+        found = (_EVIDENCE[each.calls] * each.used)[merged]
         earlier = column[own]
         column[own] = found
         disagree[own[column[own] != found]] = True
