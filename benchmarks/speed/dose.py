@@ -36,7 +36,7 @@ BAYES = """
 
 
 def run() -> Iterator[tuple[str, ...]]:
-    data = survival.tests("log-logistic", "categorical", 5, 0.9, 1000)
+    data = survival.tests("log-logistic", "categorical", 5, 0.9, 8000)
     singles = [data.filter(test=test).drop("test") for test in range(10)]
 
     def each(model: str) -> float:
@@ -45,25 +45,34 @@ def run() -> Iterator[tuple[str, ...]]:
 
         return measure.cpu_seconds(analyse, 3) / len(singles)
 
-    def together() -> pl.DataFrame:
-        return assaystat.dose(data, by="test", model="log-logistic", ec=[5, 10, 50])["estimates"]
+    def command(path: Path, *options: object) -> float:
+        return measure.process(measure.COMMAND, "dose", path, *options, repeats=3).seconds
 
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "tests.csv")
+        path, few = Path(folder, "tests.csv"), Path(folder, "few.csv")
         data.write_csv(path)
-        setup = f'library(drc); library(rjags); d <- read.csv("{path}"); tests <- split(d, d$test)'
-        ours, drc = (
-            measure.cpu_seconds(together, 3) / 1000,
-            measure.r_seconds(setup, LOG_LOGISTIC, 1),
-        )
-        yield measure.faster("Log-logistic ECx, per test of 1,000", ours, "drc", drc / 100, 20)
+        data.filter(pl.col("test") < 100).write_csv(few)
+        setup = f'library(drc); library(rjags); d <- read.csv("{few}"); tests <- split(d, d$test)'
+        options = "--by test --model log-logistic --ec 5 --ec 10 --ec 50 --json"
+        ours, drc = command(path, *options.split()), 80 * measure.r_seconds(setup, LOG_LOGISTIC, 1)
+        work = "Log-logistic ECx, 8,000 tests, command with `--json`"
+        yield measure.faster(work, ours, "drc (from 100 tests)", drc, 30)
         drc = measure.r_seconds(setup, NEC, 1) / 10
-        yield measure.faster(
-            "Global NEC with its interval, one test", each("nec"), "drc, six starts", drc, 5
-        )
+        work = "Global NEC with its interval, one test"
+        yield measure.faster(work, each("nec"), "drc, six starts", drc, 6.6)
         jags = measure.r_seconds(setup, BAYES, 1)
-        yield measure.faster(
-            "Bayesian NEC with its interval, one test", each("nec-bayes"), "JAGS", jags, 300
-        )
-        usage = measure.process(measure.COMMAND, "dose", path, "--where", "test=0")
-        yield "Command with every method on one test", measure.duration(usage.seconds), "", "", ""
+        work = "Bayesian NEC with its interval, one test"
+        yield measure.faster(work, each("nec-bayes"), "JAGS", jags, 1000)
+        for count in (100, 200):
+            data.filter(pl.col("test") < count).write_csv(few)
+            terminal = command(few, "--by", "test")
+            for kind, suffix in {"HTML": "html", "Excel": "xlsx"}.items():
+                ours = command(few, "--by", "test", "--out", Path(folder, f"{count}.{suffix}"))
+                work = f"{kind} for {count} survival tests, with every method"
+                yield measure.within(work, ours, "terminal output", terminal, 3)
+    cases = measure.ROOT / "tests/cases/dose"
+    for kind, path in {
+        "survival": measure.EXAMPLES / "effluent.csv",
+        "a measurement with hormesis": cases / "hormesis.csv",
+    }.items():
+        yield f"Default command on one test of {kind}", measure.duration(command(path)), "", "", ""
