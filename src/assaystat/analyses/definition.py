@@ -94,8 +94,15 @@ def analysis[**Options](
 
 def _on_one_thread(analyse: Callable[[], Result]) -> Result:
     """Holds BLAS for an analysis, and for the parts of its result that are worked out later."""
-    held = one_thread()
-    result = held(analyse)()
+
+    def on_one_thread[Value](work: Callable[[], Value]) -> Value:
+        with one_thread():
+            return work()
+
+    def held[Value](work: Callable[[], Value]) -> Callable[[], Value]:
+        return lambda: on_one_thread(work)  # a decorator costs too much for thousands of charts
+
+    result = on_one_thread(analyse)
     return replace(
         result,
         tables=tuple(replace(table, build=held(table.build)) for table in result.tables),

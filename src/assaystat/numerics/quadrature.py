@@ -51,20 +51,25 @@ class Densities:
 
     def cells(self) -> tuple[Floats, Floats]:
         """Equal cells of each panel, as their middles and their masses [panels, cells]."""
-        middles = self.start[:, None] + self.width[:, None] * _MIDDLES
-        density = np.exp(self.rule.to_middles @ self.log_density)
-        return middles, (density * self.width / _CELLS).T
+        return self.start[:, None] + self.width[:, None] * _MIDDLES, self._masses()
 
     def quantiles(self, levels: Floats) -> Floats:
         """[densities, levels], for levels strictly between 0 and 1."""
-        middles, masses = self.cells()
+        masses = self._masses()
         masses /= np.bincount(self.owner, masses.sum(axis=1))[self.owner, None]
         # One running sum serves all: density k takes it from k to k + 1.
         below = masses.cumsum()
         targets = np.arange(len(self.log_integral))[:, None] + levels
         cell = np.searchsorted(below, targets)
-        offset = 0.5 - (below[cell] - targets) / masses.ravel()[cell]
-        return middles.ravel()[cell] + offset * self.width[cell // _CELLS] / _CELLS
+        panel = cell // _CELLS
+        place = cell - panel * _CELLS + 1 - (below[cell] - targets) / masses.ravel()[cell]
+        return self.start[panel] + place * self.width[panel] / _CELLS
+
+    def _masses(self) -> Floats:
+        masses: Floats = self.log_density.T @ self.rule.to_middles.T
+        np.exp(masses, out=masses)
+        masses *= self.width[:, None] / _CELLS
+        return masses
 
 
 def integrate(integrand: Integrand, edges: Floats, groups: Integers, rule: PanelRule) -> Densities:

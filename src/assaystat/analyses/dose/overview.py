@@ -113,7 +113,7 @@ def dose_text(value: float, unit: str = "") -> str:
     """A tested dose as it was given, and any other to three digits."""
     short = float(f"{value:.6g}")
     text = plain_number(short) if math.isclose(short, value, rel_tol=1e-10) else number(value, 3)
-    return f"{text} {unit}".rstrip()
+    return f"{text} {unit}" if unit else text
 
 
 def dose_tick(dose: float) -> str:

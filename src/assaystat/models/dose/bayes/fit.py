@@ -27,7 +27,7 @@ from assaystat.numerics.tails import LEVEL
 COEFFICIENTS = ("control", "slope")
 
 _REPORTED = np.array([0.5, LEVEL / 2, 1 - LEVEL / 2])
-_DOSES_AT_ONCE = 96  # over all the tests that are integrated together: it keeps memory flat
+_DOSES_AT_ONCE = 72  # over all the tests that are integrated together: it keeps memory flat
 _DEFAULTS = Priors()
 
 

@@ -88,12 +88,10 @@ def welch(data: DoseGroups) -> ControlComparison:
     if len(errors) == 1:
         least = stdtrit(dfs, 1 - LEVEL) * errors
         return ControlComparison(stdtr(dfs, -statistics), lambda at: least[at])
-    # Just outside the critical values for one dose and by Bonferroni, for a short search.
-    around = stdtrit(dfs, 1 - LEVEL / np.array([[0.9], [1.1 * len(dfs)]]))
     tails = [distributions.dunnett(parts[0] / errors**2, df) for df in dfs]
     return ControlComparison(
         np.array([tail(t) for tail, t in zip(tails, statistics, strict=True)]),
-        lambda at: distributions.critical(tails[at], around[:, at]) * errors[at],
+        lambda at: distributions.critical(tails[at]) * errors[at],
         ("own variances", "many doses"),
     )
 

@@ -5,12 +5,11 @@ the estimated standard deviation s. Given C and s the doses are independent, so 
 double integral. Both integrands are smooth and vanish fast, which suits the trapezoid rule.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
-lazy from scipy.optimize import brentq
-lazy from scipy.special import gammaincinv, log_ndtr, ndtr
+lazy from scipy.special import gammaincinv, log_ndtr, ndtr, ndtri
 
 from assaystat.core.arrays import Floats
 from assaystat.numerics.tails import LEVEL
@@ -51,9 +50,17 @@ def williams(shared: Floats, df: float) -> list[Tail]:
     return list(map(tail_of, 1 - below[1:], shared, strict=True))
 
 
-def critical(tail: Tail, between: Iterable[float] = (1, 100)) -> float:
-    """The statistic that is just significant."""
-    return float(brentq(lambda statistic: tail(statistic) - LEVEL, *between, xtol=1e-5))
+def critical(tail: Tail) -> float:
+    """The statistic that is just significant.
+
+    The tail's normal score is concave in it, so secants from below close in without a bracket.
+    """
+    last, at = 1.0, 1.5
+    was = ndtri(LEVEL) - ndtri(tail(last))
+    while abs(at - last) > 1e-5:
+        miss = ndtri(LEVEL) - ndtri(tail(at))
+        last, at, was = at, at - miss * (at - last) / (miss - was), miss
+    return float(at)
 
 
 def _tail(exceeds: Callable[[Floats], Floats], shared: Floats, df: float) -> Tail:

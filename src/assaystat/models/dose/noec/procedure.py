@@ -7,13 +7,13 @@ from typing import Literal
 
 import numpy as np
 lazy from scipy.special import fdtrc
-lazy from scipy.stats import shapiro
 
 from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Assays, Spread
 from assaystat.models.dose.classical.interpolation import falling_means
 from assaystat.models.dose.noec import comparisons
 from assaystat.models.dose.noec.groups import Adjustment, ControlComparison, DoseGroups
+from assaystat.models.dose.noec.normality import shapiro_wilk
 from assaystat.numerics.tails import LEVEL, chi_squared_tail
 
 type Reason = Literal[
@@ -192,7 +192,7 @@ def _violation(data: DoseGroups) -> Reason | None:
     residuals = np.sort(data.residuals[data.counts[data.group] > 1])
     stride = math.ceil(len(residuals) / _MOST_RESIDUALS)
     sample = residuals[stride // 2 :: stride] / residuals.std()
-    return "not normal" if shapiro(sample).pvalue < _ASSUMPTION_LEVEL else None
+    return "not normal" if shapiro_wilk(sample) < _ASSUMPTION_LEVEL else None
 
 
 def _bartlett(data: DoseGroups) -> float:
