@@ -66,3 +66,12 @@ def test_a_test_is_fitted_alike_alone_and_in_a_batch():
         return found.estimate[0], found.lower[0], found.upper[0]
 
     assert limits(counts(5)) == approx(limits(counts(5)[:1]), rel=1e-9)
+
+
+def test_the_band_of_a_step_stays_between_its_floor_and_its_top():
+    dose, means = np.array([[0, 0.01, 0.03, 0.1, 0.3, 1]]), np.array([[1, 1, 1, 0.6, 0.2, 0.2]])
+    found = fit(Assays(dose, np.full((1, 6), 3.0), 3 * means, "gaussian"))
+    spread = Spread(np.array([0.002]), np.array([12.0]))
+    lower, upper = found.band(np.geomspace(0.01, 1, 200)[None], spread)
+    assert 0.1 < lower.min() < 0.2
+    assert 1 < upper.max() < 1.1

@@ -11,6 +11,7 @@ from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread, Target
 from assaystat.models.dose.shaped.curves import RISES, RiseName, ShapedModel, constant
 from assaystat.models.dose.shaped.limits import EffectProfile
+from assaystat.models.dose.smooth.chain import Taylor
 from assaystat.models.dose.smooth.curves import SHAPES, ShapeName
 from assaystat.models.dose.smooth.fit import quantile_of, quietly
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
@@ -114,14 +115,23 @@ class ShapedFit:
     def band(self, dose: Floats, spread: Spread) -> tuple[Floats, Floats]:
         """Pointwise 95% limits of the mean at doses [tests, doses], by the delta method."""
         model, tests = self.model, self._tests
-        mean = model.mean(model.curves(self.points, tests), dose.T, tests)
-        slopes = np.array([mean.first[index] + 0 * dose.T for index in range(self.parameters)])
+        curves = model.curves(self.points, tests)
         covariance = np.linalg.pinv(self.information, hermitian=True)
-        variance = np.einsum("idt,tij,jdt->dt", slopes, covariance, slopes) * spread.dispersion
-        arm = quantile_of(spread, LEVEL / 2) * np.sqrt(np.abs(variance))
+
+        def limits(term: Taylor) -> tuple[Floats, Floats]:
+            slopes = np.array([term.first.get(at, 0) + 0 * dose.T for at in range(self.parameters)])
+            variance = np.einsum("idt,tij,jdt->dt", slopes, covariance, slopes) * spread.dispersion
+            arm = quantile_of(spread, LEVEL / 2) * np.sqrt(np.abs(variance))
+            return term.value - arm, term.value + arm
+
+        mean = model.mean(curves, dose.T, tests)
+        ceiling = model.ceiling(curves.top, curves.boost, constant(np.log(dose.T)), tests)
+        lower, upper = limits(mean)
+        # Beside a step the delta method overshoots what the curve can reach at all.
+        lower, upper = np.fmax(lower, limits(curves.floor)[0]), np.fmin(upper, limits(ceiling)[1])
         signed = (model.data.lowest_floor < 0) | (mean.value < 0)
         ends = np.where(signed, -np.inf, 0), 1 if model.data.family.quantal else np.inf
-        return np.clip(mean.value - arm, *ends).T, np.clip(mean.value + arm, *ends).T
+        return np.clip(lower, *ends).T, np.clip(upper, *ends).T
 
     @quietly
     def effects(
