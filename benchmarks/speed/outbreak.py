@@ -47,7 +47,8 @@ def _by_predictors(table: pl.DataFrame) -> Iterator[tuple[str, ...]]:
     designs = {
         "25 of them noise": np.hstack([table.drop("year", "agent").to_numpy(), noise[:, 5:]]),
         "all weakly informative": noise + 0.3 * random.normal(size=(agent.max() + 1, 30))[agent],
-        "all strongly informative": noise + 0.5 * random.normal(size=(agent.max() + 1, 30))[agent],
+        "so informative that they separate the agents": noise
+        + 0.5 * random.normal(size=(agent.max() + 1, 30))[agent],
     }
     for name, values in designs.items():
         few, many = (_seconds(table["agent"], values[:, :width]) for width in (3, 30))

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from assaystat.models.outbreak.classifier import Classifier
+from assaystat.models.outbreak import stepwise
+from assaystat.models.outbreak.chord import approach
 from assaystat.models.outbreak.selection import TermSubsets
 
 
@@ -70,8 +71,8 @@ def test_selection_within_folds_matches_selection_from_scratch(strength):
 
 
 def test_the_fits_at_a_step_do_not_grow_with_the_terms(monkeypatch):
-    fits, maximum = [], Classifier.maximum
-    monkeypatch.setattr(Classifier, "maximum", lambda *given: fits.append(1) or maximum(*given))
+    fits = []
+    monkeypatch.setattr(stepwise, "approach", lambda *to: fits.extend(to[1]) or approach(*to))
     values, classes = sample(0, 300, 30)
     path = path_of(TermSubsets(list(values), classes))
-    assert len(path) < len(fits) <= 1 + 4 * len(path)
+    assert len(path) < len(fits) <= 4 * len(path)

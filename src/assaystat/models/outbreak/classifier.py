@@ -12,6 +12,7 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.progress import track
 from assaystat.models.multinomial import Multinomial, probabilities
+from assaystat.models.outbreak.chord import approach
 from assaystat.numerics.chunks import chunks
 from assaystat.numerics.inference import holds_information, invert
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
@@ -22,8 +23,6 @@ PRIOR_SD = 2.0
 # Numbers in the piece of a batch of refits that is worked on at once, in the processor's cache.
 _PIECE = 2**17
 _TOLERANCE = 1e-9  # the solver's usual one
-# A step that promises over this share of the one before shows that the information has changed.
-_CLOSING_IN = 0.1
 
 
 @dataclass(frozen=True)
@@ -85,8 +84,10 @@ class Classifier:
     def refit(self, fold_of: Integers, batch: Integers) -> tuple[Floats, Flags]:
         """For each fold of one of the `batches`, the maximum without it, and if that is flat."""
         kept = 1.0 * (fold_of != batch[:, None])
-        parameters, unsettled = self._nearby(kept)
-        flat = np.zeros(len(batch), dtype=bool)
+        inverse = invert(self.optimum.information)[0] / kept.mean()
+        start = self.optimum.parameters + self.slope(kept, self.optimum.parameters)[1] @ inverse
+        near = approach(lambda at, own: self.slope(kept[own], at), start, inverse, _TOLERANCE)
+        parameters, unsettled, flat = near.parameters, ~near.settled, np.zeros_like(near.settled)
         if unsettled.any():
             found = self.maximum(kept[unsettled], parameters[unsettled])
             parameters[unsettled], flat[unsettled] = found.parameters, _flat(found.information)
@@ -125,35 +126,24 @@ class Classifier:
         loglik, gradient, information = map(np.concatenate, zip(*parts, strict=True))
         return loglik, gradient, information
 
-    def _nearby(self, kept: Floats) -> tuple[Floats, Flags]:
-        """Newton's steps from the optimum with its information, and which have not settled.
-
-        A few rows hardly change the information, and it costs several times what a gradient does.
-        """
-        inverse, share = invert(self.optimum.information)[0], kept.mean(axis=1, keepdims=True)
-        start = self.optimum.parameters[None]
-        gradient, parameters = self._gradient(start, kept), start.repeat(len(kept), axis=0)
-        promised, active = np.full(len(kept), np.inf), np.arange(len(kept))
-        while len(active):
-            step = gradient @ inverse / share[active]
-            gain = np.vecdot(step, gradient)
-            closing_in = gain < _CLOSING_IN * promised[active]
-            promised[active] = gain
-            parameters[active[closing_in]] += step[closing_in]
-            active = active[closing_in & (gain > _TOLERANCE)]
-            gradient = self._gradient(parameters[active], kept[active])
-        return parameters, ~(promised <= _TOLERANCE)
-
-    def _gradient(self, at: Floats, kept: Floats) -> Floats:
-        """For each row of `kept`. One row of `at` may serve them all."""
-        gradient, observed = np.empty((len(kept), self.size)), self._model.counts.T[1:].copy()
+    def slope(self, kept: Floats, at: Floats) -> tuple[Floats, Floats]:
+        """The log-likelihood and gradient alone. One vector `at` may serve every row of `kept`."""
+        loglik, gradient = np.empty(len(kept)), np.empty((len(kept), self.size))
+        observed, features = self._model.counts.T.copy(), self.features.T.copy()
         for piece in chunks(len(kept), observed.size, _PIECE):
-            logits = self.coefficients(at[piece] if len(at) > 1 else at).mT @ self.features.T
-            odds = np.exp(logits - logits.max(axis=1, keepdims=True))  # [fits, classes, rows]
-            residual = observed - odds[:, 1:] / odds.sum(axis=1, keepdims=True)
-            weighted = residual * kept[piece, None]
-            gradient[piece] = (weighted @ self.features).mT.reshape(-1, self.size)
-        return gradient - at @ self._precision if self.penalised else gradient
+            # Arrays are [fits, classes, rows], so that NumPy's loops are long ones.
+            logits = self.coefficients(at[piece] if at.ndim == 2 else at[None]).mT @ features
+            logits -= logits.max(axis=1, keepdims=True)
+            odds = np.exp(logits)
+            total = odds.sum(axis=1)
+            own = np.einsum("fkr,kr->fr", logits, observed) - np.log(total)
+            loglik[piece] = np.vecdot(own, kept[piece])
+            residual = (observed[1:] - odds[:, 1:] / total[:, None]) * kept[piece, None]
+            gradient[piece] = (residual @ self.features).mT.reshape(-1, self.size)
+        if not self.penalised:
+            return loglik, gradient
+        prior_score = -at @ self._precision
+        return loglik + np.vecdot(prior_score, at) / 2, gradient + prior_score
 
     @cached_property
     def _model(self) -> Multinomial:

@@ -6,7 +6,8 @@ model foretell each move's change in deviance, and only the promising moves are 
     adding j:    fall = g_j' (I_jj - I_jc I_cc^-1 I_cj)^-1 g_j    (score statistic)
     dropping j:  rise = b_j' ((I_cc^-1)_jj)^-1 b_j                (Wald statistic)
 
-g is the gradient, I the information, b the coefficients, and c the present model.
+g is the gradient, I the information, b the coefficients, and c the present model. The same I then
+serves to fit most of those moves.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -15,6 +16,7 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.progress import track
+from assaystat.models.outbreak.chord import approach
 from assaystat.models.outbreak.classifier import Classifier
 from assaystat.numerics import criteria
 from assaystat.numerics.chunks import chunks
@@ -22,6 +24,7 @@ from assaystat.numerics.chunks import chunks
 type TermSet = frozenset[int]
 
 _ROUGH = 1e-3  # the error allowed in a log-likelihood that is only compared with others
+_NEAR = 1e-5  # the same, as judged by information that may be out of date
 # Models that each separate completely tie. The earlier term wins, not the solver's noise.
 _TIE = 1e-2
 # The additions, and the removals, that are fitted at a step. The statistics only approximate the
@@ -66,9 +69,11 @@ class StepwiseSearch:
 
     def _step(self, current: TermSet, members: Integers) -> dict[int, TermSet]:
         at = np.array([self._fits[current, member][1] for member in members.tolist()])
-        promising = self._promising(current, members, at)
-        for term in np.flatnonzero(promising.any(axis=0)).tolist():
-            self._fit(current ^ {term}, members[promising[:, term]], at[promising[:, term]])
+        _, gradient, information = self._full.on_rows(self._kept, at, members)
+        information += _RIDGE * np.eye(self._full.size)
+        model = _Quadratic(self._places(current), at, gradient, information)
+        promising = self._promising(current, model)
+        self._fit_moves(current, members, promising, model)
         best = {}
         for member, moves in zip(members.tolist(), promising, strict=True):
             near = [current, *(current ^ {term} for term in np.flatnonzero(moves).tolist())]
@@ -76,38 +81,89 @@ class StepwiseSearch:
             best[member] = near[(aic <= aic.min() + _TIE).argmax()]
         return best
 
-    def _fit(self, chosen: TermSet, members: Integers, start: Floats) -> None:
-        """Keep each AIC, with the parameters laid out as the full model's."""
-        new = [(chosen, member) not in self._fits for member in members.tolist()]
-        if not any(new):
-            return
-        model, places, members = self._model(chosen), self._places(chosen), members[new]
-        fit = model.maximum(self._kept[members], start[new][:, places], _ROUGH)
-        parameters = np.zeros((len(members), self._full.size))
-        parameters[:, places] = fit.parameters
-        for member, loglik, found in zip(members.tolist(), fit.loglik, parameters, strict=True):
-            self._fits[chosen, member] = float(criteria.aic(loglik, model.size)), found
-
-    def _promising(self, current: TermSet, members: Integers, at: Floats) -> Flags:
+    def _promising(self, current: TermSet, model: _Quadratic) -> Flags:
         """The moves to fit, as [members, terms]."""
-        _, gradient, information = self._full.on_rows(self._kept, at, members)
-        information += _RIDGE * np.eye(self._full.size)
-        inside = self._places(current)
-        covariance = np.linalg.inv(information[:, inside][:, :, inside])
-        left = information - information[:, :, inside] @ covariance @ information[:, inside]
-        adding, dropping = np.full((2, len(members), len(self._terms)), np.inf)
+        adding, dropping = np.full((2, len(model.at), len(self._terms)), np.inf)
         for term in self._terms:
-            own = self._term_of == term
-            cost = 2 * own.sum()
+            own = np.flatnonzero(self._term_of == term)
+            change, cost = model.statistic(own), 2 * len(own)
             if term in current:
-                rise = _statistic(at[:, inside], covariance, own[inside])
-                dropping[:, term] = np.where(rise < _HOPELESS * cost, rise - cost, np.inf)
+                dropping[:, term] = np.where(change < _HOPELESS * cost, change - cost, np.inf)
             else:
-                adding[:, term] = cost - _statistic(gradient, left, own)
+                adding[:, term] = cost - change
         return _lowest(adding) | _lowest(dropping)
 
+    def _fit_moves(
+        self, current: TermSet, members: Integers, promising: Flags, model: _Quadratic
+    ) -> None:
+        """Most moves settle on the present information, and the solver takes the rest."""
+        moves = [
+            (row, term)
+            for row, term in np.argwhere(promising).tolist()
+            if (current ^ {term}, members[row]) not in self._fits
+        ]
+        if not moves:
+            return
+        rows, terms = np.transpose(moves)
+        foreseen = (model.after(row, np.flatnonzero(self._term_of == term)) for row, term in moves)
+        start, inverse = map(np.array, zip(*foreseen, strict=True))
+        kept = self._kept[members[rows]]
+        near = approach(lambda at, own: self._full.slope(kept[own], at), start, inverse, _NEAR)
+        # A separated model less one term can lie so far out that the solver finds no way back.
+        guessing = -kept.sum(axis=1) * np.log(self._full.classes.max() + 1)
+        start = np.where((near.loglik > guessing)[:, None], near.parameters, 0)
+        for term in set(terms.tolist()):
+            chosen, done, rest = current ^ {term}, terms == term, (terms == term) & ~near.settled
+            self._keep(chosen, members[rows[done]], near.loglik[done], near.parameters[done])
+            if rest.any():
+                self._fit(chosen, members[rows[rest]], start[rest])
+
+    def _fit(self, chosen: TermSet, members: Integers, start: Floats) -> None:
+        places = self._places(chosen)
+        fit = self._model(chosen).maximum(self._kept[members], start[:, places], _ROUGH)
+        parameters = np.zeros_like(start)
+        parameters[:, places] = fit.parameters
+        self._keep(chosen, members, fit.loglik, parameters)
+
+    def _keep(self, chosen: TermSet, members: Integers, loglik: Floats, found: Floats) -> None:
+        """Each AIC, with the parameters laid out as the full model's."""
+        places = self._places(chosen)
+        for member, height, parameters in zip(members.tolist(), loglik, found, strict=True):
+            aic = float(criteria.aic(height, int(places.sum())))
+            self._fits[chosen, member] = aic, parameters * places
+
     def _places(self, chosen: TermSet) -> Flags:
-        return np.isin(self._term_of, [-1, *chosen])
+        return np.array([*(term in chosen for term in self._terms), True])[self._term_of]
+
+
+class _Quadratic:
+    """The log-likelihood around each search's present model, whose parameters are `inside`."""
+
+    def __init__(self, inside: Flags, at: Floats, gradient: Floats, information: Floats) -> None:
+        self.at, self._inside, self._gradient = at, inside, gradient
+        present = np.flatnonzero(inside)
+        covariance = np.linalg.inv(information[:, present[:, None], present])
+        self._covariance = np.zeros_like(information)
+        self._covariance[:, present[:, None], present] = covariance
+        # Each further parameter's direction, in which the present ones make way for it.
+        self._directions = np.eye(len(inside)) - self._covariance @ information
+        self._left = information @ self._directions
+
+    def statistic(self, own: Integers) -> Floats:
+        """Wald's for parameters that are in the model, and the score statistic for others."""
+        dropped = self._inside[own[0]]
+        values, variance = (self.at, self._covariance) if dropped else (self._gradient, self._left)
+        solved = np.linalg.solve(variance[:, own[:, None], own], values[:, own, None])
+        return np.asarray(np.vecdot(values[:, own], solved[..., 0]))
+
+    def after(self, row: int, own: Integers) -> tuple[Floats, Floats]:
+        """One search's start and inverse information, with these parameters dropped or added."""
+        at, covariance = self.at[row], self._covariance[row]
+        if self._inside[own[0]]:
+            tied = np.linalg.solve(covariance[own[:, None], own], covariance[own])
+            return at - at[own] @ tied, covariance - covariance[:, own] @ tied
+        directions, left = self._directions[row][:, own], self._left[row][own[:, None], own]
+        return at, covariance + directions @ np.linalg.solve(left, directions.T)
 
 
 def grouped(terms: list[TermSet], members: Iterable[int]) -> dict[TermSet, Integers]:
@@ -115,11 +171,6 @@ def grouped(terms: list[TermSet], members: Iterable[int]) -> dict[TermSet, Integ
     for member in members:
         groups.setdefault(terms[member], []).append(member)
     return {chosen: np.array(group) for chosen, group in groups.items()}
-
-
-def _statistic(values: Floats, variance: Floats, own: Flags) -> Floats:
-    solved = np.linalg.solve(variance[:, own][:, :, own], values[:, own, None])
-    return np.asarray(np.vecdot(values[:, own], solved[..., 0]))
 
 
 def _lowest(change: Floats) -> Flags:
