@@ -7,7 +7,7 @@ from scipy import stats
 
 from assaystat.core.counts import Counts
 from assaystat.core.scale import MICS, ZONES
-from assaystat.models.ecoff.estimator import CutoffEstimator, EcoffSettings, fit_together
+from assaystat.models.ecoff.estimator import CutoffEstimator, EcoffSettings, make_companions
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.shared_range import censored_to
 
@@ -61,7 +61,7 @@ def test_a_cutoff_does_not_depend_on_its_companions(scale, centre, sd):
     shapes = [(400, 8, -9, 20), (60, 0, -9, 20), (10, 0, -9, 20), (900, 8, -1, 8), (300, 0, 5, 9)]
     samples = [sample(*shape) for shape in shapes]
     alone, together = ([CutoffEstimator(each) for each in samples] for _ in range(2))
-    fit_together(together)
+    make_companions(together)
     for method, within in (("auto", 1e-9), ("iterative", 1e-6), ("t-mixture", 1e-4)):
         expected, found = ([each.cutoff(method) for each in side] for side in (alone, together))
         assert [end.reason for end in found] == [end.reason for end in expected]

@@ -19,7 +19,7 @@ lazy from assaystat.analyses.groups import attempted, combined
 lazy from assaystat.analyses.weighting import weighting
 lazy from assaystat.core.progress import track
 lazy from assaystat.core.result import Deferred, Note, Result
-lazy from assaystat.models.ecoff.estimator import EcoffSettings, fit_together
+lazy from assaystat.models.ecoff.estimator import EcoffSettings, make_companions
 lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
@@ -135,7 +135,7 @@ def ecoff(
         return study, [*weights.notes, *results.notes, account]
 
     found = attempted(by, rows, read)
-    fit_together([each[0].pooled for each in found.values() if not isinstance(each, InputError)])
+    make_companions([each[0].pooled for each in found.values() if not isinstance(each, InputError)])
     outcomes = {
         key: each if isinstance(each, InputError) else _result(*each)
         for key, each in (track(found.items(), "Fitting groups") if by else found.items())

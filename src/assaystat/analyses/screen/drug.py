@@ -88,9 +88,9 @@ class Finding:
         return cls({**row, "reason": str(error)}, error)
 
 
-def divided(task: DrugTask, scatters: bool) -> DividedDrug | Finding:
+def divided(task: DrugTask, local: EcoffStudy, scatters: bool) -> DividedDrug | Finding:
     """A finding already, where there can be no trend."""
-    counts, scale, local = task.counts, task.counts.scale, EcoffStudy(task.counts)
+    counts, scale = task.counts, task.counts.scale
     # As text, since either may lie off the panel. For zones, counted from the largest.
     mic50, mic90 = map(scale.interval, *percentile_intervals(counts, (0.5, 0.9)), strict=True)
     row: dict[str, Any] = {

@@ -11,6 +11,8 @@ from assaystat.analyses.groups import Key
 from assaystat.analyses.screen.drug import DividedDrug, DrugTask, Finding, analyse, divided
 from assaystat.core.arrays import Floats
 from assaystat.core.errors import InputError
+from assaystat.models.ecoff.estimator import make_companions
+from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.trend.parts import sd_likelihoods
 from assaystat.models.trend.scatter_prior import learned_priors
 from assaystat.models.trend.study import fit_together
@@ -48,7 +50,9 @@ def _divided(
     tasks: Sequence[tuple[Key, DrugTask]], scatters: bool
 ) -> tuple[DividedDrugs, dict[Key, dict[str, Floats]]]:
     """The drugs, and what those that scatter say of how much."""
-    drugs = {key: divided(task, scatters) for key, task in tasks}
+    local = {key: EcoffStudy(task.counts) for key, task in tasks}
+    make_companions(local[key].pooled for key, task in tasks if not task.cutoff)
+    drugs = {key: divided(task, local[key], scatters) for key, task in tasks}
     studies = {key: each.study for key, each in drugs.items() if isinstance(each, DividedDrug)}
     fit_together(studies.values())
     return drugs, {k: sd_likelihoods(s.part_results) for k, s in studies.items() if s.scatters}

@@ -1,7 +1,8 @@
 """The three ways to find the end of the wild type, behind one face."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import batched
@@ -224,12 +225,15 @@ class CutoffEstimator:
         return wild_type.cutoffs(wild_type.fit_core(histograms, calibration), calibration)
 
 
-def fit_together(estimators: Sequence[CutoffEstimator]) -> None:
+def make_companions(estimators: Iterable[CutoffEstimator]) -> None:
     """From now on, a method that is asked of one is fitted to its companions in the same calls.
 
-    They must have one scale, and the same settings but for `guessed_ends`.
+    They must have the same settings but for `guessed_ends`.
     """
-    for members in batched(estimators, _COMPANIONS, strict=False):
+    of_scale = defaultdict(list)
+    for each in estimators:
+        of_scale[each.scale].append(each)
+    for members in (*batched(own, _COMPANIONS, strict=False) for own in of_scale.values()):
         batch = _Batch(members)
         for each in members:
             each.batch = batch

@@ -17,7 +17,7 @@ from assaystat.models.ecoff.estimator import (
     EcoffMethod,
     EcoffSettings,
     WildTypeEnd,
-    fit_together,
+    make_companions,
 )
 from assaystat.models.ecoff.labs import FEWEST_POOLED, FULL_LABS, TENTATIVE_LABS, review_labs
 from assaystat.numerics.tails import critical_value
@@ -47,7 +47,7 @@ class EcoffStudy:
             name: CutoffEstimator(results[measured & (lab_of == code)], settings, FEWEST_WILD_TYPE)
             for code, name in enumerate(labs)
         }
-        fit_together([*self.labs.values()])
+        make_companions(self.labs.values())
         self.reviews = review_labs(self.labs)
         self.accepted = [name for name, review in self.reviews.items() if not review.fault]
         # A sound laboratory or two with a minority of the isolates cannot stand for them all.
