@@ -13,7 +13,7 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 
-type Slope = Callable[[Floats, Integers], tuple[Floats, Floats]]
+type HeightAndGradient = Callable[[Floats, Integers], tuple[Floats, Floats]]
 """The log-likelihood and gradient of the unfinished problems, given their places in the batch."""
 
 _CLOSING_IN = 0.25  # of the gain that the step before promised, which is half of its length
@@ -27,7 +27,9 @@ class Approach(NamedTuple):
     settled: Flags
 
 
-def approach(slope: Slope, start: Floats, inverse: Floats, tolerance: float) -> Approach:
+def approach(
+    slope: HeightAndGradient, start: Floats, inverse: Floats, tolerance: float
+) -> Approach:
     """`inverse` is [problems, P, P], or one matrix for them all."""
     parameters, trial, active = start.copy(), start, np.arange(len(start))
     loglik, promised = np.full(len(start), -np.inf), np.full(len(start), np.inf)
