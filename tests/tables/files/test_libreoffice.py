@@ -119,6 +119,7 @@ Sub Save(folder, names)
     If stem = "pivot" Then book.Sheets.getByName("Pivot").DataPilotTables.getByIndex(0).refresh()
     kind(0).Value = "calc8" : book.storeToURL(path + ".ods", kind())
     kind(0).Value = "Calc MS Excel 2007 XML" : book.storeToURL(path + ".xlsx", kind())
+    kind(0).Value = "MS Excel 97" : book.storeToURL(path + ".xls", kind())
     book.close(True)
   Next
 End Sub
@@ -141,7 +142,7 @@ PROFILE = {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Every book in both formats, from one call of LibreOffice."""
+    """Every book in each format, from one call of LibreOffice."""
     if not shutil.which("soffice"):
         stop = pytest.fail if os.environ.get("ASSAYSTAT_REQUIRE_LIBREOFFICE") else pytest.skip
         stop("the tests of saved workbooks need LibreOffice's soffice on the PATH")
@@ -175,6 +176,7 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(saved):
     assert column(saved("merged"), "year") == ["2020", "2020", "2020", "", "2021", "2021"]
 
 
+@pytest.mark.parametrize("saved", ["xlsx", "ods", "xls"], indirect=True)
 def test_percentages_keep_their_sign_and_all_their_digits(saved):
     assert column(saved("percent"), "dose") == ["0%", "0%", "6.25%", "30.9%"]
     assert column(saved("percent"), "dead") == ["0%", "0%", "7%", "100%"]

@@ -234,3 +234,13 @@ def test_a_median_after_each_block(write):
         for line in (*(f"{2**dose},{value}" for value in block), f"Zorp,{np.median(block):g}")
     ]
     assert len(cells(write("\n".join(["conc,young", *lines])))["conc"]) == 30
+
+
+@pytest.mark.parametrize("size", [30, 3000])
+def test_a_summary_column_is_judged_on_every_row(size):
+    counts = np.random.default_rng(0).poisson(20, (size, 3))
+    counts[: size // 2] = 0
+    table = pl.DataFrame(counts, ["a", "b", "c"]).with_columns(zorp=counts.sum(axis=1))
+    assert open_table(table).summaries == {"zorp": ("sum", ("a", "b", "c"))}
+    table[size - 2, "zorp"] = 7
+    assert open_table(table).summaries == {}

@@ -24,6 +24,7 @@ BEYOND_CHANCE = 1e-4
 _MATCHES_FOR_A_MISS = 5
 _MORE_DIGITS = 0.05  # a result seldom has more decimals than all its fellows
 _MISS = 20.0  # what such a cell multiplies the chance by
+_MOST_CELLS = 300  # of a line, which are ample evidence
 
 
 class Figures(NamedTuple):
@@ -96,6 +97,12 @@ def agree(lines: Figures, figures: Figures, blocks: Flags) -> Flags:
     return np.any(_compare(lines, Figures(values, units), False)[-1], axis=0)
 
 
+def never_differ(lines: Figures, block: Figures) -> Flags:
+    """Whether each line has a statistic of `block` from which none of its figures differs."""
+    misses = _compare(lines, Figures(block.values[:, None], block.units[:, None]), True)[-2]
+    return np.any(misses == 0, axis=0)
+
+
 def _compare(
     lines: Figures, blocks: Figures, exact: bool
 ) -> tuple[Sequence[str], Floats, Floats, Flags, Integers, Flags]:
@@ -117,6 +124,8 @@ def _compare(
 
 
 def _chance(values: Floats, tolerance: Floats, block: Floats, expected: Floats) -> float:
+    telling = np.argsort(values == 0, kind="stable")[:_MOST_CELLS]
+    values, tolerance, block = values[telling], tolerance[telling], block[:, telling]
     reach = np.minimum(np.nanmax(np.abs(block - values), axis=0), np.abs(values))
     usual = (np.abs(block - values) <= tolerance).sum(axis=0) / np.isfinite(block).sum(axis=0)
     anywhere = ((np.abs(expected[:, None] - values) <= tolerance).sum(axis=0) - 1) / len(expected)

@@ -9,8 +9,24 @@ import polars as pl
 lazy import narwhals as nw
 
 from assaystat.core.errors import InputError
+from assaystat.tables import limits
 from assaystat.tables.files.cells import Cells
 from assaystat.tables.files.header import unique_names
+from assaystat.tables.files.turned import could_be_names
+from assaystat.tables.files.turned_frames import upright
+
+
+def read_frame(name: str, data: Any) -> Cells:
+    is_polars = isinstance(data, pl.DataFrame | pl.LazyFrame)
+    cells = read_polars(data) if is_polars else _read_foreign(data)
+    limits.check_size(name, len(cells.columns), limits.COLUMNS, "columns")
+    # The index of a transposed pandas frame holds its names, though it has no name itself.
+    if not is_polars and cells.columns and cells.is_short:
+        index = nw.maybe_get_index(nw.from_native(data, eager_only=True))
+        if index is not None and not any(index.names) and could_be_names([*map(str, index)]):
+            turned = upright(name, _read_foreign(data.reset_index()))
+            return turned if turned.turned else cells
+    return upright(name, cells)
 
 
 def read_polars(frame: pl.DataFrame | pl.LazyFrame) -> Cells:
@@ -27,7 +43,7 @@ def read_polars(frame: pl.DataFrame | pl.LazyFrame) -> Cells:
     )
 
 
-def read_foreign(data: Any) -> Cells:
+def _read_foreign(data: Any) -> Cells:
     """A frame of pandas or the like. Arrow would be the short way, but may not be installed."""
     try:
         frame = nw.from_native(data, eager_only=True)
@@ -52,8 +68,8 @@ def read_foreign(data: Any) -> Cells:
     cells = _eager_cells(frame.columns, convert)
     return replace(
         cells,
-        start=cache(lambda rows: read_foreign(frame.head(rows).to_native())),
-        end=lambda rows: read_foreign(frame.tail(rows).to_native()),
+        start=cache(lambda rows: _read_foreign(frame.head(rows).to_native())),
+        end=lambda rows: _read_foreign(frame.tail(rows).to_native()),
     )
 
 

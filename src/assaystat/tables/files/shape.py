@@ -13,7 +13,7 @@ from assaystat.tables.files.blocks import filled_down, find_keys
 from assaystat.tables.files.cells import Cells, SeriesByName
 from assaystat.tables.files.summary_rows import summary_rows
 
-HEAD_ROWS = 300
+_HEAD_ROWS = 300
 _KINDS_OF_SUMMARY = 3  # such as totals known by their label, means of blocks and a pooled level
 _MOST_LISTED = 10
 
@@ -41,7 +41,7 @@ def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> Pla
                 f"Left out as summaries of other rows: row {listed(found)}. "
                 f"To keep them, give {named('as_written', True)}."
             )
-        certain, doubtful = find_keys(cells, HEAD_ROWS)
+        certain, doubtful = find_keys(cells, _HEAD_ROWS)
         keys += [key for key in certain if key not in keys]
     if keys:
         remarks.append(f"Written once a block, and filled down: {listing(keys)}.")

@@ -19,9 +19,9 @@ from assaystat.core.options import FRAME_NAME, Data, named, renamed
 from assaystat.core.wording import listing
 from assaystat.tables import limits
 from assaystat.tables.files.cells import Cells, SeriesByName
-from assaystat.tables.files.frames import read_foreign, read_polars
+from assaystat.tables.files.frames import read_frame
 from assaystat.tables.files.header import SAMPLE_ROWS
-from assaystat.tables.files.shape import HEAD_ROWS, plain_table
+from assaystat.tables.files.shape import plain_table
 from assaystat.tables.files.summary_columns import SummaryColumn, summary_columns
 from assaystat.tables.files.text_file import encoding_hint, read_text
 from assaystat.tables.files.triplets import spread_triplets
@@ -75,8 +75,8 @@ class Source:
         if self.as_written:
             return {}
         with reading(self.name):
-            head = [text.head(HEAD_ROWS) for text in self.cells.first_texts.values()]
-        return summary_columns(self.columns, head)
+            texts = self.cells.texts(self.columns)
+        return summary_columns(self.columns, list(texts.values()))
 
     def settled(self, column: str) -> str:
         """A column that is about to be used, unless its blanks could mean two things."""
@@ -173,10 +173,9 @@ def open_table(
         with reading(str(path)):
             cells = _read_file(path, sheet, encoding, of_report)
             source = Source(path.name, spread_triplets(cells), path)
-    elif isinstance(data, pl.DataFrame | pl.LazyFrame):
-        source = Source(FRAME_NAME, read_polars(data))
     else:
-        source = Source(FRAME_NAME, read_foreign(data))
+        with reading(FRAME_NAME):
+            source = Source(FRAME_NAME, read_frame(FRAME_NAME, data))
     limits.check_size(source.name, len(source.columns), limits.COLUMNS, "columns")
     keys = source.each_column(fill_down, "fill_down")
     with reading(source.name):
@@ -221,5 +220,5 @@ def _read_file(path: Path, sheet: str | None, encoding: str | None, of_report: s
     if start == b"PAR1":
         table = pl.scan_parquet(path, glob=False)
         limits.check_size(path.name, table.select(pl.len()).collect().item(), limits.ROWS, "rows")
-        return read_polars(table)
+        return read_frame(path.name, table)
     return read_text(path, encoding, zipped=start.startswith(b"\x1f\x8b"))

@@ -21,6 +21,7 @@ from assaystat.tables.files.grid import CellGrid, read_grid, tidied
 from assaystat.tables.files.header import SAMPLE_ROWS, find_header
 from assaystat.tables.files.long_text import scan_text
 from assaystat.tables.files.quotes import LineSplitter
+from assaystat.tables.files.turned import turned_rows
 from assaystat.tables.spelling import NUMBER, tidy
 
 SMALL_BYTES = 200_000
@@ -45,10 +46,11 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
         splitter = LineSplitter(name, separator, lines)
         size = text.seek(0, io.SEEK_END)
         text.seek(0)
-        if size <= SMALL_BYTES:
-            return read_grid(name, _without_sep_line(splitter.rows(text)))
-        sample = _without_sep_line(islice(splitter.rows(text), SAMPLE_ROWS))
-        header = find_header(name, tidied(sample))
+        rows = splitter.rows(text)
+        grid = _without_sep_line(rows if size <= SMALL_BYTES else islice(rows, SAMPLE_ROWS))
+        if size <= SMALL_BYTES or turned_rows(sample := tidied(grid)):
+            return read_grid(name, [*grid, *rows])
+        header = find_header(name, sample)
     with _open(content) as stream:
         irregular = splitter.irregular_lines(stream)
     if irregular:

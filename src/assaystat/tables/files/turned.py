@@ -59,6 +59,12 @@ def turned_rows(sample: Sequence[Row]) -> list[int]:
     return places if values_again or words_again else []
 
 
+def could_be_names(cells: Row) -> bool:
+    """A first look at a table's first column, which spares most tables the rest."""
+    few = 0 < len(cells) <= _LONGEST_NAME_LIST and len(set(cells)) == len(cells)
+    return few and all(_is_named([cell]) for cell in cells)
+
+
 def _is_key(cells: Row, width: int) -> bool:
     """Whether years or doses run along the row in blocks, written throughout or once a block."""
     padded: list[str] = [*cells, *[""] * width][:width]

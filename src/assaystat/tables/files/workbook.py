@@ -28,6 +28,7 @@ from assaystat.tables.files import ods, xlsx
 from assaystat.tables.files.cells import Cells
 from assaystat.tables.files.grid import CellGrid, Merge, read_grid
 from assaystat.tables.spelling import fold
+lazy from assaystat.tables.files.xls import percentages as xls_percentages
 
 # How calamine hands over an ods cell that holds 24 hours or more.
 _ODS_DURATION = re.compile(r"PT(\d{1,6})H(\d\d)M(\d\d(?:\.\d+)?)S")
@@ -97,7 +98,9 @@ def _read_sheet(
     _show_durations(grid, in_ods=book.ods_sheets is not None)
     _show_midnights(grid)
     if book.ods_sheets is None:
-        if book.xlsx_percentages:
+        if not is_zipfile(path):
+            _show_percentages(grid, xls_percentages(path, name))
+        elif book.xlsx_percentages:
             _show_percentages(grid, xlsx.percentages(path, name, len(grid)))
         return grid, load(name).merged_cell_ranges
     details = book.ods_sheets.get(name, ods.OdsSheet(0))

@@ -53,12 +53,12 @@ def percentages(path: Path, sheet: str, height: int) -> Iterator[tuple[int, int]
         cells.reset_dimensions()  # some programs declare them wrongly
         for row in cells.iter_rows(max_row=height):
             for cell in row:
-                if cell.value is not None and _is_percentage(cell.number_format):
+                if cell.value is not None and is_percentage(cell.number_format):
                     yield cell.row - 1, cell.column - 1
 
 
 @cache
-def _is_percentage(number_format: str) -> bool:
+def is_percentage(number_format: str) -> bool:
     """A % in quotes, as in `0"%"`, is only a label, and does not scale the number."""
     return "%" in _LITERAL.sub("", number_format)
 
