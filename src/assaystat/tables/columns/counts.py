@@ -18,6 +18,7 @@ from assaystat.tables.columns.first_rows import (
     chance_of_no_ties,
     crossed,
     first_rows,
+    once_a_table,
     tied_pairs,
 )
 from assaystat.tables.columns.headings import heading
@@ -45,13 +46,11 @@ def find_count(source: Source, given: str | None, value: str, sign: str | None) 
         return None
     if plain := roles.find_column(source, roles.COUNT, given, required=False):
         return plain
-    if sum(heading(each).known for each in source.columns) > _MOST_DRUGS:
-        return None
-    others = dict(first_rows(source))
-    result = others.pop(value)
-    candidates = [each for each in others if _could_count(each, others[each])]
+    candidates = [each for each in _possible_counts(source) if each != value]
+    result = first_rows(source)[value]
     if not candidates or len(result.filled) < 2 or year_headers(source.columns):
         return None
+    others = {each: glimpse for each, glimpse in first_rows(source).items() if each != value}
     cells = crossed(result.codes, others[sign].codes) if sign in others else result.codes
     kinds = _kinds(result, cells)
     groups = _grouping(others, drugs_column(source), cells, kinds)
@@ -85,6 +84,13 @@ def find_count(source: Source, given: str | None, value: str, sign: str | None) 
             "count",
         )
     return None
+
+
+@once_a_table
+def _possible_counts(source: Source) -> list[str]:
+    if sum(heading(each).known for each in source.columns) > _MOST_DRUGS:
+        return []
+    return [each for each, glimpse in first_rows(source).items() if _could_count(each, glimpse)]
 
 
 def _could_count(header: str, glimpse: Glimpse) -> bool:

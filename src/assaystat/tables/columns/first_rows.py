@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, wraps
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,8 +12,6 @@ from assaystat.core.arrays import Floats, Integers, distinct_rows
 from assaystat.tables.files.source import Source, reading
 from assaystat.tables.files.texts import TextColumn
 from assaystat.tables.spelling import NO_VALUE, fold, parse_number
-
-_SEEN: WeakKeyDictionary[object, dict[str, Glimpse]] = WeakKeyDictionary()
 
 
 class Glimpse(TextColumn):
@@ -37,12 +36,23 @@ class Glimpse(TextColumn):
         return 2 * int(numbers) < self.filled.total()
 
 
+def once_a_table[Found](find: Callable[[Source], Found]) -> Callable[[Source], Found]:
+    """For what is asked again for each of a wide table's drugs."""
+    known: WeakKeyDictionary[object, Found] = WeakKeyDictionary()
+
+    @wraps(find)
+    def remembered(source: Source) -> Found:
+        if (table := source.cells.read) not in known:
+            known[table] = find(source)
+        return known[table]
+
+    return remembered
+
+
+@once_a_table
 def first_rows(source: Source) -> dict[str, Glimpse]:
-    """Every column's glimpse, read once for a table however many drugs it has."""
-    if (table := source.cells.read) not in _SEEN:
-        with reading(source.name):
-            _SEEN[table] = {each: _glimpse(text) for each, text in source.cells.first_texts.items()}
-    return _SEEN[table]
+    with reading(source.name):
+        return {each: _glimpse(text) for each, text in source.cells.first_texts.items()}
 
 
 def crossed(one: Integers, other: Integers) -> Integers:

@@ -20,6 +20,7 @@ from assaystat.tables.values.reading import attempt
 COUNT_COLUMN = "count"
 # R and some exports put a letter before a header that would begin with a digit.
 _DILUTION_HEADER = re.compile(rf"(?:[mx]|mic[ _])?([<>= ]*{NUMBER})(?: ?\(?[mµu]g/m?l\)?)?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _ZONE_HEADER = re.compile(r"(?:[zx]|zone[ _]?|mm[ _]?)?([<>= ]*\d\d?)(?:\.0)?(?: ?\(?mm\)?)?")
 
 
@@ -41,8 +42,10 @@ def zone_headers(headers: list[str]) -> dict[str, str]:
 
 def year_headers(headers: list[str]) -> dict[str, str]:
     """The year that each header stands for, if the table has counts under years."""
+    if not _YEAR.search("|".join(headers)):
+        return {}
     years = {header: fold(header) for header in headers}
-    years = {header: year for header, year in years.items() if re.fullmatch(r"(19|20)\d\d", year)}
+    years = {header: year for header, year in years.items() if _YEAR.fullmatch(year)}
     return years if len(years) >= 2 else {}
 
 

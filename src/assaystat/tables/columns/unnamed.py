@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from assaystat.tables.columns.first_rows import (
     chance_of_no_ties,
     crossed,
     first_rows,
+    once_a_table,
     tied_pairs,
 )
 from assaystat.tables.columns.headings import heading, holds_other_facts, named_for
@@ -30,6 +32,15 @@ _BY_DESIGN = 1e-6  # many pairs of columns are tried, so the chance of a pattern
 
 def drugs_column(source: Source, drug: str | None = None) -> str | None:
     """The column that names each row's drug. `drug` is one that the user asked for."""
+    return _drugs_column(source, drug) if drug else _any_drugs_column(source)
+
+
+@once_a_table
+def _any_drugs_column(source: Source) -> str | None:
+    return _drugs_column(source, None)
+
+
+def _drugs_column(source: Source, drug: str | None) -> str | None:
     if plain := roles.DRUG.first(source.columns):
         return plain
     # Beside a drug's own column, a list of drugs is a treatment or a pattern of resistance.
@@ -45,31 +56,45 @@ def drugs_column(source: Source, drug: str | None = None) -> str | None:
     return None
 
 
+@once_a_table
 def species_column(source: Source) -> str | None:
     found = (each for each, seen in first_rows(source).items() if _names(seen, are_organisms))
     return roles.SPECIES.first(source.columns) or next(found, None)
 
 
 def unit_column(source: Source, value: str) -> str | None:
+    found = (each for each in _units(source) if each in _beside(source, value))
+    return roles.UNIT.first(source.columns) or next(found, None)
+
+
+@once_a_table
+def _units(source: Source) -> list[str]:
     def is_unit(label: str) -> bool:
         return bool(_UNIT.fullmatch(label) or (label[0].isalpha() and wrong_unit(label)))
 
-    found = (
+    return [
         column
-        for column, glimpse in _beside(source, value).items()
-        if any("/" in label for label in glimpse.filled) and all(map(is_unit, glimpse.filled))
-    )
-    return roles.UNIT.first(source.columns) or next(found, None)
+        for column, glimpse in first_rows(source).items()
+        if "/" in glimpse.joined
+        and any("/" in label for label in glimpse.filled)
+        and all(map(is_unit, glimpse.filled))
+    ]
 
 
 def stray_signs(source: Source, value: str) -> str | None:
     """A column of nothing but signs, however far it stands from the results."""
-    found = [
-        column
-        for column, glimpse in _beside(source, value).items()
-        if glimpse.filled and glimpse.filled.keys() <= SIGNS.keys()
-    ]
+    signs = _signs(source)
+    found = [each for each in _beside(source, value) if each in signs] if signs else []
     return found[0] if len(found) == 1 else None
+
+
+@once_a_table
+def _signs(source: Source) -> set[str]:
+    return {
+        column
+        for column, glimpse in first_rows(source).items()
+        if not glimpse.is_numeric and glimpse.filled and glimpse.filled.keys() <= SIGNS.keys()
+    }
 
 
 def panel_limit(source: Source, value: str, role: roles.Role, used: Collection[str]) -> str | None:
@@ -108,12 +133,13 @@ def repeated_tests(source: Source, used: Collection[str]) -> Iterator[tuple[str,
         same = isolates.codes
         for column in used:
             same = crossed(same, first_rows(source)[column].codes)
-        for column, tests in columns.items() if tied_pairs(same) else ():
+        # An id cannot come once under each of fewer labels than it has rows.
+        fewest, chance = np.bincount(same).max(), cache(partial(chance_of_no_ties, same))
+        for column, tests in columns.items() if fewest > 1 else ():
             kinds = len(tests.labels)
-            if not 1 < kinds < len(isolates.labels) or not tests.is_text:
+            if not (fewest <= kinds < len(isolates.labels) and tests.is_text):
                 continue
-            once_each = not tied_pairs(crossed(same, tests.codes))
-            by_design = once_each and chance_of_no_ties(same, kinds) < _BY_DESIGN
+            by_design = chance(kinds) < _BY_DESIGN and not tied_pairs(crossed(same, tests.codes))
             if by_design and (len(tests.filled) > 2 or not _are_calls(column, tests)):
                 yield column, ids
 

@@ -56,7 +56,7 @@ def find_keys(cells: Cells, rows: int) -> BlockKeys:
     suspects = [column for column in head if len(head) > 1 and _is_suspect(head[column], head)]
     if not suspects:
         return found
-    height = cells.height(suspects[0])
+    height, changed = cells.height(suspects[0]), {each: _changes(head[each]) for each in head}
     blocks = {column: _blocks(cells, column) for column in suspects}
     for column in sorted(suspects, key=lambda column: len(blocks[column].starts)):  # outer first
         starts, keys = blocks[column]
@@ -66,7 +66,7 @@ def find_keys(cells: Cells, rows: int) -> BlockKeys:
         if 2 * (lengths > 1).sum() < len(lengths) or not repeats <= outer:
             continue
         first = starts[starts < len(head[column])].tolist()
-        changes = {each: _changes(head[each]) for each in head if each != column}
+        changes = {each: at for each, at in changed.items() if each != column}
         left = cells.columns[: cells.columns.index(column)]
         at_left = all(changes[each] <= set(first) for each in left)
         # What is measured once a block, beside the block's own key, is no key.
@@ -81,6 +81,7 @@ def find_keys(cells: Cells, rows: int) -> BlockKeys:
             head[column] = np.repeat(
                 keys[: len(first)], np.diff(first, append=len(head[column]))
             ).tolist()
+            changed[column] = _changes(head[column])
         elif at_left or chance < _POSSIBLE:
             found.doubtful.append(column)
     return found
@@ -127,6 +128,10 @@ def _is_suspect(cells: Sequence[str], head: Head) -> bool:
 
 
 def _blocks(cells: Cells, column: str) -> _Blocks:
+    if cells.is_short:
+        text = cells.first_texts[column]
+        filled = np.flatnonzero(text.where(bool))
+        return _Blocks(filled, [text[at] for at in filled.tolist()])
     table = cells.as_query(cells.read([column]))
     marks = table.select(
         pl.row_index(), key=_column(column).cast(pl.String).str.strip_chars(), on=_is_filled(column)
