@@ -156,3 +156,8 @@ def test_a_total_is_reported_and_can_be_kept(write):
     path = write("year,mic\n2020,1\n2020,2\nTotal,2 isolates\n2021,1\n2021,4")
     assert "row 4 (sum)" in open_table(path).remarks[0]
     assert len(open_table(path, as_written=True).collect(["year"])["year"]) == 5
+
+
+def test_total_can_be_a_level(write):
+    text = "copper,ec50\nTotal,5.1\nDissolved,3.3\nTotal,9.7\nDissolved,8\nTotal,2.4\nDissolved,1.9"
+    assert len(open_table(write(text)).collect(["ec50"])["ec50"]) == 6

@@ -189,3 +189,17 @@ def test_a_bad_count_stops_only_its_group(tmp_path):
     stopped = [note for note in report.notes if note.text.startswith("Not analysed")]
     assert [note.group for note in stopped] == ["Laboratory Lab A"]
     assert 'row 4, column "No."' in stopped[0].text
+
+
+@pytest.mark.parametrize("isolates", [50, 800, 3000])
+def test_an_id_under_each_test_is_seen_in_a_sorted_table_of_any_size(isolates):
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame(
+        {
+            "key": [f"k{at}" for at in range(isolates)] * 2,
+            "zorp": np.repeat(["left", "right"], isolates),
+            "mic": 2.0 ** rng.normal(0, 1, 2 * isolates).round(),
+        }
+    )
+    with pytest.raises(InputError, match='same "key" occurs once under each'):
+        ecoff(table)

@@ -7,11 +7,15 @@ from functools import cached_property, wraps
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import polars as pl
 
 from assaystat.core.arrays import Floats, Integers, distinct_rows
+from assaystat.tables.files.cells import FIRST_ROWS
 from assaystat.tables.files.source import Source, reading
 from assaystat.tables.files.texts import TextColumn
 from assaystat.tables.spelling import NO_VALUE, fold, parse_number
+
+_FOLLOWED = 100
 
 
 class Glimpse(TextColumn):
@@ -53,6 +57,17 @@ def once_a_table[Found](find: Callable[[Source], Found]) -> Callable[[Source], F
 def first_rows(source: Source) -> dict[str, Glimpse]:
     with reading(source.name):
         return {each: _glimpse(text) for each, text in source.cells.first_texts.items()}
+
+
+def rows_sharing(source: Source, column: str) -> dict[str, Glimpse]:
+    """The glimpses of all the rows that have one of a column's first few values."""
+    cells = source.cells
+    with reading(source.name):
+        first = cells.collect([column], _FOLLOWED)[column].cast(pl.String).drop_nulls().to_list()
+        table = cells.as_query(cells.read(source.columns))
+        own = pl.nth(source.columns.index(column)).cast(pl.String).is_in(first)
+        rows = table.filter(own).head(FIRST_ROWS).collect(engine="streaming")
+    return {each: _glimpse(TextColumn.read(rows[each])) for each in source.columns}
 
 
 def crossed(one: Integers, other: Integers) -> Integers:

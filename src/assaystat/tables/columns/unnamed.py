@@ -13,6 +13,7 @@ from assaystat.tables.columns.first_rows import (
     crossed,
     first_rows,
     once_a_table,
+    rows_sharing,
     tied_pairs,
 )
 from assaystat.tables.columns.headings import heading, holds_other_facts, named_for
@@ -27,6 +28,7 @@ from assaystat.tables.values.reading import SIGNS, attempt
 _UNIT = re.compile(r"(?:[mµu]|mc)g ?/ ?m?l|mm")
 _MOST_PANELS = 8
 _FEWEST_IDS = 10
+_REPEATING = 0.75  # ids for each row, at most
 _BY_DESIGN = 1e-6  # many pairs of columns are tried, so the chance of a pattern has to be tiny
 
 
@@ -120,19 +122,35 @@ def panel_limit(source: Source, value: str, role: roles.Role, used: Collection[s
 
 def repeated_tests(source: Source, used: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each unused column under whose values an id occurs once each, with the column of ids."""
+    seen = first_rows(source)
+    yield from _repeated_tests(seen, used)
+    # In a long table that is sorted by test, an id comes again only far below the first rows.
+    unused = [each for each in seen if each not in used]
+    if not source.cells.is_short and any(_is_sorted_label(each, seen[each]) for each in unused):
+        ids = [each for each in unused if len(seen[each].labels) > _REPEATING * len(seen[each])]
+        for column in (roles.ISOLATE.best(ids) or ids)[:2]:
+            yield from _repeated_tests(rows_sharing(source, column), used)
+
+
+def _is_sorted_label(column: str, glimpse: Glimpse) -> bool:
+    changes = np.count_nonzero(np.diff(glimpse.codes))
+    return changes <= 1 and glimpse.is_text and roles.TIME.rank(column) is None
+
+
+def _repeated_tests(seen: dict[str, Glimpse], used: Collection[str]) -> Iterator[tuple[str, str]]:
     columns = {
         column: glimpse
-        for column, glimpse in first_rows(source).items()
+        for column, glimpse in seen.items()
         if roles.TIME.rank(column) is None and not heading(column).known
     }
     for ids, isolates in columns.items():
-        if not _FEWEST_IDS <= len(isolates.labels) <= 0.75 * len(isolates.codes):
+        if not _FEWEST_IDS <= len(isolates.labels) <= _REPEATING * len(isolates.codes):
             continue
         if roles.PATIENT.rank(ids) is not None or names_origin(ids):
             continue
         same = isolates.codes
         for column in used:
-            same = crossed(same, first_rows(source)[column].codes)
+            same = crossed(same, seen[column].codes)
         # An id cannot come once under each of fewer labels than it has rows.
         fewest, chance = np.bincount(same).max(), cache(partial(chance_of_no_ties, same))
         for column, tests in columns.items() if fewest > 1 else ():

@@ -65,6 +65,7 @@ def _by_label(texts: Sequence[TextColumn]) -> RowStatistics:
     for column in texts:
         if labels.has_usual_label(column):
             certain = unnamed & column.where(is_total)
+            certain &= 3 * certain.sum() <= len(column)  # or else it is a level, beside "Dissolved"
             if 3 * column.where(labels.STARTS_AS_NUMBER.match).sum() >= len(column):
                 certain |= column.where(labels.ONLY_A_SUMMARY.fullmatch)
             for at in np.flatnonzero(certain).tolist():
