@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, partial
 from typing import Any, Literal
 
@@ -90,7 +90,7 @@ class TableStyle:
 class Table:
     """Columns, or a frame made by `as_frame`, built when first read.
 
-    The terminal shows only the `main` tables. A page or workbook leaves out those `on_request`.
+    The terminal shows only the `main` tables.
     """
 
     name: str
@@ -100,7 +100,6 @@ class Table:
     main: bool = False
     style: Callable[[], TableStyle] = TableStyle
     headings: Headings = frozendict()  # what readers see for the names of columns
-    on_request: bool = False  # too slow to work out for readers who seldom want it
 
     def __post_init__(self) -> None:
         if not isinstance(self.style, Deferred):
@@ -270,6 +269,3 @@ class Result:
     fits: Mapping[str, Deferred[Any]] = frozendict()  # by group; the key is "" without groups
     drug: str = ""  # the one that a column of results is named for
     conclusions: tuple[Conclusion, ...] = ()
-
-    def for_readers(self) -> Result:
-        return replace(self, tables=tuple(each for each in self.tables if not each.on_request))

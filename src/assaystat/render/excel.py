@@ -39,7 +39,7 @@ def to_excel(result: Result) -> bytes:
     provenance = list(facts(result.provenance))
     tables = [
         Table("notes", "", lambda: pl.DataFrame(notes, ["level", "text"], orient="row")),
-        *result.for_readers().tables,
+        *result.tables,
         Table("provenance", "", lambda: pl.DataFrame(provenance, ["name", "value"], orient="row")),
     ]
     output = BytesIO()

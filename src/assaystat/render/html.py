@@ -74,7 +74,6 @@ class _Section:
 
 
 def to_html(result: Result) -> str:
-    result = result.for_readers()
     sections: defaultdict[str, _Section] = defaultdict(_Section)
     for note in without_repeats(result):
         sections[note.group].notes.append(note)

@@ -13,7 +13,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import Within
 lazy from assaystat.analyses.ecoff.charts import charts_of
 lazy from assaystat.analyses.ecoff.charts import histogram as histogram
-lazy from assaystat.analyses.ecoff.tables import MOST_COMPARED, mixtures_on_request, tables_of
+lazy from assaystat.analyses.ecoff.tables import tables_of
 lazy from assaystat.analyses.ecoff.wording import conclusion, methods, notes
 lazy from assaystat.analyses.groups import attempted, combined
 lazy from assaystat.analyses.weighting import weighting
@@ -141,10 +141,7 @@ def ecoff(
         for key, each in (track(found.items(), "Fitting groups") if by else found.items())
     }
     taken = {**layout.taken, "laboratory": None if lab == layout.lab else lab}
-    result = combined(by, rows, outcomes)
-    if method != "t-mixture" and len(found) > MOST_COMPARED:
-        result = mixtures_on_request(result)
-    return from_source(result, layout.source, taken)
+    return from_source(combined(by, rows, outcomes), layout.source, taken)
 
 
 def _result(study: EcoffStudy, of_reading: list[Note]) -> Result:

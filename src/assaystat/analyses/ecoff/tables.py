@@ -1,6 +1,5 @@
 """The tables of an ECOFF analysis."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
@@ -8,14 +7,9 @@ import numpy as np
 
 from assaystat.analyses.columns import from_rows
 from assaystat.analyses.ecoff.wording import fault_words
-from assaystat.core.options import named
-from assaystat.core.result import Note, Result, Table
+from assaystat.core.result import Table
 from assaystat.models.ecoff.estimator import EcoffMethod
 from assaystat.models.ecoff.study import EcoffStudy
-
-# A group's t-mixtures take ten times as long as the rest, and are only a comparison.
-MOST_COMPARED = 10
-_WITH_MIXTURES = ("methods", "models", "components")
 
 
 def tables_of(study: EcoffStudy) -> tuple[Table, ...]:
@@ -56,15 +50,6 @@ def tables_of(study: EcoffStudy) -> tuple[Table, ...]:
     if study.labs:
         found.append(Table("labs", "Each laboratory", partial(_labs, study), main=True))
     return tuple(found)
-
-
-def mixtures_on_request(result: Result) -> Result:
-    tables = (replace(each, on_request=each.name in _WITH_MIXTURES) for each in result.tables)
-    text = (
-        f"With over {MOST_COMPARED} groups, a page or workbook leaves out the slow comparison with "
-        f"the t-mixture. It is in JSON, in a saved folder, and with {named('method', 't-mixture')}."
-    )
-    return replace(result, notes=(*result.notes, Note("info", text)), tables=tuple(tables))
 
 
 def _summary(study: EcoffStudy) -> dict[str, Any]:
