@@ -177,3 +177,10 @@ def test_each_group_of_zones_has_its_fit_in_mm_unless_it_is_too_small():
     fits = assaystat.ecoff(data, by="site", components=1, bootstrap=0).fits
     assert list(fits) == ["site a"]
     assert fits["site a"].quantile([0.16, 0.5]) == pytest.approx([23, 25], abs=0.1)
+
+
+def test_the_t_mixture_beside_the_default_is_the_one_that_can_be_asked_for(examples):
+    path = examples / "salmonella_ceftiofur.csv"
+    beside = assaystat.ecoff(path)["methods"].filter(method="t-mixture")["estimate"].item()
+    asked = assaystat.ecoff(path, method="t-mixture")["summary"]["estimate"].item()
+    assert beside == pytest.approx(asked)

@@ -165,8 +165,8 @@ class CutoffEstimator:
     def most_components(self) -> int:
         if self.settings.method == "t-mixture":
             return self.settings.components or MOST_COMPONENTS
-        # As a mere comparison, skip the mixtures with more parameters than there are bins.
-        return self.settings.components or min(max(1, len(self.results) // 4), MOST_COMPONENTS)
+        # As a mere comparison, stop at the first mixture with a parameter for each bin.
+        return self.settings.components or min(math.ceil(len(self.results) / 4), MOST_COMPONENTS)
 
     @cached_property
     def mixture(self) -> MixtureFit:
