@@ -9,13 +9,17 @@ from assaystat.core.arrays import Floats
 from assaystat.core.result import Axis, Band, Chart, Line, Mark, Panel, PointNames, Points, Segments
 from assaystat.core.wording import number
 from assaystat.models.ssd.fit import SensitivityFit
+from assaystat.numerics.newton import Optimum
 
 _POINTS = 48  # along the curve
 _MARGIN = 0.12  # of the logarithmic range that has to be shown
 
 
 def chart_of(
-    values: SpeciesValues, models: Sequence[str], marked: Mapping[str, tuple[float, float]]
+    values: SpeciesValues,
+    models: Sequence[str],
+    best: Sequence[Optimum],
+    marked: Mapping[str, tuple[float, float]],
 ) -> Chart:
     """`marked` gives the share and the concentration of each HC."""
 
@@ -23,9 +27,9 @@ def chart_of(
         shown = np.log([*values.concentrations, *(at for _, at in marked.values())])
         margin = _MARGIN * np.ptp(shown)
         x = np.exp(np.linspace(shown.min() - margin, shown.max() + margin, _POINTS))
-        # Fitted again, since keeping every chemical's draws would take far more than it saves.
-        fit = SensitivityFit(values.edges[:, None], models)
-        curve, lower, upper = np.transpose([fit.affected(each)[:, 0, 0] for each in x])
+        # The draws are made again, since keeping every chemical's would take too much memory.
+        fit = SensitivityFit(values.edges[:, None], models, best)
+        curve, lower, upper = fit.band(x)
         marks = [
             Band(x, lower, upper, label="95% limits", colour="fit"),
             Line(x, curve, label="Fitted distribution", colour="fit"),

@@ -18,6 +18,7 @@ from assaystat.core.relation import relations_of
 from assaystat.core.result import Note, Result, Table
 from assaystat.core.wording import from_to, listed, number, percent, plain_number
 from assaystat.models.ssd.fit import fit_in_batches
+from assaystat.numerics.newton import Optimum
 from assaystat.tables.rows.doses import unit_key
 
 
@@ -30,6 +31,7 @@ class SpeciesFindings:
     hazardous: Mapping[float, Floats]  # by percentage
     affected: Sequence[tuple[float, Floats]]  # with their concentrations
     shares_unit: bool  # with the other chemicals, so that a heading can name it
+    optima: Sequence[Optimum]
 
     def amount(self, concentration: float) -> str:
         return f"{number(concentration, 3)} {self.values.unit}".rstrip()
@@ -58,6 +60,7 @@ def results_of(
                 {each: figures[..., own] for each, figures in hazardous.items()},
                 [(each, figures[..., own]) for each, figures in affected],
                 one_unit,
+                fit.optima(own),
             )
             results[key] = _result(found) if fit.weights[:, own].any() else _unfitted(key)
     return {key: results[key] for key in chemicals}
@@ -81,7 +84,7 @@ def _result(found: SpeciesFindings) -> Result:
         "Species sensitivity",
         (*_notes(found), *found.values.notes),
         tuple(_tables(found)),
-        (chart_of(found.values, models, marked),),
+        (chart_of(found.values, models, found.optima, marked),),
         f"Species sensitivity distributions ({listed(models)}) were fitted by maximum likelihood "
         "to one value for each species, with bounds as censored values, and averaged as a mixture "
         "with AICc weights. The 95% limits come from tail areas of each likelihood, integrated "

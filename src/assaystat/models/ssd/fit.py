@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.special import expit, logit
 
 from assaystat.core.arrays import Floats
 from assaystat.models.distributions import LARGEST_EXTREME, LOGISTIC, NORMAL, SMALLEST_EXTREME
@@ -17,6 +18,7 @@ from assaystat.models.ssd.limits import DRAWS, tail_limits, weighted_draws
 from assaystat.models.ssd.mixture import LogNormalMixture
 from assaystat.numerics.chunks import chunks
 from assaystat.numerics.criteria import aicc, akaike_weights
+from assaystat.numerics.newton import Optimum
 from assaystat.numerics.roots import bisect
 
 FAMILIES: Mapping[str, SpeciesFamily] = frozendict(
@@ -29,6 +31,7 @@ FAMILIES: Mapping[str, SpeciesFamily] = frozendict(
         "weibull": LocationScale(SMALLEST_EXTREME),
     }
 )
+_KNOTS = 17  # puts the bands of the CCME chemicals within 0.01 of their exact limits
 
 
 class SensitivityFit:
@@ -38,17 +41,23 @@ class SensitivityFit:
     estimate and its limits, with the average as the first model, and NaN for one without an AICc.
     """
 
-    def __init__(self, edges: Floats, models: Sequence[str] = tuple(FAMILIES)) -> None:
+    def __init__(
+        self, edges: Floats, models: Sequence[str] = tuple(FAMILIES), best: Sequence[Optimum] = ()
+    ) -> None:
         self.models, self._families = models, [FAMILIES[name] for name in models]
         # Centred, the arithmetic is the same in every unit.
         self._centre = typical(edges).mean(axis=1)
         self._edges = edges - self._centre[:, None]
-        self._best = [family.fit(self._edges) for family in self._families]
+        self._best = best or [family.fit(self._edges) for family in self._families]
         to_concentrations = np.where(edges[0] == edges[1], edges[0], 0).sum(axis=1)
         self.loglik = np.array([best.loglik for best in self._best]) - to_concentrations
         self.sizes = np.array([family.size for family in self._families])
         self.aicc: Floats = aicc(self.loglik, self.sizes[:, None], edges.shape[2])
         self.weights = akaike_weights(self.aicc)
+
+    def optima(self, chemical: int) -> list[Optimum]:
+        """As `best`, they spare fitting that chemical again."""
+        return [best[np.array([chemical])] for best in self._best]
 
     def hazardous(self, share: float) -> Floats:
         """The concentration that affects this share of species."""
@@ -70,6 +79,22 @@ class SensitivityFit:
             own = self._shares(at)
             drawn = [family.cdf(draws, at[:, None]) for family, draws, _ in self._draws]
         return self._figures((self.weights * own).sum(axis=0), own, np.array(drawn))
+
+    def band(self, concentrations: Floats) -> Floats:
+        """`affected` [3, concentration] for the average of a single chemical, to be drawn.
+
+        The limits cost a pass over all the draws, so most are interpolated on the logit scale.
+        """
+        at = np.log(concentrations) - self._centre
+        with np.errstate(over="ignore"):
+            curve = self.weights[:, 0] @ self._shares(at)
+            along = curve + np.linspace(0, 1, len(at))  # so that knots crowd where it is steep
+            knots = np.interp(np.linspace(along[0], along[-1], _KNOTS), along, at)
+            drawn = np.hstack([f.cdf(draws, knots[:, None]) for f, draws, _ in self._draws])
+        weights = np.array([weights[0] for *_, weights in self._draws]) * self.weights
+        limits = tail_limits(drawn, weights.reshape(1, -1)).clip(1e-9, 1 - 1e-9)
+        between = [np.interp(at, knots, each) for each in logit(limits)]
+        return np.array([curve, *expit(between)])
 
     def _estimates(self) -> Iterator[tuple[SpeciesFamily, Floats]]:
         return zip(self._families, (best.parameters[:, None] for best in self._best), strict=True)
