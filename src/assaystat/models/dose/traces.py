@@ -15,7 +15,7 @@ from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.study import DoseStudy
 
-_BLOCK = 100
+_BLOCK = 300  # as many as a page draws, so that a smaller batch is not fitted again
 _THRESHOLDS = np.linspace(0, 1, 200) ** 2  # closer together among the low doses
 
 type _Grids = Callable[[Series], Floats]
