@@ -1,6 +1,7 @@
 """From an export to one task for each drug, species, kind of measurement and group."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,13 +13,14 @@ from assaystat.analyses.trend import TrendColumns, read_group
 from assaystat.analyses.weighting import weighting
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
-from assaystat.core.options import Period
+from assaystat.core.options import Period, named
 from assaystat.core.scale import CALLED_AT
 from assaystat.models.ecoff.division import Division
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.rows.measurements import read_measurements
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.surveillance.export import Export
+from assaystat.tables.surveillance.problems import NOT_A_DILUTION
 
 _MOST_SETS = 20_000
 
@@ -76,4 +78,27 @@ def tasks_of(
             raise InputError(
                 f"There are over {_MOST_SETS:,} sets of results. Use fewer groups.", "by"
             )
+    _refuse_if_nothing_reads(export, tasks)
     return tasks
+
+
+def _refuse_if_nothing_reads(export: Export, tasks: Mapping[Key, DrugTask | InputError]) -> None:
+    """A table of other concentrations can hit a few dilutions by chance, so most cells decide."""
+    usable: defaultdict[str, float] = defaultdict(float)
+    for (drug, *_), task in tasks.items():
+        if isinstance(task, DrugTask):
+            usable[drug] += task.counts.total
+    odd = [problem for problem in export.problems if problem.kind == NOT_A_DILUTION]
+    against = Counter(problem.drug for problem in odd)
+    if any(results >= against[drug] for drug, results in usable.items()):
+        return
+    if odd:
+        raise InputError(
+            f"{export.source.name} holds no MICs or zones that can be screened: values such as "
+            f'"{odd[0].value}" in row {odd[0].row} of "{odd[0].column}" are not dilutions in mg/L. '
+            f"If they are log2 MICs, give {named('log2')}. If they are test concentrations or "
+            "each species' effect concentration, use the dose or ssd analysis."
+        )
+    for (drug, *_), error in tasks.items():
+        if isinstance(error, InputError):
+            raise InputError(f"No drug could be analysed. {drug}: {error}", error.option)

@@ -64,13 +64,16 @@ def _clusters(
         return None
     cluster = np.unique(logit.sample.cluster, return_inverse=True)[1]
     sizes = np.bincount(cluster, logit.sample.count).astype(float)
-    blocks = logit.intercepts.bases(slopes[None])[0]
-    residuals = logit.model.gradients(blocks @ parameters, logit.stratum, logit.result)
+    coefficients = logit.intercepts.bases(slopes[None])[0] @ parameters
+    residuals = logit.model.gradients(coefficients, logit.stratum, logit.result)
     residuals *= logit.sample.count[:, None]
-    gradients = np.zeros((len(sizes), len(parameters)))
-    for feature, block in zip(logit.model.features.T, blocks, strict=True):
-        weighted = residuals * feature[logit.stratum, None]
-        gradients += sum_by(cluster, weighted, len(sizes)) @ block
+    scores = np.empty((len(sizes), *coefficients.shape))
+    for at, feature in enumerate(logit.model.features.T):
+        rows = np.flatnonzero(feature[logit.stratum])  # few, for the level of a factor
+        weighted = residuals[rows] * feature[logit.stratum[rows], None]
+        scores[:, at] = sum_by(cluster[rows], weighted, len(sizes))
+    of_slopes = np.tensordot(scores[:, logit.intercepts.columns :], slopes, ((1, 2), (1, 2)))
+    gradients = np.hstack([scores.reshape(len(sizes), -1)[:, logit.intercepts.places], of_slopes])
     return Clusters.of(
         gradients,
         sizes,
