@@ -35,7 +35,7 @@ def run() -> Iterator[tuple[str, ...]]:
     models = ", ".join(f"{drug} = {count}" for drug, count in fitted.group_by("drug").len().rows())
     vgam = measure.r_seconds(SETUP.format(path=narms, models=models), LOOP, 1)
     ours = measure.cpu_seconds(lambda: assaystat.screen(narms, jobs=1)["summary"], 2)
-    yield measure.faster(f"The NARMS export, {len(fitted)} models", ours, "`vglm` loop", vgam, 10)
+    yield measure.faster(f"The NARMS export, {len(fitted)} models", ours, "`vglm` loop", vgam, 20)
 
     with tempfile.TemporaryDirectory() as folder:
         path, usages = Path(folder, "export.csv"), []

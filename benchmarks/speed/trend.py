@@ -12,6 +12,7 @@ import assaystat
 from benchmarks import measure, mics
 
 HEADER = measure.SPEED_HEADER
+GROUPS, LABS = 100, 50
 
 # VGAM has no censored multinomial, so the peer runs on the table whose panel never changed.
 VGAM_SETUP = """
@@ -44,31 +45,37 @@ def run() -> Iterator[tuple[str, ...]]:
     table = pl.read_csv(path)
     vgam = measure.r_seconds(VGAM_SETUP.format(path=path), VGAM_FIT)
 
-    def analyse(*tables: str, **options: str) -> list[pl.DataFrame]:
-        report = assaystat.trend(table, ecoff=2, **options)
+    def analyse(*tables: str, data: pl.DataFrame = table, **options: str) -> list[pl.DataFrame]:
+        report = assaystat.trend(data, ecoff=2, **options)
         return [report[name] for name in tables]
 
     mixed = measure.r_seconds(MIXED_SETUP.format(path=path), MIXED_FIT, 5)
     ours = measure.cpu_seconds(lambda: analyse("summary", "parts", "share", "events", "estimates"))
     yield measure.faster("A default analysis", ours, "`glmmTMB` and two `clmm`", mixed, 5)
 
-    published = partial(analyse, scatter="none")
-    models = len(published("models")[0])
-    ours = measure.cpu_seconds(lambda: published("summary", "models", "estimates")) / models
+    published = partial(analyse, "summary", "models", "estimates", scatter="none")
+    models = len(published()[1])
+    ours = measure.cpu_seconds(published) / models
     yield measure.faster(f"Per model of {models}, with `--scatter none`", ours, "`vglm`", vgam, 20)
-    ours = measure.cpu_seconds(lambda: published("estimates", model="x/0"))
-    yield measure.faster(
-        "One named model, with the overall test and parts", ours, "`vglm`", vgam, 20
+
+    random = np.random.default_rng(0)
+    groups = pl.concat(
+        table.with_columns(count=pl.Series(random.poisson(table["count"])), lab=pl.lit(f"lab {at}"))
+        for at in range(GROUPS)
     )
+    by_lab = partial(published, data=groups, by="lab")
+    ours = measure.cpu_seconds(by_lab, 2) / len(by_lab()[1])
+    yield measure.faster(f"The same, for {GROUPS} groups in one call", ours, "`vglm`", vgam, 50)
 
     small = (measure.COMMAND, "trend", path, "--ecoff", 2)
     script = f'library(survival); survreg(Surv(count) ~ year, read.csv("{path}"))'
     peer = measure.process("Rscript", "-e", script).seconds
-    yield measure.faster("Small command", measure.process(*small).seconds, "`Rscript`", peer, 1)
+    yield measure.faster("Small command", measure.process(*small).seconds, "`Rscript`", peer, 2.5)
 
     with tempfile.TemporaryDirectory() as folder:
         report = measure.process(*small, "--out", Path(folder, "report.html"))
         yield "The same with an HTML report", measure.duration(report.seconds), "", "", ""
+        yield from _adjusted(Path(folder, "labs.csv"))
         large = Path(folder, "large.csv")
         mics.isolates(np.random.default_rng(0), 1_000_000).write_csv(large)
         floor = measure.read_and_count(large, "year", "mic", "source").seconds
@@ -77,3 +84,19 @@ def run() -> Iterator[tuple[str, ...]]:
         )
         yield measure.within("Command on 1M rows", usage.seconds, "polars read and count", floor, 2)
         yield measure.memory("Its peak memory", usage, 500)
+
+
+def _adjusted(path: Path) -> Iterator[tuple[str, ...]]:
+    """The wild type drifts clearly, so that every candidate model has to be fitted."""
+    random, size = np.random.default_rng(0), 20_000
+    isolates, lab = mics.isolates(random, size), random.integers(LABS, size=size)
+    year = isolates["year"].to_numpy()
+    true = mics.surveillance(random, year, 0.03 * (year - 2005) + random.normal(0, 0.2, LABS)[lab])
+    mic = mics.reported(true, np.where(year < 2012, -4, -7), 2)
+    isolates.with_columns(mic, lab="lab " + pl.Series(lab).cast(str)).write_csv(path)
+    command = (measure.COMMAND, "trend", path, "--ecoff", 0.06)
+    plain = measure.process(*command, repeats=3).seconds
+    usage = measure.process(*command, "--adjust", "lab", "--adjust", "source", repeats=3)
+    work = f"`--adjust` with {LABS} labs and a second column, {size:,} rows"
+    yield measure.within(work, usage.seconds, "the command without it", plain, 5)
+    yield measure.memory("Its peak memory", usage, 300)

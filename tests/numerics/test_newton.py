@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assaystat.numerics.newton import maximise
+from assaystat.numerics.newton import maximise, unbordered
 
 
 def binomial(successes, trials):
@@ -60,3 +60,23 @@ def test_a_companion_that_is_not_concave_leaves_the_steps_alone():
     alone = maximise(cosine, np.array([[1.6]]), iterations=6)
     together = maximise(cosine, np.array([[1.6], [3.0]]), iterations=6)
     assert alone.parameters[0] == together.parameters[0] != 1.6
+
+
+def test_eliminating_blocks_takes_the_steps_of_the_whole_matrix():
+    random = np.random.default_rng(0)
+    bordered = np.zeros((8, 4))  # three blocks of two, and a border of two
+    bordered[:6, :2], bordered[6:, 2:] = np.tile([[3, 1], [1, 2]], (3, 1)), 20 * np.eye(2)
+    bordered[:6, 2:] = random.normal(size=(6, 2))
+    square, peak = unbordered(bordered, 2), random.normal(size=8)
+    assert (square == square.T).all()
+    assert square[2:4, :6].tolist() == [[0, 0, 3, 1, 0, 0], [0, 0, 1, 2, 0, 0]]
+
+    def climbed(information, block, iterations):
+        def objective(at, _):
+            gradient = (peak - at) @ square
+            return np.vecdot(gradient, at - peak) / 2, gradient, information[None].copy()
+
+        return maximise(objective, np.zeros((1, 8)), iterations=iterations, block=block).parameters
+
+    assert climbed(bordered, 2, 1) == pytest.approx(climbed(square, 0, 1))
+    assert climbed(bordered, 2, 50)[0] == pytest.approx(peak, abs=1e-4)

@@ -134,7 +134,9 @@ def _step(gradient: Floats, information: Floats, radius: Floats, block: int) -> 
     complement = information[:, inner:, block:] - explained[..., :-1]
     shared = _solved(complement, damping, gradient[:, inner:, None] - explained[..., -1:])
     own = within[..., -1:] - within[..., :-1] @ shared
-    return np.concatenate([own, shared], axis=1)[..., 0]
+    step = np.concatenate([own, shared], axis=1)[..., 0]
+    # A block on the verge of concavity asks for a step of any length.
+    return step / np.maximum(np.linalg.norm(step, axis=1) / radius, 1)[:, None]
 
 
 def _solved(information: Floats, damping: Floats, sides: Floats) -> Floats:

@@ -50,7 +50,7 @@ def score_test(
     test = Test(statistic, df, chi_squared_tail(statistic, df))
     least = 0.0
     if events and test.p_value < _WORTH_SIMULATING:
-        least = _rare_event_tail(statistic, *events(standardise))
+        least = _rare_event_tail(statistic, axes, *events(standardise))
     if clusters is not None:
         # Take the common trend out of the clusters' gradients, or a real one would count as noise.
         residuals = clusters.gradients.copy()
@@ -75,10 +75,13 @@ def _rao_scott(standard: Floats, whiten: Floats, jackknife: Jackknife) -> Test:
     return Test(ratio * len(standard), len(standard), p_value)
 
 
-def _rare_event_tail(statistic: float, expected: Floats, scores: Floats) -> float:
+def _rare_event_tail(
+    statistic: float, directions: Floats, expected: Floats, scores: Floats
+) -> float:
     """The tail by simulation, where single observations weigh too much for chi-squared.
 
-    Those are drawn as Poisson events, and all the others together as a normal vector.
+    Those are drawn as Poisson events, and all the others together as a normal vector. That is
+    drawn for the parameters, since rounding can turn the `directions` that the scores lie along.
     """
     weight = (scores * scores).sum(axis=1)
     rare = (weight > _INFLUENTIAL) & (expected > 0)
@@ -88,7 +91,8 @@ def _rare_event_tail(statistic: float, expected: Floats, scores: Floats) -> floa
     expected, scores = expected[rare], scores[rare]
     random = np.random.default_rng(0)
     variance, axes = np.linalg.eigh(np.eye(df) - (scores.T * expected) @ scores)
-    totals = random.normal(size=(_DRAWS, df)) @ (axes * np.sqrt(np.maximum(variance, 0))).T
+    root = (axes * np.sqrt(np.maximum(variance, 0))) @ axes.T
+    totals = random.normal(size=(_DRAWS, len(directions))) @ (directions @ root)
     events = random.choice(
         len(expected), random.poisson(_DRAWS * expected.sum()), p=expected / expected.sum()
     )

@@ -162,3 +162,16 @@ def test_the_heat_map_gives_no_share_where_the_panel_hides_the_resistant_isolate
     heat_map = page[page.index("<svg") : page.index("</svg>")]
     assert all(f">{text}<" in heat_map for text in (200, 204, 9))
     assert ">0<" not in heat_map
+
+
+@pytest.mark.parametrize("name", ["species_values", "species_tests"])
+def test_a_table_of_other_concentrations_is_refused(examples, name):
+    with pytest.raises(InputError, match="holds no MICs or zones that can be screened"):
+        assaystat.screen(examples / f"{name}.csv")
+
+
+def test_a_concentration_that_hits_a_dilution_by_chance_makes_no_screen(examples):
+    table = pl.read_csv(examples / "species_values.csv")
+    table[0, 1] = 8.0
+    with pytest.raises(InputError, match="are not dilutions"):
+        assaystat.screen(table)

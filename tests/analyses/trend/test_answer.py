@@ -8,6 +8,7 @@ import pytest
 
 import assaystat
 from assaystat.core.result import Band, Line
+from benchmarks.mics import reported
 
 CASES = Path(__file__).parents[2] / "cases" / "trend"
 
@@ -142,3 +143,12 @@ def test_a_second_peak_has_its_own_chart():
     drawn = marks(assaystat.trend(data, ecoff=1), "second_peak")
     observed = next(mark for mark in drawn if mark.label == "observed")
     assert observed.y == pytest.approx(np.array(second) / 400)
+
+
+@pytest.mark.parametrize(("lowest", "understated"), [(-10, False), (-6, True)])
+def test_a_shift_that_runs_off_the_panel_is_given_as_a_lower_bound(lowest, understated):
+    year = np.repeat(np.arange(8), 300)
+    mic = reported(np.random.default_rng(0).normal(-6 - 0.2 * year, 0.7), lowest, 2)
+    report = assaystat.trend(pl.DataFrame({"year": 2010 + year, "mic": mic}), ecoff=0.125)
+    assert (report["parts"]["lower"][0] > -0.2) == understated
+    assert ("the true shift may be larger" in report.answer) == understated

@@ -20,6 +20,8 @@ _ONLY_CALLS = (
     "These are the table's own calls, with I counted as not resistant. Calls alone cannot tell a "
     "change in the isolates from a revised breakpoint."
 )
+# With this much of a bell curve in the end well, its recorded mean moves an eighth too little.
+_MUCH_CENSORED = 1 / 3
 _NEW_METHOD = " A new method or lab looks like this."
 
 
@@ -117,6 +119,8 @@ def _shift(study: TrendStudy, side: Part) -> str:
             lower, upper = (-upper, -lower) if study.scale.zones else (lower, upper)
             interval = f"95% interval {quotes.signed(lower)} to {quotes.signed(upper)} {unit}"
     text = f"{subject} {text} ({_evidence(study, side, interval)})."
+    if claimed(study, side) and math.isfinite(size):
+        text += _lower_bound(study, side)
     if at_new_panel(study, side):
         text += " The panel changed at that step, and a new panel can simply read differently."
     elif side.step_at is not None:
@@ -124,6 +128,16 @@ def _shift(study: TrendStudy, side: Part) -> str:
     elif claimed(study, side) and not study.scatters and _spans_a_new_panel(study, side):
         text += " The panel changed meanwhile, and a new panel can simply read differently."
     return text
+
+
+def _lower_bound(study: TrendStudy, side: Part) -> str:
+    censored = side.tilts.censored_share if side.tilts and study.scale.has_panels else 0
+    if censored < _MUCH_CENSORED:
+        return ""
+    return (
+        f" That is only what the panel shows: {percent(censored)} of these results lie at its end "
+        "or beyond, so the true shift may be larger."
+    )
 
 
 def _spans_a_new_panel(study: TrendStudy, side: Part) -> bool:

@@ -23,6 +23,7 @@ from assaystat.numerics.batched import Batched
 from assaystat.numerics.newton import Optimum, unbordered
 
 _RESTARTED = range(4, 30)  # numbers of slopes; more would cost seconds for a model that never wins
+_NEARLY_EMPTY = 5  # log odds: a share under 1%, from which the solver can still climb
 _STARTS = 10
 _START_SPREAD = 4  # in log odds over the whole timeline: enough to empty or fill a category
 
@@ -80,7 +81,7 @@ def fit_all(requests: Sequence[LogitModels]) -> Iterator[list[LogitFit]]:
         members, widest, end = sum(map(len, own)), max(map(len, models)), 0
         slopes = np.zeros((members, widest, *models[0].shape[1:]))
         start = np.zeros((members, logit.nuisance + widest))
-        start[:, : logit.nuisance] = logit.unchanging.parameters
+        start[:, : logit.nuisance] = logit.first_intercepts
         for model, rows in zip(models, own, strict=True):
             slopes[end : end + len(rows), : len(model)] = model
             start[end : end + len(rows), logit.nuisance : logit.nuisance + len(model)] = rows
@@ -157,6 +158,17 @@ class BaselineLogit:
 
     def fit(self, slopes: Floats) -> LogitFit:
         return next(fit_all([(self, [slopes], None)]))[0]
+
+    @cached_property
+    def first_intercepts(self) -> Floats:
+        """Those of `unchanging`, except that no category which censoring hides starts out empty.
+
+        A slope can give it a share again, but the solver sees no gradient where it has none.
+        """
+        covers, fitted = self.model.covers, self.unchanging.parameters
+        hidden = (covers.sum(axis=1) > 1) @ covers > 0
+        moderate = fitted.clip(-_NEARLY_EMPTY, _NEARLY_EMPTY)
+        return np.where(hidden[self.intercepts.places % len(hidden)], moderate, fitted)
 
     def starts(self, slopes: Floats) -> Floats:
         """Many slopes under censoring can trade hidden categories, which gives several maxima."""

@@ -69,6 +69,14 @@ class Tilts:
         variance = within @ self.score**2 - (within @ self.score) ** 2
         return float(np.average(variance, weights=model.counts @ telling))
 
+    @property
+    def censored_share(self) -> float:
+        """Of the isolates, those in an open end category, where the mean cannot follow them."""
+        logit = self.logit
+        expected = logit.expected(logit.unchanging).sum(axis=0)
+        open_ended = np.isinf(logit.categories.high - logit.categories.low)
+        return float(expected @ open_ended / expected.sum())
+
     @cached_property
     def approximation(self) -> tuple[Floats, Floats]:
         """Each period's working response and information."""
