@@ -71,7 +71,7 @@ class Cells:
     @cached_property
     def is_short(self) -> bool:
         """Whether the first rows are all that there is."""
-        return len(self._first_series[self.columns[0]]) < FIRST_ROWS
+        return len(next(iter(self._first_series.values()), ())) < FIRST_ROWS
 
     @cached_property
     def _first_series(self) -> SeriesByName:

@@ -12,7 +12,6 @@ from assaystat.core.errors import InputError
 from assaystat.tables import limits
 from assaystat.tables.files.cells import Cells
 from assaystat.tables.files.header import unique_names
-from assaystat.tables.files.turned import could_be_names
 from assaystat.tables.files.turned_frames import upright
 
 
@@ -21,11 +20,9 @@ def read_frame(name: str, data: Any) -> Cells:
     cells = read_polars(data) if is_polars else _read_foreign(data)
     limits.check_size(name, len(cells.columns), limits.COLUMNS, "columns")
     # The index of a transposed pandas frame holds its names, though it has no name itself.
-    if not is_polars and cells.columns and cells.is_short:
-        index = nw.maybe_get_index(nw.from_native(data, eager_only=True))
-        if index is not None and not any(index.names) and could_be_names([*map(str, index)]):
-            turned = upright(name, _read_foreign(data.reset_index()))
-            return turned if turned.turned else cells
+    index = None if is_polars else nw.maybe_get_index(nw.from_native(data, eager_only=True))
+    if index is not None and cells.is_short and not any(index.names):
+        return upright(name, cells, [*map(str, index)])
     return upright(name, cells)
 
 

@@ -31,6 +31,7 @@ ONLY_A_SUMMARY = re.compile(
     r"(?: for| of)?[\d\W]*(?:[:(].*)?",
     re.IGNORECASE,
 )
+NO_DIGITS = str.maketrans("", "", "0123456789")
 _DIGIT = re.compile(r"\d")
 STARTS_AS_NUMBER = re.compile(r"[-<>=≤≥ .]*\d")
 
@@ -40,7 +41,9 @@ def is_usual_label(label: str) -> bool:
 
 
 def has_usual_label(column: TextColumn) -> bool:
-    return not column.is_numeric and is_usual_label(column.joined)
+    """Perhaps: without their digits, a million ids are only a few labels to search."""
+    stems = () if column.is_numeric else set(column.joined.translate(NO_DIGITS).split("|"))
+    return is_usual_label("|".join(stems))
 
 
 def promised(label: str) -> tuple[str, ...]:

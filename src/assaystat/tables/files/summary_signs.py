@@ -3,6 +3,7 @@
 The signs are sought in the same few rows of every table, so its length does not decide.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from operator import ne
@@ -15,6 +16,7 @@ from assaystat.tables.files.cells import Cells
 from assaystat.tables.files.summary_labels import (
     LABEL_COLUMNS,
     MOST_IN_A_RUN,
+    NO_DIGITS,
     STARTS_AS_NUMBER,
     USUAL_WORD,
     has_usual_label,
@@ -22,7 +24,7 @@ from assaystat.tables.files.summary_labels import (
 from assaystat.tables.files.texts import TextColumn
 
 END_ROWS = 100
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+_ID = re.compile(r"(?=.*\d)(?=.*[a-df-zA-DF-Z])[\w-]+")  # letters and digits, but not 1e5
 
 type End = Sequence[Sequence[str]]  # each column's cells, which run up to the first or last row
 
@@ -85,12 +87,14 @@ def _changes(cells: Sequence[str]) -> int:
 
 def _is_common(cells: Sequence[str]) -> bool:
     """Whether the last label, or an id of its form, is also on two rows that follow each other."""
-    stem = cells[-1].translate(_NO_DIGITS)
-    return (stem, stem) in pairwise(cell.translate(_NO_DIGITS) for cell in cells[:-2])
+    stem = cells[-1].translate(NO_DIGITS)
+    return (stem, stem) in pairwise(cell.translate(NO_DIGITS) for cell in cells[:-2])
 
 
 def _ends_as_data(cells: Sequence[str]) -> bool:
     """A summary may repeat its block's key, but not one of the labels that vary inside it."""
+    if cells[-1] != cells[-2] and _ID.fullmatch(cells[-1]) and _ID.fullmatch(cells[-2]):
+        return True
     return cells[-1][:1].isalpha() and 2 * _changes(cells) > len(cells) and _is_common(cells)
 
 

@@ -16,6 +16,7 @@ from assaystat.tables.spelling import are_tidy
 # Below this many rows, a call into polars costs more than doing the work in Python.
 FEW_ROWS = 2_000
 _FIGURE = re.compile(r"([-+]?(?=\.?\d)\d*(?:\.(\d*))?(?:[eE][-+]?\d+)?)[% ]*", re.ASCII)
+_STARTS_A_FIGURE = re.compile(r"\|[-+]?[.,]?\d")
 _MOST_DIGITS = 9  # no sheet computes more exactly
 
 
@@ -86,6 +87,8 @@ class TextColumn:
     @cached_property
     def figures(self) -> Floats:
         """Each row's number or NaN, and the size of its last digit."""
+        if not _STARTS_A_FIGURE.search(f"|{self.joined}"):
+            return np.repeat([[nan], [1]], len(self), axis=1)
         found = (_FIGURE.fullmatch(label.replace(",", ".")) for label in self.labels)
         pairs = [(float(each[1]), len(each[2] or "")) if each else (nan, 0) for each in found]
         values, digits = np.array(pairs, dtype=float).reshape(-1, 2).T

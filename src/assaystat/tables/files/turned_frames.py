@@ -14,16 +14,17 @@ _BLANK = re.compile(r"Unnamed: \d+|_duplicated_\d+|column \d+")
 _POLARS_COPY = re.compile(r"_duplicated_\d+$")
 
 
-def upright(name: str, cells: Cells) -> Cells:
+def upright(name: str, cells: Cells, index: Sequence[str] = ()) -> Cells:
     """The frame turned as a sheet with its cells would be, and otherwise as it is."""
-    texts = cells.first_texts
-    if len(texts) < 4 or not could_be_names(texts[cells.columns[0]].cells()):
+    texts, by_index = list(cells.first_texts.values()), could_be_names(index)
+    if len(texts) < 4 or not (by_index or could_be_names(texts[0].cells())):
         return cells
-    grid = [list(row) for row in zip(*(text.cells() for text in texts.values()), strict=True)]
-    corner, *headers = cells.columns
+    columns = [*[index] * by_index, *(text.cells() for text in texts)]
+    grid = [list(row) for row in zip(*columns, strict=True)]
+    corner, *headers = names = [*["column"] * by_index, *cells.columns]
     numbered = _NO_NAME.fullmatch(corner) and all(map(str.isdecimal, headers))
     if not (numbered or all(map(_NO_NAME.fullmatch, headers))):
-        grid.insert(0, _as_typed(cells.columns))
+        grid.insert(0, _as_typed(["", *headers] if by_index else names))
     return read_grid(name, grid) if turned_rows(tidied(grid)) else cells
 
 
