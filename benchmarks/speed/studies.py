@@ -29,7 +29,7 @@ LOOP = """
 def run() -> Iterator[tuple[str, ...]]:
     survreg = measure.r_seconds(SETUP, LOOP, 1)
     work = "Censoring study, 5,200 fits and their shortcuts"
-    yield measure.faster(work, study("censoring")[1], "`survreg` alone", survreg, 10)
+    yield measure.faster(work, study("censoring")[1], "`survreg` alone", survreg, 26)
     work = "Threshold study, 36,000 tests by every method (from a tenth of them)"
     ours = 10 * study("threshold", replicates=100)[1]
     yield measure.faster(work, ours, "R and JAGS (extrapolated)", 100 * 3600, 1800)

@@ -9,16 +9,23 @@ from assaystat.tables.rows.rows import RowAccount
 _WORTH_SAYING = 0.02  # of the rows
 
 
-def accounted(notes: Sequence[Note], columns: Mapping[str, str | None]) -> tuple[Note, ...]:
-    """The notes, with each group's count after its leading sentence."""
+def accounted(
+    notes: Sequence[Note], columns: Mapping[str, str | None], count_last: bool = False
+) -> tuple[Note, ...]:
+    """The notes, with each group's count after its leading sentence.
+
+    With `count_last` it ends the answer, for one whose leading sentence opens a list.
+    """
     taken = [f"{role} {column}" for role, column in columns.items() if column]
     accounts = {note.group: note for note in notes if isinstance(note, RowAccount)}
     unused = accounts[""].unused if "" in accounts else ()
     summed_up = any(note.level == "answer" and not note.group for note in notes)
     said: list[Note] = []
-    for note in notes:
+    answers = [(note.group, at) for at, note in enumerate(notes) if note.level == "answer"]
+    places = dict(answers if count_last else reversed(answers))
+    for at, note in enumerate(notes):
         said.append(note)
-        if note.level == "answer" and (account := accounts.pop(note.group, None)):
+        if places.get(note.group) == at and (account := accounts.get(note.group)):
             lines = []
             if account.noun == "isolate" and not (note.group and summed_up):
                 used = counted(account.used, "result" if columns.get("drug") else account.noun)

@@ -111,7 +111,9 @@ def _on_one_thread(analyse: Callable[[], Result]) -> Result:
     )
 
 
-def from_source(result: Result, source: Source, columns: Mapping[str, str | None]) -> Result:
+def from_source(
+    result: Result, source: Source, columns: Mapping[str, str | None], count_last: bool = False
+) -> Result:
     """The result, saying which table and which of its columns it came from."""
     taken = {role: source.quoted(source.settled(name)) for role, name in columns.items() if name}
     remarks = (Note("warning", remark) for remark in source.remarks)
@@ -119,7 +121,7 @@ def from_source(result: Result, source: Source, columns: Mapping[str, str | None
     return replace(
         result,
         drug=next((each.drug for each in headers if each.known), ""),
-        notes=accounted((*result.notes, *remarks), taken),
+        notes=accounted((*result.notes, *remarks), taken, count_last),
         provenance={"input": source.name, "sha256": source.sha256},
     )
 

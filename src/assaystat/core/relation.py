@@ -13,8 +13,8 @@ _WORDS = frozendict({"-inf": "-infinity", "+inf": "+infinity", "not estimable": 
 def relations_of(estimates: ArrayLike) -> NDArray[np.object_]:
     """Each is "=" for a number, "+inf" or "-inf" at infinity, and "not estimable" for NaN."""
     values = np.asarray(estimates, dtype=float)
-    cases = [np.isnan(values), values == np.inf, values == -np.inf]
-    return np.select(cases, ["not estimable", "+inf", "-inf"], "=").astype(object)
+    kinds = np.array(["=", "not estimable", "+inf", "-inf"], dtype=object)
+    return kinds[np.isnan(values) + 2 * np.isinf(values) + (values == -np.inf), ...]
 
 
 def relations_within(

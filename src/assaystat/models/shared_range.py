@@ -24,6 +24,6 @@ def common_limit(low: Floats, high: Floats, count: Floats) -> float:
 
 def censored_to(results: Counts, lowest: float, highest: float) -> Counts:
     below, above = results.high <= lowest, (results.low >= highest) & (results.high > lowest)
-    low = np.select([below, above], [-np.inf, highest], results.low)
-    high = np.select([below, above], [lowest, np.inf], results.high)
+    low = np.where(below, -np.inf, np.where(above, highest, results.low))
+    high = np.where(below, lowest, np.where(above, np.inf, results.high))
     return Counts(low, high, results.count, results.scale)

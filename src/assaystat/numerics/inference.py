@@ -106,6 +106,7 @@ class Estimate:
     flat: Floats
     jackknife: Jackknife | None = None
     df: float | None = None  # for t limits without clusters
+    widening: float = 1.0  # of those limits, where maximum likelihood understates a scale
 
     @classmethod
     def at(
@@ -141,8 +142,8 @@ class Estimate:
             known &= ~leans_on(gradients, self.jackknife.lone)
             df = self.jackknife.df(gradients)
         se = np.sqrt(np.where(known, variance, np.nan))
-        margin = critical_value(df) * se
-        p_value = two_sided(values / se, df)
+        margin = critical_value(df) * se * self.widening
+        p_value = two_sided(values / se / self.widening, df)
         return Intervals(values, se, values - margin, values + margin, p_value)
 
 

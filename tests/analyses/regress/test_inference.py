@@ -12,7 +12,9 @@ def regress(columns, **options):
 
 def test_small_samples_get_t_limits():
     row = regress({"x": range(8), "y": [1, 3, 2, 5, 4, 7, 9, 8]}, on="x")["estimates"][1]
-    assert ((row["upper"] - row["estimate"]) / row["se"])[0] == approx(stats.t.ppf(0.975, 6))
+    assert ((row["upper"] - row["estimate"]) / row["se"])[0] == approx(
+        stats.t.ppf(0.975, 6) * (8 / 6) ** 0.5
+    )
 
 
 def test_a_factor_within_balanced_clusters_gets_hotellings_test():

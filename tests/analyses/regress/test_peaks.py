@@ -78,7 +78,7 @@ def test_a_cutoff_that_one_panel_hides_is_warned_of():
     assert odds(assaystat.regress(table(groups), on="ward"))[0, 0] == pytest.approx(1)
     said = " ".join(str(assaystat.regress(table(groups), on="ward", cutoff=8)).split())
     assert "leave out 186 results" in said
-    assert "pass for an effect" in said
+    assert "can then distort the odds ratios" in said
 
 
 def test_narms_ampicillin_moves_both_ways(validation):

@@ -143,7 +143,7 @@ def test_a_code_for_missing_does_not_decide():
         regress(path, on="los"),
         regress(pl.read_csv(path).filter(pl.col("los") < 999), on="los"),
     )
-    assert report.answer.splitlines()[2] == clean.answer.splitlines()[2]
+    assert report.answer.splitlines()[1] == clean.answer.splitlines()[1]
     assert '"999" in column "los" (first in row 2)' in report.answer
     assert "2.0% could not be used" in report.answer
     assert 'Columns not used: "hospital", "age", "beds".' in [note.text for note in report.notes]

@@ -167,4 +167,5 @@ def regress(
     )
     taken = {"value": layout.value, "sign": layout.sign, "count": layout.count}
     taken["weight"] = layout.weight
-    return from_source(analysed(plan, by, rows, compare), table, taken if value else layout.taken)
+    result = analysed(plan, by, rows, compare)
+    return from_source(result, table, taken if value else layout.taken, count_last=True)

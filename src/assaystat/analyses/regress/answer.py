@@ -75,12 +75,7 @@ def answer(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
         yield f"No factor clearly shifts the {kind} ({sample})."
     if not odds_lead:
         yield from _others(study, clear, study.effects[1])
-    if found.unconfirmed:
-        terms = some([study.design.terms[at].name for at in found.unconfirmed])
-        yield (
-            f"The table shows an effect of {terms}, which a change of panel alone may explain: it "
-            "is not clear on the range that the panels share."
-        )
+    yield from _unconfirmed(study, found.unconfirmed_shifts, f"the {kind}")
     if study.narrowed:
         yield _narrowing(study)
     if has_odds and not odds_lead:
@@ -116,6 +111,16 @@ def _odds(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
     else:
         yield f"No factor clearly changes the {odds} ({share_above(study)})."
     yield from _others(study, clear, study.log_odds_ratios)
+    yield from _unconfirmed(study, found.unconfirmed_odds, "these odds")
+
+
+def _unconfirmed(study: RegressionStudy, chosen: list[int], subject: str) -> Iterator[str]:
+    if chosen:
+        terms = some([study.design.terms[at].name for at in chosen])
+        yield (
+            f"The table shows an effect of {terms} on {subject}, which a change of panel alone may "
+            "explain: it is not clear within the range that the panels share."
+        )
 
 
 def _wild_type(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:

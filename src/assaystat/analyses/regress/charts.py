@@ -27,7 +27,7 @@ def charts_of(study: RegressionStudy) -> tuple[Chart, ...]:
     if len(study.design.terms) > 1 and not study.unplaced:
         caption = "With 95% intervals; a bound is open."
         effects = Chart("forest", "Effects", partial(_effects, study), caption)
-        forests.insert(len(forests) * study.has_gap, effects)
+        forests.insert(len(forests) and study.has_gap, effects)
     if study.fit.scale_unknown:
         return tuple(forests)
     found = [
@@ -37,11 +37,13 @@ def charts_of(study: RegressionStudy) -> tuple[Chart, ...]:
             partial(_residuals, study),
             "Each is drawn at random within its result's interval, so that censoring leaves no "
             "pattern. A good fit follows the line, and scatters evenly.",
+            detail=True,
         ),
     ]
     if study.scale.kind != "value":
         caption = "From the fit on the tested range."
-        found.insert(0, Chart("counts", "Results on each panel", partial(_counts, study), caption))
+        counts = partial(_counts, study)
+        found.insert(0, Chart("counts", "Results on each panel", counts, caption, detail=True))
     return (*forests, *found)
 
 

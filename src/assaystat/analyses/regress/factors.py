@@ -66,7 +66,7 @@ def read_variable(
     if column in coded:
         return Variable(column, rows.numbers(column)).as_levels()
     dated = not rows.is_numeric(column) and (
-        TIME.rank(column) is not None or holds_dates(rows.columns[column])
+        TIME.rank(column) is not None or rows.columns[column].derived(holds_dates)
     )
     if dated and (years := read_time(rows, column)) is not None:
         return Variable(column, years)

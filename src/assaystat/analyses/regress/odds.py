@@ -66,12 +66,11 @@ def cutoff_notes(study: RegressionStudy) -> Iterator[Note]:
         text = (
             f"The odds leave out {counted(hidden, 'result')} that may or may not be {above(study)}."
         )
-        if study.lowest <= cutoff.edge <= study.shared_range[1]:
+        if not study.at_shared_cutoff:
             yield Note("info", text)
         else:
-            text += (
-                f" A change of panel can then pass for an effect. Give a {option} on every panel."
-            )
+            text += " A change of panel can then distort the odds ratios."
+            text += f" Give a {option} on every panel."
             yield Note("warning", text)
 
 

@@ -18,7 +18,7 @@ from assaystat.core.progress import track
 from assaystat.core.result import Deferred, Result
 from assaystat.models.regression.findings import ClearEffects
 from assaystat.models.regression.groups import Nesting, strongest_nesting
-from assaystat.models.regression.study import RegressionStudy, fit_together
+from assaystat.models.regression.study import RegressionStudy, fit_studies
 from assaystat.tables.rows.rows import Rows
 
 
@@ -26,12 +26,12 @@ def analysed(plan: RegressionPlan, by: Sequence[str], rows: Rows, compare: bool)
     outcomes = attempted(by, rows, plan.read)
     read = {key: each for key, each in outcomes.items() if isinstance(each, GroupReading)}
     studies = {key: each.study for key, each in read.items()}
-    fit_together([*studies.values()])
+    fit_studies([*studies.values()])
     nestings = {key: strongest_nesting(each.study, each.groupings) for key, each in read.items()}
     for key, nesting in nestings.items():
         if nesting and nesting.matters:
             studies[key] = studies[key].clustered(read[key].groupings[nesting.column])
-    fit_together([*studies.values()])
+    fit_studies([*studies.values()])
     results: dict[Key, Result | InputError] = {}
     for key, each in track(outcomes.items(), "Fitting groups") if by else outcomes.items():
         if isinstance(each, InputError):

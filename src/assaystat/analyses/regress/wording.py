@@ -78,6 +78,8 @@ def methods(study: RegressionStudy, cluster: str | None) -> str:
         text += f"Standard errors are from the one-step jackknife over {cluster}, with t limits. "
     if study.sample.years is not None:
         text += "The covariance allows for scatter between years, so time has a Wald test. "
+    if study.fit.estimate.widening > 1:
+        text += "With few results for each term, limits use t and tests F. "
     tests = "Wald" if cluster else "likelihood-ratio"
     return (
         text

@@ -16,6 +16,7 @@ from assaystat.numerics.newton import Optimum
 from assaystat.numerics.roots import outward_crossing, overshoot
 from assaystat.numerics.tails import critical_value
 
+_FALL = critical_value() ** 2 / 2
 _REACH = 128  # scales, within which a bound is looked for
 _ROUNDS = 200
 _SETTLED = 1e-3  # a gain in log-likelihood, whose square is what a further round would gain
@@ -33,12 +34,16 @@ def bound_distance(
     point, lost, distance = best.parameters, 0.0, 0.0
     for _ in range(_ROUNDS):
         move = _to_the_edge(moving, point, step * along, lost, _REACH - distance)
-        if math.isinf(distance := distance + move):
-            break
-        if lost > critical_value() ** 2 / 2 - _SETTLED:
+        distance += move
+        if math.isinf(distance) or lost > _FALL - _SETTLED:
             break
         found = model.fit((point + move * step * along)[None], held)[0]
-        point, lost = found.parameters, float(best.loglik - found.loglik)
+        stride, point = (found.parameters - point) / move, found.parameters
+        lost = float(best.loglik - found.loglik)
+        # Where other flat directions made up for the whole move, they may do so without end.
+        end = point + (_REACH - distance) * np.append(stride[:-1], 0)
+        if lost < _SETTLED and best.loglik - model.loglik(end[None])[0] < _FALL:
+            return math.inf
     return distance * step
 
 
@@ -47,12 +52,12 @@ def _to_the_edge(
 ) -> float:
     """How many steps are left from a point that has `lost` some of the log-likelihood."""
     here, furthest = model.loglik(np.array([point, point + most * step]))
-    top, fall = here + lost, critical_value() ** 2 / 2
-    if top - furthest < fall:
+    top = here + lost
+    if top - furthest < _FALL:
         return math.inf
 
     def beyond(_: Integers, steps: Floats) -> Floats:
         logliks = model.loglik(point + steps[:, None] * step)
-        return overshoot(np.maximum(logliks, top - 1e6), top, fall)
+        return overshoot(np.maximum(logliks, top - 1e6), top, _FALL)
 
     return float(outward_crossing(beyond, np.zeros(1), 0.1 if lost else 4, most, close=1e-4)[0])

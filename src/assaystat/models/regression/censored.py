@@ -19,7 +19,6 @@ from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
 SHORT = 2_000  # rows, up to which the solver's own cost matters and its tolerance is the same
 TOLERANCE = 1e-10
-_PILOT = 20_000  # rows, whose fit starts that of a much longer table
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,6 @@ class Censored:
         return maximise(objective, self.start() if start is None else start, tolerance)
 
     def start(self) -> Floats:
-        if self.count.shape[-1] > 3 * _PILOT:
-            rows = np.random.default_rng(0).integers(len(self.count), size=_PILOT)
-            pilot = self.take(rows).fit().parameters
-            if np.abs(pilot).max() < 4:  # a rare group may be wholly censored in the pilot alone
-                return pilot
         low, high = self.edges
         middle = np.where(np.isinf(low), high - 0.6, (low + high) / 2)
         middle = np.where(np.isinf(high), low + 0.6, middle)

@@ -49,6 +49,9 @@ class Coefficients:
             return Test()
         values, covariance = estimate.parameters[own], estimate.covariance[own[:, None], own]
         statistic = float(values @ np.linalg.lstsq(covariance, values)[0])
+        if jackknife is None and estimate.df:
+            ratio = statistic / size / estimate.widening**2
+            return Test(statistic, size, f_tail(ratio, size, estimate.df))
         if jackknife is None:
             return Test(statistic, size, chi_squared_tail(statistic, size))
         if size >= jackknife.clusters or leans_on(weights, jackknife.lone).any():

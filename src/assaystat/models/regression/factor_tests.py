@@ -13,7 +13,7 @@ from assaystat.models.regression.fit import CensoredFit, solve
 from assaystat.models.regression.products import times
 from assaystat.numerics.chunks import IN_CACHE, chunks
 from assaystat.numerics.inference import Test, leans_on
-from assaystat.numerics.tails import chi_squared_tail
+from assaystat.numerics.tails import chi_squared_tail, f_tail
 
 _MANY_FACTORS = 8  # with fewer, a refit costs little more than the steps that would spare it
 _STEPS = 12
@@ -37,7 +37,7 @@ def factor_tests(
         solve([*larger.values(), *smaller.values()])
         for at, fit in larger.items():
             if other := smaller.get(at):
-                found[at][factor] = _ratio_test(fit.loglik - other.loglik, fit.size - other.size)
+                found[at][factor] = _ratio_test(fit, other.loglik, fit.size - other.size)
             else:
                 found[at][factor] = fit.coefficients.wald(tested[at])
     return [{factor: tests[factor] for factor in designs[0].factors} for tests in found]
@@ -50,9 +50,14 @@ def _has_likelihood(fit: CensoredFit, design: LinearDesign, factor: Interaction)
     return independent and not (timed and sample.years is not None)
 
 
-def _ratio_test(fall: float, df: int) -> Test:
-    statistic = max(2 * fall, 0)
-    return Test(statistic, df, chi_squared_tail(statistic, df)) if df else Test()
+def _ratio_test(fit: CensoredFit, smaller_loglik: float, df: int) -> Test:
+    """In a small sample it is read as F, which would be exact for uncensored normal results."""
+    if not df:
+        return Test()
+    statistic, rest = max(2 * (fit.loglik - smaller_loglik), 0), fit.residual_df
+    if rest is None or fit.held is not None or fit.scale_unknown:
+        return Test(statistic, df, chi_squared_tail(statistic, df))
+    return Test(statistic, df, f_tail(np.expm1(statistic / fit.n) * rest / df, df, rest))
 
 
 def _without_refits(fit: CensoredFit, design: LinearDesign) -> dict[Interaction, Test]:
@@ -72,7 +77,7 @@ def _without_refits(fit: CensoredFit, design: LinearDesign) -> dict[Interaction,
         dropped = np.array([[*design.terms_of[factor], False] for factor in factors[part]])
         for factor, own, fall in zip(factors[part], dropped, _falls(fit, dropped), strict=True):
             if not np.isnan(fall):
-                tests[factor] = _ratio_test(float(fall), int(own.sum()))
+                tests[factor] = _ratio_test(fit, fit.loglik - fall, int(own.sum()))
     return tests
 
 

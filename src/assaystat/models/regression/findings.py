@@ -23,15 +23,23 @@ class ClearEffects:
         confirmed = _clear_shifts(check)
         return [at for at in self._apparent if at in confirmed and ours[at] == theirs[at]]
 
-    @property
-    def unconfirmed(self) -> list[int]:
-        """The shifts that a change of panel alone may explain."""
-        return [at for at in self._apparent if at not in self.shifts]
-
     @cached_property
     def odds(self) -> list[int]:
-        """Wald's test of a whole factor fails under separation, so levels pay one by one."""
-        return np.flatnonzero(self._shared_p_values[0] < LEVEL).tolist()
+        """Where some panels hide the cut-off, the nearest one that all of them show must agree."""
+        if not (check := self._study.at_shared_cutoff):
+            return self._apparent_odds
+        ours, theirs = self._study.log_odds_ratios, check.log_odds_ratios
+        agree = (ours.estimate * theirs.estimate > 0) & (theirs.p_value < LEVEL)
+        return [at for at in self._apparent_odds if agree[at]]
+
+    @property
+    def unconfirmed_shifts(self) -> list[int]:
+        """Those that a change of panel alone may explain."""
+        return [at for at in self._apparent if at not in self.shifts]
+
+    @property
+    def unconfirmed_odds(self) -> list[int]:
+        return [at for at in self._apparent_odds if at not in self.odds]
 
     @cached_property
     def wild_type(self) -> list[int]:
@@ -41,6 +49,11 @@ class ClearEffects:
     @cached_property
     def _apparent(self) -> list[int]:
         return _clear_shifts(self._study)
+
+    @cached_property
+    def _apparent_odds(self) -> list[int]:
+        """Wald's test of a whole factor fails under separation, so levels pay one by one."""
+        return np.flatnonzero(self._shared_p_values[0] < LEVEL).tolist()
 
     @cached_property
     def _shared_p_values(self) -> Floats:
@@ -73,5 +86,8 @@ def _clear_shifts(study: RegressionStudy) -> list[int]:
 
 
 def _directions(study: RegressionStudy) -> Floats:
+    """1 or -1 for each term that is clear on its own, whether or not it has a size."""
     intervals = study.effects[1]
+    if study.unplaced:
+        return np.sign(study.fit.parameters[: study.fit.width]) * (intervals.p_value < LEVEL)
     return 1.0 * (intervals.lower > 0) - (intervals.upper < 0)

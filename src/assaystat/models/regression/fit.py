@@ -15,6 +15,7 @@ from assaystat.models.regression.bounds import bound_distance
 from assaystat.models.regression.censored import SHORT, Censored
 from assaystat.models.regression.coefficients import Coefficients
 from assaystat.models.regression.periods import scatter_covariance
+from assaystat.models.regression.pilot import LONG
 from assaystat.models.regression.random_intercept import RandomIntercept
 from assaystat.models.regression.sample import RegressionSample
 from assaystat.models.trend.scatter_prior import USUAL_PRIORS
@@ -24,7 +25,11 @@ from assaystat.numerics.newton import Optimum
 
 _VAGUE_LOG_SCALE = 3.0  # a standard error: the limits would span a factor of over 100,000
 _LOST_LOG_SCALE = 12  # a scale 160,000 times under or over the results' own spread
+_FAR_OUT = 4  # standard deviations of the results, for a coefficient on its way to infinity
 _SMALL_SAMPLE = 200  # with fewer residual degrees of freedom, limits use t
+# Each term makes the fitted variance too small by 1 / n. Where that raises a test of them all by
+# this many of its standard deviations, its false alarms have gone from 5% to 6%.
+_CROWDED = 0.1
 
 
 def solve(fits: Iterable[CensoredFit]) -> None:
@@ -63,8 +68,7 @@ class CensoredFit:
         self.found: Optimum | None = None
 
     def without(self, columns: Flags) -> CensoredFit:
-        sample = replace(self.sample, design=self.sample.design[:, ~columns])
-        return CensoredFit(sample, self.fixed.errors, self.held_scale)
+        return CensoredFit(self.sample.without(columns), self.fixed.errors, self.held_scale)
 
     @property
     def held_start(self) -> Floats:
@@ -75,6 +79,10 @@ class CensoredFit:
     def optimum(self) -> Optimum:
         if self.found is None:
             start = None if self.held is None else self.held_start
+            if len(self.fixed.count) > LONG and not self.sample.random:
+                pilot = Censored(*self.sample.pilot, self.fixed.errors).fit(start, self.held)
+                # A rare group may be wholly censored in the pilot alone.
+                start = pilot.parameters if np.abs(pilot.parameters).max() < _FAR_OUT else start
             self.found = self.model.fit(start, self.held)[0]
         return self.found
 
@@ -132,8 +140,17 @@ class CensoredFit:
         if sample.years is not None:
             added = np.pad(self._scatter(sample.years), (0, 1 + sample.random))
             estimate = replace(estimate, covariance=estimate.covariance + added)
-        df = self.n - self.width
-        return replace(estimate, df=max(df, 1)) if df < _SMALL_SAMPLE else estimate
+        if (df := self.residual_df) is None:
+            return estimate
+        fitted_scale = self.held is None and sample.cluster is None
+        return replace(estimate, df=df, widening=math.sqrt(self.n / df) if fitted_scale else 1)
+
+    @property
+    def residual_df(self) -> float | None:
+        """None where it is so large that normal limits and chi-squared tests hold."""
+        terms = self.width - self.aliased.shape[1]
+        crowded = self.held is None and terms / self.n * math.sqrt(terms / 2) > _CROWDED
+        return max(self.n - terms, 1) if crowded or self.n - terms < _SMALL_SAMPLE else None
 
     @cached_property
     def coefficients(self) -> Coefficients:

@@ -5,6 +5,8 @@ clusters just as the regression does. Where a factor separates the sides, the fi
 """
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +17,7 @@ from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.models.distributions import LOGISTIC
 from assaystat.models.ecoff.division import Division, divide, wild_type_end
+from assaystat.models.ecoff.estimator import fit_together
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.regression.firth import FirthLogistic
 from assaystat.models.regression.fit import CensoredFit
@@ -33,24 +36,29 @@ class Cutoff:
     division: Division | None = None  # unless the user gave it
     moved: bool = False  # into the range that the panels share
 
-    @classmethod
-    def found_in(cls, results: Counts, lowest: float, highest: float) -> Cutoff | None:
-        """By the rule for a missing cut-off, but where every panel tells the two sides apart."""
-        if results.scale.kind == "value":
-            return None
-        try:
-            division = divide(EcoffStudy(results.working()), "cutoff")
-        except InputError:
-            return None
-        edge = 0.5 - division.bin if results.scale.zones else division.bin
-        shared = max(min(edge, highest), lowest)
-        return cls(shared, division, shared != edge)
-
     def wild_type(self, results: Counts) -> Flags:
         """The results on the susceptible side, short of any second peak that begins there."""
         working, one_period = results.working(), np.zeros(len(results), dtype=np.intp)
         cutoff = math.floor(0.5 - self.edge if results.scale.zones else self.edge)
         return working.high <= wild_type_end(working, one_period, cutoff)
+
+
+def found_cutoffs(
+    results: Sequence[Counts], shared_ranges: Sequence[tuple[float, float]]
+) -> list[Cutoff | None]:
+    """By the rule for a missing cut-off, but where every panel tells the two sides apart."""
+    found: list[Cutoff | None] = [None] * len(results)
+    if results[0].scale.kind == "value":
+        return found
+    studies = [EcoffStudy(each.working()) for each in results]
+    fit_together([study.pooled for study in studies])
+    for at, (study, (lowest, highest)) in enumerate(zip(studies, shared_ranges, strict=True)):
+        with suppress(InputError):
+            division = divide(study, "cutoff")
+            edge = 0.5 - division.bin if study.scale.zones else division.bin
+            shared = max(min(edge, highest), lowest)
+            found[at] = Cutoff(shared, division, shared != edge)
+    return found
 
 
 class OddsFit:

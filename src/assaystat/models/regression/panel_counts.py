@@ -40,8 +40,8 @@ def panel_counts(study: RegressionStudy) -> list[PanelCounts]:
 
     # A result does not name its panel, so look for a column that does.
     panel = np.zeros(len(result), dtype=np.intp)
-    columns = list(study.values.values())
-    for column in columns + ([] if sample.cluster is None else [sample.cluster * 1.0]):
+    columns = [*study.values.values(), *([] if sample.cluster is None else [sample.cluster])]
+    for column in columns if study.panels_differ else ():
         level = distinct_rows(column)[1]
         if level.max() < _MOST_LEVELS:
             merged = distinct_rows(*map(_main_limit, limits(level)[1:]))[1][level]

@@ -8,6 +8,7 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.counts import Counts
+from assaystat.models.regression.pilot import pilot_rows
 from assaystat.models.trend.scatter_prior import SHARE
 
 
@@ -27,6 +28,18 @@ class RegressionSample:
         weight = None if self.weight is None else self.weight[rows]
         taken = replace(self, design=self.design[rows], results=self.results[rows])
         return replace(taken, cluster=cluster, years=years, weight=weight)
+
+    def without(self, columns: Flags) -> RegressionSample:
+        """With fewer terms. What has been worked out of its rows is kept."""
+        smaller = replace(self, design=self.design[:, ~columns])
+        vars(smaller)["standardised"] = self.standardised
+        if pilot := vars(self).get("pilot"):
+            vars(smaller)["pilot"] = pilot[0][:, ~columns], *pilot[1:]
+        return smaller
+
+    @cached_property
+    def pilot(self) -> tuple[Floats, Floats, Floats]:
+        return pilot_rows(self.design, self.standardised[2], self.results.count)
 
     @cached_property
     def standardised(self) -> tuple[float, float, Floats]:

@@ -19,23 +19,27 @@ from assaystat.models.regression.fit import CensoredFit, solve
 from assaystat.models.regression.reach import panel_span, stretched, within_reach
 from assaystat.models.regression.sample import RegressionSample
 from assaystat.models.regression.settings import Errors, RegressionSettings
-from assaystat.models.regression.together import Together
 from assaystat.models.shared_range import censored_to, common_limit
 from assaystat.models.trend.scatter_prior import WILD_TYPE
+from assaystat.numerics.batched import Batched
 from assaystat.numerics.inference import Intervals, Test
-lazy from assaystat.models.regression.odds import Cutoff, OddsFit
+lazy from assaystat.models.regression.odds import Cutoff, OddsFit, found_cutoffs
 
 MISFIT = 0.01  # the level of the shape test; narrowing costs information, so it needs clear cause
 _MOST_ROWS = 2_000
 _UNEXPLAINED = 0.5  # of the variance: factors that leave less have themselves made the peaks
 
 
-def fit_together(studies: Sequence[RegressionStudy]) -> None:
+def fit_studies(studies: Sequence[RegressionStudy]) -> None:
     """Make a batch of studies with the same factors and settings. No result of theirs changes."""
     for study in studies:
         study.batch = studies
     solve(study.tested for study in studies)
     solve(study.common for study in studies if study.narrowed)
+
+
+def _companions(study: RegressionStudy) -> Sequence[RegressionStudy]:
+    return study.batch
 
 
 def _tests(studies: Sequence[RegressionStudy]) -> list[dict[Interaction, Test]]:
@@ -48,7 +52,14 @@ def _other_errors(studies: Sequence[RegressionStudy]) -> list[dict[Errors, Censo
     return found
 
 
+def _cutoffs(studies: Sequence[RegressionStudy]) -> list[Cutoff | None]:
+    if (given := studies[0].settings.cutoff) is not None:
+        return [Cutoff(given)] * len(studies)
+    return found_cutoffs([each.results for each in studies], [s.shared_range for s in studies])
+
+
 def _odds_ratios(studies: Sequence[RegressionStudy]) -> Iterable[Intervals]:
+    RegressionStudy.cutoff.fill(studies)
     solve(study.odds.unpenalised for study in studies if study.odds)
     return (study.log_odds_ratios for study in studies)
 
@@ -56,9 +67,10 @@ def _odds_ratios(studies: Sequence[RegressionStudy]) -> Iterable[Intervals]:
 class RegressionStudy:
     """`values` are those of each column of the design."""
 
-    tests = Together(_tests)
-    by_errors = Together(_other_errors)
-    tabled_odds = Together(_odds_ratios)  # `log_odds_ratios`, where every study's are wanted
+    tests = Batched(_tests, _companions)
+    by_errors = Batched(_other_errors, _companions)
+    cutoff = Batched(_cutoffs)
+    tabled_odds = Batched(_odds_ratios, _companions)  # `log_odds_ratios`, for a table of them all
 
     def __init__(
         self,
@@ -115,6 +127,15 @@ class RegressionStudy:
         if self.narrowed or not (self.panels_differ and self._misfit):
             return None
         return self._like(self.sample, replace(self.settings, range="common"))
+
+    @cached_property
+    def at_shared_cutoff(self) -> RegressionStudy | None:
+        """With the nearest cut-off that every panel shows, where some hide the given one."""
+        given, (lowest, highest) = self.settings.cutoff, self.shared_range
+        if given is None or lowest <= given <= highest:
+            return None
+        nearest = min(max(given, lowest), highest)
+        return self._like(self.sample, replace(self.settings, cutoff=nearest))
 
     def _like(self, sample: RegressionSample, settings: RegressionSettings) -> RegressionStudy:
         return RegressionStudy(sample, self.design, self.values, settings)
@@ -196,12 +217,6 @@ class RegressionStudy:
         return len(self.design.terms) > 1 and (
             self.settings.cutoff is not None or self.unplaced or self.two_peaks or self.bounded
         )
-
-    @cached_property
-    def cutoff(self) -> Cutoff | None:
-        if self.settings.cutoff is not None:
-            return Cutoff(self.settings.cutoff)
-        return Cutoff.found_in(self.results, *self.shared_range)
 
     @cached_property
     def odds(self) -> OddsFit | None:

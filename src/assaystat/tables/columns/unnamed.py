@@ -150,7 +150,8 @@ def _repeated_tests(seen: dict[str, Glimpse], used: Collection[str]) -> Iterator
             continue
         same = isolates.codes
         for column in used:
-            same = crossed(same, seen[column].codes)
+            if not tied_pairs(same := crossed(same, seen[column].codes)):
+                break
         # An id cannot come once under each of fewer labels than it has rows.
         fewest, chance = np.bincount(same).max(), cache(partial(chance_of_no_ties, same))
         for column, tests in columns.items() if fewest > 1 else ():
