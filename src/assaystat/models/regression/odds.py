@@ -17,7 +17,7 @@ from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
 from assaystat.models.distributions import LOGISTIC
 from assaystat.models.ecoff.division import Division, divide, wild_type_end
-from assaystat.models.ecoff.estimator import fit_together
+from assaystat.models.ecoff.estimator import make_companions
 from assaystat.models.ecoff.study import EcoffStudy
 from assaystat.models.regression.firth import FirthLogistic
 from assaystat.models.regression.fit import CensoredFit
@@ -51,7 +51,7 @@ def found_cutoffs(
     if results[0].scale.kind == "value":
         return found
     studies = [EcoffStudy(each.working()) for each in results]
-    fit_together([study.pooled for study in studies])
+    make_companions(study.pooled for study in studies)
     for at, (study, (lowest, highest)) in enumerate(zip(studies, shared_ranges, strict=True)):
         with suppress(InputError):
             division = divide(study, "cutoff")

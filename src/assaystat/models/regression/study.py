@@ -1,4 +1,4 @@
-"""Fit one sample, on the range that keeps its estimates valid."""
+"""What one regression shows: its effects, its tests and, where a shift is not enough, its odds."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,19 +13,17 @@ from assaystat.core.counts import Counts
 from assaystat.models.categories import position
 from assaystat.models.design import Interaction, LinearDesign, centre_and_spread
 from assaystat.models.ecoff.gaps import find_gaps
-from assaystat.models.regression import checks
 from assaystat.models.regression.factor_tests import factor_tests
 from assaystat.models.regression.fit import CensoredFit, solve
+from assaystat.models.regression.ranges import RangeChoice
 from assaystat.models.regression.reach import panel_span, stretched, within_reach
 from assaystat.models.regression.sample import RegressionSample
 from assaystat.models.regression.settings import Errors, RegressionSettings
-from assaystat.models.shared_range import censored_to, common_limit
 from assaystat.models.trend.scatter_prior import WILD_TYPE
 from assaystat.numerics.batched import Batched
 from assaystat.numerics.inference import Intervals, Test
 lazy from assaystat.models.regression.odds import Cutoff, OddsFit, found_cutoffs
 
-MISFIT = 0.01  # the level of the shape test; narrowing costs information, so it needs clear cause
 _MOST_ROWS = 2_000
 _UNEXPLAINED = 0.5  # of the variance: factors that leave less have themselves made the peaks
 
@@ -64,7 +62,7 @@ def _odds_ratios(studies: Sequence[RegressionStudy]) -> Iterable[Intervals]:
     return (study.log_odds_ratios for study in studies)
 
 
-class RegressionStudy:
+class RegressionStudy(RangeChoice):
     """`values` are those of each column of the design."""
 
     tests = Batched(_tests, _companions)
@@ -79,14 +77,9 @@ class RegressionStudy:
         values: Mapping[str, Floats],
         settings: RegressionSettings,
     ) -> None:
-        self.sample, self.design, self.values, self.settings = sample, design, values, settings
+        super().__init__(sample, settings)
+        self.design, self.values = design, values
         self.batch: Sequence[RegressionStudy] = (self,)
-        results = self.results = sample.results
-        self.scale = results.scale
-        self.lowest = common_limit(results.low, results.high, results.count)
-        self.highest = -common_limit(-results.high, -results.low, results.count)
-        self.panels_differ = math.isfinite(self.lowest) or math.isfinite(self.highest)
-        self.tested = CensoredFit(sample, settings.distribution(settings.errors))
 
     def clustered(self, cluster: Integers) -> RegressionStudy:
         """Clusters change the covariance, but not the optimum."""
@@ -95,36 +88,9 @@ class RegressionStudy:
         return study
 
     @cached_property
-    def narrowed(self) -> bool:
-        asked = self.settings.range
-        return self.panels_differ and (asked == "common" or (asked == "auto" and self._misfit))
-
-    @property
-    def shared_range(self) -> tuple[float, float]:
-        return self.lowest, max(self.highest, self.lowest)
-
-    @cached_property
-    def common(self) -> CensoredFit:
-        """The fit on the range that the panels share."""
-        narrowed = censored_to(self.results, *self.shared_range)
-        return CensoredFit(replace(self.sample, results=narrowed), self.tested.fixed.errors)
-
-    @property
-    def borrowed_scale(self) -> bool:
-        """A range of two classes shows whether a factor matters, but not the spread."""
-        unknown = self.narrowed and (self.lowest >= self.highest or self.common.scale_unknown)
-        return unknown and not self.tested.scale_unknown
-
-    @cached_property
-    def fit(self) -> CensoredFit:
-        if self.borrowed_scale:
-            return CensoredFit(self.common.sample, self.tested.fixed.errors, self.tested.scale)
-        return self.common if self.narrowed else self.tested
-
-    @cached_property
     def on_shared_range(self) -> RegressionStudy | None:
         """The narrowed study, where the tested range was asked for and may invent effects."""
-        if self.narrowed or not (self.panels_differ and self._misfit):
+        if self.narrowed or not (self.panels_differ and self.misfit):
             return None
         return self._like(self.sample, replace(self.settings, range="common"))
 
@@ -140,17 +106,6 @@ class RegressionStudy:
     def _like(self, sample: RegressionSample, settings: RegressionSettings) -> RegressionStudy:
         return RegressionStudy(sample, self.design, self.values, settings)
 
-    @property
-    def _misfit(self) -> bool:
-        return self.shape.p_value < MISFIT
-
-    @cached_property
-    def marginal(self) -> CensoredFit:
-        """The fit on the tested range without a random intercept, whose residuals are plain."""
-        if not self.sample.random:
-            return self.tested
-        return CensoredFit(replace(self.sample, random=False), self.tested.fixed.errors)
-
     @cached_property
     def typical_rows(self) -> tuple[Integers, Floats]:
         """Rows and their shares that stand for the sample: all, or a draw from a long one."""
@@ -159,15 +114,6 @@ class RegressionStudy:
             return rows, shares
         drawn = np.random.default_rng(self.settings.seed).choice(rows, _MOST_ROWS, p=shares)
         return drawn, np.full(_MOST_ROWS, 1 / _MOST_ROWS)
-
-    def with_errors(self, errors: Errors) -> CensoredFit:
-        if errors == self.settings.errors:
-            return self.fit
-        return CensoredFit(self.fit.sample, self.settings.distribution(errors), self.fit.held_scale)
-
-    @cached_property
-    def shape(self) -> Test:
-        return checks.shape_test(self.marginal.fixed, self.marginal.parameters)
 
     @cached_property
     def coefficients(self) -> tuple[list[str], Intervals]:
@@ -198,7 +144,7 @@ class RegressionStudy:
             return False
         typical = self._typical_results
         spread = centre_and_spread(position(typical.low, typical.high), typical.count)[1]
-        return self.fit.scale**2 > _UNEXPLAINED * spread**2 and self._misfit
+        return self.fit.scale**2 > _UNEXPLAINED * spread**2 and self.misfit
 
     @cached_property
     def _typical_results(self) -> Counts:
