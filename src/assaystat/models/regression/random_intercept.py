@@ -5,7 +5,7 @@ and zero is an ordinary value for it. The parameters are the coefficients, sd an
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 lazy from scipy.sparse import csr_array
@@ -59,7 +59,7 @@ class RandomIntercept:
             return self.fixed.rows(plain, sd * nodes[parts[part], self.cluster])
 
         # Both passes need the rows at every node, which a long table cannot keep.
-        rows = cache(rows_at) if _NODES * len(self.cluster) < IN_MEMORY else rows_at
+        rows = lru_cache(_NODES if _NODES * len(self.cluster) < IN_MEMORY else 1)(rows_at)
         joint = log_weights + np.vstack([self._totals(rows(at).value) for at in range(len(parts))])
         loglik = np.logaddexp.reduce(joint, axis=0)
         posterior = np.exp(joint - loglik)
