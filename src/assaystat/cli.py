@@ -59,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _skip_idle_work() -> None:
     """Save about a fifth of a small run, in settings that only a whole process may choose."""
     # The collector would search the imported modules for garbage many times, and again on exit.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # NumPy would start threads that no analysis uses, and they spin before they sleep.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

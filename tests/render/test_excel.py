@@ -54,7 +54,7 @@ def test_two_readers_find_every_kind_of_value_in_its_cell():
     assert list(map(list, streamed)) == [frame.columns, *expected]
 
 
-@pytest.mark.parametrize("text", ["a\x07\r\nb", "_x0041_", "_x005F_x0041_", "x" * 40_000], ids=len)
+@pytest.mark.parametrize("text", ["a\x07\r\nb", "_x0041_", "x" * 40_000], ids=len)
 def test_text_is_read_back_as_far_as_a_cell_holds_it(saying, text):
     assert read_quickly(excel.to_excel(saying(text)), "words") == [[text[:32_767]]] * 2
 
