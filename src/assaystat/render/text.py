@@ -50,8 +50,7 @@ def _notes(notes: Sequence[Note], level: str, width: int) -> Iterator[str]:
         indent = "  " if prefix or note.group else ""
         yield from _wrapped(prefix + printable(labelled(note)), width, indent)
     if len(shown) < len(wanted):
-        hidden = len(wanted) - len(shown)
-        yield f"{prefix}({hidden} more statements on groups are in a saved report.)"
+        yield f"{prefix}(Save the report as HTML to read more on each group.)"
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:

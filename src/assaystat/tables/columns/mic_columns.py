@@ -45,6 +45,8 @@ def mic_column(source: Source, given: str | None) -> str:
     if given is None and not fitting:
         if column := unnamed_mics(source):
             return column
+        if len(of_drugs := [each for each in source.columns if heading(each).known]) > 1:
+            raise several_columns(source, Role("drug", MIC.meaning), of_drugs, "mic")
         raise no_column(source, MIC, f"{named('mic')}, or its drug with {named('drug')}")
     return find_column(source, MIC, given)
 
