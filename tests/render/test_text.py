@@ -59,7 +59,7 @@ def test_many_groups_stay_short_and_shared_notes_are_said_once(result):
     notes = [Note(level, text, f"lab {index}") for index in range(300) for level, text in said]
     text = to_text(replace(result, notes=tuple(notes)))
     assert text.startswith("lab 0: It rose.\nlab 1: It rose.")
-    assert "590 more" in text
+    assert "more on each group" in text
     assert text.count("Few years.") == 1
     assert len(text.splitlines()) < 25
 

@@ -15,7 +15,7 @@ lazy import numpy as np
 from assaystat.core.errors import InputError
 from assaystat.core.files import possible_inputs
 from assaystat.core.options import FRAME_NAME, Frame, Help, Option, Within, named, options_of
-from assaystat.core.result import Deferred, Note, Result
+from assaystat.core.result import Deferred, Headings, Note, Result
 from assaystat.core.version import __version__
 from assaystat.core.wording import plain_number
 lazy from assaystat.analyses.account import accounted
@@ -50,7 +50,7 @@ LISTINGS: dict[Callable[..., Any], Listing] = {}
 
 
 def analysis[**Options](
-    listing: Listing,
+    listing: Listing, headings: Headings = frozendict()
 ) -> Callable[[Callable[Options, Result]], Callable[Options, Report]]:
     """Complete a function's `Args:` section, check its options, and record them in its report."""
 
@@ -70,7 +70,7 @@ def analysis[**Options](
                 "options": {name: _plain(value) for name, value in used.items() if name != "data"},
             }
             groups: Any = used.get("by") or ()
-            tables = (with_headings(each, function.__module__, groups) for each in result.tables)
+            tables = (with_headings(each, headings, groups) for each in result.tables)
             values = (*args, *options.values())
             pandas = sys.modules.get("pandas")
             return Report(
@@ -95,14 +95,14 @@ def analysis[**Options](
 def _on_one_thread(analyse: Callable[[], Result]) -> Result:
     """Holds BLAS for an analysis, and for the parts of its result that are worked out later."""
 
-    def on_one_thread[Value](work: Callable[[], Value]) -> Value:
-        with one_thread():
-            return work()
-
     def held[Value](work: Callable[[], Value]) -> Callable[[], Value]:
-        return lambda: on_one_thread(work)  # a decorator costs too much for thousands of charts
+        def run() -> Value:  # a decorator costs too much for thousands of charts
+            with one_thread():
+                return work()
 
-    result = on_one_thread(analyse)
+        return run
+
+    result = held(analyse)()
     return replace(
         result,
         tables=tuple(replace(table, build=held(table.build)) for table in result.tables),

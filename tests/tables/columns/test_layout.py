@@ -135,3 +135,9 @@ def test_real_exports(name, options, isolates, read, validation):
 def test_real_exports_that_are_refused(name, drug, message, read, validation):
     with pytest.raises(InputError, match=message):
         read(validation / "data/mic" / name, drug=drug)
+
+
+def test_a_column_for_each_drug_asks_for_the_drug(write):
+    with pytest.raises(InputError, match='"Gentamicin", "Meropenem"') as error:
+        find_mics(open_table(write("year,Gentamicin,Meropenem\n2020,1,0.5\n2021,2,0.25")))
+    assert error.value.option == "drug"

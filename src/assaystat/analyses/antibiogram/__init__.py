@@ -4,6 +4,7 @@ from typing import Annotated
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.headings import SURVEILLANCE
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Data, Label
 lazy from assaystat.analyses.antibiogram.breakpoints import Breakpoints
@@ -22,7 +23,8 @@ lazy from assaystat.tables.surveillance.selection import IsolateChoice
 
 
 @analysis(
-    Listing(RESISTANCE, 3, {"data": ["surveillance.csv"]}, ("drug", "count", "first_isolate"))
+    Listing(RESISTANCE, 3, {"data": ["surveillance.csv"]}, ("drug", "count", "first_isolate")),
+    SURVEILLANCE,
 )
 def antibiogram(
     data: shared.TableOption,

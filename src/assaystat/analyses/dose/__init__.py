@@ -7,6 +7,7 @@ from assaystat.analyses import options as shared
 from assaystat.analyses import picks
 from assaystat.analyses.definition import TOXICITY, Listing, analysis, from_source
 from assaystat.analyses.dose.guidelines.table import guideline_named
+from assaystat.analyses.dose.headings import HEADINGS
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Header, Label, Picked, Within, named
@@ -35,7 +36,8 @@ _USUAL_EC, _USUAL_SURVIVAL = (5, 10, 20, 50), 80
         5,
         {"data": ["effluent.csv"]},
         ("cells", "guideline", "compare", "reference", "count"),
-    )
+    ),
+    HEADINGS,
 )
 def dose(
     data: shared.TableOption,

@@ -8,6 +8,7 @@ lazy import numpy as np
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.ecoff.headings import HEADINGS
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Within
@@ -35,7 +36,9 @@ lazy from assaystat.tables.surveillance.selection import (
 lazy from assaystat.tables.values.cutoff import cutoff_bin
 
 
-@analysis(Listing(RESISTANCE, 4, {"data": ["salmonella_ceftiofur.csv"]}, ("lab", "count")))
+@analysis(
+    Listing(RESISTANCE, 4, {"data": ["salmonella_ceftiofur.csv"]}, ("lab", "count")), HEADINGS
+)
 def ecoff(
     data: shared.TableOption,
     *,

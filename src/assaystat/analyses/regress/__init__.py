@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from assaystat.analyses import options as shared
 from assaystat.analyses import picks
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.regress.headings import HEADINGS
 from assaystat.analyses.rehearsal import taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data, Header, InARow, Label, Pairs, Picked, Within, named
@@ -29,7 +30,7 @@ lazy from assaystat.tables.values.markers import says_none
 _EXAMPLE = {"data": ["mic_hospitals.csv"], "on": ["age", "beds", "los"], "cluster": ["hospital"]}
 
 
-@analysis(Listing(RESISTANCE, 2, _EXAMPLE, ("drug", "reference", "count")))
+@analysis(Listing(RESISTANCE, 2, _EXAMPLE, ("drug", "reference", "count")), HEADINGS)
 def regress(
     data: shared.TableOption,
     *,

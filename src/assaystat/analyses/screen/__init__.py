@@ -5,6 +5,7 @@ from typing import Annotated
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.headings import SURVEILLANCE
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Data, Label, Within
 lazy from assaystat.analyses.cutoffs import Cutoffs
@@ -24,7 +25,8 @@ lazy from assaystat.tables.surveillance.selection import IsolateChoice
 
 
 @analysis(
-    Listing(RESISTANCE, 4, {"data": ["surveillance.csv"]}, ("drug", "count", "first_isolate"))
+    Listing(RESISTANCE, 4, {"data": ["surveillance.csv"]}, ("drug", "count", "first_isolate")),
+    SURVEILLANCE,
 )
 def screen(
     data: shared.TableOption,

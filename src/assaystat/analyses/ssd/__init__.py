@@ -10,6 +10,7 @@ from assaystat.analyses.definition import (
     analysis,
     from_source,
 )
+from assaystat.analyses.headings import limits_of_shares
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Label, Within, named
@@ -28,7 +29,7 @@ type SpeciesModel = Literal[
 ]
 
 
-@analysis(Listing(TOXICITY, 4, {"data": ["species_values.csv"]}))
+@analysis(Listing(TOXICITY, 4, {"data": ["species_values.csv"]}), limits_of_shares("affected"))
 def ssd(
     data: shared.TableOption,
     *,

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
+from assaystat.analyses.headings import SURVEILLANCE
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Pairs, Within
 lazy from assaystat.analyses.division import division_notes
@@ -48,7 +49,7 @@ lazy from assaystat.tables.values.cutoff import cutoff_bin
 _EXAMPLE = {"data": ["salmonella_ciprofloxacin.csv"], "ecoff": ["0.06"]}
 
 
-@analysis(Listing(RESISTANCE, 3, _EXAMPLE, ("drug", "count")))
+@analysis(Listing(RESISTANCE, 3, _EXAMPLE, ("drug", "count")), SURVEILLANCE)
 def trend(
     data: shared.TableOption,
     *,

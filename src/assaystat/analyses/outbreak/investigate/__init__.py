@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
+from assaystat.analyses.outbreak.headings import HEADINGS
 from assaystat.analyses.outbreak.options import ModelFile
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.options import Header, Pairs
@@ -49,7 +50,10 @@ def _count_role() -> Role:
     return replace(COUNT, patterns=COUNT.patterns[:1])
 
 
-@analysis(Listing(OUTBREAKS, 1, {"data": ["picnic.csv"]}, ("served", "food", "symptom", "count")))
+@analysis(
+    Listing(OUTBREAKS, 1, {"data": ["picnic.csv"]}, ("served", "food", "symptom", "count")),
+    HEADINGS,
+)
 def investigate(
     data: shared.TableOption,
     *,

@@ -2,6 +2,7 @@
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
+from assaystat.analyses.outbreak.headings import HEADINGS
 from assaystat.analyses.outbreak.options import ModelFile, TimeUnit
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
@@ -32,7 +33,7 @@ _EXAMPLE = {
 }
 
 
-@analysis(Listing(OUTBREAKS, 11, _EXAMPLE, ("model",)))
+@analysis(Listing(OUTBREAKS, 11, _EXAMPLE, ("model",)), HEADINGS)
 def predict(
     data: shared.TableOption | None = None,
     *,

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import OUTBREAKS, Listing, analysis, from_source
+from assaystat.analyses.outbreak.headings import HEADINGS
 from assaystat.analyses.outbreak.options import MOST_RECORDS, ModelFile, TimeUnit
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
@@ -33,7 +34,7 @@ lazy from assaystat.tables.values.durations import unit_hours
 type StandardPredictor = Literal["incubation", "diarrhea", "fever", "vomiting", "abdominal-pain"]
 
 
-@analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}, ("count",)))
+@analysis(Listing(OUTBREAKS, 1, {"data": ["outbreaks_simulated.csv"]}, ("count",)), HEADINGS)
 def train(
     data: shared.TableOption,
     *,

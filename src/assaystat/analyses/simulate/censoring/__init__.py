@@ -7,6 +7,7 @@ lazy import numpy as np
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import PLANNING, Listing, analysis
+from assaystat.analyses.simulate.headings import HEADINGS
 from assaystat.core.errors import InputError
 from assaystat.core.options import Within
 lazy from assaystat.analyses.simulate.censoring.cells import PAIRS, Pair, parse_pair
@@ -18,7 +19,7 @@ type _Effects = Annotated[Sequence[float], Within(-10, 10)]
 type _Shares = Annotated[Sequence[float], Within(1e-6, 1e9)]
 
 
-@analysis(Listing(PLANNING, 2, {"replicates": ["20"]}))
+@analysis(Listing(PLANNING, 2, {"replicates": ["20"]}), HEADINGS)
 def censoring(
     *,
     replicates: shared.Replicates = 200,

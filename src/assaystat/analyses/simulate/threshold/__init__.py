@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import TOXICITY, Listing, analysis, check_range
+from assaystat.analyses.simulate.headings import HEADINGS
 from assaystat.core.errors import InputError
 from assaystat.core.options import Data, Pairs, Within, named
 from assaystat.models.dose.methods import METHODS, DoseSettings
@@ -34,7 +35,7 @@ _EXAMPLE = {
 }
 
 
-@analysis(Listing(TOXICITY, 6, _EXAMPLE))
+@analysis(Listing(TOXICITY, 6, _EXAMPLE), HEADINGS)
 def threshold(
     *,
     design: Sequence[str] = (),

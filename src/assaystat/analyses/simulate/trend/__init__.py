@@ -6,6 +6,7 @@ from typing import Annotated
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import PLANNING, Listing, analysis
+from assaystat.analyses.simulate.headings import HEADINGS
 from assaystat.core.options import Within
 lazy from assaystat.analyses.simulate.engine import Engine
 lazy from assaystat.analyses.simulate.trend.plan import PlanCell, parse_panels, result_of
@@ -16,7 +17,7 @@ lazy from assaystat.tables.values.mic import parse_cutoff
 _MOST_ISOLATES = 10_000_000
 
 
-@analysis(Listing(PLANNING, 5, {"replicates": ["50"]}))
+@analysis(Listing(PLANNING, 5, {"replicates": ["50"]}), HEADINGS)
 def trend(
     *,
     years: Annotated[int, Within(2, 100)] = 10,
