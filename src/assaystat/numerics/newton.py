@@ -72,9 +72,10 @@ def maximise(
     for _ in range(iterations):
         slope = gradient[active]
         step = _step(slope, information[active], radius[active], block)
-        unfinished = (step * slope).sum(axis=1) > tolerance
-        converged[active[~unfinished]] = True
-        active, step = active[unfinished], step[unfinished]
+        unfinished = np.vecdot(step, slope) > tolerance
+        if not unfinished.all():
+            converged[active[~unfinished]] = True
+            active, step = active[unfinished], step[unfinished]
         if not len(active):
             break
         trial = parameters[active] + step
@@ -84,11 +85,15 @@ def maximise(
             new_loglik, new_gradient, new_information = objective(trial, active)
             better = new_loglik >= loglik[active] - 1e-14 * np.abs(new_loglik)
             better &= np.isfinite(new_loglik + new_information.sum(axis=(1, 2)))
-        moved = active[better]
-        parameters[moved], loglik[moved] = trial[better], new_loglik[better]
-        gradient[moved], information[moved] = new_gradient[better], new_information[better]
-        length = np.sqrt((step * step).sum(axis=1))
-        radius[active] = np.where(better, np.minimum(radius[active] * 2, 1e4), length / 2)
+        # Usually every step gains, and a slice then spares the copies.
+        gained: Flags | slice = slice(None)
+        if not better.all():
+            gained, refused = better, step[~better]
+            radius[active[~better]] = np.sqrt(np.vecdot(refused, refused)) / 2
+        moved = active[gained]
+        parameters[moved], loglik[moved] = trial[gained], new_loglik[gained]
+        gradient[moved], information[moved] = new_gradient[gained], new_information[gained]
+        radius[moved] = np.minimum(radius[moved] * 2, 1e4)
     return Optimum(parameters, loglik, information, converged)
 
 
@@ -117,7 +122,7 @@ def unbordered(information: Floats, block: int) -> Floats:
 
 def _step(gradient: Floats, information: Floats, radius: Floats, block: int) -> Floats:
     """An uphill step, about `radius` at most, which becomes Newton's as the gradient vanishes."""
-    damping = (np.sqrt((gradient * gradient).sum(axis=1)) / radius + _RIDGE)[:, None]
+    damping = (np.sqrt(np.vecdot(gradient, gradient)) / radius + _RIDGE)[:, None]
     if not block:
         return _solved(information, damping, gradient[..., None])[..., 0]
     batch, size, width = information.shape
@@ -159,7 +164,7 @@ def _positive_definite(matrices: Floats) -> Flags:
     """Whether each one's pivots are all clear of rounding error."""
     least = _SINGULAR * np.abs(matrices.diagonal(0, 1, 2))
     try:
-        return np.all(np.linalg.cholesky(matrices).diagonal(0, 1, 2) ** 2 > least, axis=1)
+        return (np.linalg.cholesky(matrices).diagonal(0, 1, 2) ** 2 > least).all(axis=1)
     except np.linalg.LinAlgError:  # LAPACK does not say which failed, so eliminate across the batch
         positive, rest = np.ones(len(matrices), dtype=bool), matrices.transpose(1, 2, 0).copy()
         for bound in least.T:

@@ -23,7 +23,9 @@ from assaystat.numerics.batched import Batched
 from assaystat.numerics.newton import Optimum, unbordered
 
 _RESTARTED = range(4, 30)  # numbers of slopes; more would cost seconds for a model that never wins
-_NEARLY_EMPTY = 5  # log odds: a share under 1%, from which the solver can still climb
+# In log odds: a share whose gradient the solver still sees. Each unit less costs one more step
+# wherever the category stays empty.
+_NEARLY_EMPTY = 12
 _STARTS = 10
 _START_SPREAD = 4  # in log odds over the whole timeline: enough to empty or fill a category
 
@@ -107,7 +109,7 @@ def _unchanging(logits: Sequence[BaselineLogit]) -> Iterator[LogitFit]:
         counts = cross_tabulate(sample.pattern, logit.result, sample.count, shape)
         totals = counts.sum(axis=0)
         shares = totals / covers.sum(axis=1) @ covers
-        for _ in range(5):  # a few EM steps cost less than the Newton steps they save
+        for _ in range(5 * logit.censored):  # EM steps cost less than the Newton steps they save
             shares *= (totals / (covers @ shares)) @ covers
         start = np.zeros((1, intercepts.columns * len(shares)))
         start[0, : len(shares)] = np.log(shares / shares[logit.reference])
@@ -155,6 +157,9 @@ class BaselineLogit:
         )
         self.intercepts = Intercepts.of(sample.patterns, len(self.categories), self.reference)
         self.nuisance = len(self.intercepts)
+        # The categories that some result does not tell from another.
+        self._hidden = (self.model.covers.sum(axis=1) > 1) @ self.model.covers > 0
+        self.censored = bool(self._hidden.any())
 
     def fit(self, slopes: Floats) -> LogitFit:
         return next(fit_all([(self, [slopes], None)]))[0]
@@ -165,14 +170,15 @@ class BaselineLogit:
 
         A slope can give it a share again, but the solver sees no gradient where it has none.
         """
-        covers, fitted = self.model.covers, self.unchanging.parameters
-        hidden = (covers.sum(axis=1) > 1) @ covers > 0
+        fitted = self.unchanging.parameters
         moderate = fitted.clip(-_NEARLY_EMPTY, _NEARLY_EMPTY)
-        return np.where(hidden[self.intercepts.places % len(hidden)], moderate, fitted)
+        return np.where(
+            self._hidden[self.intercepts.places % len(self.categories)], moderate, fitted
+        )
 
     def starts(self, slopes: Floats) -> Floats:
         """Many slopes under censoring can trade hidden categories, which gives several maxima."""
-        several = len(slopes) in _RESTARTED and (self.model.covers.sum(axis=1) > 1).any()
+        several = len(slopes) in _RESTARTED and self.censored
         return _starts(len(slopes), _STARTS if several else 0)
 
     def at(self, slopes: Floats, parameters: Floats, counts: Multinomial | None = None) -> LogitFit:
@@ -268,6 +274,8 @@ class BaselineLogit:
         return self.shares(fit, effects), np.array(gradients)
 
     def _in_patterns(self, fit: LogitFit, effects: Floats) -> Iterator[Floats]:
-        fixed, slopes = np.split(fit.coefficients, [self.intercepts.columns])
-        for shift in effects @ slopes:
-            yield probabilities(self.mix[0], np.vstack([fixed[0] + shift, fixed[1:]]))
+        columns = self.intercepts.columns
+        for shift in effects @ fit.coefficients[columns:]:
+            coefficients = fit.coefficients[:columns].copy()
+            coefficients[0] += shift
+            yield probabilities(self.mix[0], coefficients)
