@@ -7,7 +7,6 @@ Every adjusting column shifts each category freely, so it cannot leak into a slo
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
@@ -18,9 +17,9 @@ from assaystat.models.categories import Categories
 from assaystat.models.multinomial import Multinomial, probabilities
 from assaystat.models.trend.intercepts import Intercepts
 from assaystat.models.trend.logit_batches import LogitProblem, maximise_all
+from assaystat.models.trend.logit_fit import LogitFit
 from assaystat.models.trend.sample import TrendSample
 from assaystat.numerics.batched import Batched
-from assaystat.numerics.newton import Optimum, unbordered
 
 _RESTARTED = range(4, 30)  # numbers of slopes; more would cost seconds for a model that never wins
 # In log odds: a share whose gradient the solver still sees. Each unit less costs one more step
@@ -31,47 +30,6 @@ _START_SPREAD = 4  # in log odds over the whole timeline: enough to empty or fil
 
 type LogitModels = tuple[BaselineLogit, Sequence[Floats], Multinomial | None]
 """Models to fit to a sample or, if they are given, to other counts in its strata."""
-
-
-@dataclass(frozen=True)
-class LogitFit:
-    """One member of the solver's `optima`. The parameters are the intercepts, then the slopes."""
-
-    intercepts: Intercepts
-    slopes: Floats
-    optima: Optimum
-    member: int = 0
-
-    @cached_property
-    def parameters(self) -> Floats:
-        return self.optima.parameters[self.member, : len(self.intercepts) + len(self.slopes)]
-
-    @property
-    def loglik(self) -> float:
-        return float(self.optima.loglik[self.member])
-
-    @property
-    def converged(self) -> bool:
-        return bool(self.optima.converged[self.member])
-
-    @property
-    def information(self) -> Floats:
-        size = len(self.parameters)
-        return unbordered(self.optima.information[self.member], self.intercepts.block)[:size, :size]
-
-    @cached_property
-    def basis(self) -> Floats:
-        """Maps the parameters to the coefficients [features, categories, parameters]."""
-        return self.intercepts.bases(self.slopes[None])[0]
-
-    @cached_property
-    def coefficients(self) -> Floats:
-        """[features, categories]"""
-        fixed, nuisance = self.intercepts.columns, len(self.intercepts)
-        coefficients = np.zeros((fixed + self.slopes.shape[1], self.intercepts.categories))
-        coefficients.flat[self.intercepts.places] = self.parameters[:nuisance]
-        coefficients[fixed:] = self.slopes.transpose(1, 2, 0) @ self.parameters[nuisance:]
-        return coefficients
 
 
 def fit_all(requests: Sequence[LogitModels]) -> Iterator[list[LogitFit]]:
@@ -249,6 +207,11 @@ class BaselineLogit:
     def expected(self, fit: LogitFit) -> Floats:
         """Counts [periods, categories], as the widest panel would have shown them."""
         return self.period_totals(self.probabilities(fit))
+
+    @cached_property
+    def pooled_shares(self) -> Floats:
+        """Each category's share of all the isolates, if nothing changed."""
+        return self.expected(self.unchanging).sum(axis=0) / self.sample.total
 
     @cached_property
     def mix(self) -> tuple[Floats, Floats]:

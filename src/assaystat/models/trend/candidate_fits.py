@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from assaystat.models.multinomial import Multinomial
-from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit, fit_all
+from assaystat.models.trend.baseline_logit import BaselineLogit, fit_all
 from assaystat.models.trend.candidates import Candidate
 from assaystat.models.trend.designs import CandidateDesign, Slope, with_plain_names
+from assaystat.models.trend.logit_fit import LogitFit
 
 type CandidateModels = tuple[BaselineLogit, Sequence[CandidateDesign], Multinomial | None]
 """Candidates to fit to a sample or, if they are given, to other counts in its strata."""

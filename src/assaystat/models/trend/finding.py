@@ -71,7 +71,7 @@ def at_new_panel(study: TrendStudy, part: Part) -> bool:
 def contributions(study: TrendStudy) -> dict[str, float]:
     """What each part adds to the change of the mean over the years, which no new panel can move."""
     likelihood, parts, position = study.likelihood, study.parts, study.categories.position
-    shares = likelihood.expected(likelihood.unchanging).sum(axis=0) / study.n
+    shares = likelihood.pooled_shares
     resistant = position > likelihood.baseline
     sizes = {
         part.name: shares[side].sum() * part.estimate * part.span
@@ -84,6 +84,6 @@ def contributions(study: TrendStudy) -> dict[str, float]:
         if part.tilts and study.timeline.ordered:
             above, (first, last) = position > part.cutoff, part.ends
             among = shares * (position <= parts.ceiling(part))
-            upper, lower = (np.average(position[s], weights=among[s]) for s in (above, ~above))
+            upper, lower = (position[s] @ among[s] / among[s].sum() for s in (above, ~above))
             sizes[part.name] = among.sum() * (last - first) * (upper - lower)
     return {name: float(size) for name, size in sizes.items() if np.isfinite(size)}

@@ -128,14 +128,14 @@ def _explaining(
     for part in moved_parts(study):
         rows, score = _scored(part, sample)
         rows &= group >= 0
-        pulls, crude, p_value = mix_slope(
+        by_group, crude, p_value = mix_slope(
             sample[rows], score[rows], group[rows], int(group.max()) + 1
         )
         # A side's plain slope follows the panel, so its fitted one is the measure.
         whole = crude if part.kind == SHARE else part.estimate
         p_value = min(1.0, p_value * tried)
-        if p_value < _MIX_LEVEL and whole and pulls.sum() / whole > _WORTH_A_FIT:
-            suspects[part.name] = part, p_value, int((pulls * whole).argmax())
+        if p_value < _MIX_LEVEL and whole and by_group.sum() / whole > _WORTH_A_FIT:
+            suspects[part.name] = part, p_value, int((by_group * whole).argmax())
     if not suspects:
         return None
     sample, group = sample[group >= 0], group[group >= 0]

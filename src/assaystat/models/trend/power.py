@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,11 @@ lazy from scipy.special import expit, logit, ndtr
 from assaystat.core.arrays import Floats, ratio
 from assaystat.core.counts import Counts
 from assaystat.models.trend.sample import TrendSample
-from assaystat.models.trend.study import TrendStudy, fit_together
+from assaystat.models.trend.study import MOST_COMPANIONS, TrendStudy, fit_together
 from assaystat.models.trend.timeline import Timeline
-from assaystat.numerics.chunks import chunks
 from assaystat.numerics.tails import LEVEL, critical_value
 
 POWER = 0.8  # the usual aim
-_RUNS_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,8 @@ class SurveillancePlan:
         return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
     def _p_values(self, runs: Floats) -> Iterator[float]:
-        for some in chunks(len(runs), 1, _RUNS_AT_ONCE):
-            studies = list(map(self._study, runs[some]))
+        for some in batched(runs, MOST_COMPANIONS, strict=False):
+            studies = list(map(self._study, some))
             fit_together(studies)
             yield from (study.p_value for study in studies)
 

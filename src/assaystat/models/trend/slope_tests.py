@@ -6,7 +6,8 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, cross_tabulate, sum_by
 from assaystat.models.multinomial import Multinomial
-from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
+from assaystat.models.trend.baseline_logit import BaselineLogit
+from assaystat.models.trend.logit_fit import LogitFit
 from assaystat.numerics.inference import Clusters, Estimate, Test
 from assaystat.numerics.score_test import score_test
 

@@ -29,12 +29,12 @@ from assaystat.numerics.inference import Estimate, Test
 from assaystat.numerics.tails import LEVEL
 
 _FEWEST_WEIGHTED = 8  # below e^2 isolates, BIC would charge less than AIC
-_MOST_COMPANIONS = 50  # more gain nothing, and would stall the display of progress
+MOST_COMPANIONS = 50  # more gain nothing, and would stall the display of progress
 
 
 def fit_together(studies: Iterable[TrendStudy]) -> None:
     """Make companions of these, so that their fits share the solver's batches."""
-    for companions in batched(studies, _MOST_COMPANIONS, strict=False):
+    for companions in batched(studies, MOST_COMPANIONS, strict=False):
         for study in companions:
             study.companions = companions
 
@@ -74,8 +74,8 @@ def _chosen(studies: Sequence[TrendStudy]) -> Iterator[FittedCandidate]:
 
 
 def _best_offered(study: TrendStudy) -> FittedCandidate:
-    offered = [model for model in study.ranked if model.candidate in study.candidates]
-    offered = _preferring(lambda model: model.identified, offered)
+    listed = (model for model in study.ranked if model.candidate in study.candidates)
+    offered = _preferring(lambda model: model.identified, listed)
     if not study.follows_parts:
         return next(offered)
     faults = []

@@ -10,7 +10,8 @@ import numpy as np
 
 from assaystat.core.arrays import Floats
 from assaystat.models.multinomial import Multinomial
-from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit
+from assaystat.models.trend.baseline_logit import BaselineLogit
+from assaystat.models.trend.logit_fit import LogitFit
 from assaystat.models.trend.parts import Part, Parts
 from assaystat.models.trend.scatter_prior import SHARE, WILD_TYPE
 

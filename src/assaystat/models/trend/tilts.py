@@ -15,7 +15,8 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.models.multinomial import probabilities
-from assaystat.models.trend.baseline_logit import BaselineLogit, LogitFit, fit_all
+from assaystat.models.trend.baseline_logit import BaselineLogit, fit_all
+from assaystat.models.trend.logit_fit import LogitFit
 from assaystat.models.trend.slope_tests import estimate_of
 from assaystat.numerics.batched import Batched
 from assaystat.numerics.chunks import chunks
@@ -72,10 +73,8 @@ class Tilts:
     @property
     def censored_share(self) -> float:
         """Of the isolates, those in an open end category, where the mean cannot follow them."""
-        logit = self.logit
-        expected = logit.expected(logit.unchanging).sum(axis=0)
-        open_ended = np.isinf(logit.categories.high - logit.categories.low)
-        return float(expected @ open_ended / expected.sum())
+        categories = self.logit.categories
+        return float(self.logit.pooled_shares @ np.isinf(categories.high - categories.low))
 
     @cached_property
     def approximation(self) -> tuple[Floats, Floats]:
