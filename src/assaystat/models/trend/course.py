@@ -152,8 +152,7 @@ class PartCourse:
     @cached_property
     def tempering(self) -> Floats:
         """A weight for each period's likelihood that gives the slope this part's uncertainty."""
-        line, information = self.series.line, self.tilts.approximation[1]
-        own = self._sampling_shares(line)
+        information, own = self.tilts.approximation[1], self._line_shares
         weights = np.full(len(information), own.min())
         weights[self.periods] = own
         _, lower, upper = self._line_limits
@@ -242,7 +241,8 @@ class PartCourse:
     @cached_property
     def _offset(self) -> float:
         """Makes the course match the weighted counts: periods with a rare event weigh too much."""
-        weights, course, offset = self._sampling_shares(self._fit), self._course(self._fit), 0.0
+        weights = self._line_shares if self.step_at is None else self._sampling_shares(self._fit)
+        course, offset = self._course(self._fit), 0.0
         for _ in range(3):
             _, gradient, information = self.tilts.derivatives(course + offset)
             step = ratio(weights @ gradient[self.periods], weights @ information[self.periods])
@@ -251,6 +251,10 @@ class PartCourse:
 
     def _course(self, fit: ScatterFit) -> Floats:
         return fit.mean_at(self._shape(fit, self._times)) / self._scale
+
+    @cached_property
+    def _line_shares(self) -> Floats:
+        return self._sampling_shares(self.series.line)
 
     def _sampling_shares(self, fit: ScatterFit) -> Floats:
         """The part of each period's variance that sampling makes up."""

@@ -15,6 +15,7 @@ from assaystat.models.trend.baseline_logit import BaselineLogit
 from assaystat.models.trend.candidates import Candidate, SlopeTerm, score_values
 from assaystat.models.trend.timeline import TimeEffect
 
+_ROUNDING = 1e-12
 MOST_PARAMETERS = 600  # a covariance matrix costs the cube of this
 
 
@@ -50,7 +51,8 @@ class CandidateDesign:
         if len(self.slopes) < 2:
             return all(slope.design.any() for slope in self.slopes)
         contrasts = (self.design - self.design[..., :1]).reshape(len(self.slopes), -1)
-        return bool(np.linalg.matrix_rank(contrasts) == len(self.slopes))
+        sizes = np.linalg.svdvals(contrasts)
+        return len(sizes) == len(self.slopes) and bool(sizes[-1] > _ROUNDING * sizes[0])
 
 
 class CandidateDesigns:

@@ -86,7 +86,11 @@ class Part:
         """The fitted values in these periods, or NaN if it has none."""
         if self.course:
             return self.course.fitted(periods)
-        return np.full(len(periods), np.nan) if self.band is None else self.band[0, periods]
+        if not self.tilts or self.kind != SHARE:
+            return np.full(len(periods), np.nan)
+        logit, times = self.tilts.logit, self.tilts.logit.sample.timeline.shown[periods]
+        shares = logit.shares(self.tilts.line, logit.effects[times]) @ self.tilts.score
+        return shares.round(9)  # one that the fit drove to 0 or 1 is just that
 
     @cached_property
     def ends(self) -> Floats:
