@@ -82,8 +82,8 @@ def _methods(study: EcoffStudy) -> dict[str, Any]:
 
 def _models(study: EcoffStudy) -> dict[str, Any]:
     pooled, rows = study.pooled, []
-    for fit in [] if pooled.obstacle else pooled.mixtures:
-        point, criteria = pooled.mixture_point(fit), pooled.criteria(fit).values()
+    for fit, point in () if pooled.obstacle else pooled.mixtures.items():
+        criteria = pooled.criteria(fit).values()
         estimate = study.scale.value(point) if study.scale.holds(point) else float("nan")
         rows.append(
             (len(fit.mixture.weights), fit.loglik, *criteria, estimate, fit is pooled.mixture)

@@ -15,7 +15,9 @@ from assaystat.core.counts import Counts
 from assaystat.core.scale import Scale
 from assaystat.models.ecoff import iterative, wild_type
 from assaystat.models.ecoff.histogram import FEWEST_ISOLATES, Histogram, as_resolved
+from assaystat.numerics.batched import Batched
 from assaystat.numerics.criteria import aic, bic
+from assaystat.numerics.tails import LEVEL
 lazy from assaystat.models.ecoff.t_mixture import fit as t_mixture
 lazy from assaystat.models.ecoff.t_mixture.distribution import TMixture
 lazy from assaystat.models.ecoff.t_mixture.fit import MixtureFit, Penalty
@@ -24,7 +26,7 @@ type EcoffMethod = Literal["auto", "t-mixture", "iterative"]
 
 FEWEST_WILD_TYPE = 15
 SMALL_PEAK = f"the first peak holds too few isolates; at least {FEWEST_WILD_TYPE} are needed"
-MOST_COMPONENTS = 5
+_MOST_COMPONENTS = 5
 _COMPANIONS = 64  # enough to share NumPy's cost for each call, and few enough to show progress
 
 
@@ -68,8 +70,42 @@ type ComponentCurve = tuple[bool, Callable[[Floats], Floats]]
 DEFAULT_SETTINGS = EcoffSettings()
 
 
+def _with_enough_results(estimator: CutoffEstimator) -> list[CutoffEstimator]:
+    return [each for each in estimator.companions if not each.shortfall]
+
+
+def _without_obstacle(estimator: CutoffEstimator) -> list[CutoffEstimator]:
+    return [each for each in estimator.companions if not each.obstacle]
+
+
+def _cores(members: Sequence[CutoffEstimator]) -> list[FittedCore]:
+    calibration = members[0].calibration
+    core = wild_type.fit_core([each.histogram for each in members], calibration)
+    columns = core.centre, core.spread, core.height, wild_type.cutoffs(core, calibration)
+    return [FittedCore(*row) for row in np.transpose(columns).tolist()]
+
+
+def _normals(members: Sequence[CutoffEstimator]) -> list[iterative.NormalCurve]:
+    curves = iterative.fit([each.histogram for each in members])
+    return [curves[at] for at in range(len(members))]
+
+
+def _mixtures(members: Sequence[CutoffEstimator]) -> list[dict[MixtureFit, float]]:
+    """Each member's mixtures to choose from, with their cut-offs."""
+    settings, most = members[0].settings, [each.most_components for each in members]
+    fits = t_mixture.fit([each.mirrored for each in members], most, settings.penalty)
+    offered = [own[-1:] if settings.components else own for own in fits]
+    ends = t_mixture.cutoffs([*own for own in offered], settings.wild_type_weight, settings.tail)
+    points = iter((0.5 - ends).tolist())
+    return [{fit: next(points) for fit in own} for own in offered]
+
+
 class CutoffEstimator:
     """Results on the working scale, with each method fitted when it is first asked for."""
+
+    core = Batched(_cores, _with_enough_results)
+    normal = Batched(_normals, _without_obstacle)
+    mixtures = Batched(_mixtures, _without_obstacle)
 
     def __init__(
         self,
@@ -79,7 +115,8 @@ class CutoffEstimator:
     ) -> None:
         self.results, self.scale, self.settings = results.distinct(), results.scale, settings
         self.n = self.results.total
-        self._fewest, self.batch = fewest, _Batch([self])
+        self._fewest = fewest
+        self.companions: Sequence[CutoffEstimator] = [self]
         # A pile without signs may just be a steep flank, so it is less of an obstacle.
         self._slack = float(settings.guessed_ends)
         self.calibration = settings.calibration or wild_type.calibration_for(self.scale)
@@ -88,7 +125,7 @@ class CutoffEstimator:
         if self.obstacle:
             return WildTypeEnd(reason=self.obstacle)
         if method == "t-mixture":
-            point = self.mixture_point(self.mixture)
+            point = self.mixtures[self.mixture]
         elif method == "iterative":
             point = float(self.normal.quantile(1 - self.settings.tail))
         else:
@@ -107,7 +144,7 @@ class CutoffEstimator:
             return cutoff
         draws = self._bootstrap(method, np.random.default_rng(self.settings.seed))
         draws = np.append(draws, cutoff.point)
-        lower, upper = np.nanquantile(draws, [0.025, 0.975], method="weibull").tolist()
+        lower, upper = np.nanquantile(draws, [LEVEL / 2, 1 - LEVEL / 2], method="weibull").tolist()
         limits = min(lower, cutoff.point), max(upper, cutoff.point)
         return WildTypeEnd(
             cutoff.point, None, *(x if self.scale.holds(x) else math.nan for x in limits)
@@ -150,23 +187,11 @@ class CutoffEstimator:
         return [(True, lambda x: height * np.exp(-0.5 * ((x - mean) / sd) ** 2))]
 
     @property
-    def core(self) -> FittedCore:
-        return self.batch.cores[self]
-
-    @property
-    def normal(self) -> iterative.NormalCurve:
-        return self.batch.normals[self]
-
-    @property
-    def mixtures(self) -> list[MixtureFit]:
-        return self.batch.mixtures[self]
-
-    @property
     def most_components(self) -> int:
         if self.settings.method == "t-mixture":
-            return self.settings.components or MOST_COMPONENTS
+            return self.settings.components or _MOST_COMPONENTS
         # As a mere comparison, stop at the first mixture with a parameter for each bin.
-        return self.settings.components or min(math.ceil(len(self.results) / 4), MOST_COMPONENTS)
+        return self.settings.components or min(math.ceil(len(self.results) / 4), _MOST_COMPONENTS)
 
     @cached_property
     def mixture(self) -> MixtureFit:
@@ -175,9 +200,6 @@ class CutoffEstimator:
     def criteria(self, mixture: MixtureFit) -> dict[str, float]:
         loglik, size = mixture.loglik, mixture.parameters
         return {"aic": aic(loglik, size), "bic": bic(loglik, size, self.n)}
-
-    def mixture_point(self, fitted: MixtureFit) -> float:
-        return self.batch.mixture_points[fitted]
 
     def mixture_as_read(self) -> TMixture:
         """The chosen mixture in mm or log2 mg/L."""
@@ -234,43 +256,5 @@ def make_companions(estimators: Iterable[CutoffEstimator]) -> None:
     for each in estimators:
         of_scale[each.scale].append(each)
     for members in (*batched(own, _COMPANIONS, strict=False) for own in of_scale.values()):
-        batch = _Batch(members)
         for each in members:
-            each.batch = batch
-
-
-class _Batch:
-    """Each method's fits, for the members that it can be applied to."""
-
-    def __init__(self, members: Sequence[CutoffEstimator]) -> None:
-        self._members = members
-
-    @cached_property
-    def cores(self) -> dict[CutoffEstimator, FittedCore]:
-        members = [each for each in self._members if not each.shortfall]
-        calibration = members[0].calibration
-        core = wild_type.fit_core([each.histogram for each in members], calibration)
-        columns = core.centre, core.spread, core.height, wild_type.cutoffs(core, calibration)
-        return dict(
-            zip(members, map(FittedCore._make, np.transpose(columns).tolist()), strict=True)
-        )
-
-    @cached_property
-    def normals(self) -> dict[CutoffEstimator, iterative.NormalCurve]:
-        members = [each for each in self._members if not each.obstacle]
-        curves = iterative.fit([each.histogram for each in members])
-        return {each: curves[at] for at, each in enumerate(members)}
-
-    @cached_property
-    def mixtures(self) -> dict[CutoffEstimator, list[MixtureFit]]:
-        members = [each for each in self._members if not each.obstacle]
-        settings, most = members[0].settings, [each.most_components for each in members]
-        fits = t_mixture.fit([each.mirrored for each in members], most, settings.penalty)
-        offered = [each[-1:] if settings.components else each for each in fits]
-        return dict(zip(members, offered, strict=True))
-
-    @cached_property
-    def mixture_points(self) -> dict[MixtureFit, float]:
-        fits, settings = [*each for each in self.mixtures.values()], self._members[0].settings
-        points = 0.5 - t_mixture.cutoffs(fits, settings.wild_type_weight, settings.tail)
-        return dict(zip(fits, points.tolist(), strict=True))
+            each.companions = members
