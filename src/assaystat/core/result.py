@@ -18,6 +18,8 @@ type Coordinates = ArrayLike
 type Headings = Mapping[str, str]
 type Bar = Literal["", "single", "double"]
 
+_FEW_GROUPS = 3  # whose full answers fit a screen
+
 
 class Deferred[Value]:
     """Worked out once, when first asked for. It is pickled as its value, not its recipe."""
@@ -55,7 +57,7 @@ class Conclusion:
 
 def has_many_groups(notes: Iterable[Note]) -> bool:
     """Whether there are too many groups to give each its full answer at first sight."""
-    return len({note.group for note in notes} - {""}) > 3
+    return len({note.group for note in notes} - {""}) > _FEW_GROUPS
 
 
 class Share(str):

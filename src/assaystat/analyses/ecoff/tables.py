@@ -11,6 +11,8 @@ from assaystat.core.result import Table
 from assaystat.models.ecoff.estimator import EcoffMethod
 from assaystat.models.ecoff.study import EcoffStudy
 
+_AS_GOOD_AS_NORMAL = 1_000  # degrees of freedom; the 99% quantile is then within 0.2% of the normal
+
 
 def tables_of(study: EcoffStudy) -> tuple[Table, ...]:
     method = study.settings.method
@@ -99,7 +101,7 @@ def _components(study: EcoffStudy) -> dict[str, Any]:
         "weight": mixture.weights,
         "location": mixture.locations if study.scale.zones else 0.5 - mixture.locations,
         "scale": mixture.scales,
-        "df": np.where(mixture.dfs < 1_000, mixture.dfs, np.inf),
+        "df": np.where(mixture.dfs < _AS_GOOD_AS_NORMAL, mixture.dfs, np.inf),
         "wild_type": [wild for wild, _ in study.pooled.curves("t-mixture")],
     }
 

@@ -12,6 +12,8 @@ from assaystat.models.ecoff.estimator import FEWEST_WILD_TYPE
 from assaystat.models.ecoff.labs import FEWEST_POOLED, TENTATIVE_LABS, LabFault
 from assaystat.models.ecoff.study import EcoffStudy
 
+_SMALL_MINORITY = 0.25  # so small a first peak may be another species among resistant isolates
+
 
 def notes(study: EcoffStudy) -> Iterator[Note]:
     cutoff, scale = study.cutoff, study.scale
@@ -28,7 +30,7 @@ def notes(study: EcoffStudy) -> Iterator[Note]:
         yield from (Note("answer", text) for text in _doubts(study))
         yield Note("answer", _precision(study))
         yield Note("answer", _standing(study))
-        if study.wild_type_share < 0.25:
+        if study.wild_type_share < _SMALL_MINORITY:
             yield Note(
                 "warning",
                 "The wild type is a small minority here. Check on the histogram that its peak is "

@@ -21,7 +21,7 @@ _SMALLEST_PEAK = 0.1  # against the tallest; a lower one is stray results
 _SMALLEST_APART = 0.02  # the same, for a peak that stands apart
 _PEAK_APART = 15  # height x usual spread, which makes about 35 isolates
 _NARROWEST = 0.45  # or the bell would close in on a single bin
-_STEPS = 30
+_STEPS = 30  # a fixed number, so that a member's bell does not depend on its companions
 _LEAST_EXPONENT = -345  # a bell that is never under 1e-150 can be squared without underflow
 _REACH = (-1, 8)  # the cut-offs considered, in usual spreads from the centre
 

@@ -66,14 +66,12 @@ class BinnedSample:
         return scales, places, each.transpose(1, 2, 0) @ self.bins.covers
 
 
-def evenly_spaced(histogram: BinnedSample, size: int) -> Floats:
+def evenly_spaced(sample: BinnedSample, size: int) -> Floats:
     """Equal components at the data's quantiles."""
     levels = (np.arange(size) + 0.5) / size
-    start = np.tile(
-        [size**-0.5, 0, np.log(0.4 * histogram.spread / size**0.7), _HEAVINESS], (size, 1)
-    )
+    start = np.tile([size**-0.5, 0, np.log(0.4 * sample.spread / size**0.7), _HEAVINESS], (size, 1))
     # Components that start alike would stay alike, so tied quantiles are moved apart.
-    start[:, 1] = histogram.quantiles(levels) + (levels - 0.5) * histogram.width / 4
+    start[:, 1] = sample.quantiles(levels) + (levels - 0.5) * sample.width / 4
     return start
 
 
@@ -82,19 +80,19 @@ def loosened(components: Floats) -> Floats:
     return np.column_stack([components[:, :3], np.maximum(np.abs(components[:, 3]), 0.15)])
 
 
-def grown(histogram: BinnedSample, components: Floats, fitted: Floats) -> Floats:
+def grown(sample: BinnedSample, components: Floats, fitted: Floats) -> Floats:
     """Starts with one component more than a mixture that gives the bins the `fitted` shares."""
     base = loosened(components)
     base[:, 3] = np.minimum(base[:, 3], 0.7)  # very heavy tails stood in for the missing component
     heaviest = int(np.abs(base[:, 0]).argmax())
     return np.array(
         [
-            evenly_spaced(histogram, len(base) + 1),
+            evenly_spaced(sample, len(base) + 1),
             *(_split(base, place, _HALVES) for place in range(len(base))),
             *(_split(base, heaviest, parts) for parts in _SHOULDERS),
             *(
                 np.vstack([base * [np.sqrt(1 - new[0] ** 2), 1, 1, 1], new])
-                for new in _additions(histogram, fitted)
+                for new in _additions(sample, fitted)
             ),
         ]
     )
@@ -108,12 +106,12 @@ def _split(components: Floats, place: int, parts: Floats) -> Floats:
     return np.concatenate([components[:place], components[place + 1 :], pair])
 
 
-def _additions(histogram: BinnedSample, fitted: Floats) -> Floats:
+def _additions(sample: BinnedSample, fitted: Floats) -> Floats:
     """For each of a few scales, the one component that would add most to the likelihood."""
-    scales, places, added = histogram.candidates
-    weights = 0.4 * max(histogram.counts.sum(), 1) ** np.linspace(-1, 0, 12)
+    scales, places, added = sample.candidates
+    weights = 0.4 * max(sample.counts.sum(), 1) ** np.linspace(-1, 0, 12)
     mixed = fitted + weights[:, None] * (added[:, :, None] - fitted)  # [scale, place, weight, bin]
-    best = (np.log(mixed) @ histogram.counts).reshape(len(scales), -1).argmax(axis=1)
+    best = (np.log(mixed) @ sample.counts).reshape(len(scales), -1).argmax(axis=1)
     place, weight = np.divmod(best, len(weights))
     return np.column_stack(
         np.broadcast_arrays(np.sqrt(weights[weight]), places[place], np.log(scales), _HEAVINESS)
