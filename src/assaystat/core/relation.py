@@ -7,6 +7,7 @@ lazy from numpy.typing import ArrayLike, NDArray
 
 type Relation = Literal["=", "<", "<=", ">", ">=", "between", "+inf", "-inf", "not estimable"]
 
+BOUNDS = frozenset({">", ">=", "<", "<="})
 _WORDS = frozendict({"-inf": "-infinity", "+inf": "+infinity", "not estimable": "not estimable"})
 
 
@@ -30,6 +31,6 @@ def qualified(relation: str, estimate: str, lower: str = "", upper: str = "") ->
     """An estimate as people read it, from its numbers already written."""
     if relation == "between":
         return f"{lower} to {upper}"
-    if relation in {">", ">=", "<", "<="}:
+    if relation in BOUNDS:
         return f"{relation} {estimate}"
     return _WORDS.get(relation, estimate)

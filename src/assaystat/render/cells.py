@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from assaystat.core.relation import BOUNDS, qualified
 from assaystat.core.result import CellStyle, Headings, Share, Table
 from assaystat.core.wording import (
     is_short,
@@ -20,9 +21,6 @@ from assaystat.core.wording import (
 )
 from assaystat.render.characters import printable
 from assaystat.render.headings import heading_of
-
-BOUNDS = frozenset({">", ">=", "<", "<="})
-_RELATION_WORDS = {"-inf": "-infinity", "+inf": "+infinity", "not estimable": "not estimable"}
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,6 @@ def _word(value: object) -> str:
 def _qualified(row: dict[str, Any], name: str, prefix: str, estimate: str) -> str:
     relation = row[f"{prefix}relation"]
     if relation == "between":
-        return f"{plain_number(row[f'{prefix}lower'])} to {plain_number(row[f'{prefix}upper'])}"
-    if relation in BOUNDS:
-        return f"{relation} {plain_number(row[name])}"
-    return _RELATION_WORDS.get(relation, estimate)
+        limits = (plain_number(row[prefix + end]) for end in ("lower", "upper"))
+        return qualified(relation, estimate, *limits)
+    return qualified(relation, plain_number(row[name]) if relation in BOUNDS else estimate)

@@ -11,9 +11,10 @@ import polars as pl
 from xlsxwriter import Workbook
 
 from assaystat.core.errors import InputError
+from assaystat.core.relation import BOUNDS
 from assaystat.core.result import CellStyle, Result, Table
 from assaystat.core.wording import p_cell, plain_number, share_cell
-from assaystat.render.cells import BOUNDS, decimals_shown, relations, styled_columns, writer
+from assaystat.render.cells import decimals_shown, relations, styled_columns, writer
 from assaystat.render.headings import heading_of
 from assaystat.render.notes import at_level, labelled
 from assaystat.render.provenance import facts
