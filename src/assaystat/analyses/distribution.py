@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from assaystat.analyses.groups import Key, led_by
+from assaystat.core.calls import RESISTANT
 from assaystat.core.counts import Counts
 from assaystat.core.result import Bar, CellStyle, Table, TableStyle, as_frame
 from assaystat.core.scale import DISK, MICS, ZONES, Scale
-from assaystat.models.calls import RESISTANT, Breakpoint, CallShares
+from assaystat.models.calls import Breakpoint, CallShares
 from assaystat.models.distribution import PlacedResults, distribution_of
 from assaystat.models.percentiles import percentile_intervals
 from assaystat.models.shares import FEWEST_ISOLATES
@@ -59,14 +60,8 @@ def distribution_tables(leading: Sequence[str], rows: Sequence[DistributionRow])
         (ZONES, "zone_distribution", "Zone distributions", _ZONE_CAPTION),
     ):
         if own := [row for row in ordered if row.results.scale.zones == scale.zones]:
-            grid = cache(partial(_Grid, leading, own, scale))
-            yield Table(
-                name,
-                title,
-                partial(lambda grid: grid().frame(), grid),
-                f"{caption} {_BARS}",
-                style=partial(lambda grid: grid().style(), grid),
-            )
+            grid = _Grid(leading, own, scale)
+            yield Table(name, title, grid.frame, f"{caption} {_BARS}", style=grid.style)
     if rows:
         title = "The distributions' results, as reported"
         yield Table("distribution_counts", title, partial(_reported, leading, ordered))
@@ -90,10 +85,17 @@ class _Grid:
 
     def __init__(self, leading: Sequence[str], rows: list[DistributionRow], scale: Scale) -> None:
         self.leading, self.rows, self.scale = leading, rows, scale
-        self.distributions = [distribution_of(row.results) for row in rows]
+
+    @cached_property
+    def distributions(self) -> list[PlacedResults]:
+        return [distribution_of(row.results) for row in self.rows]
+
+    @cached_property
+    def bins(self) -> range:
+        scale, bars = self.scale, {*_bars(row) for row in self.rows}
         held = {*each.shares for each in self.distributions}
-        held |= {int(at) + scale.zones for row in rows for at in _bars(row) if scale.holds(at)}
-        self.bins = range(min(held), max(held) + 1)[:: -1 if scale.zones else 1]
+        held |= {int(at) + scale.zones for at in bars if scale.holds(at)}
+        return range(min(held), max(held) + 1)[:: -1 if scale.zones else 1]
 
     def frame(self) -> pl.DataFrame:
         columns: dict[str, Any] = {

@@ -9,11 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
-from assaystat.core.calls import CALLS as CALLS
-from assaystat.core.calls import INTERMEDIATE as INTERMEDIATE
-from assaystat.core.calls import RESISTANT as RESISTANT
-from assaystat.core.calls import SUSCEPTIBLE as SUSCEPTIBLE
-from assaystat.core.calls import UNDETERMINED as UNDETERMINED
+from assaystat.core.calls import CALLS, INTERMEDIATE, RESISTANT, SUSCEPTIBLE, UNDETERMINED
 from assaystat.core.counts import Counts
 from assaystat.models.shares import wilson_limits
 
