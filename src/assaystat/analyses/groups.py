@@ -94,11 +94,13 @@ def joined(
         notes += [replace(note, group=names[key]) for note in outcome.notes]
         charts += [replace(chart, group=names[key]) for chart in outcome.charts]
         tables |= {table.name: table for table in outcome.tables if table.name not in tables}
-    stacked = (replace(t, build=partial(_stacked, t.name, by, outcomes)) for t in tables.values())
+    whole = (
+        replace(t, build=partial(_of_all_groups, t.name, by, outcomes)) for t in tables.values()
+    )
     methods = merged_methods(each.methods for each in results.values())
     title = next((each.title for each in results.values()), "")
     fits = {names[key]: fit for key, each in results.items() for fit in each.fits.values()}
-    return Result(title, tuple(notes), tuple(stacked), tuple(charts), methods, fits=fits)
+    return Result(title, tuple(notes), tuple(whole), tuple(charts), methods, fits=fits)
 
 
 def merged_methods(paragraphs: Iterable[str]) -> str:
@@ -106,20 +108,23 @@ def merged_methods(paragraphs: Iterable[str]) -> str:
     return " ".join(dict.fromkeys(*re.split(r"(?<=\.) (?=[A-Z])", each) for each in paragraphs))
 
 
-def _stacked(
+def _of_all_groups(
     name: str, by: Sequence[str], outcomes: Mapping[Key, Result | InputError]
 ) -> pl.DataFrame:
-    frames, keys = [], []
+    frames = {}
     for key, outcome in outcomes.items():
         if isinstance(outcome, Result):
-            own = [table.frame for table in outcome.tables if table.name == name]
-        else:
-            own = [pl.DataFrame({"reason": [str(outcome)]})] if name == "summary" else []
-        frames += own
-        keys += [key] * sum(map(len, own))
-    stacked = pl.concat(frames, how="diagonal_relaxed")
-    stacked = stacked.select(sorted(stacked.columns, key=lambda column: column == "reason"))
-    return led_by(by, keys, stacked)
+            frames |= {key: table.frame for table in outcome.tables if table.name == name}
+        elif name == "summary":
+            frames[key] = pl.DataFrame({"reason": [str(outcome)]})
+    return stacked(by, frames)
+
+
+def stacked(by: Sequence[str], frames: Mapping[Key, pl.DataFrame]) -> pl.DataFrame:
+    """The groups' frames as one, which leads with the groups and ends with any `reason`."""
+    whole = pl.concat(frames.values(), how="diagonal_relaxed")
+    whole = whole.select(sorted(whole.columns, key=lambda column: column == "reason"))
+    return led_by(by, [*[key] * len(frame) for key, frame in frames.items()], whole)
 
 
 def group_name(by: Sequence[str], key: Key) -> str:

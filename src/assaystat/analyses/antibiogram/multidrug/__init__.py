@@ -11,6 +11,7 @@ from assaystat.analyses.antibiogram.read import DrugPanel
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period
 from assaystat.core.result import Note, Result
+from assaystat.models.shares import FEWEST_ISOLATES
 
 _MOST_ANSWERED = 3  # species or groups
 _MOST_DRAWN = 6
@@ -26,10 +27,13 @@ def multidrug_section(panel: DrugPanel, period: Period, day_first: bool | None) 
         return Result("", (Note("info", f"Multidrug resistance is not counted. {error}"),), ())
     trends = [ShareTrends(each) for each in reading.sets]
     groups = [ShareTrends(each) for each in divided.sets]
+    # Small sets are answered and drawn only where there is no larger one.
+    shown = [each for each in trends if each.isolates.profiles.total >= FEWEST_ISOLATES]
+    shown = shown or trends[:1]
     return Result(
         "",
-        (*answers(trends[:_MOST_ANSWERED], len(trends)), *remarks(reading)),
+        (*answers(shown[:_MOST_ANSWERED], len(trends)), *remarks(reading)),
         (*share_tables(groups, panel.by), *trend_tables(trends, lasting)),
-        (*charts_of(trends[:_MOST_DRAWN]),),
+        (*charts_of(shown[:_MOST_DRAWN]),),
         METHODS,
     )

@@ -10,13 +10,11 @@ from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
 from assaystat.analyses.antibiogram.multidrug.wording import share_names
 from assaystat.core.result import Axis, Band, Bars, Chart, Line, Mark, Panel, Points, Tiles
 from assaystat.models.multidrug import FEWEST_TO_JUDGE, MULTIDRUG
-from assaystat.models.shares import FEWEST_ISOLATES
 
 _MOST_DRUGS = 14  # more tiles than this in a row leave no room for the drugs' names
 
 
 def charts_of(sets: Sequence[ShareTrends]) -> Iterator[Chart]:
-    sets = [each for each in sets if each.isolates.profiles.total >= FEWEST_ISOLATES] or sets[:1]
     yield Chart(
         "multidrug",
         "Isolates by their number of resisted classes",

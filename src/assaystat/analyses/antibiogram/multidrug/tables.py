@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
-from assaystat.analyses.groups import led_by
+from assaystat.analyses.groups import stacked
 from assaystat.core.result import Columns, Table, as_frame
 from assaystat.models.multidrug import MULTIDRUG
 from assaystat.models.shares import wilson_limits
@@ -67,15 +67,10 @@ def _table(
     rows: Callable[[ShareTrends], Columns],
     caption: str,
 ) -> Table:
-    return Table(name, title, partial(_stacked, rows, sets, ["species", *by]), caption)
+    def build() -> pl.DataFrame:
+        return stacked(["species", *by], {each.isolates.key: as_frame(rows(each)) for each in sets})
 
-
-def _stacked(
-    rows: Callable[[ShareTrends], Columns], sets: Sequence[ShareTrends], leading: list[str]
-) -> pl.DataFrame:
-    frames = [as_frame(rows(each)) for each in sets]
-    keys = [*[each.isolates.key] * len(frame) for each, frame in zip(sets, frames, strict=True)]
-    return led_by(leading, keys, pl.concat(frames, how="diagonal_relaxed"))
+    return Table(name, title, build, caption)
 
 
 def _shares(trends: ShareTrends) -> Columns:

@@ -30,8 +30,6 @@ def share_names(isolates: IsolateSet) -> dict[str, str]:
 
 
 def answers(shown: Sequence[ShareTrends], sets: int) -> Iterator[Note]:
-    """Small sets are answered only where there is no larger one."""
-    shown = [each for each in shown if each.isolates.profiles.total >= FEWEST_ISOLATES] or shown[:1]
     for trends in shown:
         own = trends.isolates
         sentences = _shares(own), _unselective(own), _pattern(own), _pair(own), _courses(trends)
