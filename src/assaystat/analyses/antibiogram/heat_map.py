@@ -39,13 +39,17 @@ def _panels(rates: Sequence[Rate]) -> list[Panel]:
     for each in rates:
         rows[each.test] += round(each.shares.n)
         columns[each.population] += round(each.shares.n)
-    across = [key for key in columns if key in dict(columns.most_common(_MOST_COLUMNS))]
+    fullest = dict(columns.most_common(_MOST_COLUMNS))
+    across = [key for key in columns if key in fullest]
     down = sorted(dict(rows.most_common(_MOST_ROWS)), key=lambda test: drug_name(test).casefold())
     shown = [each for each in rates if each.test in down and each.population in across]
+    most = {
+        key: max((e.shares.n for e in shown if e.population == key), default=0) for key in across
+    }
     tiles = Tiles(
         [across.index(each.population) for each in shown],
         [-down.index(each.test) for each in shown],
-        [_shade(each, shown) for each in shown],
+        [_shade(each, most[each.population]) for each in shown],
         [each.shares.n for each in shown],
         [each.percentage(RESISTANT, 0) for each in shown],
     )
@@ -63,9 +67,8 @@ def _panels(rates: Sequence[Rate]) -> list[Panel]:
     ]
 
 
-def _shade(rate: Rate, rates: Sequence[Rate]) -> float:
+def _shade(rate: Rate, most: float) -> float:
     """A handful of isolates, tested because they were resistant, would give the darkest tiles."""
-    most = max(each.shares.n for each in rates if each.population == rate.population)
     selected = rate.few and rate.shares.n < SMALL_PART * most
     return math.nan if selected else rate.shares.span(RESISTANT)[0]
 
