@@ -114,7 +114,8 @@ def _of_all_groups(
     frames = {}
     for key, outcome in outcomes.items():
         if isinstance(outcome, Result):
-            frames |= {key: table.frame for table in outcome.tables if table.name == name}
+            if table := next((each for each in outcome.tables if each.name == name), None):
+                frames[key] = table.frame
         elif name == "summary":
             frames[key] = pl.DataFrame({"reason": [str(outcome)]})
     return stacked(by, frames)

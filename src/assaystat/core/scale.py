@@ -28,7 +28,7 @@ _LABELS = {-3: "0.125", -4: "0.06", -5: "0.03", -6: "0.016"}
 
 @dataclass(frozen=True)
 class Scale:
-    """`base` is that of the logarithm, if one is taken. `mirrored` zones are on the working scale."""
+    """`base` is that of the logarithm, if any. `mirrored` zones are on the working scale."""
 
     kind: Literal["MIC", "zone", "value", "call"]
     base: float | None = None

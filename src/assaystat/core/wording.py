@@ -1,7 +1,7 @@
 """Numbers and lists as they are written in sentences and labels."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -93,6 +93,11 @@ def shortened(text: str, length: int) -> str:
 def listed(words: Iterable[str]) -> str:
     *rest, last = words
     return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def some_listed(words: Sequence[str], most: int) -> str:
+    """The first of them, and how many more there are."""
+    return listed([*words[:most], f"{len(words) - most:,} more"] if len(words) > most else words)
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:

@@ -10,7 +10,7 @@ from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
 from assaystat.core.calls import CALLS, NO_CALL, UNDETERMINED
 from assaystat.core.options import named
 from assaystat.core.result import Note
-from assaystat.core.wording import counted, listed
+from assaystat.core.wording import counted, listed, some_listed
 
 _ORIGINS = frozendict(
     {
@@ -20,7 +20,7 @@ _ORIGINS = frozendict(
         "local cut-off": "cut-offs estimated from these results",
     }
 )
-_MOST_NAMED = 8
+_MOST_NAMED, _MOST_UNCALLED = 8, 4
 
 
 def sources(panel: DrugPanel) -> Iterator[Note]:
@@ -40,9 +40,12 @@ def sources(panel: DrugPanel) -> Iterator[Note]:
             "resistance. It does not say whether treatment will work."
         )
     if uncalled := [each for each in panel.drugs if each.source == "none"]:
-        names = [_name(panel, each) for each in sorted(uncalled, key=lambda each: -each.size)]
+        uncalled.sort(key=lambda each: -each.size)
+        names = some_listed(
+            [*dict.fromkeys(_name(panel, each) for each in uncalled)], _MOST_UNCALLED
+        )
         said.append(
-            f"No call can be made for {_some(names, 4)}, whose results are too few or do not "
+            f"No call can be made for {names}, whose results are too few or do not "
             f"show where the wild type ends. Give {named('breakpoints')} or {named('cutoffs')}."
         )
     yield Note("answer", " ".join(said))
@@ -80,15 +83,11 @@ def disagreements(panel: DrugPanel) -> Iterator[Note]:
         (undecided, "The file has a call where your breakpoints cannot decide, for"),
     ):
         if drugs := [f"{drug_name(drug)} {number:,}" for drug, number in (+found).most_common()]:
-            yield Note("info", f"{text} {counted(found.total(), 'result')}: {_some(drugs)}.")
+            names = some_listed(drugs, _MOST_NAMED)
+            yield Note("info", f"{text} {counted(found.total(), 'result')}: {names}.")
 
 
 def _name(panel: DrugPanel, each: CalledResults) -> str:
     drug, species = each.results.drug, each.results.species
     several = any(other.results.species != species for other in panel.drugs)
     return drug_name(drug) + f" in {species_name(species)}" * bool(several and species)
-
-
-def _some(names: list[str], most: int = _MOST_NAMED) -> str:
-    names = [*dict.fromkeys(names)]
-    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names)

@@ -24,7 +24,7 @@ from assaystat.core.result import (
     Table,
 )
 from assaystat.core.scale import Scale
-from assaystat.core.wording import counted, listed, percent
+from assaystat.core.wording import counted, percent, some_listed
 from assaystat.models.categories import position
 from assaystat.models.regression.genotypes import MOST_MARKERS, OTHERS, Genotypes, ShareAbove
 from assaystat.models.regression.study import RegressionStudy
@@ -165,8 +165,7 @@ def _beyond(scale: Scale, cutoff: float) -> str:
 
 
 def _some(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return listed([*names[:_MOST_NAMED], *[f"{rest:,} more"] * (rest > 0)])
+    return some_listed(names, _MOST_NAMED)
 
 
 def _chart(found: MarkerFindings) -> list[Panel]:
