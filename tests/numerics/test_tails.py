@@ -16,3 +16,8 @@ def test_chi_squared_tail_matches_scipy(statistic, df):
 def test_critical_values_match_the_tables(df, tabled):
     assert critical_value(df) == pytest.approx(tabled, abs=1e-5)
     assert two_sided(np.array([-tabled, tabled]), df) == pytest.approx(0.05, abs=1e-5)
+
+
+@pytest.mark.parametrize("df", [1, 2, 5])
+def test_an_infinite_statistic_has_no_tail(df):
+    assert chi_squared_tail(np.inf, df) == stats.chi2.sf(np.inf, df) == 0

@@ -36,6 +36,8 @@ def chi_squared_tail(statistic: float, df: int) -> float:
         return math.nan
     if statistic <= 0:
         return 1.0
+    if math.isinf(statistic):
+        return 0.0
     half = statistic / 2
     powers = [df / 2 - step for step in range(1, df // 2 + 1)]
     series = sum(math.exp(p * math.log(half) - half - math.lgamma(p + 1)) for p in powers)
