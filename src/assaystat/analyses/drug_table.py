@@ -15,6 +15,7 @@ from assaystat.tables.values.antimicrobials import antimicrobial, same_drug
 from assaystat.tables.values.species import distinct_species, typhoidal_name
 
 _NOT_SET = NO_VALUE | {"id", "ie", "note"}  # EUCAST's insufficient data, or evidence
+_MILLIMETRES = re.compile("mm(?![a-z])")  # and not those of "recommended"
 # A disk of two drugs goes by their sum in EUCAST's table, and by the first alone in WHONET.
 _FIRST_OF_SUM: frozendict[str, dict[float, float]] = frozendict(
     {
@@ -50,7 +51,7 @@ def drug_rows(source: Source, drug: str, values: Sequence[str]) -> Iterator[Drug
         cells = [rows.cell(at, column) for column in values]
         texts = ["" if fold(cell) in _NOT_SET else cell.strip("() ") for cell in cells]
         said = fold(" ".join([*texts, unit, *values]))
-        zones = True if "mm" in said else False if "g/" in said else None
+        zones = True if _MILLIMETRES.search(said) else False if "g/" in said else None
         if any(texts) and cells != values:  # EUCAST repeats the header among the rows
             place = f"{source.name}, row {rows.row_number[at]}"
             yield DrugRow(rows.cell(at, drug), species, _amount(potency), texts, zones, place)

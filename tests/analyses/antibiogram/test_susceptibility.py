@@ -260,3 +260,9 @@ def test_by_year_takes_the_year_of_a_date():
     data = table(date=["2020-01-15", "2020-11-20", "2021-03-14"], AMP=[*"SRR"])
     found = counts(assaystat.antibiogram(data, by="year"), ("drug", "date"))
     assert found == {("AMP", "2020"): (1, 0, 1, 0), ("AMP", "2021"): (0, 0, 1, 0)}
+
+
+def test_a_word_with_mm_in_it_does_not_make_cutoffs_zones():
+    data = pl.DataFrame({"drug": ["CIP"] * 3, "mic": [0.25, 0.5, 4]})
+    cutoffs = pl.DataFrame({"drug": ["CIP"], "Recommended cut-off": [1]})
+    assert counts(assaystat.antibiogram(data, cutoffs=cutoffs)) == {"CIP": (2, 0, 1, 0)}
