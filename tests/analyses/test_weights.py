@@ -78,3 +78,9 @@ def test_a_weight_must_be_above_zero(weight):
     data = pl.DataFrame({"year": [2020, 2021], "MIC": [1, 2], "w": [1, weight]})
     with pytest.raises(InputError, match="not a sampling weight"):
         assaystat.trend(data, ecoff=1, weight="w")
+
+
+def test_a_weighted_antibiogram_repeats_to_the_last_digit(survey):
+    uneven = survey.with_columns(w=np.random.default_rng(1).uniform(1, 3, len(survey)).round(1))
+    runs = {assaystat.antibiogram(uneven, cutoffs=CUTOFFS, weight="w").to_json() for _ in range(3)}
+    assert len(runs) == 1

@@ -90,7 +90,7 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
     keys = strata | {f"drug {at}": column for at, column in enumerate(evidence)}
     distinct = (
         pl.DataFrame({**keys, "count": count * (named[first] & ~disagree)})
-        .group_by(*keys)
+        .group_by(*keys, maintain_order=True)  # or weights would add up differently in each run
         .agg(pl.sum("count"))
         .filter(pl.col("count") > 0)
     )
