@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from assaystat.analyses.antibiogram.names import species_name
 from assaystat.analyses.antibiogram.read import CalledResults, DrugPanel
@@ -22,6 +23,8 @@ from assaystat.tables.surveillance.export import Export
 from assaystat.tables.surveillance.isolates import identities
 from assaystat.tables.values.antimicrobials import Antimicrobial, candidates
 from assaystat.tables.values.dates import period_label
+
+type CountedDrugs = list[tuple[CalledResults, Antimicrobial]]
 
 _EVIDENCE = np.array([Evidence[call.upper()] for call in CALLS], np.int8)
 CLINICAL_WORDS = "resistant", "susceptible"
@@ -65,16 +68,7 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
     timeline, time = _periods(export, period, day_first)
     first, isolate, named = _isolates(export, species, group, time + 1)
 
-    evidence = np.zeros((len(agents), len(first)), np.int8)
-    disagree = np.zeros(len(first), bool)
-    for each, agent in counted:
-        places, merged = each.results.unmerged
-        own, column = isolate[places], evidence[agents.index(agent)]
-        found = (_EVIDENCE[each.calls] * each.used)[merged]
-        earlier = column[own]
-        column[own] = found
-        disagree[own[column[own] != found]] = True
-        column[own] = np.maximum(earlier, found)
+    evidence, disagree = _evidence(counted, agents, isolate, len(first))
     count = rows.count[first] * (species[first] < len(names))
     left_out = {
         ("result", "with no isolate id"): float(rows.count[~named].sum()),
@@ -87,13 +81,7 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
     strata = {"species": species[first], "group": group[first], "time": time[first]}
     if weights := export.taken["weight"]:
         strata["weight"] = read_weights(rows, weights)[first]
-    keys = strata | {f"drug {at}": column for at, column in enumerate(evidence)}
-    distinct = (
-        pl.DataFrame({**keys, "count": count * (named[first] & ~disagree)})
-        .group_by(*keys, maintain_order=True)  # or weights would add up differently in each run
-        .agg(pl.sum("count"))
-        .filter(pl.col("count") > 0)
-    )
+    distinct = _distinct(strata, evidence, count * (named[first] & ~disagree))
     species, group, time, *weight, count = (distinct[n].to_numpy() for n in (*strata, "count"))
     whole = ResistanceProfiles(
         distinct.drop(*strata, "count").to_numpy(),
@@ -133,14 +121,42 @@ def read_profiles(panel: DrugPanel, period: Period, day_first: bool | None) -> P
     return ProfileReading(sorted(sets, key=lambda s: -s.profiles.total), drugs_left_out, left_out)
 
 
+def _evidence(
+    counted: CountedDrugs, agents: list[Antimicrobial], isolate: Integers, isolates: int
+) -> tuple[NDArray[np.int8], Flags]:
+    """What is known of each [agent, isolate], and the isolates with two calls that differ."""
+    evidence, disagree = np.zeros((len(agents), isolates), np.int8), np.zeros(isolates, bool)
+    for each, agent in counted:
+        places, merged = each.results.unmerged
+        own, column = isolate[places], evidence[agents.index(agent)]
+        found = (_EVIDENCE[each.calls] * each.used)[merged]
+        earlier = column[own]
+        column[own] = found
+        # Of an isolate's several results only the last is now there, so any other differs from it.
+        disagree[own[column[own] != found]] = True
+        column[own] = np.maximum(earlier, found)
+    return evidence, disagree
+
+
+def _distinct(
+    strata: dict[str, Integers | Floats], evidence: NDArray[np.int8], count: Floats | Integers
+) -> pl.DataFrame:
+    """Each stratum's distinct profiles, with their `count`."""
+    keys = strata | {f"drug {at}": column for at, column in enumerate(evidence)}
+    return (
+        pl.DataFrame({**keys, "count": count})
+        .group_by(*keys, maintain_order=True)  # or weights would add up differently in each run
+        .agg(pl.sum("count"))
+        .filter(pl.col("count") > 0)
+    )
+
+
 def _counted_drugs(
     panel: DrugPanel,
-) -> tuple[
-    list[tuple[CalledResults, Antimicrobial]], dict[str, tuple[str, str]], dict[str, set[str]]
-]:
+) -> tuple[CountedDrugs, dict[str, tuple[str, str]], dict[str, set[str]]]:
     """The drugs that count, each species' words, and the other drugs by reason."""
     left_out: dict[str, set[str]] = defaultdict(set)
-    known: dict[str, list[tuple[CalledResults, Antimicrobial]]] = defaultdict(list)
+    known: dict[str, CountedDrugs] = defaultdict(list)
     for each in panel.drugs:
         if not (agent := _agent(each.results.layout.drug or each.results.drug)):
             left_out["of unknown class"].add(each.results.drug)
