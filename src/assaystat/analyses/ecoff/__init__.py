@@ -2,38 +2,26 @@
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
-lazy from dataclasses import replace
-
-lazy import numpy as np
 
 from assaystat.analyses import options as shared
 from assaystat.analyses.definition import RESISTANCE, Listing, analysis, from_source
 from assaystat.analyses.ecoff.headings import HEADINGS
-from assaystat.analyses.rehearsal import before_fit, taking
+from assaystat.analyses.rehearsal import taking
 from assaystat.core.errors import InputError
 from assaystat.core.options import Within
 lazy from assaystat.analyses.ecoff.charts import charts_of
 lazy from assaystat.analyses.ecoff.charts import histogram as histogram
+lazy from assaystat.analyses.ecoff.read import point_masses, read_study, rows_and_lab
 lazy from assaystat.analyses.ecoff.tables import tables_of
 lazy from assaystat.analyses.ecoff.wording import conclusion, methods, notes
 lazy from assaystat.analyses.groups import attempted, combined
-lazy from assaystat.analyses.weighting import weighting
 lazy from assaystat.core.progress import track
 lazy from assaystat.core.result import Deferred, Note, Result
 lazy from assaystat.models.ecoff.estimator import EcoffSettings, make_companions
 lazy from assaystat.models.ecoff.study import EcoffStudy
 lazy from assaystat.tables.columns.layout import find_measurements
 lazy from assaystat.tables.files.source import open_table
-lazy from assaystat.tables.rows.labs import MOST_LABS, holds_distributions, likely_labs
-lazy from assaystat.tables.rows.measurements import read_measurements
-lazy from assaystat.tables.rows.pooling import tally_results
-lazy from assaystat.tables.rows.rows import Rows
-lazy from assaystat.tables.spelling import fold
-lazy from assaystat.tables.surveillance.selection import (
-    IsolateChoice,
-    with_chosen_isolates,
-)
-lazy from assaystat.tables.values.cutoff import cutoff_bin
+lazy from assaystat.tables.surveillance.selection import IsolateChoice, with_chosen_isolates
 
 
 @analysis(
@@ -99,45 +87,13 @@ def ecoff(
     taking(layout.source, {**layout.taken, "species": layout.species})
     choice = IsolateChoice(first_isolate, patient, episode, keep_repeats, weight)
     layout = with_chosen_isolates(layout, choice, where, time, day_first)
-    given = [each for each in point_mass if fold(each) != "none"]
-    masses = (
-        [cutoff_bin(each, layout.scale, "point_mass") for each in given] if point_mass else None
-    )
+    masses = point_masses(point_mass, layout.scale)
     by = layout.source.each_column(by, "by")
-    if lab is None:
-        column = layout.lab or likely_labs(layout.source, [*layout.columns, *by])
-    elif fold(lab) == "none" and lab not in layout.source.columns:
-        column = None
-    else:
-        column = layout.source.column(lab, "lab")
-    rows = tally_results(
-        layout, [*layout.columns, *filter(None, [column or layout.lab])], where, by, pool_species
-    )
-    sure = lab or layout.lab
-    lab = column if column and (sure or holds_distributions(rows, column, by)) else None
-
+    rows, lab = rows_and_lab(layout, lab, where, by, pool_species)
     taking(layout.source, {**layout.taken, "lab": lab})
-
-    def read(group: Rows) -> tuple[EcoffStudy, list[Note]]:
-        names, codes = group.text(lab) if lab else ([], np.zeros(len(group), dtype=np.intp))
-        if len(names) > MOST_LABS:
-            raise InputError(f'"{lab}" names more than {MOST_LABS:,} laboratories.', "lab")
-        results = read_measurements(group, layout, log2, pool_species, within=codes)
-        unnamed = {f'with no "{lab}"': codes < 0}
-        used, account = group.usable(results.left_out, unnamed)
-        own = replace(settings, guessed_ends=results.guessed)
-        weights = weighting(group.take(used), layout.weight, codes[used])
-        counts = replace(results[used].working(), count=weights.count)
-        before_fit([account, *results.notes])
-        study = EcoffStudy(counts, own, masses, names, codes[used])
-        if study.left_out:
-            unfit = used.copy()
-            unfit[used] = ~study.included
-            left_out = {**results.left_out, "from laboratories that break the rules": unfit}
-            account = group.account(left_out, unnamed)[1]
-        return study, [*weights.notes, *results.notes, account]
-
-    found = attempted(by, rows, read)
+    found = attempted(
+        by, rows, lambda group: read_study(group, layout, lab, settings, masses, log2, pool_species)
+    )
     make_companions([each[0].pooled for each in found.values() if not isinstance(each, InputError)])
     outcomes = {
         key: each if isinstance(each, InputError) else _result(*each)
