@@ -1,5 +1,7 @@
 """Array types and the few array helpers that NumPy lacks."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,10 +10,10 @@ Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 
-def distinct_rows(*columns: Floats | Integers) -> tuple[Integers, Integers]:
+def distinct_rows(*columns: NDArray[Any]) -> tuple[Integers, Integers]:
     """The first of each distinct row, in sorted order, and each row's place in that order.
 
-    Integer columns are codes, and must not be negative.
+    Columns of integers or flags are codes, and must not be negative.
     """
     size = len(columns[0])
     key, keys = None, 1

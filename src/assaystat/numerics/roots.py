@@ -99,7 +99,7 @@ def range_above(
     ends, peak = np.array([low, high]), np.empty(len(low))
     found, rows = ends.copy(), np.arange(len(low))
     for _ in range(_ZOOMS):
-        points, each = np.linspace(*ends, _GRID), np.arange(len(rows))
+        points, each = np.linspace(ends[0], ends[1], _GRID), np.arange(len(rows))
         values = evaluate(np.tile(rows, _GRID), points.ravel()).reshape(_GRID, -1)
         peak[rows] = best = values.max(axis=0)
         inside = values >= np.minimum(level[rows], best)

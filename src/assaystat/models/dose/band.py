@@ -60,7 +60,7 @@ class AllowedCurves:
             allowed = self._fit(tests, *forms).loglik >= self.lowest[tests]
             tests, forms = tests[allowed], forms[:, allowed]
             height, offset = self._fit(tests, *forms).edge(self.lowest[tests])
-            means = height[..., None] * self.form(tests, *forms, dose[tests].T).T
+            means = height[..., None] * self.form(tests, forms[0], forms[1], dose[tests].T).T
             means += offset[..., None]
             own, first = np.unique(tests, return_index=True)
             lower[own] = np.minimum.reduceat(means.min(axis=0), first)

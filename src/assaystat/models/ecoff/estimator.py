@@ -180,7 +180,7 @@ class CutoffEstimator:
         if method == "t-mixture":
             return self._mixture_curves()
         if method == "iterative":
-            size, mean, sd = self.normal.size, self.normal.mean, self.normal.sd
+            size, mean, sd = map(float, (self.normal.size, self.normal.mean, self.normal.sd))
             height = size / (sd * math.sqrt(2 * math.pi))
         else:
             height, mean, sd = self.core.height, self.core.centre - 0.5, self.core.spread

@@ -69,7 +69,7 @@ class RandomIntercept:
             own = self._gradients(rows(at), nodes[part])
             weighted = posterior[part, :, None] * own
             gradients += weighted.sum(axis=0)
-            spread += np.tensordot(weighted, own, [(0, 1), (0, 1)])
+            spread += np.tensordot(weighted, own, ((0, 1), (0, 1)))
             v, (*_, location, cross, scale) = nodes[part, self.cluster], rows(at)
             terms = np.array([location, location * v, cross, location * v**2, cross * v, scale])
             second += (terms * posterior[part, self.cluster]).sum(axis=1)

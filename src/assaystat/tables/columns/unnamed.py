@@ -133,7 +133,7 @@ def repeated_tests(source: Source, used: Collection[str]) -> Iterator[tuple[str,
 
 
 def _is_sorted_label(column: str, glimpse: Glimpse) -> bool:
-    changes = np.count_nonzero(np.diff(glimpse.codes))
+    changes = int(np.count_nonzero(np.diff(glimpse.codes)))
     return changes <= 1 and glimpse.is_text and roles.TIME.rank(column) is None
 
 
