@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import assaystat
 from assaystat.core.errors import InputError
 from assaystat.tables.columns.layout import find_measurements
 from assaystat.tables.files.source import open_table
@@ -192,7 +193,6 @@ def test_stripped_signs_are_listed(export):
     [
         ("DATE_BIRTH,SPEC_DATE,DATE_DATA", "1/1/1990,1/1/2020,1/1/2021", "SPEC_DATE"),
         ("Date,Collection date", "1/1/2021,1/1/2020", "Collection date"),
-        ("Date received,Date tested", "1/1/2020,1/1/2020", None),
         ("Time", "13:03", None),
     ],
 )
@@ -263,3 +263,17 @@ def test_the_example(examples):
     found = read_export(open_table(examples / "surveillance.csv"))
     assert (len(found.results), sum(sizes(found).values())) == (12, 6 * 1500)
     assert found.time == "Collection date"
+
+
+def test_a_choice_of_times_is_left_to_the_user():
+    dates = {"admission date": ["2020-12-30", "2021-06-01"], "report date": ["2021-01-04"] * 2}
+    table = pl.DataFrame({"patient": "p1", **dates, "ampicillin MIC": ["2", ">32"]})
+    with pytest.raises(InputError, match="could say when the isolates were collected"):
+        assaystat.antibiogram(table)
+    with pytest.raises(InputError, match="could say when the isolates were collected"):
+        assaystat.regress(table, first_isolate=True)
+    assert (
+        "Counted 2 isolates"
+        in assaystat.regress(table, first_isolate=True, time="admission date").answer
+    )
+    assert "Counted 1 isolate" in assaystat.regress(table, first_isolate=True, time="none").answer

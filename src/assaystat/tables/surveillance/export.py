@@ -86,7 +86,7 @@ def read_export(
     found = describe(source, columns, drugs, count, [*filter(None, spoken_for)], calls)
     layouts = [choice.weighted(layout) for layout in found.layouts]
     source, first = found.store.source, layouts[0]
-    column, notes = isolates.find_time(source, time, period)
+    column = isolates.find_time(source, time, period)
     # With no column of its own, "year" stands for the year of each date.
     by_dates = period in keep.get("by", ()) and period not in map(words, source.columns)
     dated: dict[str, str] = {period: column} if column and by_dates else {}
@@ -115,6 +115,7 @@ def read_export(
             raise InputError(f"{doubt[1]} Name it with {options}.", "drug_column")
     rows = found.store.rows([*needed, *unused, *(each.column for each in filters)])
     problems, times = Problems(), None
+    notes: list[Note] = []
     repeating = isolate and _repeats(rows, [isolate, first.drugs])
     aside = exact_repeats(first, patient) if repeating and not choice.keep_repeats else {}
     chosen = passing(rows, filters)[0]

@@ -9,11 +9,10 @@ import polars as pl
 from assaystat.core.arrays import Flags, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import Period, named
-from assaystat.core.result import Note
 from assaystat.core.wording import listing
 from assaystat.tables.columns.first_rows import first_rows
 from assaystat.tables.columns.layout import ResultLayout
-from assaystat.tables.columns.roles import GENUS, ISOLATE, SPECIES, TIME, several_columns
+from assaystat.tables.columns.roles import GENUS, ISOLATE, SPECIES, TIME
 from assaystat.tables.files.cells import FIRST_ROWS
 from assaystat.tables.files.source import Source
 from assaystat.tables.files.texts import all_differ, as_text
@@ -103,22 +102,23 @@ def find_isolate(layout: ResultLayout, patient: str | None) -> tuple[str | None,
     return (ids[0], column) if ids and not layout.drugs else (None, None)
 
 
-def find_time(source: Source, given: str | None, period: Period) -> tuple[str | None, list[Note]]:
+def find_time(source: Source, given: str | None, period: Period) -> str | None:
     """The column of times, if there is one. "none" says that there is not."""
     if given is not None:
         absent = given == "none" and given not in source.columns
-        return None if absent else source.column(given, "time"), []
+        return None if absent else source.column(given, "time")
     dates = [each for each in source.columns if period == "year" or TIME.rank(each) != 0]
     fitting = TIME.best(dates) or TIME.best(source.columns)
-    if not fitting and (unnamed := _unnamed_times(source)):
+    if len(fitting) == 1:
+        return fitting[0]
+    # Pooled in silence, the years would hide a change, and a patient would have one first isolate.
+    if possible := fitting or _unnamed_times(source):
         raise InputError(
-            f"In {source.name}, {listing(unnamed)} could say when the isolates were collected. "
+            f"In {source.name}, {listing(possible)} could say when the isolates were collected. "
             f"Choose with {named('time')}, or give {named('time', 'none')} to pool all times.",
             "time",
         )
-    if len(fitting) <= 1:
-        return next(iter(fitting), None), []
-    return None, [Note("warning", str(several_columns(source, TIME, fitting)))]
+    return None
 
 
 def _unnamed_times(source: Source) -> list[str]:

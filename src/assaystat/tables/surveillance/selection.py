@@ -135,7 +135,7 @@ def later_isolates(
         cells = store.rows([column]).take(among)
         return isolates.read_times(cells, column, length, day_first, Problems())[0]
 
-    column = isolates.find_time(source, time, period)[0]
+    column = isolates.find_time(source, time, period)
     periods = times_in(column, period)
     if periods is None or np.isnan(periods.day).all():
         column = None if time == "none" else _dates_column(source)
