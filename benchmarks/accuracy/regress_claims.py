@@ -13,6 +13,7 @@ from benchmarks.accuracy.trend import streptomycin_without_trend
 
 HEADER = ("Data without an effect, 300 runs each", "Answers that claim one")
 RUNS = 300
+CLAIMS = ("95% interval", "all the same", "as a whole")
 
 
 def run() -> Iterator[tuple[str, ...]]:
@@ -32,4 +33,4 @@ def _wards(isolates: int, levels: int, random: np.random.Generator) -> pl.DataFr
 def _claims(simulate: Callable[[np.random.Generator], pl.DataFrame], **options: Any) -> str:
     random = np.random.default_rng(0)
     answers = (assaystat.regress(simulate(random), **options).answer for _ in range(RUNS))
-    return measure.rate("95% interval" in each or "all the same" in each for each in answers)
+    return measure.rate(any(claim in each for claim in CLAIMS) for each in answers)

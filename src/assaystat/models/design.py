@@ -118,12 +118,15 @@ class LinearDesign:
             own[term.factor][at] = True
         return own
 
+    def around(self, factor: Interaction) -> list[Interaction]:
+        """The interactions that contain a factor."""
+        return [each for each in self.factors if len(each) > len(factor) and {*each} > {*factor}]
+
     def containing(self, factor: Interaction) -> Flags:
-        """The terms of the interactions that contain a factor."""
+        """Their terms."""
         chosen = np.zeros(len(self.terms), dtype=bool)
-        for other, own in self.terms_of.items():
-            if len(other) > len(factor) and set(other) > set(factor):
-                chosen |= own
+        for other in self.around(factor):
+            chosen |= self.terms_of[other]
         return chosen
 
     @cached_property

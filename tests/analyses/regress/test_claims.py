@@ -7,6 +7,7 @@ from scipy import stats
 
 import assaystat
 from benchmarks import mics
+from benchmarks.accuracy.regress import one_shared_edge
 
 
 def test_a_small_uncensored_sample_gets_the_exact_limits_and_test():
@@ -57,3 +58,16 @@ def test_the_count_follows_the_effects():
     first, effect, *_, last = assaystat.regress(data, on="lab", range="tested").answer.splitlines()
     assert first.startswith("The MIC varies") and effect.startswith("lab present against absent")
     assert last.startswith("Counted 4,000 isolates")
+
+
+def test_a_rejected_shape_lends_no_scale():
+    report = assaystat.regress(one_shared_edge(np.random.default_rng(0), 2000, 0.25), on="x")
+    assert report["estimates"]["relation"][1] == "not estimable"
+    assert report.answer.startswith("The odds of a result above 1 mg/L vary with x")
+    assert "too narrow to show the spread" in report.answer
+
+
+def test_a_shape_that_fits_lends_its_scale():
+    data = one_shared_edge(np.random.default_rng(0), 2000, 0)
+    found = assaystat.regress(data, on="x", range="common")["estimates"].row(1, named=True)
+    assert 0.8 < found["lower"] < 1 < found["upper"] < 1.2

@@ -127,3 +127,27 @@ def test_an_id_with_a_few_repeats_and_many_blanks_is_no_grouping():
     others = pl.DataFrame({"run": "", "x": 0, "mic": random.choice(mic, 400)})
     report = assaystat.regress(pl.concat([sequenced, others], how="vertical_relaxed"), on="x")
     assert "divides the results" not in report.answer
+
+
+def mean(data, **options):
+    return assaystat.regress(data, **options)["estimates"].select("lower", "upper").row(0)
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda d: d,
+        lambda d: d.rename({"hospital": "v3"}),
+        lambda d: d.with_columns(pl.col("hospital").str.slice(1).cast(int)),
+        lambda d: d.group_by(pl.all()).len("count").sort("mic"),
+    ],
+)
+def test_a_mean_without_factors_allows_for_hospitals(hospitals, rewrite):
+    assert mean(rewrite(hospitals)) == approx(mean(hospitals, cluster="hospital"), rel=1e-4)
+    assert np.ptp(mean(hospitals)) > 2 * np.ptp(mean(hospitals, cluster="none"))
+
+
+@pytest.mark.parametrize(("header", "label"), [("age", "{}"), ("type", "ST{}"), ("year", "y{}")])
+def test_what_describes_the_isolates_leaves_their_mean_alone(hospitals, header, label):
+    data = hospitals.select("mic", pl.format(label, pl.col("hospital").str.slice(1)).alias(header))
+    assert mean(data) == mean(data, cluster="none")

@@ -11,6 +11,7 @@ from assaystat.analyses.regress.odds import above, share_above
 from assaystat.analyses.regress.terms import other_factors, some, subject_of
 from assaystat.core.result import Conclusion
 from assaystat.core.wording import counted, listed, p_equals, percent
+from assaystat.models.design import Interaction
 from assaystat.models.regression.findings import ClearEffects
 from assaystat.models.regression.genotypes import MarkerCoding
 from assaystat.models.regression.study import RegressionStudy
@@ -25,15 +26,14 @@ def conclusions(study: RegressionStudy, found: ClearEffects) -> tuple[Conclusion
     if not study.design.factors:
         return (Conclusion(0, "The mean and spread were fitted without factors"),)
     if _odds_lead(study):
-        clear, subject = found.odds, f"share {above(study)}"
+        clear, subject = found.changing_odds, f"share {above(study)}"
         if not clear and np.isnan(study.log_odds_ratios.lower[1:]).all():
             return (_NO_SIZE,)
     elif study.unplaced:
         return (_NO_SIZE,)
     else:
-        clear, subject = found.shifts, study.scale.kind
-    factors = dict.fromkeys(_factors(study, [at]) for at in clear)
-    varies = tuple(Conclusion(0, f"The {subject} varies with {each}") for each in factors)
+        clear, subject = found.shifting, study.scale.kind
+    varies = tuple(Conclusion(0, f"The {subject} varies with {':'.join(each)}") for each in clear)
     return varies or (Conclusion(1, f"No factor clearly shifts the {subject}"),)
 
 
@@ -61,20 +61,21 @@ def answer(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
         yield f"{what} be estimated ({sample}): {_why_no_scale(study)}."
         yield from _directions(study)
         return
-    clear = found.shifts
+    clear, factors = found.shifts, found.shifting
     if odds_lead := _odds_lead(study):
         yield from _odds(study, found)
         # A marker that only travels with the true cause can seem to shift the MIC too.
         clear = sorted({*clear} & {*found.odds})
+        factors = [*dict.fromkeys(study.design.terms[at].factor for at in clear)]
     if not study.design.factors:
         yield mean_and_spread(study, sample)
-    elif clear:
-        yield f"The {kind} varies with {_factors(study, clear)} ({sample}).{_held(study)}"
+    elif factors:
+        yield f"The {kind} varies with {_names(factors)} ({sample}).{_held(study)}"
         yield from strongest(clear, study.effects[1], partial(shift, study))
     elif not odds_lead:
         yield f"No factor clearly shifts the {kind} ({sample})."
     if not odds_lead:
-        yield from _others(study, clear, study.effects[1])
+        yield from _others(study, factors, clear, study.effects[1])
     yield from _unconfirmed(study, found.unconfirmed_shifts, f"the {kind}")
     if study.narrowed:
         yield _narrowing(study)
@@ -87,8 +88,8 @@ def _odds_lead(study: RegressionStudy) -> bool:
     return has_odds and (study.unplaced or study.two_peaks or (study.has_gap and study.bounded))
 
 
-def _factors(study: RegressionStudy, chosen: list[int]) -> str:
-    return listed(dict.fromkeys(":".join(study.design.terms[at].factor) for at in chosen))
+def _names(factors: list[Interaction]) -> str:
+    return listed(map(":".join, factors))
 
 
 def _held(study: RegressionStudy) -> str:
@@ -101,8 +102,9 @@ def _held(study: RegressionStudy) -> str:
 def _odds(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
     assert study.odds
     odds, logs = f"odds of a result {above(study)}", study.log_odds_ratios
-    if clear := found.odds:
-        yield f"The {odds} vary with {_factors(study, clear)} ({share_above(study)}).{_held(study)}"
+    clear, factors = found.odds, found.changing_odds
+    if factors:
+        yield f"The {odds} vary with {_names(factors)} ({share_above(study)}).{_held(study)}"
         yield from strongest(
             clear, logs, lambda at: f"{subject_of(study.design, at)}: {odds_ratio(study, at)}."
         )
@@ -110,7 +112,7 @@ def _odds(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
         yield f"No effect on the {odds} can be estimated ({share_above(study)})."
     else:
         yield f"No factor clearly changes the {odds} ({share_above(study)})."
-    yield from _others(study, clear, study.log_odds_ratios)
+    yield from _others(study, factors, clear, logs)
     yield from _unconfirmed(study, found.unconfirmed_odds, "these odds")
 
 
@@ -156,17 +158,20 @@ def _directions(study: RegressionStudy) -> Iterator[str]:
             way = "higher" if study.fit.parameters[own[0]] > 0 else "lower"
             how = (
                 f"is {way} with {terms[own[0]].name}"
-                if len(own) == 1
+                if len(own) == 1 and len(factor) == 1 and not study.design.around(factor)
                 else f"varies with {':'.join(factor)}"
             )
             yield f"The {study.scale.kind} {how} all the same ({p_equals(test.p_value)})."
 
 
-def _others(study: RegressionStudy, clear: list[int], intervals: Intervals) -> Iterator[str]:
+def _others(
+    study: RegressionStudy, factors: list[Interaction], clear: list[int], intervals: Intervals
+) -> Iterator[str]:
     terms = study.design.terms
     judged = ~(np.isnan(intervals.lower) & np.isnan(intervals.upper) & np.isnan(intervals.p_value))
     return other_factors(
         study.design,
+        factors,
         {terms[at].factor for at in clear},
         {terms[at].factor for at in np.flatnonzero(judged)},
     )
@@ -189,6 +194,8 @@ def _narrowing(study: RegressionStudy) -> str:
 
 def _why_no_scale(study: RegressionStudy) -> str:
     results = study.fit.sample.results
+    if study.borrowed_scale and study.misfit:
+        return "the range that the panels share is too narrow to show the spread"
     if np.isinf(results.high - results.low).all():
         return "every result is censored, so the spread is unknown"
     if not study.fit.scale_unknown:

@@ -1,6 +1,7 @@
 """Unused columns that group the rows, such as hospitals, and what the answer says of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,13 +16,22 @@ from assaystat.numerics.tails import LEVEL
 from assaystat.tables.columns.first_rows import Glimpse, first_rows
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.outcomes import holds_findings, names_finding
+from assaystat.tables.columns.roles import TIME
 from assaystat.tables.files.source import Source
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.rows.tally import tally
+from assaystat.tables.spelling import words
 
 _MOST_DISTINCT = 0.9  # of the first rows; beyond it, the column names or measures single rows
 _FEWEST_LINES = 3  # of counts in a group, on average, for it to hold a distribution
 _WORTH_A_LOOK = MOSTLY_BETWEEN / 2  # the rows that the fit uses settle it
+_UNIT = re.compile(
+    r"\b(?:hospital|institution|facility|clinic|practice|cent(?:re|er)|ward|lab|laboratory|farm"
+    r"|herd|flock|pen|household|village|abattoir|slaughterhouse|plant|store|patient|animal|subject"
+    r"|batch|cluster|(?:study|trial|sampling) site)(?: ?(?:id|code|name|no|nr|number))?$"
+)
+_SERIAL_NAME = re.compile(r"(?!st\W?\d|cc\W?\d|o\d)([^\W\d]+)[\W_]*\d+")  # not ST131, CC8 or O157
+_FEWEST_NAMED = 8  # groups with such names; fewer are as likely to be arms or classes
 
 
 def named_cluster(source: Source, cluster: str | None, random: str | None) -> str | None:
@@ -37,13 +47,15 @@ def named_cluster(source: Source, cluster: str | None, random: str | None) -> st
 def possible_clusters(
     layout: ResultLayout, factors: Sequence[str], where: Iterable[str], by: Sequence[str]
 ) -> list[str]:
-    """The unused columns within whose groups a factor may vary little."""
+    """The unused columns within whose groups a factor may vary little, or that a mean rests on."""
     source, used = layout.source, {*layout.columns, layout.count, *factors, *by}
     unused = [column for column in source.columns if column not in used]
-    if not (factors and unused):
+    if not unused:
         return []
     seen = first_rows(source)
     suspects = [column for column in unused if _may_group(column, seen[column])]
+    if not factors:
+        return [column for column in suspects if _holds_units(source, column, seen[column])]
     if not (where or by or source.filters or layout.count):  # the first rows are like those used
         ones = np.ones(len(seen[factors[0]].codes))
         suspects = [
@@ -81,6 +93,25 @@ def _may_group(column: str, glimpse: Glimpse) -> bool:
     return not (censored or holds_findings(column, labels if len(labels) > 1 else ()))
 
 
+def _holds_units(source: Source, column: str, glimpse: Glimpse) -> bool:
+    """Whether its groups were sampled, as hospitals are, and do not describe the isolates.
+
+    Ages and serovars differ too, but leave a mean as sure as it looks. Only names tell the two
+    kinds apart: the header, or labels such as H01 and H02.
+    """
+    if _UNIT.search(words(column)):
+        return True
+    if TIME.rank(column) is not None or _serial_names(glimpse.filled) == 0:
+        return False
+    return _serial_names(tally(source, [column]).text(column)[0]) >= _FEWEST_NAMED
+
+
+def _serial_names(labels: Collection[str]) -> int:
+    """How many there are, if all the labels are one word and a number."""
+    found = [_SERIAL_NAME.fullmatch(label.lower()) for label in labels]
+    return len(found) if all(found) and len({each[1] for each in found if each}) == 1 else 0
+
+
 def _nests(rows: Rows, factor: str, column: str, counted: bool) -> bool:
     """A line of counts has one result, so there any column's groups would seem to differ."""
     codes, group = rows.codes[factor], rows.codes[column]
@@ -102,10 +133,11 @@ def _share(codes: Integers, numbers: Floats, group: Integers, count: Floats) -> 
 def group_notes(study: RegressionStudy, nesting: Nesting | None) -> Iterator[Note]:
     if nesting:
         verb = "varies" if len(nesting.factors) == 1 else "vary"
-        found = (
-            f'Column "{nesting.column}" divides the results into {nesting.groups:,} groups, within '
-            f"which {listed(nesting.factors)} {verb} little."
+        within = (
+            f", within which {listed(nesting.factors)} {verb} little" if nesting.factors else ""
         )
+        groups = f"{nesting.groups:,} groups{within}"
+        found = f'Column "{nesting.column}" divides the results into {groups}.'
         if nesting.matters:
             differ = "differ beyond chance" if nesting.p_value < LEVEL else "may differ"
             yield Note(

@@ -1,6 +1,6 @@
 """How the answer speaks of a term, and of the factors that it gives no effect for."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from assaystat.core.wording import listed, plain_number
 from assaystat.models.design import Coding, Interaction, LinearDesign
@@ -24,11 +24,15 @@ def subject_of(design: LinearDesign, at: int) -> str:
         subject = "Each year" if alone else f"Each year of {term.name}"
     else:
         subject = f"Each increase of {plain_number(coding.span)} in {term.name}"
-    # Within an interaction, an effect holds only at the other columns' reference.
-    partners = {c for f in design.factors if set(f) > set(term.factor) for c in f}
-    if others := sorted(partners - set(term.factor)):
-        subject += f", where {listed(f'{c} is {_held_at(design.codings[c])}' for c in others)}"
-    return subject
+    where = _where(design, term.factor)
+    return f"{subject}, {where}" if where else subject
+
+
+def _where(design: LinearDesign, factor: Interaction) -> str:
+    """Within an interaction, an effect holds only at the other columns' reference."""
+    others = sorted({*each for each in design.around(factor)} - {*factor})
+    held = [f"{column} is {_held_at(design.codings[column])}" for column in others]
+    return f"where {listed(held)}" if held else ""
 
 
 def _held_at(coding: Coding) -> str:
@@ -38,11 +42,22 @@ def _held_at(coding: Coding) -> str:
 
 
 def other_factors(
-    design: LinearDesign, clear: Collection[Interaction], judged: Collection[Interaction]
+    design: LinearDesign,
+    clear: Sequence[Interaction],
+    shown: Collection[Interaction],
+    judged: Collection[Interaction],
 ) -> Iterator[str]:
-    """Each factor without a `clear` effect. One that is not `judged` has no interval."""
+    """Each factor whose effects were not `shown`. One that is not `judged` has no interval."""
+    # A factor in a clear interaction has an effect, even if that is nothing on average.
+    interacting = [each for each in design.factors if {*design.around(each)} & {*clear}]
+    for factor in (each for each in clear if each not in shown):
+        name, where = ":".join(factor), _where(design, factor)
+        text = f"Taken as a whole, {name} matters, but no single effect of it is clear"
+        advice = " For its size, leave out the interaction." * (factor not in interacting)
+        yield f"{text} {where}.{advice}" if where else f"{text}."
     constant = [column for column, coding in design.codings.items() if coding.constant]
-    rest = [each for each in design.factors if each not in clear and not set(each) & set(constant)]
+    told = {*clear, *interacting}
+    rest = [each for each in design.factors if each not in told and not set(each) & set(constant)]
     unclear = [":".join(each) for each in rest if each in judged]
     if unclear and clear:  # otherwise the first sentence has said it of them all
         yield f"No clear effect of {some(unclear)}."

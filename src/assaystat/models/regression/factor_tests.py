@@ -70,7 +70,7 @@ def _without_refits(fit: CensoredFit, design: LinearDesign) -> dict[Interaction,
         for factor, own in design.terms_of.items()
         if _has_likelihood(fit, design, factor)
         and own.any()
-        and not (unknown[own].any() or design.containing(factor).any())
+        and not (unknown[own].any() or design.around(factor))
     ]
     tests = {}
     for part in chunks(len(factors), 2 * len(fit.fixed.count), 4 * IN_CACHE):

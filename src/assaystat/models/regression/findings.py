@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from assaystat.core.arrays import Floats
+from assaystat.models.design import Interaction
 from assaystat.models.regression.genotypes import MarkerCoding
 from assaystat.models.regression.study import RegressionStudy
 from assaystat.numerics.tails import LEVEL, false_discovery_adjusted
@@ -31,6 +32,34 @@ class ClearEffects:
         ours, theirs = self._study.log_odds_ratios, check.log_odds_ratios
         agree = (ours.estimate * theirs.estimate > 0) & (theirs.p_value < LEVEL)
         return [at for at in self._apparent_odds if agree[at]]
+
+    @cached_property
+    def shifting(self) -> list[Interaction]:
+        """The factors of the `shifts`, and those that matter without one clear term."""
+        study = self._study
+        shown, both = self._factors_of(self.shifts), (study, study.on_shared_range or study)
+        return [
+            factor
+            for factor in study.design.factors
+            if factor in shown or all(_matters_as_a_whole(each, factor) for each in both)
+        ]
+
+    @cached_property
+    def changing_odds(self) -> list[Interaction]:
+        """The same for the `odds`, whose terms in an interaction hold only at its reference."""
+        study, shown = self._study, self._factors_of(self.odds)
+        return [
+            factor
+            for factor in study.design.factors
+            if factor in shown
+            or (
+                study.design.around(factor)
+                and factor in ClearEffects(study.without_interactions_of(factor)).changing_odds
+            )
+        ]
+
+    def _factors_of(self, terms: list[int]) -> set[Interaction]:
+        return {self._study.design.terms[at].factor for at in terms}
 
     @property
     def unconfirmed_shifts(self) -> list[int]:
@@ -73,7 +102,7 @@ def _clear_shifts(study: RegressionStudy) -> list[int]:
     for factor, own in design.terms_of.items():
         if not clear[own].any():
             continue
-        if own.sum() > 1 and study.fit.coefficients.wald(own).p_value >= LEVEL:
+        if _is_chance(study, factor):
             clear[own] = False
         # One marker that acts makes its whole column matter, so each must survive their number.
         elif any(isinstance(design.codings[column], MarkerCoding) for column in factor):
@@ -83,6 +112,23 @@ def _clear_shifts(study: RegressionStudy) -> list[int]:
                 chance |= np.isnan(adjusted) & (study.log_odds_ratios.p_value[own] >= LEVEL)
             clear[own] &= ~chance
     return (np.flatnonzero(clear[1:]) + 1).tolist()
+
+
+def _is_chance(study: RegressionStudy, factor: Interaction) -> bool:
+    """Whether the tests speak against the factor's terms. A test without a p-value does not."""
+    design, own = study.design, study.design.terms_of[factor]
+    if own.sum() > 1 and study.fit.coefficients.wald(own).p_value >= LEVEL:
+        return True
+    related = [factor, *design.around(factor)]
+    return len(related[-1]) > 1 and all(study.tests[each].p_value >= LEVEL for each in related)
+
+
+def _matters_as_a_whole(study: RegressionStudy, factor: Interaction) -> bool:
+    """Its terms compare with one reference, which may be too rare, or in the middle of the rest."""
+    design, own = study.design, study.design.terms_of[factor]
+    if len(factor) > 1 or design.around(factor):
+        return study.tests[factor].p_value < LEVEL
+    return bool(own.sum() > 1 and study.fit.coefficients.wald(own).p_value < LEVEL)
 
 
 def _directions(study: RegressionStudy) -> Floats:

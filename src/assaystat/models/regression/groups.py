@@ -3,7 +3,8 @@
     inflation = 1 + (factor's share between groups) x (F - 1)
 
 This is roughly what the groups multiply the effect's variance by. F compares the fit's score
-residuals between and within the groups, as in a one-way analysis of variance.
+residuals between and within the groups, as in a one-way analysis of variance. A mean without
+factors lies wholly between the groups.
 """
 
 import math
@@ -26,7 +27,7 @@ _FEWEST_ROWS = 1.1  # in a group, on average; with fewer, the column is an id wi
 
 @dataclass(frozen=True)
 class Nesting:
-    """The `factors` vary little within the groups of `column`."""
+    """The `factors` vary little within the groups of `column`. A plain mean has none."""
 
     column: str
     groups: int
@@ -81,10 +82,11 @@ def _nestings(study: RegressionStudy, groupings: Mapping[str, Integers]) -> Iter
                     shares[name] = share
         df = groups - 1 - sum(set(term.factor) <= set(shares) for term in study.design.terms[1:])
         between, within = _squares(residuals, group, count)
-        if shares and df > 0 and between > 0:
+        nested = bool(shares) if codings else groups >= 2 * _GROUPS_PER_LEVEL
+        if nested and df > 0 and between > 0:
             rest = count.sum() - groups
             ratio = between / df / (max(within, 1e-12 * between) / rest)
-            inflation = 1 + max(shares.values()) * (ratio - 1)
+            inflation = 1 + max(shares.values(), default=1) * (ratio - 1)
             yield Nesting(column, groups, [*shares], f_tail(ratio, df, rest), inflation)
 
 

@@ -103,6 +103,13 @@ class RegressionStudy(RangeChoice):
         nearest = min(max(given, lowest), highest)
         return self._like(self.sample, replace(self.settings, cutoff=nearest))
 
+    def without_interactions_of(self, factor: Interaction) -> RegressionStudy:
+        """The model in which a factor's effects hold at every level of the others."""
+        design, dropped = self.design, self.design.around(factor)
+        smaller = replace(design, factors=[each for each in design.factors if each not in dropped])
+        sample = self.sample.without(design.containing(factor))
+        return RegressionStudy(sample, smaller, self.values, self.settings)
+
     def _like(self, sample: RegressionSample, settings: RegressionSettings) -> RegressionStudy:
         return RegressionStudy(sample, self.design, self.values, settings)
 
@@ -131,7 +138,9 @@ class RegressionStudy(RangeChoice):
     def unplaced(self) -> bool:
         """Whether the results cannot place the scale, so that no effect has a size."""
         fit = self.fit
-        return fit.scale_unknown or stretched(fit.sample.results, fit.scale)
+        # Every size would be a multiple of the spread of a curve that the results reject.
+        unfounded = self.borrowed_scale and self.misfit
+        return unfounded or fit.scale_unknown or stretched(fit.sample.results, fit.scale)
 
     @cached_property
     def has_gap(self) -> bool:
