@@ -6,11 +6,19 @@ import numpy as np
 import polars as pl
 
 import assaystat
+from assaystat.core.wording import counted
 from assaystat.models.outbreak.agent_model import SYMPTOMS
 from benchmarks.measure import validation_folder
 from benchmarks.outbreaks import simulated
 
-HEADER = ("Outbreaks", "Number", "True agent listed", "Agents listed", "First by the formula")
+HEADER = (
+    "Outbreaks",
+    "Number",
+    "True agent listed",
+    "Agents listed",
+    "First by the formula",
+    "No ranking",
+)
 RUNS = 5290
 _CODES = {
     "Cam": "Campylobacter",
@@ -33,11 +41,20 @@ def run() -> Iterator[tuple[str, ...]]:
     outbreaks = simulated(random, RUNS).with_row_index("outbreak")
     yield _row("Simulated from Table 1", outbreaks)
     yield _row("The same, fever not recorded", outbreaks.with_columns(fever=None))
-    few = outbreaks.with_columns(
-        pl.Series(name, [f"{n}/5" for n in random.binomial(5, outbreaks[name] / 100)])
-        for name in SYMPTOMS
+    for patients in (5, 3, 1):
+        yield _row(
+            f"The same, from {counted(patients, 'patient')}", few(random, outbreaks, patients)
+        )
+
+
+def few(random: np.random.Generator, outbreaks: pl.DataFrame, patients: int) -> pl.DataFrame:
+    """Each patient's time is log-normal about the outbreak's mean, with a log sd of 0.4."""
+    times = random.lognormal(-0.08, 0.4, (len(outbreaks), patients)).mean(axis=1)
+    counts = {name: random.binomial(patients, outbreaks[name] / 100) for name in SYMPTOMS}
+    return outbreaks.with_columns(
+        pl.col("incubation_hours") * times,
+        *(pl.Series(name, [f"{n}/{patients}" for n in own]) for name, own in counts.items()),
     )
-    yield _row("The same, shares from 5 patients", few)
 
 
 def _row(name: str, outbreaks: pl.DataFrame) -> tuple[str, ...]:
@@ -45,5 +62,13 @@ def _row(name: str, outbreaks: pl.DataFrame) -> tuple[str, ...]:
     lists = [each.split("; ") if each else [] for each in summary["pursue"]]
     held = np.mean([true in each for true, each in zip(outbreaks["agent"], lists, strict=True)])
     first = summary["agent"].eq_missing(outbreaks["agent"]).mean()
+    withheld = summary["agent"].is_null().mean()
     length = np.mean([len(each) for each in lists if each])
-    return name, f"{len(lists):,}", f"{held:.1%}", f"{length:.2f}", f"{first:.1%}"
+    return (
+        name,
+        f"{len(lists):,}",
+        f"{held:.1%}",
+        f"{length:.2f}",
+        f"{first:.1%}",
+        f"{withheld:.1%}",
+    )

@@ -85,7 +85,7 @@ def test_the_example_against_pandas(picnic):
     )
     assert table(result, "epidemic_curve")["cases"].sum() == len(cases)
     assert first(result, "ranking")["agent"] == "Staphylococcus aureus"
-    assert 'Explained by "egg_salad": "bread_rolls"' in said(result)
+    assert 'link of "bread_rolls" to illness is explained by "egg_salad"' in said(result)
     assert all(chart.panels() for chart in result.result.charts)
 
 

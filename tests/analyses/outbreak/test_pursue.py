@@ -142,3 +142,21 @@ def test_a_regions_mix_moves_the_list_and_rules_nothing_out():
 def test_a_bad_mix_is_refused(mix, message):
     with pytest.raises(InputError, match=message):
         predict(*BETWEEN, mix=mix)
+
+
+def test_the_chance_shares_of_three_patients_are_not_called_foreign():
+    shares = {"diarrhea": 33.3, "fever": 100, "vomiting": 0, "abdominal_pain": 33.3}
+    few, many = (
+        assaystat.outbreak.predict(incubation="60h", patients=n, **shares) for n in (3, 300)
+    )
+    assert "unlike those that the model knows" in " ".join(many.answer.split())
+    assert few["ranking"]["agent"][0] == "Campylobacter"
+    assert "one outbreak in five" in " ".join(few.answer.split())
+
+
+def test_the_paper_s_probabilities_do_not_depend_on_the_patients():
+    few, many = (
+        assaystat.outbreak.predict(incubation="20h", diarrhea=100, vomiting=33.3, patients=n)
+        for n in (3, 300)
+    )
+    assert few["ranking"].equals(many["ranking"])

@@ -73,11 +73,11 @@ def test_naming_a_food_adds_to_the_rest():
     assert set(foods(investigate(CONSEQUENCES, food="saw_gp"))) == {*MENU, "saw_gp"}
 
 
-def test_the_food_table_leads_with_counts_and_percentages():
+def test_the_food_table_leads_with_counts_and_attack_rates():
     top = investigate(STOMACH)["exposures"].row(0, named=True)
-    leading = [35, 49, 3500 / 49, 8, 31, 800 / 31, 2.768]
+    leading = [35, 49, 35 / 49, 8, 31, 8 / 31, 2.768]
     assert list(top.values())[1:8] == pytest.approx(leading, abs=1e-3)
-    assert top["attack_rate_exposed"] == pytest.approx(35 / 49)
+    assert list(top)[3] == "attack_rate_exposed"
 
 
 def test_the_preview_shows_the_foods_of_the_run():

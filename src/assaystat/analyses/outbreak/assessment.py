@@ -9,11 +9,10 @@ import numpy as np
 from assaystat.analyses.columns import from_rows
 from assaystat.analyses.outbreak import wording
 from assaystat.analyses.outbreak.adviser import Adviser
-from assaystat.analyses.outbreak.typed_values import PATIENTS
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.analyses.outbreak.wording import amount, label, methods
 from assaystat.core.result import Axis, Chart, Columns, Panel, Points, Result, Segments, Table
-from assaystat.models.outbreak.agent_model import SYMPTOMS
+from assaystat.models.outbreak.agent_model import PATIENTS, SYMPTOMS
 from assaystat.models.outbreak.comparison import FITS, ProfileComparison
 from assaystat.models.outbreak.shortlist import Shortlist
 
@@ -40,7 +39,7 @@ def assess(
     model, known = adviser.model, {PATIENTS: patients, **values}
     columns = {name: np.array([value], dtype=float) for name, value in known.items()}
     comparison = ProfileComparison.of(model, columns, 1)
-    shortlist = Shortlist(comparison, adviser.mix, columns[PATIENTS], np.array([median]))
+    shortlist = Shortlist(comparison, adviser.mix, np.array([median]))
     ranked = not comparison.withheld[0]
     title = "The outbreak against each agent's profile"
     key = f"Mean (sd), in hours and percent. An agent is compatible if p is at least {FITS}."

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from assaystat.analyses.outbreak.typed_values import PATIENTS, TypedValues, read_values
+from assaystat.analyses.outbreak.typed_values import TypedValues, read_values
 from assaystat.analyses.outbreak.wording import label
 from assaystat.core.arrays import Floats
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
-from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS
+from assaystat.models.outbreak.agent_model import INCUBATION, PATIENTS, SYMPTOMS
 from assaystat.tables.columns.roles import Role, containing
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import parse_number

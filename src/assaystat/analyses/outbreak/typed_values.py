@@ -9,11 +9,10 @@ import numpy as np
 from assaystat.analyses.outbreak.model_file import LARGEST
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
-from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
+from assaystat.models.outbreak.agent_model import INCUBATION, PATIENTS, SYMPTOMS, AgentModel
 from assaystat.tables.spelling import NO_VALUE, fold, parse_number
 from assaystat.tables.values.durations import parse_hours
 
-PATIENTS = "patients"
 # Up to this many patients, percentages that are all below their number are unlikely.
 _FEW_PATIENTS = 50
 _COUNT = re.compile(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})")

@@ -86,10 +86,13 @@ def basis(adviser: Adviser) -> str:
     return f"Going by {source}{' and your mix of agents' * adviser.regional}"
 
 
-def caution(adviser: Adviser) -> str:
+def caution(adviser: Adviser, few: bool = False) -> str:
     if adviser.file:
         return "This is a guide to the first tests, and names only agents that your model has seen."
-    return "This is a guide to the first tests: expect it to miss one outbreak in ten, or more."
+    misses = "with so few patients, expect it to miss one outbreak in five"
+    if not few:
+        misses = "expect it to miss one outbreak in ten"
+    return f"This is a guide to the first tests: {misses}, or more."
 
 
 def outbreak_notes(adviser: Adviser, shortlist: Shortlist) -> Iterator[Note]:
@@ -106,13 +109,14 @@ def outbreak_notes(adviser: Adviser, shortlist: Shortlist) -> Iterator[Note]:
         yield Note("answer", f"{advice} {doubt}{_beyond(comparison)}")
     else:
         unsettled = " The values do not rule out further agents." * bool(shortlist.cut_short[0])
-        yield Note("answer", f"{advice}{unsettled} {caution(adviser)}")
+        few = comparison.patients[0] < FEWEST_PATIENTS
+        yield Note("answer", f"{advice}{unsettled} {caution(adviser, few)}")
     if unknown := unrecorded(comparison, 0):
         yield Note(
             "warning",
             f"Not recorded: {listed(unknown)}. The advice may change when more is known.",
         )
-    if (patients := shortlist.patients[0]) < FEWEST_PATIENTS:
+    if (patients := comparison.patients[0]) < FEWEST_PATIENTS:
         yield Note(
             "warning",
             f"Shares from only {counted(int(patients), 'patient')} are rough. The list allows for "

@@ -9,6 +9,7 @@ from assaystat.core.arrays import Floats
 INCUBATION = "incubation"
 SYMPTOMS = ("diarrhea", "fever", "vomiting", "abdominal_pain")
 STANDARD = (INCUBATION, *SYMPTOMS)
+PATIENTS = "patients"
 OTHERS = "others"
 
 

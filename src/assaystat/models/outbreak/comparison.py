@@ -2,6 +2,8 @@
 
 distance = sum over the recorded values of ((value - agent's mean) / agent's sd)^2
 fit = P(chi-squared > distance), with a degree of freedom for each recorded value
+
+With few patients, the sd includes the chance variation of their mean time and their shares.
 """
 
 from collections.abc import Mapping
@@ -15,7 +17,7 @@ lazy from scipy.stats import qmc
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.core.progress import track
 from assaystat.models.multinomial import probabilities
-from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
+from assaystat.models.outbreak.agent_model import INCUBATION, PATIENTS, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.agreement import RankedClasses
 from assaystat.numerics.chunks import chunks
 
@@ -27,7 +29,19 @@ FOREIGN = 0.002
 # No profile is sharper than interviews can be: a tenth of the incubation time, and the percentage
 # points of one patient in twenty.
 _LEAST_SD = (0.1, 5.0)
+# The sd of log incubation between patients. Read as 95% ranges, the CDC's 1 to 6 hours and 6 to 24
+# hours for the two forms of Bacillus cereus give 0.46 and 0.35.
+BETWEEN_PATIENTS = 0.4
+# A profile's sd is taken to hold the chance variation of an outbreak of this size already.
+_USUAL_PATIENTS = 20
+_LEAST_SHARE = 10  # percent: no symptom is so rare, or so sure, that patients cannot differ in it
 _DRAWS = 512  # a power of two, at which Sobol's points are balanced
+
+
+def patient_variance(percent: Floats) -> Floats:
+    """Of whether one patient has a symptom that this percentage have, in percentage points."""
+    share = percent.clip(_LEAST_SHARE, 100 - _LEAST_SHARE)
+    return share * (100 - share)
 
 
 @dataclass(frozen=True)
@@ -35,20 +49,20 @@ class ProfileComparison:
     """`values` has a row for each outbreak and a column for each of `model.described`.
 
     A value that was not recorded is NaN. The incubation `hours` guard even a model that has no
-    other use for them.
+    other use for them. `patients` is their number, or NaN.
     """
 
     model: AgentModel
     values: Floats
     hours: Floats
+    patients: Floats
 
     @staticmethod
     def of(model: AgentModel, columns: Mapping[str, Floats], outbreaks: int) -> ProfileComparison:
         blank = np.full(outbreaks, np.nan)
         values = np.array([columns.get(name, blank) for name in model.described])
-        return ProfileComparison(
-            model, values.reshape(-1, outbreaks).T, columns.get(INCUBATION, blank)
-        )
+        hours, patients = columns.get(INCUBATION, blank), columns.get(PATIENTS, blank)
+        return ProfileComparison(model, values.reshape(-1, outbreaks).T, hours, patients)
 
     @cached_property
     def mean(self) -> Floats:
@@ -72,7 +86,17 @@ class ProfileComparison:
     @cached_property
     def deviations(self) -> Floats:
         """In standard deviations, by outbreak, agent and value."""
-        return (self.values[:, None] - self.mean) / self.sd
+        of_one = np.select(
+            [self.among(INCUBATION), self.among(*SYMPTOMS)],
+            [(BETWEEN_PATIENTS * self.mean) ** 2, patient_variance(self.mean)],
+        )
+        sd = np.sqrt(self.sd**2 + self.fewness[:, None, None] * of_one)
+        return np.asarray((self.values[:, None] - self.mean) / sd)
+
+    @cached_property
+    def fewness(self) -> Floats:
+        """The share of one patient's variance that an outbreak has beyond a profile's own."""
+        return np.fmax(1 / self.patients - 1 / _USUAL_PATIENTS, 0)
 
     @cached_property
     def fit(self) -> Floats:
@@ -140,7 +164,8 @@ class ProfileComparison:
         outbreaks and its density at the recorded values.
         """
         values = self.values[rows]
-        log_density = -self._distance[rows] / 2 - np.isfinite(values) @ np.log(self.sd).T
+        squares = ((values[:, None] - self.mean) / self.sd) ** 2
+        log_density = -np.nansum(squares, axis=2) / 2 - np.isfinite(values) @ np.log(self.sd).T
         weight = softmax(np.log(self._counts) + log_density, axis=1)
         filled = np.where(np.isnan(values[:, None, None]), self._draws, values[:, None, None])
         return np.asarray(np.einsum("oa,oac->oc", weight, self._formula(filled).mean(axis=2)))

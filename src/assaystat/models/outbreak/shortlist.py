@@ -13,7 +13,11 @@ lazy from scipy.special import softmax
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
-from assaystat.models.outbreak.comparison import ProfileComparison
+from assaystat.models.outbreak.comparison import (
+    BETWEEN_PATIENTS,
+    ProfileComparison,
+    patient_variance,
+)
 from assaystat.models.outbreak.published import EVEN_MIX, FURTHER_FORMS, PUBLISHED
 
 # The list ends once it holds this much of the support, or as many agents as the paper advises.
@@ -25,11 +29,6 @@ LONGEST_LIST = 3
 _DF = 4
 _BETWEEN_PLACES = 0.25
 _LEAST_POINTS = 10.0
-# The sd of log incubation between patients. Read as 95% ranges, the CDC's 1 to 6 hours and 6 to 24
-# hours for the two forms of Bacillus cereus give 0.46 and 0.35.
-_BETWEEN_PATIENTS = 0.4
-# A profile's sd is taken to hold the chance variation of an outbreak of this size already.
-_USUAL_PATIENTS = 20
 # This much of a region's mix is spread evenly, so that an agent not seen there can still be named.
 _UNFORESEEN = 0.1
 
@@ -48,12 +47,10 @@ def regional_mix(frequencies: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Shortlist:
-    """`mix` weighs each agent. For each outbreak, `patients` is their number or NaN, and `median`
-    says that its incubation time is a median."""
+    """`mix` weighs each agent. `median` says which outbreaks' incubation times are medians."""
 
     comparison: ProfileComparison
     mix: Floats
-    patients: Floats
     median: Flags
 
     @cached_property
@@ -115,21 +112,20 @@ class Shortlist:
         # The mean of a few outbreaks is itself uncertain.
         count = comparison.model.profiles[agent].count
         sd = np.fmax(stated_sd, comparison.sd[agent]) * np.sqrt(1 + 1 / count)
-        few = np.fmax(1 / self.patients - 1 / _USUAL_PATIENTS, 0)[:, None]
+        few = comparison.fewness[:, None]
 
         hours = np.maximum(mean, 1e-3)
         log_variance = np.log1p((sd / hours) ** 2)
-        share = mean.clip(_LEAST_POINTS, 100 - _LEAST_POINTS)
         variance = np.select(
             [is_time, is_share],
             [
-                log_variance + _BETWEEN_PLACES**2 + few * _BETWEEN_PATIENTS**2,
-                np.maximum(sd, _LEAST_POINTS) ** 2 + few * share * (100 - share),
+                log_variance + _BETWEEN_PLACES**2 + few * BETWEEN_PATIENTS**2,
+                np.maximum(sd, _LEAST_POINTS) ** 2 + few * patient_variance(mean),
             ],
             sd**2,
         )
         # The mean of log-normal times lies above their median.
-        log_hours = np.log(comparison.hours) + self.median * _BETWEEN_PATIENTS**2 / 2
+        log_hours = np.log(comparison.hours) + self.median * BETWEEN_PATIENTS**2 / 2
         gap = np.where(
             is_time, log_hours[:, None] - np.log(hours) + log_variance / 2, comparison.values - mean
         )

@@ -90,8 +90,7 @@ def _fourfold_columns(exposures: Exposures, found: list[Exposure]) -> dict[str, 
         for side, ill, total in (("exposed", a, a + b), ("unexposed", c, c + d)):
             counts |= {f"{side}_ill": ill, side: total}
             if not exposures.case_control:
-                counts[f"{side}_ill_percent"] = 100 * ill / total
-                shares[f"attack_rate_{side}"] = ill / total
+                counts[f"attack_rate_{side}"] = ill / total
         if exposures.case_control:
             shares["controls_exposed"] = b / (b + d)
         shares["cases_exposed"] = a / (a + c)

@@ -80,7 +80,7 @@ def _headline(exposures: Exposures, tested: list[Exposure]) -> str:
 
 def _rivals(exposures: Exposures) -> list[str]:
     """Whether each further suspect was merely eaten along with the first."""
-    verdicts: dict[str, list[str]] = {}
+    verdicts: dict[str, list[StratifiedExposure]] = {}
     for rival, first in exposures.rivals:
         crude, left = (
             exposures.ratio(rival.exposure).estimate,
@@ -90,14 +90,22 @@ def _rivals(exposures: Exposures) -> list[str]:
             rival.pooled.p_value < LEVEL or exposures.ratio(rival.pooled).lower > 1
         )
         if not linked and not first.pooled.p_value < LEVEL:
-            verdict = "Not to be told apart, in these data, from"
+            verdict = "cannot be told apart, in these data, from that of"
         elif left < math.sqrt(crude) < math.inf:  # it lost over half of its log ratio
-            verdict = "Mostly, but not wholly, explained by" if linked else "Explained by"
+            verdict = "is mostly, but not wholly, explained by" if linked else "is explained by"
         else:
-            verdict = f"{'Still linked to illness' if linked else 'In doubt'} after allowing for"
-        detail = f'"{rival.exposure.name}", {_adjusted(exposures, rival)}'
-        verdicts.setdefault(f'{verdict} "{rival.by}"', []).append(detail)
-    return [f"{verdict}: {'; '.join(details)}." for verdict, details in verdicts.items()]
+            verdict = f"{'still holds' if linked else 'is in doubt'} after allowing for"
+        verdicts.setdefault(verdict, []).append(rival)
+    return [_link(exposures, verdict, rivals) for verdict, rivals in verdicts.items()]
+
+
+def _link(exposures: Exposures, verdict: str, rivals: list[StratifiedExposure]) -> str:
+    names = [f'"{each.exposure.name}"' for each in rivals]
+    ratios = [_adjusted(exposures, each) for each in rivals]
+    if len(rivals) > 1:
+        ratios = [f"for {name}, {ratio}" for name, ratio in zip(names, ratios, strict=True)]
+    link = f"The link of {listed(names)} to illness"
+    return f'{link} {verdict} "{rivals[0].by}": {"; ".join(ratios)}.'
 
 
 def _adjusted(exposures: Exposures, adjusted: StratifiedExposure) -> str:

@@ -17,6 +17,8 @@ from assaystat.core.result import Axis, Bars, Chart, Note, Panel, Result, Table,
 from assaystat.core.wording import counted
 from assaystat.models.outbreak.shortlist import Shortlist
 
+_EACH = "Each outbreak"
+
 
 def assess_many(adviser: Adviser, outbreaks: NewOutbreaks) -> Result:
     model = adviser.model
@@ -25,7 +27,7 @@ def assess_many(adviser: Adviser, outbreaks: NewOutbreaks) -> Result:
     tables = (
         Table("pursue", PURSUE, partial(_pursue, outbreaks), SUPPORT, main=True),
         Table("advice", "What to pursue", partial(_advice, outbreaks), main=any(outbreaks.signs)),
-        Table("summary", "Each outbreak", partial(_summary, outbreaks)),
+        Table("summary", _EACH, partial(_summary, outbreaks)),
         Table("ranking", "Ranking by the formula", partial(_ranking, outbreaks)),
     )
     return Result(TITLE, notes, tables, (chart,), wording.methods(model))
@@ -46,12 +48,13 @@ def _notes(adviser: Adviser, outbreaks: NewOutbreaks) -> Iterator[Note]:
         name = outbreaks.keys[index][-1]
         yield Note("warning", f'No ranking for "{name}": {wording.reason(comparison, index)}.')
     if (more := (~ranked).sum() - 5) > 0:
-        yield Note("warning", f"No ranking for {more:,} more. The summary gives each reason.")
+        text = f'No ranking for {more:,} more. The table "{_EACH}" gives the reasons.'
+        yield Note("warning", text)
     doubts: dict[str, Sequence[object]] = {
         "Only the nearest guess, since no agent fits": comparison.foreign.tolist(),
         "Some values were not recorded": outbreaks.each(wording.unrecorded),
         f"Rough, with fewer than {wording.FEWEST_PATIENTS} patients": (
-            shortlist.patients < wording.FEWEST_PATIENTS
+            comparison.patients < wording.FEWEST_PATIENTS
         ).tolist(),
     }
     for doubt, chosen in doubts.items():

@@ -5,13 +5,19 @@ from dataclasses import replace
 
 from assaystat.analyses.outbreak.adviser import Adviser
 from assaystat.analyses.outbreak.assessment import assess
-from assaystat.analyses.outbreak.typed_values import PATIENTS, level_indicators, read_values
+from assaystat.analyses.outbreak.typed_values import level_indicators, read_values
 from assaystat.analyses.outbreak.wording import label
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
 from assaystat.core.result import Note, Result
 from assaystat.core.wording import listed, listing
-from assaystat.models.outbreak.agent_model import INCUBATION, STANDARD, SYMPTOMS, AgentModel
+from assaystat.models.outbreak.agent_model import (
+    INCUBATION,
+    PATIENTS,
+    STANDARD,
+    SYMPTOMS,
+    AgentModel,
+)
 from assaystat.tables.spelling import fold, words
 
 

@@ -16,14 +16,14 @@ from assaystat.analyses.outbreak.rows import (
     small_shares,
     value_columns,
 )
-from assaystat.analyses.outbreak.typed_values import PATIENTS, level_indicators
+from assaystat.analyses.outbreak.typed_values import level_indicators
 from assaystat.analyses.outbreak.unnamed_values import check_absent
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.core.arrays import Flags
 from assaystat.core.options import Pairs, named
 from assaystat.core.result import Note
 from assaystat.core.wording import listing
-from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
+from assaystat.models.outbreak.agent_model import INCUBATION, PATIENTS, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.comparison import ProfileComparison
 from assaystat.models.outbreak.shortlist import Shortlist
 from assaystat.tables.columns.roles import Role, find_column
@@ -123,10 +123,11 @@ def read_outbreaks(
         typed.append(read(index, indicators(index)))
         present.append([sign for sign in SIGNS if sign in signs or has(index, sign)])
     keys = zip(*(cells(rows, each) for each in by), outbreak_names(rows, columns, by), strict=True)
-    comparison = ProfileComparison.of(model, value_columns(typed, model.inputs), len(rows))
+    patients = np.array([each.patients for each in typed], dtype=float)
+    values = {**value_columns(typed, model.inputs), PATIENTS: patients}
+    comparison = ProfileComparison.of(model, values, len(rows))
     header, kinds = columns.get(INCUBATION, ""), cells(rows, columns.get(_KIND.option))
     medians = np.array([median or "median" in (kind or header).lower() for kind in kinds])
-    patients = np.array([each.patients for each in typed], dtype=float)
-    shortlist = Shortlist(comparison, adviser.mix, patients, medians)
+    shortlist = Shortlist(comparison, adviser.mix, medians)
     notes = [*small_shares(rows, columns), rows.account({})[1]]
     return NewOutbreaks([*by, OUTBREAK], list(keys), present, shortlist, notes)
