@@ -71,3 +71,11 @@ def test_an_own_design_needs_a_curve():
 def test_a_refusal_names_its_option(options, message):
     with pytest.raises(InputError, match=message):
         simulate.threshold(**options)
+
+
+def test_the_ec5_that_stands_in_for_a_threshold_says_so():
+    report = simulate.threshold(
+        design=["0,5,10,20,40"], ec50=15, slope=[3], method=["nec"], replicates=10, jobs=1
+    )
+    assert report["summary"].filter(quantity="NEC")["method"].to_list() == ["EC5 as NEC", "nec"]
+    assert any(note.text.startswith('"EC5 as NEC" takes') for note in report.notes)

@@ -23,6 +23,8 @@ def test_scatter_fools_the_usual_tests_and_no_sample_size_makes_up_for_it():
     trend, share, mean = report["summary"]["false_alarms"]
     assert trend < 0.2 < 0.3 < min(share, mean)
     assert report["sample_size"].is_empty()
+    assert "5 years of 2,000 isolates" in report.notes[1].text
+    assert "by 0.15 dilutions" in report.notes[1].text
     assert "No sample size gives 80% power" in report.answer
 
 

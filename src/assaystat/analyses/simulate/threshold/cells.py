@@ -12,6 +12,7 @@ from assaystat.models.dose.study import DoseStudy
 from assaystat.numerics import sums
 
 SMOOTH = "log-logistic"  # the method that is always run
+STAND_IN = "EC5 as NEC"  # that method's EC5, judged as an estimate of the threshold
 STRONG = 0.9  # a model weight
 
 
@@ -29,7 +30,7 @@ class ThresholdCell:
     def rows(self) -> list[tuple[str, str]]:
         """Each method and quantity. The EC5 is also tried as an estimate of the threshold."""
         effects = [(SMOOTH, f"EC{percent}") for percent in PERCENTS]
-        return effects + [(method, "NEC") for method in ("EC5", *self.thresholds)]
+        return effects + [(method, "NEC") for method in (STAND_IN, *self.thresholds)]
 
     @property
     def sloped(self) -> list[str]:

@@ -26,7 +26,8 @@ def charts_of(found: ThresholdTables) -> tuple[Chart, ...]:
         Chart("curves", "True curves", lambda: _curves(found)),
     ]
     if found.thresholds:
-        ratios, strong = "RMSE ratios between methods", f"Threshold model with a weight of {STRONG}"
+        ratios = "RMSE ratios between methods"
+        strong = f"Threshold model with a weight of {STRONG:.0%}"
         charts += [
             Chart("method_ratios", ratios, lambda: _dots(found.method_ratios), _RATIOS),
             Chart("selection", "Threshold model chosen", lambda: chosen("lowest")),

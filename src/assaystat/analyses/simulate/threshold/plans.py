@@ -71,8 +71,9 @@ def fit_pilot(data: Data, options: Iterable[str], shapes: Sequence[TrueShape]) -
     if not given.keys() <= {*_PILOT_OPTIONS}:
         takes = f"takes NAME=VALUE for {', '.join(_PILOT_OPTIONS)}"
         raise InputError(f"{named('pilot_option')} {takes}.", "pilot_option")
+    models: list[TrueShape] = list(shapes) or ["log-logistic", "nec"]
     with renamed(dict.fromkeys(_PILOT_OPTIONS, "pilot_option"), as_pairs=True):
-        report = dose(data, model=list(shapes) or ["log-logistic", "nec"], **given).as_polars()
+        report = dose(data, model=models, **given).as_polars()
     if len(report["summary"]) > 1:
         time, endpoint = (
             named("pilot_option", way) for way in ("where=time=96", "response=weight")
@@ -81,7 +82,8 @@ def fit_pilot(data: Data, options: Iterable[str], shapes: Sequence[TrueShape]) -
             f"The pilot holds several times or endpoints. Choose one, as in {time} or {endpoint}.",
             "pilot_option",
         )
-    best = report["models"].sort("weight").row(-1, named=True)
+    fits = (row for row in report["models"].rows(named=True) if row["model"] in models)
+    best = max(fits, key=lambda row: row["weight"] or 0)
     curves = []
     for shape in shapes or [best["model"]]:
         terms = dict(report["coefficients"].filter(model=shape).select("term", "estimate").rows())

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assaystat.analyses.simulate.threshold.cells import STRONG
+from assaystat.analyses.simulate.threshold.cells import SMOOTH, STAND_IN, STRONG
 from assaystat.analyses.simulate.threshold.plans import Truths
 from assaystat.analyses.simulate.threshold.tables import ThresholdTables
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import listed, number, percent
+
+_STRONGLY = f"a weight of at least {percent(STRONG)}"
 
 
 def notes_of(found: ThresholdTables, replicates: int, truths: Truths) -> Iterator[Note]:
@@ -31,7 +33,7 @@ def notes_of(found: ThresholdTables, replicates: int, truths: Truths) -> Iterato
             own = [row for row in choices if (row["method"], row["choice"]) == (method, kind)]
             chosen, strong = (percent(np.mean([r[k] for r in own])) for k in ("lowest", "strong"))
             having = "with" if kind == "true" else "without"
-            rates.append(f"{chosen} of tests {having} one ({strong} with a weight of {STRONG})")
+            rates.append(f"{chosen} of tests {having} one ({strong} with {_STRONGLY})")
         yield Note("answer", f"The {method} method chose a threshold in {listed(rates)}.")
     if truths.dispersion > 1:
         times = number(truths.dispersion)
@@ -42,5 +44,10 @@ def notes_of(found: ThresholdTables, replicates: int, truths: Truths) -> Iterato
             "The counts vary by chance alone (Poisson). Real ones often vary more, and then the "
             f"test is less precise than this: give {named('dispersion')} or {named('pilot')}.",
         )
+    yield Note(
+        "info",
+        f'"{STAND_IN}" takes the {SMOOTH} curve\'s EC5 as an estimate of the threshold, to show '
+        "whether a threshold method does better than that.",
+    )
     size = f"Each of the {len(found.outcomes)} cells has {replicates:,} tests."
     yield Note("info", f"{size} A ± is a Monte Carlo error.")

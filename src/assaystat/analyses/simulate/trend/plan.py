@@ -12,7 +12,7 @@ from assaystat.analyses.simulate.engine import Engine, Sums
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Axis, Bars, Chart, Note, Panel, Result, Rule, Segments, Table
-from assaystat.core.wording import percent
+from assaystat.core.wording import counted, percent
 from assaystat.models.trend.power import POWER, SurveillancePlan, isolates_for_power
 from assaystat.numerics import sums
 from assaystat.numerics.tails import LEVEL
@@ -41,6 +41,7 @@ def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
     answer = [
         f"The trend analysis finds this change in {_rate(power, 0)} of {replicates:,} runs, with "
         f"{_rate(alarms, 0)} false alarms when nothing changes.",
+        _design(planned),
         *(
             f"The test on the {METHODS[at]} finds it in {_rate(power, at)}, with "
             f"{_rate(alarms, at)} false alarms."
@@ -73,6 +74,20 @@ def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
         "odds of resistance. The overall test is the trend analysis's default. The other two count "
         "undetermined results as susceptible and ignore the signs, as is usual. A figure's ± is "
         "its Monte Carlo error.",
+    )
+
+
+def _design(planned: PlanCell) -> str:
+    """The scatter is easily overlooked, and can halve the power."""
+    population = planned.population
+    size = f"That is for {len(planned.panels)} years of {counted(planned.isolates, 'isolate')}"
+    if not (population.scatter or population.share_scatter):
+        return f"{size}, with no scatter between years. Real years scatter, which lowers the power."
+    return (
+        f"{size}, in which the years scatter about the trend: the wild type by "
+        f"{population.scatter:g} dilutions ({named('scatter')}), and the resistant share by "
+        f"{population.share_scatter:g} in log odds ({named('share_scatter')}). Less scatter gives "
+        "more power."
     )
 
 
