@@ -136,3 +136,10 @@ def test_an_example_table_is_previewed_with_guesses_for_its_own_fields(command):
         guesses = preview(command, {"data": catalogue.EXAMPLES / name}, {}).guesses
         assert guesses
         assert guesses.keys() <= catalogue.form(command).fields.keys()
+
+
+def test_a_guideline_is_picked_from_a_list():
+    field = form_of(assaystat.dose).fields["guideline"]
+    assert field.kind == "choice"
+    assert field.value(["EPA acute"]) == "EPA acute"
+    assert "OECD 211" in field.menu

@@ -61,6 +61,13 @@ class Picked(Marker):
 
 
 @dataclass(frozen=True)
+class Menu(Marker):
+    """The page's list for an option that a command or a call may spell in other ways too."""
+
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Suffix(Marker):
     """The page gives the option any dropped file whose name ends so."""
 

@@ -14,6 +14,7 @@ from assaystat.core.options import (
     Frame,
     Header,
     Label,
+    Menu,
     Option,
     Picked,
     Suffix,
@@ -57,7 +58,8 @@ class FormField(Option):
         """The choices, by the text that the form sends."""
         if self.types == (bool,):
             return {"yes": True, "no": False}
-        return {str(choice): choice for choice in self.choices}
+        choices = marker.choices if (marker := self.marker(Menu)) else self.choices
+        return {str(choice): choice for choice in choices}
 
     @property
     def also_typed(self) -> bool:

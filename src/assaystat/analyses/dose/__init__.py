@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from assaystat.analyses import options as shared
 from assaystat.analyses import picks
 from assaystat.analyses.definition import TOXICITY, Listing, analysis, from_source
-from assaystat.analyses.dose.guidelines.table import guideline_named
+from assaystat.analyses.dose.guidelines.table import GUIDELINES, guideline_named
 from assaystat.analyses.dose.headings import HEADINGS
 from assaystat.analyses.rehearsal import before_fit, taking
 from assaystat.core.errors import InputError
-from assaystat.core.options import Header, Label, Picked, Within, named
+from assaystat.core.options import Header, Label, Menu, Picked, Within, named
 from assaystat.models.dose.methods import METHODS, DoseModel, DoseSettings, NoecChoice
 lazy from assaystat.analyses.dose.comparison import PotencyComparison
 lazy from assaystat.analyses.dose.endpoints import read_endpoints
@@ -48,7 +48,7 @@ def dose(
     affected: shared.ColumnName = None,
     response: shared.ColumnName = None,
     sd: shared.ColumnName = None,
-    guideline: str | None = None,
+    guideline: Annotated[str | None, Menu(tuple(each.name for each in GUIDELINES))] = None,
     model: Sequence[DoseModel] = (),
     ec: Annotated[Sequence[float], Within(0.1, 99.9), Label("EC")] = _USUAL_EC,
     compare: shared.ColumnName = None,
