@@ -20,6 +20,8 @@ class PotencyDesign(NamedTuple):
     ratio: float = 2
     slopes: tuple[float, float] = (SLOPE, SLOPE)
     shared_control: bool = False
+    dispersion: float = 3  # of counts
+    rise: float = 8  # from a control of 10
 
 
 DESIGNS = {
@@ -28,6 +30,9 @@ DESIGNS = {
     "Survival, 1 vessel of 10, steep": PotencyDesign("binomial", 1, 1.7, (8, 8)),
     "Survival, overdispersed": PotencyDesign("beta-binomial"),
     "Young, overdispersed": PotencyDesign("count"),
+    "Young, much overdispersed": PotencyDesign("count", dispersion=6),
+    "Rises by 80%": PotencyDesign("rise"),
+    "Rises tenfold": PotencyDesign("rise", rise=90),
     "Weight": PotencyDesign("weight"),
     "Weight, one control": PotencyDesign("weight", shared_control=True),
     "Survival, slopes 2.5 and 5": PotencyDesign("binomial", slopes=(SLOPE, 5)),
@@ -43,7 +48,10 @@ def simulated(design: PotencyDesign, runs: int) -> pl.DataFrame:
     if design.kind == "weight":
         columns = {"weight": random.normal(1 + 9 * left, 0.7)}
     elif design.kind == "count":
-        columns = {"young": random.poisson(random.gamma(30 * left / 2, 2))}
+        extra = design.dispersion - 1
+        columns = {"young": random.poisson(random.gamma(30 * left / extra, extra))}
+    elif design.kind == "rise":
+        columns = {"enzyme": random.normal(10 + design.rise * (1 - left), 0.7 * design.rise / 8)}
     else:
         chance = 0.95 * left
         if design.kind == "beta-binomial":  # twice the binomial variance

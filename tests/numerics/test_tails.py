@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from assaystat.numerics.tails import chi_squared_tail, critical_value, two_sided
+from assaystat.numerics.tails import chi_squared_tail, critical_value, holm_adjusted, two_sided
 
 
 @given(st.floats(0, 3000), st.integers(1, 1500))
@@ -21,3 +21,8 @@ def test_critical_values_match_the_tables(df, tabled):
 @pytest.mark.parametrize("df", [1, 2, 5])
 def test_an_infinite_statistic_has_no_tail(df):
     assert chi_squared_tail(np.inf, df) == stats.chi2.sf(np.inf, df) == 0
+
+
+def test_holm_steps_down_and_counts_an_unknown_p_value():
+    found = holm_adjusted(np.array([0.04, np.nan, 0.01, 0.03, 0.9]))
+    assert found == pytest.approx([0.12, np.nan, 0.05, 0.12, 1], nan_ok=True)

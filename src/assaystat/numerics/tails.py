@@ -48,6 +48,15 @@ def f_tail(statistic: float, numerator_df: float, denominator_df: float) -> floa
     return float(fdtrc(numerator_df, denominator_df, statistic))
 
 
+def holm_adjusted(p_values: Floats) -> Floats:
+    """Holm's adjustment for any false alarm among them all. A NaN counts, and stays NaN."""
+    order = np.argsort(p_values)
+    scaled = p_values[order] * np.arange(len(order), 0, -1)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(scaled)
+    return np.minimum(adjusted, 1)
+
+
 def false_discovery_adjusted(p_values: Floats) -> Floats:
     """Benjamini and Hochberg's adjustment. A NaN is no test, and stays NaN."""
     order = np.argsort(p_values)[: np.isfinite(p_values).sum()]

@@ -163,3 +163,32 @@ def test_limits_cover_and_parallel_curves_pass():
     rows = report["potency"].filter(quantity="EC50")
     assert 0.89 < ((rows["lower"] < 2) & (rows["upper"] > 2)).mean() < 1
     assert report["parallel"]["parallel"].mean() > 0.89
+
+
+def simulated(header, draw, runs, names="AB"):
+    """B is twice as potent as the others."""
+    run, level, dose = (a.ravel() for a in np.meshgrid(range(runs), [*names], DOSES))
+    left = 1 / (1 + (dose / np.where(level == "B", 4, 8)) ** 2.5)
+    values = draw(np.random.default_rng(2), left)
+    return pl.DataFrame({"run": run, "chemical": level, "conc": dose * 1.0, header: values})
+
+
+def test_a_modest_rise_allows_for_the_error_of_each_control():
+    data = simulated("enzyme", lambda random, left: random.normal(18 - 8 * left, 0.7), 120)
+    report = compared(data, by="run", ec=[50])
+    rows = report["potency"].filter(quantity="EC50")
+    # With each control taken as exact, these were 78% and 71%.
+    assert ((rows["lower"] < 2) & (rows["upper"] > 2)).mean() > 0.88
+    assert report["parallel"]["parallel"].mean() > 0.88
+
+
+def test_many_equal_samples_are_seldom_called_different():
+    data = simulated("weight", lambda random, left: random.normal(9 * left, 0.7), 30, "ACDEFGH")
+    rows = compared(data, by="run", ec=[50])["potency"].filter(quantity="EC50")
+    excludes_one = (rows["lower"] > 1) | (rows["upper"] < 1)
+    assert excludes_one.to_list() == (rows["p_value"] < 0.05).to_list()
+    least = rows.group_by("run").agg(pl.col("p_value", "adjusted_p_value").min())
+    assert least["adjusted_p_value"].to_list() == approx(np.minimum(6 * least["p_value"], 1))
+    assert (least["adjusted_p_value"] < 0.05).sum() <= 3
+    lucky = least.filter(pl.col("p_value") < 0.05, pl.col("adjusted_p_value") > 0.05)["run"][0]
+    assert "that could be chance" in compared(data.filter(run=int(lucky)).drop("run"), ec=[50]).answer

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from assaystat.core.wording import listing
 from assaystat.models.dose.methods import DoseSettings
 from assaystat.models.dose.potency import ComparedCurves, CurvePairs
 from assaystat.models.dose.smooth.curves import SHAPES, ShapeName
-from assaystat.numerics.tails import LEVEL
+from assaystat.numerics.tails import LEVEL, holm_adjusted
 
 POTENCY = "potency"
 PLACED = ("=", "between")
@@ -32,6 +33,13 @@ class DoseRatio(NamedTuple):
     estimate: float = np.nan
     lower: float = np.nan
     upper: float = np.nan
+    p_value: float = np.nan  # of a ratio of 1; only a plain number has one
+    adjusted_p_value: float = np.nan
+
+    @property
+    def differs(self) -> bool:
+        """From 1, allowing for the number of levels. A bound goes by its limits."""
+        return (self.lower > 1 or self.upper < 1) and not self.adjusted_p_value >= LEVEL
 
 
 class LevelCurve(NamedTuple):
@@ -56,6 +64,7 @@ class LevelPair:
     statistic: float = np.nan
     df: int | None = None
     p_value: float = np.nan
+    adjusted_p_value: float = np.nan
     shared_control: bool = False
 
     @property
@@ -119,6 +128,8 @@ class PotencyComparison:
                 together[pair.reference.estimates, pair.other.estimates].append(pair)
         for pairs in together.values():
             self._fit_together(pairs)
+        for _, family in groupby(self.pairs, lambda pair: pair.group):
+            _adjust(list(family))
 
     def figure(self, curve: LevelCurve, quantity: str) -> DoseRatio:
         """A level's own ECx, on the curve by which it is compared."""
@@ -170,11 +181,22 @@ class PotencyComparison:
             return
         places, effects, names = map(np.array, zip(*wanted, strict=True))
         found = curves.ratios(places, effects, names == POTENCY).T.tolist()
-        for (at, _, name), (estimate, lower, upper) in zip(wanted, found, strict=True):
+        for (at, _, name), (estimate, lower, upper, p_value) in zip(wanted, found, strict=True):
             limited = lower > 0 or upper < np.inf
             pairs[at].ratios[name] = (
-                DoseRatio("=", estimate, lower, upper) if limited else DoseRatio()
+                DoseRatio("=", estimate, lower, upper, p_value) if limited else DoseRatio()
             )
+
+
+def _adjust(pairs: Sequence[LevelPair]) -> None:
+    """Each test is made once for every level of a group, which gives chance that many tries."""
+    adjusted = holm_adjusted(np.array([pair.p_value for pair in pairs]))
+    for pair, p_value in zip(pairs, adjusted.tolist(), strict=True):
+        pair.adjusted_p_value = p_value
+    for quantity in pairs[0].ratios:
+        adjusted = holm_adjusted(np.array([pair.ratios[quantity].p_value for pair in pairs]))
+        for pair, p_value in zip(pairs, adjusted.tolist(), strict=True):
+            pair.ratios[quantity] = pair.ratios[quantity]._replace(adjusted_p_value=p_value)
 
 
 def _reach(figure: DoseRatio) -> tuple[float, float]:

@@ -58,7 +58,8 @@ def with_comparison(result: Result, found: PotencyComparison) -> Result:
     methods = (
         f"Each level was compared with the reference by {found.shape} curves fitted together, "
         "with profile-likelihood limits for the ratios and likelihood-ratio and score tests of "
-        "parallelism, of which the larger p-value counts."
+        "parallelism, of which the larger p-value counts. P-values were adjusted for the number "
+        "of levels by Holm's method; the limits were not."
     )
     return replace(
         result,
@@ -72,14 +73,14 @@ def with_comparison(result: Result, found: PotencyComparison) -> Result:
 def _notes(found: PotencyComparison) -> Iterator[Note]:
     pairs, reference = found.pairs, f"{found.column} {found.reference}"
     if len(pairs) > _MOST_SENTENCES:
-        potencies = [pair.ratios[found.leading] for pair in pairs]
-        more, less = sum(r.lower > 1 for r in potencies), sum(r.upper < 1 for r in potencies)
+        clear = [ratio for pair in pairs if (ratio := pair.ratios[found.leading]).differs]
+        more, less = sum(r.lower > 1 for r in clear), sum(r.upper < 1 for r in clear)
         yield Note(
             "answer",
             f"Of {counted(len(pairs), 'comparison')} with {reference}, the potency at the "
             f"{found.leading} is clearly higher in {more:,} and lower "
-            f"in {less:,}. The curves fail the test of being parallel in "
-            f"{sum(pair.parallel is False for pair in pairs) or 'none'}.",
+            f"in {less:,}. The curves clearly differ in shape in "
+            f"{sum(pair.adjusted_p_value < LEVEL for pair in pairs) or 'none'}.",
         )
     else:
         for pair in pairs:
@@ -114,6 +115,7 @@ def _sentence(found: PotencyComparison, pair: LevelPair) -> str:
         return f"{other} and {reference} cannot be compared: one response rises, the other falls."
     if (potency := pair.ratios[POTENCY]).relation != "not estimable":
         doubt = ", so they may be equally potent" if potency.lower <= 1 <= potency.upper else ""
+        doubt = doubt or _by_chance(potency)
         return (
             f"{other} is {_times(potency, f' as potent as {reference}')}{doubt}. The curves can "
             f"be taken as parallel ({p_equals(pair.p_value)})."
@@ -122,6 +124,7 @@ def _sentence(found: PotencyComparison, pair: LevelPair) -> str:
     spoken = pair.other.terms.spoken
     known = [
         f"{_times(pair.ratios[quantity], ' as potent')} at the {spoken(quantity)}"
+        + _by_chance(pair.ratios[quantity])
         for quantity in quantities
         if pair.ratios[quantity].relation != "not estimable"
     ]
@@ -135,13 +138,28 @@ def _sentence(found: PotencyComparison, pair: LevelPair) -> str:
     ]
     if unplaced:
         said += f" The doses tested do not place the {spoken(found.leading)} of {listed(unplaced)}."
-    if pair.parallel is False:
+    if pair.parallel is False and pair.adjusted_p_value >= LEVEL:
+        said += (
+            f" The curves may not be parallel ({p_equals(pair.p_value)}, but adjusted "
+            f"{p_equals(pair.adjusted_p_value)}), so no one ratio is given."
+        )
+    elif pair.parallel is False:
         said += f" The curves are not parallel ({p_equals(pair.p_value)}), so no one ratio holds."
     return said
 
 
+def _by_chance(ratio: DoseRatio) -> str:
+    """For limits that exclude 1, but no more than the number of comparisons can explain."""
+    if ratio.differs or ratio.lower <= 1 <= ratio.upper:
+        return ""
+    return (
+        ", though among this many comparisons that could be chance "
+        f"(adjusted {p_equals(ratio.adjusted_p_value)})"
+    )
+
+
 def _times(ratio: DoseRatio, what: str) -> str:
-    estimate, lower, upper = with_limits(ratio[1:], 3)
+    estimate, lower, upper = with_limits(ratio[1:4], 3)
     if ratio.relation != "=":
         stated = qualified(ratio.relation, estimate, lower, upper)
         return f"{stated.replace('>', 'more than').replace('<', 'less than')} times{what}"
@@ -162,12 +180,13 @@ def _tables(found: PotencyComparison) -> list[Table]:
         return led(pairs, {"quantity": list(quantities), **columns, **numbers})
 
     def tests() -> pl.DataFrame:
-        names = ("statistic", "df", "p_value", "parallel", "shared_control")
+        names = ("statistic", "df", "p_value", "adjusted_p_value", "parallel", "shared_control")
         return led(found.pairs, {n: [getattr(pair, n) for pair in found.pairs] for n in names})
 
     ratio = (
         "The reference's concentration over the level's, with 95% limits: above 1, the level is "
-        "more potent. The row potency is the one ratio of parallel curves."
+        "more potent. The row potency is the one ratio of parallel curves. The p-values test "
+        "a ratio of 1, and the adjusted ones allow for the number of levels."
     )
     test = "With a small p-value, the curves differ in shape by more than chance."
     tables = [

@@ -13,6 +13,9 @@ from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.study import DoseStudy
 from assaystat.numerics.tails import LEVEL
 
+EVERY_METHOD = "Every method"  # the title of the table of `all`
+FROM_ALL = " from 100%"  # ends the name of a model for which survival was taken to start there
+
 
 class DoseEstimates:
     def __init__(self, study: DoseStudy) -> None:
@@ -47,7 +50,7 @@ class DoseEstimates:
                 nec.bound(wrong, "not estimable", np.nan).with_limits(wrong, np.nan, np.nan)
             )
         if anchored is not self:
-            suffix = np.where(self.series.has_control, "", " from 100%").astype(object)
+            suffix = np.where(self.series.has_control, "", FROM_ALL).astype(object)
             figures = [replace(figure, model=figure.model + suffix) for figure in figures]
         return figures + self.noec
 

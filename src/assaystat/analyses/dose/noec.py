@@ -7,6 +7,8 @@ from assaystat.core.wording import listed, percent
 from assaystat.models.dose.noec.groups import Adjustment
 from assaystat.models.dose.noec.procedure import NOEC_TESTS, Noec, Reason
 
+_NOTABLE = 0.05  # the gap between the EC5 and the EC10, which a reader would notice
+
 _REASONS: dict[Reason, str] = {
     "requested": "as asked",
     "one concentration": "as there is one concentration",
@@ -31,16 +33,18 @@ _ADJUSTMENTS: dict[Adjustment, str] = {
 }
 
 
-def noec_sentences(found: Noec, figures: Sequence[str]) -> Iterator[str]:
-    """`figures` are the NOEC and the LOEC in words."""
+def noec_sentences(found: Noec, figures: Sequence[str], fitted: float) -> Iterator[str]:
+    """`figures` are the NOEC and the LOEC in words, and `fitted` the effect by the ECx, or NaN."""
     test = NOEC_TESTS[found.test].description
     yield f"{listed(figures)}, by {test}, {_REASONS[found.reason]}. {_adjusted(found)}"
     first = "the lowest concentration" if len(found.doses) > 1 else "this concentration"
     where = "the NOEC" if found.noec else first
-    effect = found.effect_at_noec if found.noec else found.effect[0]
-    seen = f"The effect at {where} was {percent(effect)}"
-    if effect <= 0:
-        seen = f"There was no harmful effect at {where}"
+    effect = max(found.effect_at_noec if found.noec else found.effect[0], 0)
+    seen = f"The effect observed at {where} was {percent(effect)}"
+    if effect == 0:
+        seen = f"No harmful effect was observed at {where}"
+    if abs(fitted - effect) >= _NOTABLE:
+        seen += f", but the reported curve puts it at about {percent(fitted)}"
     if found.detectable <= 1:
         yield f"{seen}; the smallest that the test could have found is {percent(found.detectable)}."
     else:

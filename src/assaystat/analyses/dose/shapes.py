@@ -8,7 +8,7 @@ import numpy as np
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
-from assaystat.core.wording import listed, p_equals, percent
+from assaystat.core.wording import listed, p_equals, share_cell
 from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.study import DoseStudy
@@ -28,13 +28,11 @@ def source_of_shape(study: DoseStudy, test: int) -> str | None:
     rivals = study.rivals
     if rivals.none_fits[test]:
         return f"No curve fits {_lack(rivals.best_p[test])}, so the doses only bracket the effect."
-    weights = {
-        each.name: own[test] for each, own in zip(rivals.tried, rivals.weights[1:], strict=True)
-    }
+    weights = {each.name: study.curve_weights[each.name][test] for each in rivals.tried}
     names = sorted(filter(weights.get, weights), key=weights.__getitem__, reverse=True)
     if not names:
         return None
-    curves = listed(f"{METHODS[n].description} (weight {percent(weights[n])})" for n in names)
+    curves = listed(f"{METHODS[n].description} (weight {share_cell(weights[n])})" for n in names)
     usual = "the usual curves"
     source = f"the average of {usual} and of {curves}" if rivals.weights[0, test] else curves
     text = f"These come from {source}. {effects_are(study)}"

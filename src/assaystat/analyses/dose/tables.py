@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assaystat.analyses.dose.estimates import DoseEstimates
+from assaystat.analyses.dose.estimates import EVERY_METHOD, DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.limit import LimitEstimates, limit_columns
 from assaystat.analyses.dose.noec import noec_columns
@@ -14,6 +14,7 @@ from assaystat.analyses.dose.overview import results
 from assaystat.analyses.dose.read import DoseReading
 from assaystat.analyses.dose.shapes import fit_rows
 from assaystat.analyses.dose.validity import validity
+from assaystat.analyses.dose.weights import WEIGHTS, model_rows
 from assaystat.analyses.groups import Key, led_by
 from assaystat.analyses.headings import in_unit
 from assaystat.core.arrays import Integers
@@ -21,7 +22,6 @@ from assaystat.core.relation import relations_of
 from assaystat.core.result import Table, as_frame
 from assaystat.models.dose.fit import DoseFits
 from assaystat.models.dose.study import DoseStudy
-from assaystat.numerics.criteria import akaike_weights
 
 type _Block = dict[str, Any]
 """Columns with one value for each test, or one for all."""
@@ -79,7 +79,7 @@ def tables_of(
         Table("summary", "The test", summary, main=True),
         Table(
             "estimates",
-            "Every method",
+            EVERY_METHOD,
             stacked(lambda each: list(map(DoseFigure.columns, each.all))),
             limits,
             headings=amounts,
@@ -97,14 +97,7 @@ def tables_of(
         found.append(Table("limit_test", "Limit test", stacked(limit_columns), caption, main=True))
     if any(each.study.curves or each.study.bayesian for _, each in batches):
         found += [
-            Table(
-                "models",
-                "Models compared",
-                stacked(lambda each: _models(each.study)),
-                "The weights sum to 1 among the likelihood fits (AICc), and among the "
-                "Bayesian (DIC).",
-                main=True,
-            ),
+            Table("models", "Models compared", ragged(model_rows), WEIGHTS, main=True),
             Table("coefficients", "Coefficients", stacked(lambda each: _coefficients(each.study))),
         ]
     if any(each.study.curves for _, each in batches):
@@ -138,24 +131,6 @@ def _summary(study: DoseStudy) -> _Block:
 
 def _validity(study: DoseStudy) -> _Block:
     return {name: values for name, values in _summary(study).items() if name == "valid"}
-
-
-def _models(study: DoseStudy) -> list[_Block]:
-    names = ("model", "loglik", "parameters", "aic", "aicc", "dic", "weight", "pearson_per_df")
-    rows: list[tuple[Any, ...]] = []
-    if study.curves:
-        for name, weight in zip(study.curves, study.weights(study.curves), strict=True):
-            fit = study.fitted(name)
-            pearson = fit.pearson / np.where(fit.df > 0, fit.df, np.nan)
-            pearson *= np.nan if study.series.traits.continuous else 1
-            criteria = (fit.aic, fit.aicc, np.nan)
-            rows.append((name, fit.loglik, fit.parameters, *criteria, weight, pearson))
-    if study.bayesian:
-        dics = np.array([study.dic(name) for name in study.bayesian])
-        for name, dic, weight in zip(study.bayesian, dics, akaike_weights(dics), strict=True):
-            loglik = study.from_posteriors(name, lambda p: p.loglik) + study.scatter.constant
-            rows.append((name, loglik, 3, np.nan, np.nan, dic, weight, np.nan))
-    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def _coefficients(study: DoseStudy) -> list[_Block]:

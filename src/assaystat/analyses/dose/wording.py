@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from assaystat.analyses.dose.estimates import DoseEstimates
+from assaystat.analyses.dose.estimates import EVERY_METHOD, DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.noec import noec_sentences
 from assaystat.analyses.dose.overview import dose_text, ec10_reliability
@@ -19,11 +19,12 @@ from assaystat.analyses.dose.shapes import (
 from assaystat.analyses.dose.terms import DoseTerms
 from assaystat.analyses.dose.validity import invalidity
 from assaystat.core.result import Note
-from assaystat.core.wording import from_to, listed, number, percent
+from assaystat.core.wording import from_to, listed, number, percent, share_cell
+from assaystat.models.dose.averaging import effect_at
 from assaystat.models.dose.methods import METHODS
 from assaystat.models.dose.study import DoseStudy
 
-_STRONG = 0.9  # nine to one: short of that, the answer takes no side on a threshold
+_STRONG = 9  # to one, in weight: short of that, the answer takes no side on a threshold
 _LARGE_FALL = 0.3  # a fall that a reader would not want called "no effect", significant or not
 
 
@@ -53,16 +54,27 @@ class DoseWording:
             yield f"Report {stated}."
             yield source_of_shape(study, test) or self._source(chosen, test)
             yield from self._reliability(test)
-            if study.threshold_weight is not None and not study.other_shape[test]:
-                yield self._threshold(study.threshold_weight[test], test)
+            if (weights := study.threshold_weights) and not study.other_shape[test]:
+                yield self._threshold(weights[0][test], weights[1][test], test)
         yield from self._noec(test)
 
     def _noec(self, test: int) -> Iterator[str]:
         study = self.estimates.study
         if found := study.noecs[test]:
-            yield from noec_sentences(found, [self._figure(f, test) for f in self.estimates.noec])
+            figures = [self._figure(figure, test) for figure in self.estimates.noec]
+            dose = study.series.as_given(test, found.noec or found.doses[0])
+            yield from noec_sentences(found, figures, self._reported_effect(dose, test))
         elif study.settings.noec and study.series.has_control[test]:
             yield "No NOEC can be given: its test needs replicates that vary."
+
+    def _reported_effect(self, dose: float, test: int) -> float:
+        """The effect at a dose, read off the reported ECx so that the two cannot disagree."""
+        placed = {
+            float(each.quantity[2:]) / 100: each.estimate[test]
+            for each in self.estimates.reported
+            if each.quantity.startswith(("EC", "IC")) and each.relation[test] == "="
+        }
+        return math.nan if self.study.settings.absolute else effect_at(dose, placed)
 
     @cached_property
     def headline(self) -> list[DoseFigure]:
@@ -162,13 +174,16 @@ class DoseWording:
         source = METHODS[model].description.format(curves)
         return f"These come from {source}. {effects_are(study)}"
 
-    def _threshold(self, weight: float, test: int) -> str:
+    def _threshold(self, own: float, smooth: float, test: int) -> str:
         model = "nec" if "nec" in self.study.settings.models else "nec-bayes"
         figure = self._figure(self.estimates.anchored.backed_threshold(model), test)
-        evidence = f"(weight of the threshold model {weight:.2f})"
-        if weight >= _STRONG:
+        evidence = (
+            f"(weight {share_cell(own)} for the threshold model, and {share_cell(smooth)} for the "
+            "best smooth curve)"
+        )
+        if own >= _STRONG * smooth:
             return f"The data favour a threshold {evidence}: {figure}."
-        if weight <= 1 - _STRONG:
+        if smooth >= _STRONG * own:
             return f"The data favour a smooth curve {evidence}, so an NEC would mislead."
         return (
             f"The data cannot tell a threshold from a smooth curve {evidence}. If there is "
@@ -180,7 +195,7 @@ class DoseWording:
         if not series.has_control[test] and series.traits.quantal:
             yield (
                 "There is no control, so the figures to report assume that all survive without the "
-                "substance. The table of every method estimates that survival instead."
+                f'substance. The table "{EVERY_METHOD}" estimates that survival instead.'
             )
         elif not series.has_control[test]:
             yield "There is no control, so effects are measured from an extrapolated one."

@@ -83,7 +83,7 @@ def find_layout(source: Source, value: str | None, species: str | None) -> Speci
         raise InputError(
             f"{source.name} has a row for each figure, and lacks the units and each test's "
             "validity. Run dose again, save its answer as a workbook such as tests.xlsx, and give "
-            'that file. Its table "results" is then read.',
+            "that file.",
             "data",
         )
     value = find_column(source, _VALUE, value)

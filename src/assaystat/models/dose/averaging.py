@@ -3,7 +3,7 @@
 sum of weight Phi((x - log estimate) / standard error) = p,  for p = 0.5, 0.025 and 0.975
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 lazy from scipy.special import ndtr
@@ -47,3 +47,16 @@ def average(found: Sequence[Concentrations], weights: Floats) -> Concentrations:
     result[1, (weights * (lower <= -_FAR)).sum(axis=0) > LEVEL] = 0
     result[2, ((weights * (upper >= _FAR)).sum(axis=0) > LEVEL) | (result[2] > _OPEN)] = np.inf
     return Concentrations(*np.where(weights.sum(axis=0) > 0, result, np.nan))
+
+
+def effect_at(dose: float, concentrations: Mapping[float, float]) -> float:
+    """The effect at a dose, from each effect's concentration. NaN outside those.
+
+    Between two, the log odds of the effect are straight in log dose, as for a log-logistic curve.
+    """
+    if len(concentrations) < 2:
+        return np.nan
+    effects, doses = np.array(sorted(concentrations.items())).T
+    log_odds = np.log(effects / (1 - effects))
+    between = np.interp(np.log(dose), np.log(doses), log_odds, np.nan, np.nan)
+    return float(1 / (1 + np.exp(-between)))

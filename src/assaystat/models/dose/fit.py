@@ -85,10 +85,10 @@ class DoseFits:
     @cached_property
     def _heaviest(self) -> list[str]:
         study = self._study
-        usual = [self.candidates[at] for at in study.weights(self.candidates).argmax(axis=0)]
         if study.settings.models[0] != "average":
-            return usual
-        return [rival or own for rival, own in zip(study.rivals.leader, usual, strict=True)]
+            return self.candidates * len(study.series)
+        names, weights = zip(*study.curve_weights.items(), strict=True)
+        return [names[at] for at in np.argmax(weights, axis=0)]
 
     def _coefficients_of(self, name: str) -> dict[str, Floats]:
         """Those of the table, and the doses that place a threshold curve or a probit line."""

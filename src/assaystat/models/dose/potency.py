@@ -15,16 +15,18 @@ lazy from scipy.special import chdtrc, fdtrc
 
 from assaystat.core.arrays import Flags, Floats, Integers, ratio
 from assaystat.models.dose.assays import Spread, Target
+from assaystat.models.dose.rising import FromControl, by_control
 from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, SmoothCurves
 from assaystat.models.dose.smooth.fit import quantile_of, quietly
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import ByEffect, curves_at
 from assaystat.models.dose.smooth.search import moderated, search
 from assaystat.models.dose.study import DoseStudy
+from assaystat.models.dose.variance import count_spread
 from assaystat.numerics.newton import Derivatives, maximise
 from assaystat.numerics.profile import climb
 from assaystat.numerics.roots import outward_crossing, overshoot
-from assaystat.numerics.tails import LEVEL
+from assaystat.numerics.tails import LEVEL, two_sided
 
 _DOSE, _SLOPE, _TOP, _FLOOR = range(4)  # a curve's parameters, as `ByEffect` orders them
 _SMALL_EFFECT = 0.1  # places curves whatever their floor, since any that falls at all reaches it
@@ -45,11 +47,21 @@ class ComparedCurves:
 
         A test of that misses so much that parallel curves would often be called different.
         """
-        own, scatter = self.study.fitted(shape).spread, self.study.scatter
+        fitted, scatter = self.study.fitted(shape), self.study.scatter
+        own, series = fitted.spread, scatter.series
+        if series.family == "poisson":
+            squares = series.pooled(series.residuals(fitted.mean) ** 2)
+            own = count_spread(own, fitted.mean, squares, series.sizes)
         between = ratio(scatter.pearson, scatter.df)
-        wider = scatter.series.traits.quantal & scatter.widen & scatter.replicated & (between > 1)
+        wider = series.traits.quantal & scatter.widen & scatter.replicated & (between > 1)
         dispersion = np.where(wider, between, own.dispersion)
         return Spread(dispersion, np.where(wider, scatter.df, own.df))[self.tests]
+
+    def moving_ceiling(self) -> Floats:
+        """The scaled ceiling of a response that rises by a share of its control, or else NaN."""
+        series = self.study.series
+        moves = by_control(series) & (self.study.settings.floor is None)
+        return np.where(moves, 2 * series.mean[:, 0], np.nan)[self.tests]
 
     def control(self, pair: int) -> list[tuple[float, float]]:
         series = self.study.series
@@ -88,6 +100,7 @@ class CurvePairs:
         for counted in (self._likelihoods[1].total, self._likelihoods[1].response):
             counted[0, self.shared_control] = 0
         self._spreads = [side.spread(shape) for side in sides]
+        self._ceilings = [side.moving_ceiling() for side in sides]
         self._size = 3 + self._likelihoods[0].floored
         # Each test is scaled by its own highest dose and response, which this undoes.
         self._offset = np.zeros((count, self._size))
@@ -114,7 +127,10 @@ class CurvePairs:
 
     @quietly
     def ratios(self, pairs: Integers, effects: Floats, parallel: Flags) -> Floats:
-        """Estimates with their 95% profile limits [3, rows], for effects that both curves reach."""
+        """[4, rows]: estimates, their 95% profile limits, and the p-values of a ratio of 1.
+
+        They are for effects that both curves reach.
+        """
         fit = _JointFit(self, pairs, effects, parallel)
         estimate, spread = fit.points[:, 0], Spread(np.ones(len(pairs)), fit.degrees_of_freedom())
         drop = quantile_of(spread, LEVEL / 2) ** 2 / 2
@@ -126,7 +142,9 @@ class CurvePairs:
 
         arms = outward_crossing(outside, np.zeros(2 * len(pairs)), _STRIDE, _OPEN)
         below, above = arms.reshape(2, -1)
-        return np.exp([estimate, estimate - below, estimate + above])
+        lost = fit.loglik - fit.profile(np.arange(len(pairs)), 0 * estimate)
+        p_value = two_sided(np.sqrt(2 * np.maximum(lost, 0)), spread.df)
+        return np.vstack([np.exp([estimate, estimate - below, estimate + above]), p_value])
 
 
 class _JointFit:
@@ -136,7 +154,12 @@ class _JointFit:
         self._size, self._offset = of._size, of._offset[pairs]
         self._spreads = [spread[pairs] for spread in of._spreads]
         target, rows = Target(1 - effects, False), np.arange(len(pairs))
-        self._sides = [ByEffect(each, pairs, target) for each in of._likelihoods]
+        self._sides = [
+            ByEffect(each, pairs, target)
+            if np.isnan(ceiling).all()
+            else FromControl(each, pairs, target, ceiling[pairs])
+            for each, ceiling in zip(of._likelihoods, of._ceilings, strict=True)
+        ]
         free = np.ones((len(pairs), 2, self._size))
         free[parallel, 0, _SLOPE] = free[parallel, 0, _FLOOR:] = 0
         free[of.shared_control[pairs], 0, _TOP] = 0

@@ -7,17 +7,19 @@ beside a control near 0, a share of the control would be no effect at all.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import batched
 from typing import Any
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Floats, ratio
+from assaystat.core.arrays import Flags, Floats, Integers, ratio
 from assaystat.models.dose.assays import Concentrations, Effect
 from assaystat.models.dose.evidence import falls
 from assaystat.models.dose.fitted import FittedCurve
 from assaystat.models.dose.series import Series
+from assaystat.models.dose.smooth.chain import Taylor
+from assaystat.models.dose.smooth.parameters import ByEffect
 from assaystat.numerics.tails import critical_value
 
 # Three times the usual evidence, so that chance hardly ever turns a test over.
@@ -42,6 +44,30 @@ def ceilings(series: Series) -> Floats:
     return np.maximum(2 * series.mean[:, 0], largest) * series.response_unit
 
 
+def by_control(series: Series) -> Flags:
+    """Where an effect is a rise by a share of the control, so that it shares that one's error."""
+    if series.ceiling is None:
+        return np.zeros(len(series), dtype=bool)
+    return np.isclose(series.ceiling, 2 * series.measured_mean[:, 0])
+
+
+@dataclass(frozen=True)
+class FromControl(ByEffect):
+    """Effects are shares of the fitted control c, so that a profile allows for its error.
+
+    The parameters are those of 2 c - response, whose top is c. The data are ceiling - response,
+    which lies higher by ceiling - 2 c. Where the ceiling is NaN, the two are taken as one.
+    """
+
+    ceiling: Floats
+
+    def terms(self, points: Floats, members: Integers) -> list[Taylor]:
+        level, slope, top, floor = super().terms(points, members)
+        ceiling = self.ceiling[members]
+        higher = top.scaled(-2.0 * np.isfinite(ceiling), np.nan_to_num(ceiling))
+        return [level, slope, top + higher, floor + higher]
+
+
 def effects_with_ceiling(
     fitted: FittedCurve, effects: Sequence[Effect], interval: str
 ) -> list[Concentrations]:
@@ -56,8 +82,7 @@ def effects_with_ceiling(
     if series.ceiling is None:
         return list(curve.effects(effects, spread, interval))
     arm = critical_value(spread.df) * np.sqrt(spread.dispersion / series.assays.total[:, 0])
-    by_control = np.isclose(series.ceiling, 2 * series.measured_mean[:, 0])
-    change = np.sqrt(2) * ratio(arm, series.mean[:, 0]) * by_control
+    change = np.sqrt(2) * ratio(arm, series.mean[:, 0]) * by_control(series)
     moved = [replace(e, factor=1 + way * change) for way in (0, -1, 1) for e in effects]
     found = curve.effects(moved, spread, interval)
     return [

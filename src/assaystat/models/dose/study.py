@@ -196,14 +196,32 @@ class DoseStudy:
         return self.rivals.leader.astype(bool) | self.rivals.none_fits
 
     @cached_property
-    def threshold_weight(self) -> Floats | None:
-        """The threshold model's weight against the best smooth curve, if both were run."""
-        smooth = [name for name in self.curves if not METHODS[name].has_threshold]
+    def curve_weights(self) -> dict[str, Floats]:
+        """The weights that readers see: each curve's share of the average, if one was asked for.
+
+        Otherwise they are those of the named curves among themselves.
+        """
+        names = self.averaged or self.curves
+        if not self.averaged:
+            return dict(zip(names, self.weights(names), strict=True)) if names else {}
+        usual, *others = self.rivals.weights
+        rivals = [each.name for each in self.rivals.tried]
+        return dict(zip([*names, *rivals], [*self.weights(names) * usual, *others], strict=True))
+
+    @cached_property
+    def bayesian_weights(self) -> dict[str, Floats]:
+        dics = np.array([self.dic(name) for name in self.bayesian])
+        return dict(zip(self.bayesian, akaike_weights(dics), strict=True)) if len(dics) else {}
+
+    @cached_property
+    def threshold_weights(self) -> tuple[Floats, Floats] | None:
+        """The threshold model's weight and the best smooth curve's, if both were run."""
+        weights = self.curve_weights
+        smooth = [own for name, own in weights.items() if not METHODS[name].has_threshold]
         if "nec" in self.settings.models and smooth:
-            weights = self.weights(["nec", *smooth])
-            return weights[0] / (weights[0] + weights[1:].max(axis=0))
+            return weights["nec"], np.max(smooth, axis=0)
         if len(self.bayesian) == 2:
-            return akaike_weights(np.array([self.dic(name) for name in self.bayesian]))[0]
+            return self.bayesian_weights["nec-bayes"], self.bayesian_weights["log-logistic-bayes"]
         return None
 
     @cached_property

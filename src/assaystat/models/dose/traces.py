@@ -39,10 +39,7 @@ class CurveTraces:
     def names(self, test: int) -> list[str]:
         """The curves that were asked for, and the rivals that have weight in this test."""
         study = self.study
-        rivals = (
-            zip(study.rivals.tried, study.rivals.weights[1:], strict=True) if study.averaged else ()
-        )
-        joined = [each.name for each, weights in rivals if weights[test]]
+        joined = [name for name, weights in study.curve_weights.items() if weights[test]]
         return list(dict.fromkeys([*study.curves, *joined, *study.bayesian]))
 
     def residuals(self, name: str, test: int) -> Floats:
@@ -89,11 +86,8 @@ class _TracedBlock:
                     found[:, test] = posterior.curve(at, grids[test])
             return found
         if not method.fit:
-            members = [self.trace(member) for member in study.averaged]
-            usual = _weighted(members, study.weights(study.averaged))
-            joined = study.rivals.weighted
-            rivals = [self.trace(each.name) for each in joined.values()]
-            return _weighted([usual, *rivals], study.rivals.weights[[0, *joined]])
+            weights = {each: own for each, own in study.curve_weights.items() if own.any()}
+            return _weighted(list(map(self.trace, weights)), np.array([*weights.values()]))
         if name in study.curves:
             return _traced(name, study.fitted(name), grids)
         [rival] = (each for each in study.rivals.weighted.values() if each.name == name)

@@ -79,3 +79,19 @@ def test_two_replicates_expand_the_limits_by_t_on_one_degree_of_freedom():
     found = icp(dose, response, None, [0.5], np.random.default_rng(1))
     expected = 5 / 7 + 12.706 / 1.96 * (np.array([5 / 8, 5 / 6]) - 5 / 7)
     np.testing.assert_allclose(np.r_[found.lower, found.upper], expected, rtol=1e-3)
+
+
+def test_the_limits_of_a_modest_rise_allow_for_its_control():
+    """The response rises in a straight line by 80%, so by half at dose 0.625."""
+    random, dose = np.random.default_rng(3), np.repeat(np.linspace(0, 1, 5), 4)
+    covered = []
+    for _ in range(200):
+        measured = random.normal(10 + 8 * dose, 1)
+        ceiling = 2 * measured[dose == 0].mean()
+        found = [
+            icp(dose, ceiling - measured, None, [0.5], random, 200, given)
+            for given in (ceiling, None)
+        ]
+        covered.append([each.lower[0] < 0.625 < each.upper[0] for each in found])
+    allowed, exact = np.mean(covered, axis=0)
+    assert exact < 0.87 < allowed

@@ -78,7 +78,7 @@ def judged(
     caption = "A value is that of the worse control. Check what is not judged yourself."
     validity = Table(
         "validity",
-        f"Validity by {guideline.name}",
+        _title(guideline.name),
         partial(_rows, by, verdicts),
         caption,
         main=len(verdicts) <= 3,
@@ -181,6 +181,10 @@ def _with_validity(table: Table, depth: int, verdicts: _Verdicts) -> pl.DataFram
     return frame.with_columns(columns)
 
 
+def _title(name: str) -> str:
+    return f"Validity by {name}"
+
+
 def _notes(name: str, by: Sequence[str], verdicts: _Verdicts) -> Iterator[Note]:
     if len(verdicts) == 1:
         yield Note("answer", _sentences(name, *verdicts.values()))
@@ -190,7 +194,7 @@ def _notes(name: str, by: Sequence[str], verdicts: _Verdicts) -> Iterator[Note]:
         "answer",
         f"Of {counted(len(valid), 'test')}, {valid.count(True):,} met the criteria of {name} for "
         f"the control, {valid.count(False):,} did not, and {valid.count(None):,} could not be "
-        'judged in full. The table "validity" has each criterion.',
+        f'judged in full. The table "{_title(name)}" has each criterion.',
     )
     for key, own in verdicts.items():
         if _valid(own) is False:
@@ -206,5 +210,5 @@ def _sentences(name: str, verdicts: Sequence[CriterionVerdict]) -> str:
     elif open_:
         said = f"The test meets those criteria of {name} that the sheet can settle."
     else:
-        said = f'The test meets each criterion of {name} in the table "validity".'
+        said = f'The test meets each criterion of {name} in the table "{_title(name)}".'
     return said + (f" Check these yourself: {listed(open_)}." if open_ else "")

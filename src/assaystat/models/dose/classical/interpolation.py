@@ -34,11 +34,13 @@ def icp(
     shares: Sequence[float],
     rng: np.random.Generator,
     draws: int = 1000,
+    ceiling: float | None = None,
 ) -> Concentrations:
     """For one test's replicates, the doses at which the response has fallen by `shares`.
 
     Infinite where it never falls so far, and NaN without a positive control. The limits come from
-    resampling each dose's replicates, or its organisms where there are no replicates.
+    resampling each dose's replicates, or its organisms where there are no replicates. With a
+    `ceiling`, the falls are shares of that less the control, which is a rising response's own.
     """
     unknown = np.full(len(shares), np.nan)
     doses, group, replicates = np.unique(dose, return_inverse=True, return_counts=True)
@@ -46,7 +48,7 @@ def icp(
         return Concentrations(unknown, unknown, unknown)
     size = np.ones(len(dose)) if total is None else total
     sums, sizes = sum_by(group, np.column_stack([response, size]), len(doses)).T
-    estimate = _interpolate(doses, sums[None], sizes[None], shares)[:, 0]
+    estimate = _interpolate(doses, sums[None], sizes[None], shares, ceiling)[:, 0]
     if replicates.min() > 1:
         order = np.lexsort((size, response, dose))  # so that the order of the rows is immaterial
         rows = np.split(np.stack([response, size])[:, order], replicates.cumsum()[:-1], axis=1)
@@ -58,20 +60,23 @@ def icp(
         fewest = sizes.min()
     else:
         return Concentrations(estimate, unknown, unknown)
-    drawn = _interpolate(doses, drawn_sums, drawn_sizes, shares)
+    drawn = _interpolate(doses, drawn_sums, drawn_sizes, shares, ceiling)
     return Concentrations(estimate, *_limits(estimate, drawn, fewest))
 
 
-def _interpolate(doses: Floats, sums: Floats, sizes: Floats, shares: Sequence[float]) -> Floats:
+def _interpolate(
+    doses: Floats, sums: Floats, sizes: Floats, shares: Sequence[float], ceiling: float | None
+) -> Floats:
     """Where each row's smoothed means first reach each fall, as [shares, rows]."""
     means = falling_means(sums, sizes)
-    fall = 1 - ratio(means, means[:, :1])
+    control = means[:, :1] if ceiling is None else ceiling - means[:, :1]
+    fall = ratio(means[:, :1] - means, control)
     target = np.array(shares, dtype=float)[:, None]
     reached = fall >= target[..., None] - _ROUNDING
     rows, after = np.arange(len(fall)), np.maximum(reached.argmax(axis=2), 1)
     along = ratio(target - fall[rows, after - 1], fall[rows, after] - fall[rows, after - 1])
     crossing = doses[after - 1] + np.minimum(along, 1) * (doses[after] - doses[after - 1])
-    return np.where(means[:, 0] > 0, np.where(reached[..., -1], crossing, np.inf), np.nan)
+    return np.where(control[:, 0] > 0, np.where(reached[..., -1], crossing, np.inf), np.nan)
 
 
 def _resample(columns: Floats, rng: np.random.Generator, draws: int) -> Floats:
