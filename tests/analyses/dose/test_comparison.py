@@ -173,11 +173,11 @@ def simulated(header, draw, runs, names="AB"):
     return pl.DataFrame({"run": run, "chemical": level, "conc": dose * 1.0, header: values})
 
 
-def test_a_modest_rise_allows_for_the_error_of_each_control():
-    data = simulated("enzyme", lambda random, left: random.normal(18 - 8 * left, 0.7), 120)
+@pytest.mark.parametrize("rise", [8, 90])
+def test_a_rise_allows_for_the_error_of_what_it_is_a_share_of(rise):
+    data = simulated("enzyme", lambda rng, left: rng.normal(10 + rise * (1 - left), rise / 12), 120)
     report = compared(data, by="run", ec=[50])
-    rows = report["potency"].filter(quantity="EC50")
-    # With each control taken as exact, these were 78% and 71%.
+    rows = report["potency"].filter(quantity="potency", relation="=")
     assert ((rows["lower"] < 2) & (rows["upper"] > 2)).mean() > 0.88
     assert report["parallel"]["parallel"].mean() > 0.88
 
@@ -191,4 +191,6 @@ def test_many_equal_samples_are_seldom_called_different():
     assert least["adjusted_p_value"].to_list() == approx(np.minimum(6 * least["p_value"], 1))
     assert (least["adjusted_p_value"] < 0.05).sum() <= 3
     lucky = least.filter(pl.col("p_value") < 0.05, pl.col("adjusted_p_value") > 0.05)["run"][0]
-    assert "that could be chance" in compared(data.filter(run=int(lucky)).drop("run"), ec=[50]).answer
+    assert (
+        "that could be chance" in compared(data.filter(run=int(lucky)).drop("run"), ec=[50]).answer
+    )

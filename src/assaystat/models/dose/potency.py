@@ -15,7 +15,7 @@ lazy from scipy.special import chdtrc, fdtrc
 
 from assaystat.core.arrays import Flags, Floats, Integers, ratio
 from assaystat.models.dose.assays import Spread, Target
-from assaystat.models.dose.rising import FromControl, by_control
+from assaystat.models.dose.rising import UnderCeiling, by_control, peak_error
 from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, SmoothCurves
 from assaystat.models.dose.smooth.fit import quantile_of, quietly
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
@@ -57,11 +57,16 @@ class ComparedCurves:
         dispersion = np.where(wider, between, own.dispersion)
         return Spread(dispersion, np.where(wider, scatter.df, own.df))[self.tests]
 
-    def moving_ceiling(self) -> Floats:
-        """The scaled ceiling of a response that rises by a share of its control, or else NaN."""
-        series = self.study.series
-        moves = by_control(series) & (self.study.settings.floor is None)
-        return np.where(moves, 2 * series.mean[:, 0], np.nan)[self.tests]
+    def by_effect(
+        self, likelihood: SmoothLikelihood, pairs: Integers, target: Target, raised: Floats
+    ) -> ByEffect:
+        """A rising response's ceiling follows its fitted control, or else is `raised` so much."""
+        series, tests = self.study.series, self.tests[pairs]
+        if series.ceiling is None or self.study.settings.floor is not None:
+            return ByEffect(likelihood, pairs, target)
+        follows = by_control(series)[tests]
+        shift = np.where(follows, 2 * series.mean[tests, 0], -raised)
+        return UnderCeiling(likelihood, pairs, target, shift, -2.0 * follows)
 
     def control(self, pair: int) -> list[tuple[float, float]]:
         series = self.study.series
@@ -100,7 +105,13 @@ class CurvePairs:
         for counted in (self._likelihoods[1].total, self._likelihoods[1].response):
             counted[0, self.shared_control] = 0
         self._spreads = [side.spread(shape) for side in sides]
-        self._ceilings = [side.moving_ceiling() for side in sides]
+        self._compared = sides
+        self._peak_errors = np.array(
+            [
+                peak_error(side.study.series, side.study.fitted(shape).spread)[side.tests]
+                for side in sides
+            ]
+        )
         self._size = 3 + self._likelihoods[0].floored
         # Each test is scaled by its own highest dose and response, which this undoes.
         self._offset = np.zeros((count, self._size))
@@ -133,7 +144,8 @@ class CurvePairs:
         """
         fit = _JointFit(self, pairs, effects, parallel)
         estimate, spread = fit.points[:, 0], Spread(np.ones(len(pairs)), fit.degrees_of_freedom())
-        drop = quantile_of(spread, LEVEL / 2) ** 2 / 2
+        quantile = quantile_of(spread, LEVEL / 2)
+        drop = quantile**2 / 2
 
         def outside(arms: Integers, distance: Floats) -> Floats:
             side, rows = np.divmod(arms, len(pairs))
@@ -141,25 +153,34 @@ class CurvePairs:
             return overshoot(loglik, fit.loglik[rows], drop[rows])
 
         arms = outward_crossing(outside, np.zeros(2 * len(pairs)), _STRIDE, _OPEN)
-        below, above = arms.reshape(2, -1)
+        arms = arms.reshape(2, -1)
         lost = fit.loglik - fit.profile(np.arange(len(pairs)), 0 * estimate)
-        p_value = two_sided(np.sqrt(2 * np.maximum(lost, 0)), spread.df)
-        return np.vstack([np.exp([estimate, estimate - below, estimate + above]), p_value])
+        statistic = np.sqrt(2 * np.maximum(lost, 0))
+        if self._peak_errors.any():  # a profile holds them fixed, so their variances are added
+            moved = [_JointFit(self, pairs, effects, parallel, one[:, None]) for one in np.eye(2)]
+            error = np.hypot(*(each.points[:, 0] - estimate for each in moved))
+            arms = np.hypot(arms, quantile * error)
+            statistic /= np.hypot(1, statistic * ratio(error, np.abs(estimate)))
+        limits = np.exp([estimate, estimate - arms[0], estimate + arms[1]])
+        return np.vstack([limits, two_sided(statistic, spread.df)])
 
 
 class _JointFit:
     """Each row is a pair, placed by one effect, with its curves parallel or free."""
 
-    def __init__(self, of: CurvePairs, pairs: Integers, effects: Floats, parallel: Flags) -> None:
+    def __init__(
+        self,
+        of: CurvePairs,
+        pairs: Integers,
+        effects: Floats,
+        parallel: Flags,
+        raised: Floats | float = 0,  # each side's ceiling [2, 1], in its standard errors
+    ) -> None:
         self._size, self._offset = of._size, of._offset[pairs]
         self._spreads = [spread[pairs] for spread in of._spreads]
         target, rows = Target(1 - effects, False), np.arange(len(pairs))
-        self._sides = [
-            ByEffect(each, pairs, target)
-            if np.isnan(ceiling).all()
-            else FromControl(each, pairs, target, ceiling[pairs])
-            for each, ceiling in zip(of._likelihoods, of._ceilings, strict=True)
-        ]
+        sides = zip(of._compared, of._likelihoods, raised * of._peak_errors[:, pairs], strict=True)
+        self._sides = [side.by_effect(each, pairs, target, by) for side, each, by in sides]
         free = np.ones((len(pairs), 2, self._size))
         free[parallel, 0, _SLOPE] = free[parallel, 0, _FLOOR:] = 0
         free[of.shared_control[pairs], 0, _TOP] = 0

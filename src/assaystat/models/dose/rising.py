@@ -52,20 +52,27 @@ def by_control(series: Series) -> Flags:
 
 
 @dataclass(frozen=True)
-class FromControl(ByEffect):
-    """Effects are shares of the fitted control c, so that a profile allows for its error.
+class UnderCeiling(ByEffect):
+    """The parameters are those of a curve under another ceiling than the data's.
 
-    The parameters are those of 2 c - response, whose top is c. The data are ceiling - response,
-    which lies higher by ceiling - 2 c. Where the ceiling is NaN, the two are taken as one.
+    The data lie higher than that curve by shift + per_top * its top. For a ceiling of twice the
+    fitted control c, the top is c, and the data lie higher by their own ceiling - 2 c. A profile
+    then allows for the control's error.
     """
 
-    ceiling: Floats
+    shift: Floats
+    per_top: Floats
 
     def terms(self, points: Floats, members: Integers) -> list[Taylor]:
         level, slope, top, floor = super().terms(points, members)
-        ceiling = self.ceiling[members]
-        higher = top.scaled(-2.0 * np.isfinite(ceiling), np.nan_to_num(ceiling))
+        higher = top.scaled(self.per_top[members], self.shift[members])
         return [level, slope, top + higher, floor + higher]
+
+
+def peak_error(series: Series, spread: Spread) -> Floats:
+    """The standard error of a ceiling that is the largest mean, and 0 for any other."""
+    peak = np.isclose(series.mean, 0) & (series.sizes > 0) & (series.ceiling is not None)
+    return np.sqrt(ratio(spread.dispersion, (peak * series.sizes).sum(axis=1)))
 
 
 def effects_with_ceiling(
