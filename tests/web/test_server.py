@@ -79,3 +79,9 @@ def test_nothing_outlives_the_server(serving, stop):
 def test_a_port_in_use_is_explained(server, capsys):
     assert main(["serve", "--no-browser", "--port", str(urlsplit(server.address).port)]) == 2
     assert "already in use. (See --port.)" in capsys.readouterr().err
+
+
+def test_the_page_lists_the_guidelines_before_any_file_is_chosen(server):
+    page = server.ask("/dose")[2]
+    assert '<select id="guideline"' in page
+    assert '<option value="EPA acute">' in page

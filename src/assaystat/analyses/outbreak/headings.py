@@ -6,8 +6,6 @@ HEADINGS: Headings = {
     "support": Share("Support"),
     "exposed_ill": "Exposed and ill",
     "unexposed_ill": "Unexposed and ill",
-    "exposed_ill_percent": "Exposed, ill (%)",
-    "unexposed_ill_percent": "Unexposed, ill (%)",
     "odds_lower": "Odds ratio, lower limit",
     "odds_upper": "Odds ratio, upper limit",
     "attack_rate_exposed": Share("Attack rate, exposed"),

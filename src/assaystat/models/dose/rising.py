@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers, ratio
-from assaystat.models.dose.assays import Concentrations, Effect
+from assaystat.models.dose.assays import Concentrations, Effect, Spread
 from assaystat.models.dose.evidence import falls
 from assaystat.models.dose.fitted import FittedCurve
 from assaystat.models.dose.series import Series
