@@ -39,14 +39,14 @@ FINDINGS = [
         "1.64",
         "method_ratios",
         "ratio",
-        {**STEEP, **SIX, "method": "EC5 as NEC / nec-bayes"},
+        {**STEEP, **SIX, "method": "EC5 / nec-bayes"},
     ),
     (
         "RMSE of EC5 over NEC, shallow threshold",
         "under 1",
         "method_ratios",
         "ratio",
-        {"truth": "nec", "slope": 3, "method": "EC5 as NEC / nec"},
+        {"truth": "nec", "slope": 3, "method": "EC5 / nec"},
     ),
     (
         "RMSE of NEC over Bayesian NEC, steep threshold, continuous",

@@ -77,5 +77,5 @@ def test_the_ec5_that_stands_in_for_a_threshold_says_so():
     report = simulate.threshold(
         design=["0,5,10,20,40"], ec50=15, slope=[3], method=["nec"], replicates=10, jobs=1
     )
-    assert report["summary"].filter(quantity="NEC")["method"].to_list() == ["EC5 as NEC", "nec"]
-    assert any(note.text.startswith('"EC5 as NEC" takes') for note in report.notes)
+    assert report["summary"].filter(quantity="NEC")["method"].to_list() == ["EC5", "nec"]
+    assert any(note.text.startswith('"EC5" takes') for note in report.notes)

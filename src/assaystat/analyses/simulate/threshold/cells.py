@@ -12,7 +12,7 @@ from assaystat.models.dose.study import DoseStudy
 from assaystat.numerics import sums
 
 SMOOTH = "log-logistic"  # the method that is always run
-STAND_IN = "EC5 as NEC"  # that method's EC5, judged as an estimate of the threshold
+STAND_IN = "EC5"  # that method's EC5, judged as an estimate of the threshold
 STRONG = 0.9  # a model weight
 
 
