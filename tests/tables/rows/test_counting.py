@@ -4,9 +4,11 @@ from collections import Counter
 
 import numpy as np
 import polars as pl
+import pytest
 from polars.testing import assert_frame_equal
 
 import assaystat
+from assaystat.core.errors import InputError
 from assaystat.tables.files.source import open_table
 from assaystat.tables.rows.tally import tally
 
@@ -44,3 +46,15 @@ def test_date_times_are_years_under_any_header():
     plain = table.with_columns(pl.Series("Create date", years))
     expected = assaystat.regress(plain, on=["Create date"], number=["Create date"])["estimates"]
     assert_frame_equal(found, expected)
+
+
+def test_decimals_that_hardly_repeat_are_still_merged_and_checked(tmp_path):
+    lines = [f"{at % 29_000 + 0.123456789},{at % 2}" for at in range(30_000)]
+    path = tmp_path / "long.csv"
+    path.write_text("\n".join(["stay,mic", *lines]))
+    rows = tally(open_table(path), ["stay", "mic"])
+    assert (len(rows), rows.count.sum(), rows.count.max()) == (29_000, 30_000, 2)
+    lines[20_000] += ",5"
+    path.write_text("\n".join(["stay,mic", *lines]))
+    with pytest.raises(InputError, match="row 20002 has more cells"):
+        tally(open_table(path), ["stay", "mic"])

@@ -66,7 +66,9 @@ def edge_above(cutoff: str, scale: Scale) -> float:
 
 def censored_at_disk(results: Counts) -> Counts:
     """No zone means one no wider than the disk."""
-    none = (results.low == DISK) & results.scale.zones
+    if not results.scale.zones:
+        return results
+    none = results.low == DISK
     low, high = np.where(none, -np.inf, results.low), np.where(none, DISK + 0.5, results.high)
     return Counts(low, high, results.count, results.scale)
 

@@ -51,14 +51,17 @@ def lone_values(rows: Rows, variables: Iterable[Variable]) -> LoneValues:
 
 def _far_values(numbers: Floats, rows: Rows) -> list[float]:
     known = ~np.isnan(numbers)
-    values, places = np.unique_inverse(numbers[known])
-    sizes = np.bincount(places, rows.count[known])
+    # A plain sort is several times as fast as one that also says where each row went.
+    values, lines = np.unique_counts(numbers[known])
+    merged = known & (rows.count != 1)
+    places = values.searchsorted(numbers[merged])
+    sizes = lines + np.bincount(places, rows.count[merged] - 1, len(values))
     if sizes.sum() < _FEWEST_ISOLATES:
         return []
     rare = sizes <= max(_RARE_COUNT, _RARE_SHARE * sizes.sum())
     middle = values[np.searchsorted(sizes.cumsum(), sizes.sum() / 2)]
     if years := bool(1900 <= middle <= 2100 and np.ptp(np.quantile(values, [0.3, 0.7])) < 60):
-        rare |= np.bincount(places) == 1  # one row of a table of counts
+        rare |= lines == 1  # one row of a table of counts
     inner = values[~rare] if years and (~rare).sum() > 1 else values[1:-1]
     far: list[float] = []
     for sign in (1, -1):

@@ -12,7 +12,7 @@ from assaystat.core.options import named
 from assaystat.core.wording import listing, plural
 from assaystat.tables import limits
 from assaystat.tables.columns.roles import DRUG
-from assaystat.tables.files.cells import check_overflow
+from assaystat.tables.files.cells import FIRST_ROWS, check_overflow
 from assaystat.tables.files.source import Filter, Source, reading
 from assaystat.tables.files.texts import FEW_ROWS, TextColumn
 from assaystat.tables.rows.counting import POSITION, REPEATS, counted_rows
@@ -22,6 +22,7 @@ from assaystat.tables.spelling import NO_LABEL, fold, level_key
 from assaystat.tables.values.column import Column, encode, is_continuous, whole_numbers
 
 _NO_COUNT = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
+_NEARLY_ALL = 0.98  # of the first rows differ in a column of 25,000 equally common values
 
 
 def tally(
@@ -108,6 +109,8 @@ def passing(rows: Rows, filters: Sequence[Filter]) -> tuple[Flags, dict[str, Fla
 def _read(source: Source, columns: list[str], merge: bool) -> Rows:
     """The rows in the order of the file, with `count` the number of times that each occurs."""
     name, cells, merge = source.name, source.cells, merge and not source.set_aside
+    if merge and not cells.is_short:
+        merge = not any(map(_are_measurements, cells.collect(columns, FIRST_ROWS).values()))
     series = cells.read(columns) if merge else cells.collect(columns)
     if isinstance(series, dict) and (
         not merge or len(series[columns[0]]) <= FEW_ROWS or any(map(is_continuous, series.values()))
@@ -125,6 +128,13 @@ def _read(source: Source, columns: list[str], merge: bool) -> Rows:
     for column in columns:
         values[column], codes[column] = encode_column(column, series[column], seen.get(column))
     return Rows(name, values, codes, repeats, row_numbers, stacking=cells.stacking)
+
+
+def _are_measurements(start: pl.Series) -> bool:
+    """Whether a text begins with decimals that hardly repeat, so that counting would not pay."""
+    if start.dtype != pl.String or start.n_unique() < _NEARLY_ALL * len(start):
+        return False
+    return bool((start.cast(pl.Float64, strict=False) % 1 > 0).sum() > len(start) / 2)
 
 
 def encode_column(
