@@ -48,7 +48,7 @@ def _outcome(
     mean = np.exp2(wild_type["log2"].mean() or 0)
     on_panel = len(wild_type) > 0 and wild_type["below"].mean() <= years.MOST_BELOW_PANEL
     return (
-        holds("resistant share", year["resistant"].mean(), not year["undetermined"].any()),
+        holds("resistant share", 100 * year["resistant"].mean(), not year["undetermined"].any()),
         holds("wild type", mean, on_panel),
     )
 

@@ -31,13 +31,13 @@ class NormalMixture:
         return np.vecdot(self.means, self.weights)
 
     def below(self, value: Floats | float) -> Floats:
-        return np.vecdot(_normal_below(self._standardised(value)), self.weights)
+        return np.vecdot(normal_below(self._standardised(value)), self.weights)
 
     def two_sided(self, value: Floats | float = 0.0) -> Floats:
         """Twice the smaller tail beyond a value."""
         # The tail away from the mean is the one that can be tiny, and must keep its digits.
         away = np.where(value > self.mean, -1.0, 1.0)[..., None]
-        tail = np.vecdot(_normal_below(self._standardised(value) * away), self.weights)
+        tail = np.vecdot(normal_below(self._standardised(value) * away), self.weights)
         return 2 * np.minimum(tail, 1 - tail)
 
     def limits(self, level: float) -> Floats:
@@ -68,7 +68,7 @@ class NormalMixture:
         heights = self.weights / self._sds / math.sqrt(2 * math.pi)
         for _ in range(_MOST_STEPS):
             z = self._standardised(at)
-            area = np.minimum(_normal_below(z) @ self.weights + 1e-15, 1 - 1e-15)
+            area = np.minimum(normal_below(z) @ self.weights + 1e-15, 1 - 1e-15)
             excess = np.log(area / (1 - area)) - aims
             done, short = np.abs(excess) < _CLOSE, excess < 0
             if done.all():
@@ -88,7 +88,7 @@ class NormalMixture:
         return (np.asarray(value)[..., None] - self.means) / self._sds
 
 
-def _normal_below(z: Floats) -> Floats:
+def normal_below(z: Floats) -> Floats:
     """The table is evenly spaced, which spares the search that `np.interp` makes for each value."""
     place = np.maximum((z - _LOWEST_Z) * _PER_UNIT, 0)
     row = np.fmin(place, _POINTS - 1).astype(np.intp)

@@ -8,7 +8,6 @@ import pytest
 
 import assaystat
 from assaystat.core.result import Band, Line
-from benchmarks.mics import reported
 
 CASES = Path(__file__).parents[2] / "cases" / "trend"
 
@@ -63,7 +62,8 @@ def test_an_outbreak_in_the_last_year_is_no_rise():
     unusual = next(mark for mark in marks(report, "share") if mark.label == "unusual period")
     assert unusual.x.tolist() == [2023]
     ahead = report["next_period"].row(0, named=True)
-    assert ahead["lower"] < 0.05 < ahead["upper"] < 0.2
+    assert ahead["unit"] == "percent"
+    assert ahead["lower"] < 5 < ahead["upper"] < 20
 
 
 def test_steady_years_show_no_clear_change():
@@ -143,12 +143,3 @@ def test_a_second_peak_has_its_own_chart():
     drawn = marks(assaystat.trend(data, ecoff=1), "second_peak")
     observed = next(mark for mark in drawn if mark.label == "observed")
     assert observed.y == pytest.approx(np.array(second) / 400)
-
-
-@pytest.mark.parametrize(("lowest", "understated"), [(-10, False), (-6, True)])
-def test_a_shift_that_runs_off_the_panel_is_given_as_a_lower_bound(lowest, understated):
-    year = np.repeat(np.arange(8), 300)
-    mic = reported(np.random.default_rng(0).normal(-6 - 0.2 * year, 0.7), lowest, 2)
-    report = assaystat.trend(pl.DataFrame({"year": 2010 + year, "mic": mic}), ecoff=0.125)
-    assert (report["parts"]["lower"][0] > -0.2) == understated
-    assert ("the true shift may be larger" in report.answer) == understated

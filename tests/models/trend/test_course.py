@@ -48,14 +48,15 @@ def test_two_periods_give_woolfs_estimate_with_wider_limits():
 def test_a_period_of_three_isolates_makes_no_trend():
     report = assaystat.trend(table([*[USUAL] * 4, [0, 0, 0, 2, 1]]), ecoff=2)
     assert report["summary"]["finding"][0] == "no clear change"
-    assert report["next_period"]["expected"][0] == pytest.approx(0.1, abs=0.01)
+    assert report["next_period"]["expected"][0] == pytest.approx(10, abs=1)
 
 
 def test_the_wild_type_is_still_tested_when_no_isolate_is_resistant():
     rows = [[45 - 8 * year, 50, 5 + 8 * year, 0, 0] for year in range(6)]
     report = assaystat.trend(table(rows), ecoff=2)
     assert report["summary"]["finding"][0] == "rose"
-    assert report["parts"]["change"][0] == pytest.approx(0.16, abs=0.01)
+    # The recorded mean rises by 0.16 a year, and a little more of the shift lies below the panel.
+    assert 0.16 < report["parts"]["change"][0] < 0.18
     assert share(report)["p_value"] is None
 
 

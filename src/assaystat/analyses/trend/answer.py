@@ -12,6 +12,7 @@ from assaystat.analyses.trend.panel_history import panel_changes
 from assaystat.analyses.trend.verdict import claimed, leads_with_unusual, verdict
 from assaystat.core.wording import counted, from_to, listed, number, p_equals, percent
 from assaystat.models.trend.finding import at_new_panel
+from assaystat.models.trend.off_panel import censored_share
 from assaystat.models.trend.parts import Part
 from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.tails import LEVEL
@@ -20,8 +21,7 @@ _ONLY_CALLS = (
     "These are the table's own calls, with I counted as not resistant. Calls alone cannot tell a "
     "change in the isolates from a revised breakpoint."
 )
-# With this much of a bell curve in the end well, its recorded mean moves an eighth too little.
-_MUCH_CENSORED = 1 / 3
+_NEARLY_ALL_SHOWN = 0.9  # of a shift; less than a tenth off the panel is not worth a sentence
 _NEW_METHOD = " A new method or lab looks like this."
 
 
@@ -107,20 +107,23 @@ def _shift(study: TrendStudy, side: Part) -> str:
     (size, lower, upper), per = _size(study, side)
     unit, interval = f"{study.scale.steps} {per}", ""
     if claimed(study, side) and math.isfinite(size):
-        text = f"moved {quotes.way(study.scale, side, size)} by about {number(abs(size))} {unit}"
+        way, about = quotes.way(study.scale, side, size), "at least" if side.bounded else "about"
+        text = f"moved {way} by {about} {number(abs(size))} {unit}"
         if math.isfinite(lower):
             least, most = (lower, upper) if size > 0 else (-upper, -lower)
-            interval = f"95% interval {from_to(least, most)}"
+            span = f"{number(least)} or more" if side.bounded else from_to(least, most)
+            interval = f"95% interval {span}"
     elif claimed(study, side):
         text = "differs"
     else:
         text = f"shows no clear {'difference' if timeline.kind == 'levels' else 'shift'}"
+        text += " within the panel" * side.recorded_only
         if math.isfinite(lower):
             lower, upper = (-upper, -lower) if study.scale.zones else (lower, upper)
             interval = f"95% interval {quotes.signed(lower)} to {quotes.signed(upper)} {unit}"
     text = f"{subject} {text} ({_evidence(study, side, interval)})."
     if claimed(study, side) and math.isfinite(size):
-        text += _lower_bound(study, side)
+        text += _off_panel(side)
     if at_new_panel(study, side):
         text += " The panel changed at that step, and a new panel can simply read differently."
     elif side.step_at is not None:
@@ -130,14 +133,13 @@ def _shift(study: TrendStudy, side: Part) -> str:
     return text
 
 
-def _lower_bound(study: TrendStudy, side: Part) -> str:
-    censored = side.tilts.censored_share if side.tilts and study.scale.has_panels else 0
-    if censored < _MUCH_CENSORED:
+def _off_panel(side: Part) -> str:
+    if not side.tilts or not (side.bounded or side.shown < _NEARLY_ALL_SHOWN):
         return ""
-    return (
-        f" That is only what the panel shows: {percent(censored)} of these results lie at its end "
-        "or beyond, so the true shift may be larger."
-    )
+    text = f" Of these results, {percent(censored_share(side.tilts.logit))} lie at the panel's end"
+    if side.bounded:
+        return f"{text}, which hides how far they moved."
+    return f"{text}. A bell curve through the others tells how far they moved."
 
 
 def _spans_a_new_panel(study: TrendStudy, side: Part) -> bool:

@@ -42,7 +42,8 @@ def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
         isolates = "first peak" if peak else "isolates that are not resistant"
         caption = (
             f"The mean of the {isolates}, allowing for each period's panels, "
-            f"with its fit and 95% limits. A censored end counts as one step.{ahead}"
+            "with its fit and 95% limits. A result at the panel's end counts as recorded, so a "
+            f"shift that runs off the panel looks smaller here than it is.{ahead}"
         )
         courses.append(Chart("wild_type", "Wild type", partial(wild_type_panels, study), caption))
     return (

@@ -100,8 +100,10 @@ def next_period_table(study: TrendStudy) -> dict[str, Any]:
     scale, parts, rows = study.scale, study.parts, []
     for part in (*parts.shares, parts.wild_type):
         if ahead := part.next_period:
-            values, unit = [ahead.expected, ahead.lower, ahead.upper], "share"
-            if part.kind != SHARE:
+            values = [ahead.expected, ahead.lower, ahead.upper]
+            if part.kind == SHARE:
+                values, unit = [100 * share for share in values], "percent"
+            else:
                 values = [1 - at if scale.zones else scale.value(at) for at in values]
                 unit = "mean, mm" if scale.zones else "geometric mean, mg/L"
             rows.append((part.name, ahead.n, values[0], *sorted(values[1:]), unit))

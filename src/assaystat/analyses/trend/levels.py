@@ -54,9 +54,10 @@ class LevelComparison:
             return ""
         scale = self.study.scale
         sizes = [
-            f"; by {number(shift[0])} {scale.steps}, 95% interval {number(min(shift[1:]))} to "
-            f"{number(max(shift[1:]))}"
-            for shift in np.abs(_limits(self.wild_type))
+            f"; by at least {number(size)} {scale.steps}, 95% interval {number(min(ends))} or more"
+            if np.isinf(ends).any()
+            else f"; by {number(size)} {scale.steps}, 95% interval {from_to(*sorted(ends))}"
+            for size, *ends in np.abs(_limits(self.wild_type))
         ]
         facts = [f"n = {size:,.0f}" for size in self.wild_type.n]
         ways = ("at larger zones", "at smaller zones") if scale.zones else ("lower", "higher")

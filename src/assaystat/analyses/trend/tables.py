@@ -1,5 +1,6 @@
 """The tables of a trend analysis."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import astuple
 from functools import partial
@@ -15,6 +16,8 @@ from assaystat.core.result import Table
 from assaystat.models.trend import coefficients, fitted
 from assaystat.models.trend.candidate_fits import FittedCandidate
 from assaystat.models.trend.finding import MIXED, finding_of
+from assaystat.models.trend.parts import Part
+from assaystat.models.trend.scatter_prior import SHARE
 from assaystat.models.trend.study import TrendStudy
 
 _OF_CALLS = ("summary", "parts", "events", "next_period", "share", "share_tests")
@@ -42,11 +45,12 @@ def tables_of(
         ),
         Table(
             "estimates",
-            "Estimates of the chosen model",
+            "Estimates of the chosen model (a slope does not say which part moved)",
             partial(_estimates, study, adjustments),
-            "Log odds against the cut-off's dilution, so a slope is not the change in a part. The "
-            "95% limits and two-sided p-values do not allow for the choice of model.",
-            main=True,
+            "Each dilution's log odds against the one at the cut-off, so a rising share alone can "
+            "make both slopes significant. The 95% limits and two-sided p-values do not allow for "
+            "the choice of model.",
+            main=study.named_models or study.scatter is None,
         ),
         Table(
             "events",
@@ -136,13 +140,16 @@ def _summary(study: TrendStudy, mix: MixStory | None) -> dict[str, Any]:
 def _parts(study: TrendStudy) -> dict[str, Any]:
     step = f" {study.timeline.step}" if study.timeline.ordered and study.timeline.span else ""
     steps = "mm less" if study.scale.zones else "dilutions"
-    units = [steps, "log odds", steps, *["log odds"] * len(study.parts.shares[1:])]
-    rows = [
-        (part.name, part.n, part.estimate, part.lower, part.upper, part.p_value, unit + step)
-        for part, unit in zip(study.parts.changes, units, strict=True)
-        if part is study.parts.share or not study.scale.calls
-    ]
-    return from_rows("part n change lower upper p_value unit", rows)
+
+    def row(part: Part) -> tuple[Any, ...]:
+        unit = ("log odds" if part.kind == SHARE else steps) + step
+        unit += ", within the panel" * (part.recorded_only and not part.bounded)
+        relation = (">=" if part.estimate > 0 else "<=") if part.bounded else "="
+        known = relation if math.isfinite(part.estimate) else None
+        return part.name, part.n, part.estimate, *part.limits, part.p_value, unit, known
+
+    parts = [study.parts.share] if study.scale.calls else study.parts.changes
+    return from_rows("part n change lower upper p_value unit relation", list(map(row, parts)))
 
 
 def _estimates(study: TrendStudy, adjustments: Mapping[str, float]) -> dict[str, Any]:

@@ -30,7 +30,8 @@ CONCLUSIONS = frozendict(
 
 
 def verdict(study: TrendStudy) -> str:
-    timeline, isolates = study.timeline, counted(study.n, "isolate")
+    weighted = study.sample.weight is not None
+    timeline, isolates = study.timeline, counted(study.n, "effective " * weighted + "isolate")
     if len(timeline.labels) == 1:
         only = timeline.labels[0]
         return f"No trend can be estimated: {timeline.column} is {only} for all {isolates}."

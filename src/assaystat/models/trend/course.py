@@ -90,12 +90,16 @@ class PartCourse:
         stepped = self.step_at is not None
         limits = fit.slope.limits(LEVEL * self._step_weight) if stepped else self._line_limits
         change = limits * fit.shape[-1] / self._scale
+        return change * self.shift_per_tilt[1]
+
+    @cached_property
+    def shift_per_tilt(self) -> tuple[float, float]:
+        """Of a side's recorded mean and of its true one. A share's change is its tilt."""
         if self.kind == SHARE:
-            return change
-        # The mean's slope in the tilt, as a chord, since a long shift runs off the panel.
-        ends = self._tilt(fit.mean_at(fit.shape[[0, -1]]))
-        ends = np.sort(ends) + np.array([-1e-4, 1e-4])
-        return change * np.diff(self.tilts.mean(ends)) / np.diff(ends)
+            return 1.0, 1.0
+        fit = self._fit
+        weights = 1 / (self.series.variances + fit.scatter_variances)
+        return self.tilts.shift_per_tilt(self._tilt(fit.mean_at(fit.shape)), weights)
 
     @cached_property
     def band(self) -> Floats:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assaystat.core.arrays import Flags, Floats, Integers
+from assaystat.core.arrays import Flags, Floats, Integers, ratio
 from assaystat.models.trend.baseline_logit import BaselineLogit
+from assaystat.models.trend.off_panel import MUCH_CENSORED, BellCurve, censored_share
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.slope_tests import estimate_of, slope_test
 from assaystat.models.trend.study import TrendStudy
@@ -54,7 +55,7 @@ def share_contrasts(study: TrendStudy) -> LevelContrasts | None:
 
 
 def wild_type_contrasts(study: TrendStudy) -> LevelContrasts | None:
-    """Differences in the wild type's mean, in steps of the scale."""
+    """Differences in the wild type's mean, in steps of the scale. A bound has one limit."""
     part = study.parts.wild_type
     if part.tilts is None:
         return None
@@ -65,10 +66,24 @@ def wild_type_contrasts(study: TrendStudy) -> LevelContrasts | None:
     position = logit.categories.position - logit.categories.position.mean()
     fit = logit.fit(np.eye(len(others))[:, :, None] * position)
     shares, gradients = logit.standardised(fit, logit.effects[[reference, *others]])
-    means, gradients = shares @ position, position @ gradients
-    estimate, weights = estimate_of(logit, fit), gradients[1:] - gradients[0]
-    alone = estimate.delta(means[1:] - means[0], weights)
-    return LevelContrasts(reference, others, _simultaneous(alone, estimate, weights), n)
+    recorded, slopes = shares @ position, position @ gradients
+    means, hidden = recorded, np.full(len(shares), censored_share(logit) >= MUCH_CENSORED)
+    if bell := BellCurve.of(logit, fit):
+        # A level wholly at the panel's end lies at least as deep as if half an isolate were not.
+        most = 1 - 0.5 / n[[reference, *others]]
+        depths, deepening = bell.depth(np.minimum(shares[:, 0], most))
+        means, hidden = recorded - depths, shares[:, 0] > most
+        slopes -= deepening[:, None] * gradients[:, 0]
+    estimate, weights = estimate_of(logit, fit), slopes[1:] - slopes[0]
+    found = _simultaneous(estimate.delta(means[1:] - means[0], weights), estimate, weights)
+    if bell:
+        shown = ratio(np.abs(recorded[1:] - recorded[0]), np.abs(found.estimate))
+        for limits in (found.lower, found.upper):
+            limits[:] = list(map(bell.widened, found.estimate, limits, shown, strict=True))
+    bounded = (hidden[0] | hidden[1:]) & (found.p_value < LEVEL)
+    found.lower[bounded & (found.estimate < 0)] = -np.inf
+    found.upper[bounded & (found.estimate > 0)] = np.inf
+    return LevelContrasts(reference, others, found, n)
 
 
 def _against_reference(

@@ -4,6 +4,7 @@ The likelihood factors into these three, so each is fitted apart. One model for 
 can pass a change in the share off as a shift in a part that the panels hid.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.trend.course import NextPeriod, PartCourse, UnusualPeriod, series_of
+from assaystat.models.trend.off_panel import MUCH_CENSORED, censored_share
 from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.scatter_prior import SHARE, USUAL_PRIORS, WILD_TYPE, ScatterPriors
 from assaystat.models.trend.sides import SECOND_PEAK, PartResults, fit_lines, part_results
@@ -45,10 +47,30 @@ class Part:
     p_value: float = np.nan
     span: float = np.nan  # the time from its first period to its last
     course: PartCourse | None = None  # only with scatter
+    shown: float = 1.0  # the part of a shift that the recorded mean shows
 
     @property
     def moved(self) -> bool:
         return self.p_value < LEVEL
+
+    @cached_property
+    def recorded_only(self) -> bool:
+        """Whether the change is just that of the recorded mean, and may be far from all of it."""
+        if self.kind == SHARE or not self.tilts or not math.isfinite(self.estimate):
+            return False
+        return not self.tilts.bell_curve and censored_share(self.tilts.logit) >= MUCH_CENSORED
+
+    @property
+    def bounded(self) -> bool:
+        """Whether it moved by at least `estimate`."""
+        return self.moved and self.recorded_only
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """`lower` and `upper`, but a bound has no limit on its far side."""
+        if not self.bounded:
+            return self.lower, self.upper
+        return (self.lower, math.inf) if self.estimate > 0 else (-math.inf, self.upper)
 
     @property
     def step_at(self) -> int | None:
@@ -196,9 +218,10 @@ def _scattered(part: Part, course: PartCourse | None) -> Part:
     if course is None:
         return part
     span = float(np.ptp(course.series.time))
-    estimate, lower, upper = (course.change / span).tolist()
-    found = {"estimate": estimate, "lower": lower, "upper": upper, "p_value": course.p_value}
-    return replace(part, **found, periods=course.periods, span=span, course=course)
+    part = replace(part, periods=course.periods, course=course)
+    return _changed(
+        part, (course.change / span).tolist(), course.p_value, span, *course.shift_per_tilt
+    )
 
 
 def _independent(part: Part) -> Part:
@@ -210,13 +233,27 @@ def _independent(part: Part) -> Part:
     times, slope = timeline.shown[part.periods[[0, -1]]], tilts.slope
     span = float(np.ptp(timeline.values[times]))
     # In the adjacent-category logit the mean moves by the slope times the variance.
-    factor = (1 if part.kind == SHARE else tilts.score_variance) / timeline.span
-    estimate, lower, upper = (factor * x[0] for x in (slope.estimate, slope.lower, slope.upper))
-    if np.isinf(estimate) and part.kind != SHARE:
+    recorded = true = 1 if part.kind == SHARE else tilts.score_variance
+    if part.kind == WILD_TYPE and tilts.bell_curve:
+        recorded, true = tilts.line_shift_per_tilt
+    change = [true / timeline.span * x[0] for x in (slope.estimate, slope.lower, slope.upper)]
+    if np.isinf(change[0]) and part.kind != SHARE:
         # Periods that barely overlap make the slope infinite, but not the distance moved.
         means = tilts.logit.shares(tilts.line, tilts.logit.effects[times]) @ tilts.score
-        estimate = np.diff(means)[0] / span
-    elif np.isnan(slope.se[0]) and np.isfinite(estimate):
-        estimate = np.nan
+        change[0] = np.diff(means)[0] / span
+    elif np.isnan(slope.se[0]) and np.isfinite(change[0]):
+        change[0] = np.nan
     p_value = part.score_test.p_value if np.isnan(slope.p_value[0]) else slope.p_value[0]
-    return replace(part, estimate=estimate, lower=lower, upper=upper, p_value=p_value, span=span)
+    return _changed(part, change, p_value, span, recorded, true)
+
+
+def _changed(
+    part: Part, change: list[float], p_value: float, span: float, recorded: float, true: float
+) -> Part:
+    """`change` is the estimate and its limits. The last two are shifts for each unit of tilt."""
+    (estimate, lower, upper), shown = change, 1.0
+    if true > recorded > 0 and part.tilts and (bell := part.tilts.bell_curve):
+        shown = recorded / true
+        lower, upper = (bell.widened(estimate, limit, shown) for limit in (lower, upper))
+    found = {"estimate": estimate, "lower": lower, "upper": upper, "p_value": p_value}
+    return replace(part, **found, span=span, shown=shown)

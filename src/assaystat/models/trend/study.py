@@ -125,7 +125,7 @@ class TrendStudy:
     def __post_init__(self) -> None:
         self.sample = self.sample.no_surer_than_share(self.cutoff)
         self.companions: Sequence[TrendStudy] = (self,)
-        self._named = bool(self.candidates)
+        self.named_models = bool(self.candidates)
         self.timeline, self.scale = self.sample.timeline, self.sample.scale
         self.n = self.sample.total
         self.candidates = self.candidates or defaults(
@@ -157,7 +157,7 @@ class TrendStudy:
     @property
     def follows_parts(self) -> bool:
         """Whether the chosen model must agree with the parts."""
-        return self.scatters and not self._named
+        return self.scatters and not self.named_models
 
     @cached_property
     def p_value(self) -> float:

@@ -55,7 +55,7 @@ def contradictions(logit: BaselineLogit, fit: LogitFit, parts: Parts) -> tuple[i
         else:
             side = ~above if part.kind == WILD_TYPE else above
             ends = shares @ (side * position) / (shares @ side)
-        change = round(float(ends[1] - ends[0]), 9) / part.span
+        change = round(float(ends[1] - ends[0]), 9) / part.span / part.shown
         wrong += part.moved and change * part.estimate <= 0
         outside += not part.lower <= change <= part.upper
     return wrong, outside

@@ -17,6 +17,7 @@ from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.models.multinomial import probabilities
 from assaystat.models.trend.baseline_logit import BaselineLogit, fit_all
 from assaystat.models.trend.logit_fit import LogitFit
+from assaystat.models.trend.off_panel import BellCurve
 from assaystat.models.trend.slope_tests import estimate_of
 from assaystat.numerics.batched import Batched
 from assaystat.numerics.chunks import chunks
@@ -24,8 +25,9 @@ from assaystat.numerics.inference import Estimate, Intervals, Test
 from assaystat.numerics.tails import chi_squared_tail, critical_value
 
 _MOST_STEPS = 25
-_CLOSE = 1e-3
-_NO_PENALTY = 1e-3
+_CLOSE = 1e-3  # in a tilt; the working response makes one more step from there
+_NO_PENALTY = 1e-3  # just enough to keep the tilt of 0 in 50 finite
+_APART = 1e-4  # makes a chord between equal tilts the tangent
 _LEAST_INFORMATION = 3  # about as many expected events; with fewer, chi-squared does not hold
 
 
@@ -53,14 +55,42 @@ class Tilts:
             return self._plain_slope
         return _last(estimate_of(self.logit, self.line))
 
+    def shares(self, tilt: Floats) -> Floats:
+        """[tilts, categories], for the whole sample's mix of adjusting columns."""
+        base, factors, mix = self._in_patterns, self._factors(tilt).T, self.logit.mix[1]
+        sums = [mix / (factors[some] @ base.T) @ base for some in chunks(len(tilt), len(base))]
+        return np.concatenate(sums) * factors
+
     def mean(self, tilt: Floats) -> Floats:
-        """The mean score at each tilt, for the whole sample's mix of adjusting columns."""
-        base, factors = self._in_patterns, self._factors(tilt.ravel())
-        means = [
-            (base * self.score) @ factors[:, some] / (base @ factors[:, some])
-            for some in chunks(tilt.size, len(base))
-        ]
-        return np.concatenate([self.logit.mix[1] @ each for each in means]).reshape(tilt.shape)
+        """The mean score at each tilt."""
+        return (self.shares(tilt.ravel()) @ self.score).reshape(tilt.shape)
+
+    def shift_per_tilt(self, course: Floats, weights: Floats) -> tuple[float, float]:
+        """Along a fitted course of tilts: that of the recorded mean, and that of the true one.
+
+        The first is the chord. The tilts bend where a side runs off the panel, so the second is
+        weighted as the course was.
+        """
+        order = course.argsort(kind="stable")
+        tilt = course[order] + _APART * np.linspace(-1, 1, len(course))
+        shares = self.shares(tilt)
+        means = shares @ self.score
+        chord = float((means[-1] - means[0]) / (tilt[-1] - tilt[0]))
+        if not self.bell_curve:
+            return chord, chord
+        means -= self.bell_curve.depth(shares[:, 0])[0]
+        centred = tilt - np.average(tilt, weights=weights[order])
+        weighted = weights[order] * centred
+        return chord, max(chord, float(weighted @ means / (weighted @ centred)))
+
+    @property
+    def line_shift_per_tilt(self) -> tuple[float, float]:
+        """The same with no allowance for scatter."""
+        return self.shift_per_tilt(self._base.parameters[-1] * self._time, self._line_information)
+
+    @cached_property
+    def bell_curve(self) -> BellCurve | None:
+        return BellCurve.of(self.logit, self._base)
 
     @cached_property
     def score_variance(self) -> float:
@@ -69,12 +99,6 @@ class Tilts:
         telling = model.covers.sum(axis=1) < len(self.score)
         variance = within @ self.score**2 - (within @ self.score) ** 2
         return float(np.average(variance, weights=model.counts @ telling))
-
-    @property
-    def censored_share(self) -> float:
-        """Of the isolates, those in an open end category, where the mean cannot follow them."""
-        categories = self.logit.categories
-        return float(self.logit.pooled_shares @ np.isinf(categories.high - categories.low))
 
     @cached_property
     def approximation(self) -> tuple[Floats, Floats]:
