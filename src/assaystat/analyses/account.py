@@ -28,11 +28,12 @@ def accounted(
         if places.get(note.group) == at and (account := accounts.get(note.group)):
             lines = []
             if account.noun == "isolate" and not (note.group and summed_up):
-                used = counted(account.used, "result" if columns.get("drug") else account.noun)
+                used = counted(account.used, account.unit(long=bool(columns.get("drug"))))
                 lines.append(f"Counted {used}{f', with {listed(taken)}' if taken else ''}.")
             if account.lost_share > _WORTH_SAYING:
                 lines.append(account.loss)
             said += [Note("answer", " ".join(lines), note.group)] if lines else []
+    said += accounts[""].remarks if "" in accounts else ()
     if taken:
         said.append(Note("info", f"Columns taken: {', '.join(taken)}."))
     if unused:

@@ -58,10 +58,11 @@ def before_fit(notes: Iterable[Note]) -> None:
         return
     for note in notes:
         if isinstance(note, RowAccount):
-            rehearsal.noun = note.noun
+            rehearsal.noun = note.unit(long=any(map(rehearsal.roles.get, ("drug", "drug_column"))))
             rehearsal.used += note.used
             rehearsal.left_out.update(note.left_out)
             rehearsal.unused.update(note.unused)
+            rehearsal.warnings += [each.text for each in note.remarks if each.level == "answer"]
         elif note.level == "warning":
             rehearsal.warnings.append(note.text)
     raise ReadingDone

@@ -11,8 +11,9 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}", "")
     | dict.fromkeys("≤≦⩽", "<=")
     | dict.fromkeys("≥≧⩾", ">=")
-    | dict.fromkeys("\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}", "\N{MICRO SIGN}")
 )
+# Beside no other Greek letter, a mu stands for micro.
+_MICRO = re.compile(r"(?<![\u0370-\u03ff])\N{GREEK SMALL LETTER MU}(?![\u0370-\u03ff])")
 _DECORATED_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}|(\d{4}) ?[*†‡]+")
 
 NUMBER = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
@@ -35,9 +36,17 @@ def tidy(cell: object) -> str:
     text = "" if cell is None else str(cell)
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+        text = _MICRO.sub("\N{MICRO SIGN}", text)
     text = " ".join(text.replace("\0", "").split())  # fixed-width exports pad with NUL
     number = _DECORATED_NUMBER.fullmatch(text)
     return (number[1] or number[2]) if number else text
+
+
+def as_shown(cell: str) -> str:
+    """A label as it was written but for its padding, so that it matches the sheet."""
+    if parse_number(plain := tidy(cell)) is not None:
+        return plain
+    return " ".join(re.sub("[\0\u200b\ufeff]", "", cell).split())
 
 
 def are_tidy(joined: str) -> bool:

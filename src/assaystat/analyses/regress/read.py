@@ -20,6 +20,7 @@ from assaystat.tables.files.source import Source
 from assaystat.tables.rows.variables import Variable
 from assaystat.tables.spelling import fold, level_key, parse_number
 from assaystat.tables.values.mic import parse_cutoff
+from assaystat.tables.values.synonyms import keys_meant
 
 MOST_TERMS = 600
 MOST_CELLS = 200_000_000  # distinct rows x terms
@@ -125,11 +126,11 @@ def _coding(variable: Variable, reference: str | None, count: Floats) -> Coding:
 
 
 def _level(column: str, labels: Sequence[str], label: str, option: str) -> int:
-    wanted, keys = level_key(fold(label)), [level_key(fold(each)) for each in labels]
-    if wanted not in keys:
+    wanted = keys_meant(label, labels)
+    if not (fitting := [at for at, each in enumerate(labels) if level_key(fold(each)) in wanted]):
         message = f'"{column}" has no level "{label}". It has {listing(labels, 30)}.'
         raise InputError(f"{named(option)}: {message}", option)
-    return keys.index(wanted)
+    return fitting[0]
 
 
 def _held_values(design: LinearDesign, text: str) -> dict[str, float]:

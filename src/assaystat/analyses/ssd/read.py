@@ -19,7 +19,7 @@ from assaystat.models.ssd.families import typical
 from assaystat.tables.columns.dose_records import elapsed
 from assaystat.tables.rows.doses import read_amounts, unit_key
 from assaystat.tables.rows.rows import Rows, with_remedies
-from assaystat.tables.spelling import fold
+from assaystat.tables.spelling import fold, tidy
 from assaystat.tables.values.column import Column
 
 FEWEST_SPECIES = 6  # with fewer, a lower limit for the HC5 says next to nothing
@@ -104,7 +104,7 @@ def _intervals(rows: Rows, layout: SpeciesLayout) -> tuple[Floats, str]:
     rows.refuse(np.isinf(values) | (values <= 0), layout.value, problem, "value")
     if layout.sign:
         labels, level = rows.text(layout.sign)
-        apart = np.array([*(label.lstrip("'") for label in labels), ""])[level]
+        apart = np.array([*(tidy(label).lstrip("'") for label in labels), ""])[level]
         rows.refuse(~np.isin(apart, _RELATIONS), layout.sign, "is not a sign such as =, < or >")
         clash = (sign != "") & (apart != "") & (sign != apart)
         rows.refuse(clash, layout.value, f'has another sign in "{layout.sign}"')

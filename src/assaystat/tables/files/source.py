@@ -25,7 +25,8 @@ from assaystat.tables.files.shape import plain_table
 from assaystat.tables.files.summary_columns import SummaryColumn, summary_columns
 from assaystat.tables.files.text_file import encoding_hint, read_text
 from assaystat.tables.files.triplets import spread_triplets
-from assaystat.tables.spelling import NO_VALUE, fold, level_key, words
+from assaystat.tables.spelling import NO_VALUE, fold, level_key, tidy, words
+from assaystat.tables.values.synonyms import keys_meant
 lazy from assaystat.tables.files.workbook import read_workbook
 
 
@@ -37,8 +38,9 @@ class Filter:
     values: tuple[str, ...]
     option: str
 
-    def passes(self, cell: object) -> bool:
-        return level_key(fold(cell)) in (level_key(fold(value)) for value in self.values)
+    def keys(self, labels: Sequence[str]) -> set[str]:
+        """The `level_key` of each of its column's labels that passes."""
+        return {*keys_meant(value, labels) for value in self.values}
 
 
 @dataclass(frozen=True)
@@ -136,11 +138,10 @@ class Source:
         with reading(self.name):
             table = self.cells.as_query(self.cells.read(names))
             rows = table.unique().collect(engine="streaming").rows(named=True)
-        return {
-            tuple(fold(row[column]) for column in columns)
-            for row in rows
-            if all(each.passes(row[each.column]) for each in self.filters)
-        }
+        for each in self.filters:
+            keys = each.keys([*dict.fromkeys(tidy(row[each.column]) for row in rows)])
+            rows = [row for row in rows if level_key(fold(row[each.column])) in keys]
+        return {tuple(fold(row[column]) for column in columns) for row in rows}
 
     def conditions(self, where: Iterable[str]) -> list[Filter]:
         """The table's own filters, and those written as `COL=VALUE`."""

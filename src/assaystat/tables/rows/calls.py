@@ -9,6 +9,7 @@ from assaystat.core.scale import CALL_SCALE, CALLED_AT
 from assaystat.core.wording import listing
 from assaystat.tables.rows.readings import Measurements
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.spelling import fold
 from assaystat.tables.values.calls import is_understood, parse_call
 from assaystat.tables.values.column import Column
 
@@ -25,7 +26,7 @@ def read_resistance(rows: Rows, column: str) -> Measurements:
     below = np.isin(calls, (SUSCEPTIBLE, INTERMEDIATE))
     high = np.select([calls == NO_CALL, below], [np.nan, CALLED_AT], np.inf)
     odd = [
-        label for label in rows.labels(column, calls == NO_CALL) if not is_understood(label.lower())
+        label for label in rows.labels(column, calls == NO_CALL) if not is_understood(fold(label))
     ]
     notes = [Note("warning", f"Not understood, and taken as no call: {listing(odd)}.")] * bool(odd)
     left_out = {"with no call": calls == NO_CALL}

@@ -30,6 +30,7 @@ class Intake:
     rows_without_count: int = 0
     unused: Sequence[str] = ()
     miscounted: Mapping[tuple[str, ...], InputError] = frozendict()  # by group
+    remarks: Sequence[Note] = ()  # on the names that were merged or passed over
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +42,11 @@ class RowAccount(Note):
     left_out: Mapping[str, int]
     lost: Mapping[str, int]
     unused: Sequence[str]
+    remarks: Sequence[Note] = ()
+
+    def unit(self, long: bool) -> str:
+        """What was counted. In a `long` table an isolate has a row for each drug."""
+        return "result" if long and self.noun == "isolate" else self.noun
 
     @property
     def lost_share(self) -> float:
@@ -222,6 +228,7 @@ class Rows:
                 {why: lost[why] for why in (*_UNUSABLE_RESULTS, *faulty) if lost.get(why)}
             ),
             unused=self.intake.unused if self.intake else (),
+            remarks=self.intake.remarks if self.intake else (),
         )
 
 

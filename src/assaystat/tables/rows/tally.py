@@ -16,10 +16,12 @@ from assaystat.tables.files.cells import FIRST_ROWS, check_overflow
 from assaystat.tables.files.source import Filter, Source, reading
 from assaystat.tables.files.texts import FEW_ROWS, TextColumn
 from assaystat.tables.rows.counting import POSITION, REPEATS, counted_rows
+from assaystat.tables.rows.names import left_out_kinds, merged_spellings
 from assaystat.tables.rows.ranges import in_range
 from assaystat.tables.rows.rows import Intake, Rows, with_remedies
 from assaystat.tables.spelling import NO_LABEL, fold, level_key
 from assaystat.tables.values.column import Column, encode, is_continuous, whole_numbers
+from assaystat.tables.values.synonyms import keys_meant
 
 _NO_COUNT = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
 _NEARLY_ALL = 0.98  # of the first rows differ in a column of 25,000 equally common values
@@ -83,6 +85,7 @@ def select(
         uncounted,
         tuple(column for column in source.columns if column not in rows.columns),
         miscounted,
+        (*left_out_kinds(rows, filters), *merged_spellings(rows, kept)),
     )
 
     chosen = np.flatnonzero(kept & (isolates > 0))
@@ -149,7 +152,7 @@ def _matches(rows: Rows, wanted: Filter, among: Flags) -> Flags:
     folded = np.array([level_key(label) for label in labels])
     passed = np.zeros(len(rows), dtype=bool)
     for value in wanted.values:
-        holding = (folded == level_key(fold(value)))[rows.codes[wanted.column]]
+        holding = np.isin(folded, list(keys_meant(value, labels)))[rows.codes[wanted.column]]
         if wanted.option == "where" and ".." in value and fold(value) not in map(fold, labels):
             holding = in_range(rows, wanted.column, value, among)
         if not (holding & among).any():

@@ -11,7 +11,16 @@ import polars as pl
 from assaystat.core.arrays import Floats, Integers
 from assaystat.tables import limits
 from assaystat.tables.files.texts import FEW_ROWS, TextColumn, as_text, distinct_texts
-from assaystat.tables.spelling import NO_LABEL, NO_VALUE, level_key, parse_number, tidy, tidy_all
+from assaystat.tables.spelling import (
+    NO_LABEL,
+    NO_VALUE,
+    as_shown,
+    level_key,
+    parse_number,
+    tidy,
+    tidy_all,
+)
+from assaystat.tables.values.synonyms import TELLING_LABELS, naming_of, synonyms
 
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?:[.,]\d+)?")
 _EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
@@ -39,14 +48,32 @@ class Column:
 
     @cached_property
     def levels(self) -> tuple[list[str], Integers]:
-        """The levels among the labels, in natural order, and each value's level."""
+        """The levels as first written, in natural order, and each value's level."""
+        own = [level_key(self.synonyms.get(label, label)) for label in self.labels]
         spelled: dict[str, str] = {}
-        for label in self.labels:
-            spelled.setdefault(level_key(label), label)
+        for at, (key, label) in enumerate(zip(own, self.labels, strict=True)):
+            if key not in spelled and label not in self.synonyms:
+                spelled[key] = label if self._is_ascii else as_shown(self.values[at] or "")
         keys = sorted(spelled.keys() - _level_keys(self._missing), key=_natural_order)
         place = {key: level for level, key in enumerate(keys)}
-        codes = [place.get(level_key(label), -1) for label in self.labels]
+        codes = [place.get(key, -1) for key in own]
         return [spelled[key] for key in keys], np.array(codes, dtype=np.intp)
+
+    @cached_property
+    def synonyms(self) -> dict[str, str]:
+        """The fuller label that stands for each of these, in a column of organisms or drugs."""
+        if self.values.dtype != pl.String:
+            return {}
+        if not (naming := naming_of(tidy_all(self.values.head(TELLING_LABELS).to_list()))):
+            return {}
+        distinct = dict.fromkeys(self.labels)
+        return synonyms([each for each in distinct if each.lower() not in self._missing], naming)
+
+    @cached_property
+    def _is_ascii(self) -> bool:
+        return (
+            self.values.dtype != pl.String or "".join(self.values.drop_nulls().to_list()).isascii()
+        )
 
     @cached_property
     def numbers(self) -> Floats:

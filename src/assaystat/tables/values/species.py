@@ -1,10 +1,12 @@
 """Tells several species from several spellings of one."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from assaystat.tables.values.organisms import coded_organism, is_microbe
+from assaystat.tables.spelling import tidy
+from assaystat.tables.values.organisms import coded_organism, genus_of, is_microbe
 
 # In veterinary files "Species" is the animal's.
 _HOSTS = re.compile(
@@ -23,6 +25,12 @@ _TYPHOIDAL = re.compile(
 )
 # Exports cut names to a fixed width, which is at least this.
 _CUT_AT = 20
+# Salmonella enterica subsp. enterica serovar Derby is Salmonella Derby.
+_BEFORE_SEROVAR = re.compile(
+    r"\b(?:(?i:(?:enterica (?:su?b?sp\.? enterica )?)?ser(?:ovar|otype|\.) )|enterica (?=[A-Z]))"
+)
+_INITIAL = re.compile(r"^[Ss]\W+")
+_TWO_WORDS = re.compile(r"[^\W_]*(?:[\W_]+[^\W_]+)?")
 
 
 class _Name(NamedTuple):
@@ -30,6 +38,14 @@ class _Name(NamedTuple):
     epithet: str
     group: str
     cut: bool  # the epithet may be only the start of one
+
+
+class OrganismName(NamedTuple):
+    """In lower case. The `qualifier` is all that follows, such as a strain or `esbl`."""
+
+    genus: str
+    epithet: str
+    qualifier: str
 
 
 def distinct_species(labels: Sequence[str]) -> list[str]:
@@ -54,13 +70,39 @@ def species_names(labels: Sequence[str]) -> list[str]:
     written: dict[tuple[str, ...], str] = {}
     for name, label in sorted(zip(names, plain, strict=True), key=lambda pair: len(pair[1]) <= 3):
         written.setdefault(name[:3], _binomial(label, name))
-    distinct = set(names)
-    fuller = {name: [each for each in distinct if _shortens(name, each)] for name in distinct}
-    meant = {}
-    for name, longer in fuller.items():
-        fullest = {each[:3] for each in longer if not fuller[each]}
-        meant[name] = written[fullest.pop() if len(fullest) == 1 else name[:3]]
-    return [meant[name] for name in names]
+    meant = _in_full(names)
+    return [written[meant[name]] for name in names]
+
+
+def organism_names(labels: Sequence[str]) -> list[OrganismName | None]:
+    """Each microbe's name, as fully as the labels give it. Serovars and strains are not pooled."""
+    plain = [_BEFORE_SEROVAR.sub("", coded_organism(label) or tidy(label)) for label in labels]
+    plain = [
+        _INITIAL.sub("Salmonella ", p) if _SALMONELLA.fullmatch(p.lower()) else p for p in plain
+    ]
+    names = [_parse(label)._replace(group="") for label in plain]
+    meant = _in_full(names)
+    microbes = {full for full in set(meant.values()) if is_microbe(" ".join(full))}
+    return [
+        OrganismName(*meant[name][:2], _qualifier(label)) if meant[name] in microbes else None
+        for name, label in zip(names, plain, strict=True)
+    ]
+
+
+def kinds_of(organism: str, labels: Sequence[str]) -> list[str]:
+    """The labels that may name it too: with a serovar or a qualifier, or by an unclear initial."""
+    *names, wanted = organism_names([*labels, organism])
+    if wanted is None:
+        return []
+
+    def is_kind(name: OrganismName) -> bool:
+        if wanted.epithet in ("", "enterica") and not wanted.qualifier:
+            return genus_of(" ".join(name)) == genus_of(" ".join(wanted))
+        one_genus = name.genus.startswith(wanted.genus) or wanted.genus.startswith(name.genus)
+        narrower = f"{name.qualifier} ".startswith(f"{wanted.qualifier} ".lstrip())
+        return one_genus and name.epithet == wanted.epithet and narrower
+
+    return [label for label, name in zip(labels, names, strict=True) if name and is_kind(name)]
 
 
 def typhoidal_name(label: str) -> str | None:
@@ -77,9 +119,34 @@ def _parse(label: str) -> _Name:
     genus, epithet, *rest = *(re.findall(r"[^\W_]+", label.lower()) or [label]), "", ""
     group = re.search(r"\bgroup ([a-z])\b", label.lower())
     coded = len(epithet) <= 3 or (label.isupper() and len(genus) == 1)
-    cut = coded or (len(label) >= _CUT_AT and not any(rest))
+    # Typhi is not the start of Typhimurium, nor the A of Streptococcus A that of agalactiae.
+    whole = len(epithet) == 1 or not epithet.isalpha() or is_microbe(f"{genus[:1]} {epithet}")
+    cut = not whole and (coded or (len(label) >= _CUT_AT and not any(rest)))
     epithet = "" if epithet in ("sp", "spp", "species") else epithet
     return _Name(genus, epithet, group[1] if group else "", cut)
+
+
+def _qualifier(label: str) -> str:
+    """Signs stay, since `ESBL+` is not `ESBL-`."""
+    rest = _TWO_WORDS.sub("", label.lower(), count=1)
+    return " ".join(re.sub(r"[()_]|^[.,]|^ ?- ?(?=\w)|\.$", " ", rest).split())
+
+
+def _in_full(names: Iterable[_Name]) -> dict[_Name, tuple[str, str, str]]:
+    """The genus, epithet and group of the one fuller name that each shortens, or else its own."""
+    by_initial = defaultdict(set)
+    for name in names:
+        by_initial[name.genus[:1]].add(name)
+    fuller = {
+        name: [each for each in alike if _shortens(name, each)]
+        for alike in by_initial.values()
+        for name in alike
+    }
+    meant = {}
+    for name, longer in fuller.items():
+        fullest = {each[:3] for each in longer if not fuller[each]}
+        meant[name] = fullest.pop() if len(fullest) == 1 else name[:3]
+    return meant
 
 
 def _shortens(short: _Name, full: _Name) -> bool:

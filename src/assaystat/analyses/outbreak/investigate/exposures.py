@@ -20,6 +20,7 @@ from assaystat.models.outbreak.attack_rates import (
 from assaystat.numerics.tails import LEVEL
 from assaystat.tables.rows.answers import Codes
 from assaystat.tables.rows.rows import Rows
+from assaystat.tables.spelling import fold
 
 type Strata = tuple[list[str], Integers]
 
@@ -102,6 +103,6 @@ def read_strata(rows: Rows, people: People, codes: Codes, column: str) -> Strata
         problem = f'"{column}" has over {_MOST_STRATA:,} values'
         raise InputError(f"{named('stratify')}: {problem}.", "stratify")
     meanings = codes.of(None) | codes.of(column)
-    kept = np.array([not np.isnan(meanings.get(level.lower(), 0)) for level in levels] + [False])
+    kept = np.array([not np.isnan(meanings.get(fold(level), 0)) for level in levels] + [False])
     renumbered = np.where(kept, kept.cumsum() - 1, -1)
     return [levels[at] for at in np.flatnonzero(kept)], renumbered[places]
