@@ -76,3 +76,13 @@ def test_the_fits_at_a_step_do_not_grow_with_the_terms(monkeypatch):
     values, classes = sample(0, 300, 30)
     path = path_of(TermSubsets(list(values), classes))
     assert len(path) < len(fits) <= 4 * len(path)
+
+
+@pytest.mark.parametrize("wild", [1e3, 1e5, 1e7])
+def test_one_wild_value_does_not_hide_a_term(wild):
+    values, classes = sample(0, 300, 4)
+    # In the direction that its class has anyway, so that the row costs the term nothing.
+    values[0, 0] = wild
+    expected = every_move_fitted(values[:, 1:], classes[1:])
+    assert 0 in expected
+    assert path_of(TermSubsets(list(values), classes))[-1] == expected

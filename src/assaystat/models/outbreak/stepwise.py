@@ -25,6 +25,9 @@ type TermSet = frozenset[int]
 
 _ROUGH = 1e-3  # the error allowed in a log-likelihood that is only compared with others
 _NEAR = 1e-5  # the same, as judged by information that may be out of date
+# A value far beyond this many sd swamps the information, so that a fit promises little while much
+# is still to be gained. Both errors above are then cut in proportion.
+_ORDINARY_SDS = 10
 # Models that each separate completely tie. The earlier term wins, not the solver's noise.
 _TIE = 1e-2
 # The additions, and the removals, that are fitted at a step. The statistics only approximate the
@@ -49,6 +52,7 @@ class StepwiseSearch:
         self._full = model(frozenset(self._terms))
         columns = np.repeat(np.arange(-1, len(widths)), [1, *widths])  # the intercept is -1
         self._term_of = columns.repeat(self._full.size // len(columns))
+        self._strictness = max(1, float(np.abs(self._full.features).max()) / _ORDINARY_SDS)
         self._fits: dict[tuple[TermSet, int], tuple[float, Floats]] = {}
 
     def paths(self) -> list[list[TermSet]]:
@@ -107,8 +111,8 @@ class StepwiseSearch:
         rows, terms = np.transpose(moves)
         foreseen = (model.after(row, np.flatnonzero(self._term_of == term)) for row, term in moves)
         start, inverse = map(np.array, zip(*foreseen, strict=True))
-        kept = self._kept[members[rows]]
-        near = approach(lambda at, own: self._full.slope(kept[own], at), start, inverse, _NEAR)
+        kept, tolerance = self._kept[members[rows]], _NEAR / self._strictness
+        near = approach(lambda at, own: self._full.slope(kept[own], at), start, inverse, tolerance)
         # A separated model less one term can lie so far out that the solver finds no way back.
         guessing = -kept.sum(axis=1) * np.log(self._full.classes.max() + 1)
         start = np.where((near.loglik > guessing)[:, None], near.parameters, 0)
@@ -119,8 +123,8 @@ class StepwiseSearch:
                 self._fit(chosen, members[rows[rest]], start[rest])
 
     def _fit(self, chosen: TermSet, members: Integers, start: Floats) -> None:
-        places = self._places(chosen)
-        fit = self._model(chosen).maximum(self._kept[members], start[:, places], _ROUGH)
+        places, tolerance = self._places(chosen), _ROUGH / self._strictness
+        fit = self._model(chosen).maximum(self._kept[members], start[:, places], tolerance)
         parameters = np.zeros_like(start)
         parameters[:, places] = fit.parameters
         self._keep(chosen, members, fit.loglik, parameters)
