@@ -24,6 +24,7 @@ type Objective = Callable[[Floats, Integers], Derivatives]
 
 type Bounds = tuple[Floats | float, Floats | float]
 
+TOLERANCE = 1e-9  # of the gain in log-likelihood that a further step promises
 _FIRST_RADIUS = 16.0  # wide, so that a well-behaved problem takes nearly Newton's steps
 _RIDGE = 1e-12  # keeps the step finite where the likelihood ignores a parameter
 _SINGULAR = 1e-14  # a pivot this small a share of its diagonal element is rounding error
@@ -48,7 +49,7 @@ class Optimum:
 def maximise(
     objective: Objective,
     start: Floats,
-    tolerance: float = 1e-9,
+    tolerance: float = TOLERANCE,
     iterations: int = 200,
     bounds: Bounds | None = None,
     block: int = 0,

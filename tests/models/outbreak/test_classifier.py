@@ -79,9 +79,9 @@ def test_the_only_member_of_a_class_cannot_predict_itself():
 
 
 @pytest.mark.parametrize("penalised", [False, True])
-def test_the_slope_is_that_of_the_full_derivatives(penalised):
+def test_the_score_is_that_of_the_full_derivatives(penalised):
     data, random = sample(0, 30, 1), np.random.default_rng(0)
     model, kept = Classifier(data.features, data.classes, penalised), random.random((4, 30))
     at = random.normal(size=(4, 6))
-    for found, expected in zip(model.slope(kept, at), model.derivatives(at, kept), strict=False):
+    for found, expected in zip(model.score(kept, at), model.derivatives(at, kept), strict=False):
         assert found == pytest.approx(expected)

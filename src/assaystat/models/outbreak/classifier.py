@@ -15,14 +15,13 @@ from assaystat.models.multinomial import Multinomial, probabilities
 from assaystat.models.outbreak.chord import approach
 from assaystat.numerics.chunks import chunks
 from assaystat.numerics.inference import holds_information, invert
-from assaystat.numerics.newton import Derivatives, Optimum, maximise
+from assaystat.numerics.newton import TOLERANCE, Derivatives, Optimum, maximise
 
 # Of the normal prior on a class's slope, per standard deviation of the predictor. It is weak: it
 # lets the odds change fifty-fold over one.
 PRIOR_SD = 2.0
 # Numbers in the piece of a batch of refits that is worked on at once, in the processor's cache.
 _PIECE = 2**17
-_TOLERANCE = 1e-9  # the solver's usual one
 
 
 @dataclass(frozen=True)
@@ -74,26 +73,20 @@ class Classifier:
         loglik, gradient, information = self._model.derivatives(self._basis[None], at, weights)
         if not self.penalised:
             return loglik, gradient, information
-        prior_score = -at @ self._precision
-        log_prior = np.vecdot(prior_score, at) / 2
-        return loglik + log_prior, gradient + prior_score, information + self._precision
+        return *self._with_prior(at, loglik, gradient), information + self._precision
 
-    def batches(self, folds: Integers) -> list[Integers]:
-        return [folds[part] for part in chunks(len(folds), len(self.classes) + self.size**2)]
-
-    def refit(self, fold_of: Integers, batch: Integers) -> tuple[Floats, Flags]:
-        """For each fold of one of the `batches`, the maximum without it, and if that is flat."""
-        kept = 1.0 * (fold_of != batch[:, None])
+    def _refit(self, kept: Floats) -> tuple[Floats, Flags]:
+        """The maximum for each row of `kept`, and whether it is flat."""
         inverse = invert(self.optimum.information)[0] / kept.mean()
-        start = self.optimum.parameters + self.slope(kept, self.optimum.parameters)[1] @ inverse
-        near = approach(lambda at, own: self.slope(kept[own], at), start, inverse, _TOLERANCE)
-        parameters, unsettled, flat = near.parameters, ~near.settled, np.zeros_like(near.settled)
-        if unsettled.any():
-            found = self.maximum(kept[unsettled], parameters[unsettled])
-            parameters[unsettled], flat[unsettled] = found.parameters, _flat(found.information)
+        start = self.optimum.parameters + self.score(kept, self.optimum.parameters)[1] @ inverse
+        near = approach(lambda at, own: self.score(kept[own], at), start, inverse, TOLERANCE)
+        parameters, rest, flat = near.parameters, ~near.converged, np.zeros_like(near.converged)
+        if rest.any():
+            found = self.maximum(kept[rest], parameters[rest])
+            parameters[rest], flat[rest] = found.parameters, _flat(found.information)
         return parameters, flat
 
-    def maximum(self, kept: Floats, start: Floats, tolerance: float = _TOLERANCE) -> Optimum:
+    def maximum(self, kept: Floats, start: Floats, tolerance: float = TOLERANCE) -> Optimum:
         """A fit for each row of `kept` [fits, rows], which is 1 for the rows that it sees."""
         return maximise(partial(self.on_rows, kept), start, tolerance)
 
@@ -111,14 +104,15 @@ class Classifier:
         return found, separated
 
     def _predict(self, fold_of: Integers, folds: Integers, found: Floats) -> Flags:
-        flat = []
-        for batch in track(self.batches(folds), "Cross-validating"):
-            parameters, own_flat = self.refit(fold_of, batch)
-            members, rows = np.nonzero(fold_of == batch[:, None])
+        flat = np.empty(len(folds), dtype=bool)
+        parts = list(chunks(len(folds), len(self.classes) + self.size**2))
+        for part in track(parts, "Cross-validating"):
+            left_out = fold_of == folds[part, None]
+            parameters, flat[part] = self._refit(1.0 - left_out)
+            members, rows = np.nonzero(left_out)
             coefficients = self.coefficients(parameters)[members]
             found[rows] = probabilities(self.features[rows, None], coefficients)[:, 0]
-            flat.append(own_flat)
-        return np.concatenate(flat)
+        return flat
 
     def on_rows(self, kept: Floats, at: Floats, members: Integers) -> Derivatives:
         pieces = chunks(len(at), len(self.classes) * self._model.covers.size, _PIECE)
@@ -126,7 +120,7 @@ class Classifier:
         loglik, gradient, information = map(np.concatenate, zip(*parts, strict=True))
         return loglik, gradient, information
 
-    def slope(self, kept: Floats, at: Floats) -> tuple[Floats, Floats]:
+    def score(self, kept: Floats, at: Floats) -> tuple[Floats, Floats]:
         """The log-likelihood and gradient alone. One vector `at` may serve every row of `kept`."""
         loglik, gradient = np.empty(len(kept)), np.empty((len(kept), self.size))
         observed, features = self._model.counts.T.copy(), self.features.T.copy()
@@ -140,8 +134,9 @@ class Classifier:
             loglik[piece] = np.vecdot(own, kept[piece])
             residual = (observed[1:] - odds[:, 1:] / total[:, None]) * kept[piece, None]
             gradient[piece] = (residual @ self.features).mT.reshape(-1, self.size)
-        if not self.penalised:
-            return loglik, gradient
+        return self._with_prior(at, loglik, gradient) if self.penalised else (loglik, gradient)
+
+    def _with_prior(self, at: Floats, loglik: Floats, gradient: Floats) -> tuple[Floats, Floats]:
         prior_score = -at @ self._precision
         return loglik + np.vecdot(prior_score, at) / 2, gradient + prior_score
 

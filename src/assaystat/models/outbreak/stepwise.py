@@ -112,14 +112,14 @@ class StepwiseSearch:
         foreseen = (model.after(row, np.flatnonzero(self._term_of == term)) for row, term in moves)
         start, inverse = map(np.array, zip(*foreseen, strict=True))
         kept, tolerance = self._kept[members[rows]], _NEAR / self._strictness
-        near = approach(lambda at, own: self._full.slope(kept[own], at), start, inverse, tolerance)
+        near = approach(lambda at, own: self._full.score(kept[own], at), start, inverse, tolerance)
         # A separated model less one term can lie so far out that the solver finds no way back.
-        guessing = -kept.sum(axis=1) * np.log(self._full.classes.max() + 1)
-        start = np.where((near.loglik > guessing)[:, None], near.parameters, 0)
+        at_zero = -kept.sum(axis=1) * np.log(self._full.classes.max() + 1)
+        start = np.where((near.loglik > at_zero)[:, None], near.parameters, 0)
         for term in set(terms.tolist()):
-            chosen, done, rest = current ^ {term}, terms == term, (terms == term) & ~near.settled
-            self._keep(chosen, members[rows[done]], near.loglik[done], near.parameters[done])
-            if rest.any():
+            chosen, own = current ^ {term}, terms == term
+            self._keep(chosen, members[rows[own]], near.loglik[own], near.parameters[own])
+            if (rest := own & ~near.converged).any():
                 self._fit(chosen, members[rows[rest]], start[rest])
 
     def _fit(self, chosen: TermSet, members: Integers, start: Floats) -> None:
@@ -132,8 +132,8 @@ class StepwiseSearch:
     def _keep(self, chosen: TermSet, members: Integers, loglik: Floats, found: Floats) -> None:
         """Each AIC, with the parameters laid out as the full model's."""
         places = self._places(chosen)
-        for member, height, parameters in zip(members.tolist(), loglik, found, strict=True):
-            aic = float(criteria.aic(height, int(places.sum())))
+        aics = criteria.aic(loglik, int(places.sum())).tolist()
+        for member, aic, parameters in zip(members.tolist(), aics, found, strict=True):
             self._fits[chosen, member] = aic, parameters * places
 
     def _places(self, chosen: TermSet) -> Flags:
@@ -151,12 +151,13 @@ class _Quadratic:
         self._covariance[:, present[:, None], present] = covariance
         # Each further parameter's direction, in which the present ones make way for it.
         self._directions = np.eye(len(inside)) - self._covariance @ information
-        self._left = information @ self._directions
+        # The efficient information: what they leave to the further ones.
+        self._efficient = information @ self._directions
 
     def statistic(self, own: Integers) -> Floats:
         """Wald's for parameters that are in the model, and the score statistic for others."""
-        dropped = self._inside[own[0]]
-        values, variance = (self.at, self._covariance) if dropped else (self._gradient, self._left)
+        wald, score = (self.at, self._covariance), (self._gradient, self._efficient)
+        values, variance = wald if self._inside[own[0]] else score
         solved = np.linalg.solve(variance[:, own[:, None], own], values[:, own, None])
         return np.asarray(np.vecdot(values[:, own], solved[..., 0]))
 
@@ -166,8 +167,9 @@ class _Quadratic:
         if self._inside[own[0]]:
             tied = np.linalg.solve(covariance[own[:, None], own], covariance[own])
             return at - at[own] @ tied, covariance - covariance[:, own] @ tied
-        directions, left = self._directions[row][:, own], self._left[row][own[:, None], own]
-        return at, covariance + directions @ np.linalg.solve(left, directions.T)
+        directions = self._directions[row][:, own]
+        efficient = self._efficient[row][own[:, None], own]
+        return at, covariance + directions @ np.linalg.solve(efficient, directions.T)
 
 
 def grouped(terms: list[TermSet], members: Iterable[int]) -> dict[TermSet, Integers]:
