@@ -6,7 +6,7 @@ from assaystat.tables.columns.roles import containing
 from assaystat.tables.spelling import words
 
 # The first that fits is taken, so that bloody diarrhea is not counted as diarrhea.
-SYMPTOMS = {
+SYMPTOM_WORDS = {
     "bloody_stools": r"blood(?! (?:sausage|pudding|orange|test|sample))y?(?! mary)|bloodydiarr\w*",
     "diarrhea": r"diarr?h?\w*|loose stools?",
     "vomiting": r"vomit\w*|emesis",
@@ -23,6 +23,8 @@ SYMPTOMS = {
 def symptom_name(column: str) -> str | None:
     """Empty for a symptom that the prediction does not use, and None for any other column."""
     fits = (
-        name for name, word in SYMPTOMS.items() if re.fullmatch(containing(word), words(column))
+        name
+        for name, word in SYMPTOM_WORDS.items()
+        if re.fullmatch(containing(word), words(column))
     )
     return next(fits, None)

@@ -10,9 +10,9 @@ from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, percent
 from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.comparison import FITS, FOREIGN, ProfileComparison
-from assaystat.models.outbreak.shortlist import HELD, LONGEST_LIST, Shortlist
+from assaystat.models.outbreak.shortlist import HELD, LONGEST_LIST, TAIL_DF, Shortlist
 
-FEWEST_PATIENTS = 5
+FEWEST_PATIENTS = 5  # as in the outbreaks behind the published model
 
 
 def label(name: str) -> str:
@@ -141,8 +141,9 @@ def methods(model: AgentModel) -> str:
     predictors = listed(map(label, model.predictors)) if model.predictors else "no predictor"
     return (
         "The agents to pursue were chosen by comparing the outbreak with each agent's profile, by "
-        "independent t densities on 4 degrees of freedom, with the incubation time on a log scale. "
-        f"They are the fewest that hold {HELD:.0%} of the support, up to {LONGEST_LIST}. "
+        f"independent t densities on {TAIL_DF} degrees of freedom, with the incubation time on a "
+        f"log scale. They are the fewest that hold {HELD:.0%} of the support, up to "
+        f"{LONGEST_LIST}. "
         f"Agents were also ranked by a multinomial logit on {predictors}. {model.origin} "
         "An outbreak's distance from an agent is the sum of its squared deviations from that "
         "agent's means, in standard deviations, referred to a chi-squared distribution. An agent "

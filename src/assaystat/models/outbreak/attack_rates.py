@@ -22,6 +22,8 @@ from assaystat.numerics.tails import LEVEL, chi_squared_tail, critical_value
 _LOG_REACH, _HALVINGS = 40.0, 40
 # Tables that are equally rare but for rounding count as ties.
 _TIE = 1e-7
+# A comparison with fewer unexposed than this, and than one to so many exposed, shows nothing.
+_FEWEST_UNEXPOSED, _EXPOSED_TO_ONE = 3, 10
 
 
 class Ratio(NamedTuple):
@@ -64,6 +66,11 @@ class Exposure:
         return self.odds_ratio.estimate > 1
 
     @property
+    def nearly_universal(self) -> bool:
+        a, b, c, d = self.table.tolist()
+        return bool(a and b and c + d < min(_FEWEST_UNEXPOSED, (a + b) / _EXPOSED_TO_ONE))
+
+    @property
     def rank(self) -> tuple[bool, bool, float, float]:
         """The best evidence of harm first. A ratio alone would favour foods that few ate."""
         if math.isnan(self.log_p):
@@ -79,6 +86,10 @@ def fourfolds(
     cell = 2 * (1 - exposed) + (1 - ill)
     known = ~np.isnan(cell) & (stratum >= 0)
     return cross_tabulate(stratum[known], cell[known].astype(np.intp), count[known], (strata, 4))
+
+
+def fourfold(exposed: Floats, ill: Floats, count: Floats) -> Floats:
+    return fourfolds(exposed, ill, count, np.zeros(len(ill), dtype=np.intp), 1).ravel()
 
 
 def risk_ratio(table: Floats) -> Ratio:

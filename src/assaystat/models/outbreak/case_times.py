@@ -24,9 +24,11 @@ LONGER, SHORTER = 4, 10
 # A wrong month or year moves an onset by over three weeks, and by many typical distances.
 _STRAY_HOURS, _STRAY_DISTANCES = 3 * 168, 20
 _POINTS = (np.arange(96) + 0.5) / 96  # every quarter of an hour in a day
-# Two days' counts cannot fix both mu and sigma. So sigma leans, with the weight of two cases, to a
-# spread at which 95% of the times are within a factor of 2.2 of their median.
-_USUAL_SIGMA, _USUAL_CASES = 0.4, 2
+# The sd of log incubation between patients. Read as 95% ranges, the CDC's 1 to 6 hours and 6 to 24
+# hours for the two forms of Bacillus cereus give 0.46 and 0.35.
+BETWEEN_PATIENTS = 0.4
+# Two days' counts cannot fix both mu and sigma. So sigma leans to that with the weight of two cases.
+_USUAL_CASES = 2
 _SETTLED, _MOST_ROUNDS = 1e-5, 300
 
 
@@ -122,7 +124,8 @@ class CaseIntervals:
             before = mu, variance
             mu = (exact_sum + np.vdot(shares, logs)) / self.number
             squares = exact_squares + np.vdot(shares, logs**2) - self.number * mu**2
-            variance = (squares + _USUAL_CASES * _USUAL_SIGMA**2) / (self.number - 1 + _USUAL_CASES)
+            squares += _USUAL_CASES * BETWEEN_PATIENTS**2
+            variance = squares / (self.number - 1 + _USUAL_CASES)
             if abs(mu - before[0]) + abs(variance - before[1]) < _SETTLED:
                 break
         return CaseTimes(np.append(hours, points), np.append(count, shares))

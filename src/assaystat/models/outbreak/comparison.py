@@ -19,6 +19,7 @@ from assaystat.core.progress import track
 from assaystat.models.multinomial import probabilities
 from assaystat.models.outbreak.agent_model import INCUBATION, PATIENTS, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.agreement import RankedClasses
+from assaystat.models.outbreak.case_times import BETWEEN_PATIENTS
 from assaystat.numerics.chunks import chunks
 
 # A profile fits unless fewer than this share of the agent's outbreaks would lie further from it.
@@ -29,12 +30,10 @@ FOREIGN = 0.002
 # No profile is sharper than interviews can be: a tenth of the incubation time, and the percentage
 # points of one patient in twenty.
 _LEAST_SD = (0.1, 5.0)
-# The sd of log incubation between patients. Read as 95% ranges, the CDC's 1 to 6 hours and 6 to 24
-# hours for the two forms of Bacillus cereus give 0.46 and 0.35.
-BETWEEN_PATIENTS = 0.4
 # A profile's sd is taken to hold the chance variation of an outbreak of this size already.
 _USUAL_PATIENTS = 20
 _LEAST_SHARE = 10  # percent: no symptom is so rare, or so sure, that patients cannot differ in it
+LEAST_HOURS = 1e-3  # keeps a scale and a logarithm finite if a model file has a mean time of 0
 _DRAWS = 512  # a power of two, at which Sobol's points are balanced
 
 
@@ -76,7 +75,7 @@ class ProfileComparison:
         names, profiles = self.model.described, self.model.profiles
         own = np.array([[each.sd.get(name, 0) for name in names] for each in profiles], dtype=float)
         # Incubation times spread in proportion to their mean.
-        scale = np.where(self.among(INCUBATION), np.maximum(self.mean, 1e-3), 1)
+        scale = np.where(self.among(INCUBATION), np.maximum(self.mean, LEAST_HOURS), 1)
         weight = (own > 0) * self._counts[:, None]
         pooled = np.sqrt((weight * (own / scale) ** 2).sum(0) / np.maximum(weight.sum(0), 1))
         least = np.select([self.among(INCUBATION), self.among(*SYMPTOMS)], _LEAST_SD, 1e-9) * scale
@@ -90,11 +89,11 @@ class ProfileComparison:
             [self.among(INCUBATION), self.among(*SYMPTOMS)],
             [(BETWEEN_PATIENTS * self.mean) ** 2, patient_variance(self.mean)],
         )
-        sd = np.sqrt(self.sd**2 + self.fewness[:, None, None] * of_one)
+        sd = np.sqrt(self.sd**2 + self.sampling_excess[:, None, None] * of_one)
         return np.asarray((self.values[:, None] - self.mean) / sd)
 
     @cached_property
-    def fewness(self) -> Floats:
+    def sampling_excess(self) -> Floats:
         """The share of one patient's variance that an outbreak has beyond a profile's own."""
         return np.fmax(1 / self.patients - 1 / _USUAL_PATIENTS, 0)
 

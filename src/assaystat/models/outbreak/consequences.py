@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assaystat.core.arrays import Floats
-from assaystat.models.outbreak.attack_rates import Exposure, fourfolds
+from assaystat.models.outbreak.attack_rates import Exposure, fourfold
 from assaystat.numerics.tails import LEVEL
 
 # Shares of the well. About 11% of them ate a dish that half took and that made 9 in 10 ill, so
@@ -63,17 +63,14 @@ class Illness:
     def _evidence(self, dish: Floats, answers: Floats) -> float:
         """The log likelihood ratio. A second vehicle does not go with the first, and gets none."""
         dish = np.where(np.isnan(answers + self.ill), np.nan, dish)
-        with_illness, with_answer = self._link(dish), Exposure("", self._table(dish, answers))
+        with_illness = self._link(dish)
+        with_answer = Exposure("", fourfold(dish, answers, self.count))
         if not (with_illness.harmful and with_answer.harmful and with_answer.p_value < LEVEL):
             return 0
         return _information(with_illness.table) - _information(with_answer.table)
 
     def _link(self, answers: Floats) -> Exposure:
-        return Exposure("", self._table(answers, self.ill))
-
-    def _table(self, first: Floats, second: Floats) -> Floats:
-        everyone = np.zeros(len(first), dtype=np.intp)
-        return fourfolds(first, second, self.count, everyone, 1).ravel()
+        return Exposure("", fourfold(answers, self.ill, self.count))
 
 
 def _information(table: Floats) -> float:

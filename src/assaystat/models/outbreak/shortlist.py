@@ -13,8 +13,9 @@ lazy from scipy.special import softmax
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
+from assaystat.models.outbreak.case_times import BETWEEN_PATIENTS
 from assaystat.models.outbreak.comparison import (
-    BETWEEN_PATIENTS,
+    LEAST_HOURS,
     ProfileComparison,
     patient_variance,
 )
@@ -26,7 +27,7 @@ LONGEST_LIST = 3
 
 # Doses, case definitions and interviews differ between places, by more than one place's records
 # show. So tails are heavy, log times get a further sd, and no share is known within 10 points.
-_DF = 4
+TAIL_DF = 4
 _BETWEEN_PLACES = 0.25
 _LEAST_POINTS = 10.0
 # This much of a region's mix is spread evenly, so that an agent not seen there can still be named.
@@ -112,15 +113,15 @@ class Shortlist:
         # The mean of a few outbreaks is itself uncertain.
         count = comparison.model.profiles[agent].count
         sd = np.fmax(stated_sd, comparison.sd[agent]) * np.sqrt(1 + 1 / count)
-        few = comparison.fewness[:, None]
+        excess = comparison.sampling_excess[:, None]
 
-        hours = np.maximum(mean, 1e-3)
+        hours = np.maximum(mean, LEAST_HOURS)
         log_variance = np.log1p((sd / hours) ** 2)
         variance = np.select(
             [is_time, is_share],
             [
-                log_variance + _BETWEEN_PLACES**2 + few * BETWEEN_PATIENTS**2,
-                np.maximum(sd, _LEAST_POINTS) ** 2 + few * patient_variance(mean),
+                log_variance + _BETWEEN_PLACES**2 + excess * BETWEEN_PATIENTS**2,
+                np.maximum(sd, _LEAST_POINTS) ** 2 + excess * patient_variance(mean),
             ],
             sd**2,
         )
@@ -129,5 +130,5 @@ class Shortlist:
         gap = np.where(
             is_time, log_hours[:, None] - np.log(hours) + log_variance / 2, comparison.values - mean
         )
-        terms = (_DF + 1) * np.log1p(gap**2 / variance / _DF) + np.log(variance)
+        terms = (TAIL_DF + 1) * np.log1p(gap**2 / variance / TAIL_DF) + np.log(variance)
         return np.asarray(-np.nansum(terms, axis=1) / 2)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assaystat.analyses.outbreak.investigate.hints import has_fact_word, is_plain
-from assaystat.analyses.outbreak.symptoms import SYMPTOMS, symptom_name
+from assaystat.analyses.outbreak.symptoms import SYMPTOM_WORDS, symptom_name
 from assaystat.core.errors import InputError
 from assaystat.core.options import Pairs, named
 from assaystat.core.result import Note
@@ -168,7 +168,7 @@ def _named_symptom(source: Source, entry: str) -> tuple[str, str]:
     column = source.column(header if equals else entry, "symptom")
     name = symptom_name(meaning if equals else column)
     if equals and not name:
-        known = ", ".join(filter(None, SYMPTOMS))
+        known = ", ".join(filter(None, SYMPTOM_WORDS))
         raise InputError(f'{named("symptom")}: "{meaning}" is not one of {known}.', "symptom")
     return column, name or ""
 

@@ -20,6 +20,7 @@ from assaystat.numerics.tails import critical_value
 from assaystat.tables.rows.rows import Rows
 
 _MOST_NAMED = 8
+_EARLY_ONSETS = 0.05  # the share that may precede the exposure, as unrelated cases or wrong dates
 
 
 def symptom_share(people: People, answers: Floats) -> tuple[int, int, float | None]:
@@ -143,7 +144,7 @@ def _window(timing: Timing, model: AgentModel) -> Columns:
     if (onset := timing.kept_onset.middle).number:
         slack = 0 if timing.onset_clocks else 12
         # The exposure came before nearly all onsets, whatever the agent.
-        deadline = onset.quantile(0.05) + max(slack - 1, 0)
+        deadline = onset.quantile(_EARLY_ONSETS) + max(slack - 1, 0)
         for profile in model.profiles:
             mean, sd = (each.get(INCUBATION, math.nan) for each in (profile.mean, profile.sd))
             centre, reach = onset.mean - mean, critical_value() * sd + slack

@@ -14,6 +14,7 @@ from assaystat.models.outbreak.attack_rates import (
     Exposure,
     Pooled,
     Ratio,
+    fourfold,
     fourfolds,
     mantel_haenszel,
 )
@@ -44,8 +45,8 @@ class Exposures:
 
     @cached_property
     def ranked(self) -> list[Exposure]:
-        everyone = np.zeros(len(self.people.ill), dtype=np.intp)
-        found = (Exposure(name, self._tables(name, everyone, 1)[0]) for name in self.people.foods)
+        foods, ill, count = self.people.foods, self.people.ill, self.people.count
+        found = (Exposure(name, fourfold(ate, ill, count)) for name, ate in foods.items())
         return sorted(found, key=lambda exposure: exposure.rank)
 
     @property
@@ -82,13 +83,10 @@ class Exposures:
         return self._adjusted(exposure, other.name, answer_strata(self.people.foods[other.name]))
 
     def _adjusted(self, exposure: Exposure, by: str, strata: Strata) -> StratifiedExposure:
-        levels, codes = strata
-        tables = self._tables(exposure.name, codes, len(levels))
+        (levels, codes), people = strata, self.people
+        ate = people.foods[exposure.name]
+        tables = fourfolds(ate, people.ill, people.count, codes, len(levels))
         return StratifiedExposure(exposure, by, levels, tables, mantel_haenszel(tables))
-
-    def _tables(self, food: str, stratum: Integers, strata: int) -> Floats:
-        people = self.people
-        return fourfolds(people.foods[food], people.ill, people.count, stratum, strata)
 
 
 def answer_strata(answers: Floats) -> Strata:

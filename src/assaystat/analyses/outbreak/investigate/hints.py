@@ -2,7 +2,7 @@
 
 import re
 
-from assaystat.analyses.outbreak.symptoms import SYMPTOMS
+from assaystat.analyses.outbreak.symptoms import SYMPTOM_WORDS
 from assaystat.tables.columns.roles import containing
 from assaystat.tables.spelling import words
 
@@ -42,7 +42,7 @@ def has_fact_word(column: str) -> bool:
 
 def is_plain(column: str) -> bool:
     """Whether a header with a symptom or a fact in it could not be the name of a dish."""
-    known = "|".join([*SYMPTOMS.values(), _FACTS, _FILLERS])
+    known = "|".join([*SYMPTOM_WORDS.values(), _FACTS, _FILLERS])
     if re.fullmatch(_ALSO_FOOD, words(column)):
         return False
     return _has(_MEDICAL, column) or not re.sub(rf"\b(?:{known})\b", "", words(column)).strip()

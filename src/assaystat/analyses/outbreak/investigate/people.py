@@ -18,6 +18,14 @@ from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import words
 
 _DEFINING = ("diarrhea", "vomiting", "bloody_stools")
+# Where a column has no "no", odd codes pass as slips only in under one person in this many.
+_SLIP = 20
+# A column may be yes and no in the list's own coding if it has at most this many values, and
+# under so many odd codes to each answer.
+_FEW_VALUES, _ODD_TO_ONE = 4, 10
+# Portions repeat a yes/no column if they agree this many times for each time that they differ. A
+# header such as "portion" names no food, so it takes more.
+_AGREEING, _AGREEING_UNNAMED = 5, 50
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class _AnswerReader:
     rows: Rows
     codes: Codes
     unused: list[str]
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Note]
     undeclared: list[str] = field(default_factory=list)
 
     @property
@@ -150,8 +158,8 @@ class _AnswerReader:
 
     def _readable(self, answers: Answers) -> bool:
         """A code in a column that has no "no" may be its "no", as 2 often is."""
-        one_sided = answers.odd.any() and not ((answers.values == 0).any())
-        rare = 20 * self.count[answers.odd].sum() < self.count.sum()
+        one_sided = answers.odd.any() and not (answers.values == 0).any()
+        rare = _SLIP * self.count[answers.odd].sum() < self.count.sum()
         return answers.are_answers(self.count) and (not one_sided or bool(rare))
 
     def _accepted(self, column: str, answers: Answers) -> Floats:
@@ -161,9 +169,8 @@ class _AnswerReader:
 
     def _pass_over(self, column: str, answers: Answers) -> None:
         self.unused.append(column)
-        # Few values, many of them 1 or 0, look like yes and no in a coding of the list's own.
         known, odd = self.count[answers.values >= 0].sum(), self.count[answers.odd].sum()
-        if 0 < odd < 10 * known and len(self.rows.text(column)[0]) <= 4:
+        if 0 < odd < _ODD_TO_ONE * known and len(self.rows.text(column)[0]) <= _FEW_VALUES:
             self.undeclared.append(f"{self._odd_codes(column, answers)}, which is not used")
 
     def _odd_codes(self, column: str, answers: Answers) -> str:
@@ -228,6 +235,6 @@ def _has_twin(column: str, portions: Answers, plain: dict[str, Answers]) -> bool
     for name, other in plain.items():
         if generic or words(name) in words(column):
             same, differ = (portions.values == other.values), (portions.values == 1 - other.values)
-            if same.sum() > (50 if generic else 5) * differ.sum():
+            if same.sum() > (_AGREEING_UNNAMED if generic else _AGREEING) * differ.sum():
                 return True
     return False

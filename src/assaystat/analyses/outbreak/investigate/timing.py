@@ -23,6 +23,7 @@ from assaystat.tables.values.durations import parse_hours, unit_hours
 # A median outside these hours is as likely to be in days or in minutes.
 _PLAINLY_HOURS = (8, 96)
 _TOLERATED_ERROR = 0.25  # of the mean: half a day in two days
+_NEW_YEAR_GAP = 300  # days: no outbreak lasts so long, so these dates are of the next year
 _NEARLY_ALL = 0.9  # leaves room for a few wrong dates
 
 
@@ -145,7 +146,7 @@ def time_cases(record: RecordedTimes, cases: Flags, count: Floats) -> Timing:
     calendar, notes = record.calendar, list(record.notes)
     days = np.array([meal_day, onset_day])
     if not calendar.has_year and _any(days):  # without years, January follows December
-        meal_day, onset_day = np.where(days < np.nanmax(days) - 300, days + 365, days)
+        meal_day, onset_day = np.where(days < np.nanmax(days) - _NEW_YEAR_GAP, days + 365, days)
     borrowed = np.isnan(meal_clock) & ~np.isnan(usual := _usual_clock(record.meal, count)) & cases
     if borrowed.any():
         meal_clock = np.where(borrowed, usual, meal_clock)

@@ -49,7 +49,7 @@ def exposure_notes(exposures: Exposures) -> list[Note]:
             f"name it with {named('symptom')} or {named('ignore')}."
         )
         notes.append(Note("warning", text))
-    if universal := [f'"{each.name}"' for each in exposures.ranked if _nearly_all_ate(each)]:
+    if universal := [f'"{each.name}"' for each in exposures.ranked if each.nearly_universal]:
         text = f"Too few went without {listed(universal)} for a comparison to clear it."
         notes.append(Note("warning", text))
     return notes
@@ -70,7 +70,7 @@ def _headline(exposures: Exposures, tested: list[Exposure]) -> str:
     )
     if not exposures.case_control:
         evidence += f" {percent(a / (a + c))} of the cases had it."
-    if first.p_value * len(tested) < LEVEL:
+    if first.p_value * len(tested) < LEVEL:  # Bonferroni's correction
         return f'The likely dish is "{first.name}": {evidence}'
     if first.p_value < LEVEL:
         doubt = f"though among {len(tested)} foods that could be chance"
@@ -120,8 +120,3 @@ def _ratio(measure: str, ratio: Ratio) -> str:
         return f"{measure} infinite{bound}"
     limits = "" if math.isnan(ratio.lower) else f" ({ratio.lower:.2f} to {ratio.upper:.2f})"
     return f"{measure} {ratio.estimate:.2f}{limits}"
-
-
-def _nearly_all_ate(exposure: Exposure) -> bool:
-    a, b, c, d = exposure.table.tolist()
-    return a > 0 and b > 0 and c + d < min(3, (a + b) / 10)

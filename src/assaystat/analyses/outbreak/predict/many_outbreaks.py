@@ -18,6 +18,7 @@ from assaystat.core.wording import counted
 from assaystat.models.outbreak.shortlist import Shortlist
 
 _EACH = "Each outbreak"
+_MOST_REASONS = 5
 
 
 def assess_many(adviser: Adviser, outbreaks: NewOutbreaks) -> Result:
@@ -44,10 +45,10 @@ def _notes(adviser: Adviser, outbreaks: NewOutbreaks) -> Iterator[Note]:
         f"{wording.basis(adviser)}, there are agents to test for in {advised.sum():,} of "
         f"{counted(len(ranked), 'outbreak')}. {wording.caution(adviser)}",
     )
-    for index in np.flatnonzero(~ranked)[:5].tolist():
+    for index in np.flatnonzero(~ranked)[:_MOST_REASONS].tolist():
         name = outbreaks.keys[index][-1]
         yield Note("warning", f'No ranking for "{name}": {wording.reason(comparison, index)}.')
-    if (more := (~ranked).sum() - 5) > 0:
+    if (more := (~ranked).sum() - _MOST_REASONS) > 0:
         text = f'No ranking for {more:,} more. The table "{_EACH}" gives the reasons.'
         yield Note("warning", text)
     doubts: dict[str, Sequence[object]] = {

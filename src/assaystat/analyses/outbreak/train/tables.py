@@ -9,7 +9,7 @@ import numpy as np
 
 from assaystat.analyses.columns import estimate_columns, from_rows
 from assaystat.analyses.outbreak.train.fit import TrainedAgents
-from assaystat.analyses.outbreak.train.wording import NESTED, scheme
+from assaystat.analyses.outbreak.train.wording import CLEAR_LEAD, NESTED, scheme
 from assaystat.core.arrays import Integers
 from assaystat.core.result import Columns, Share, Table
 from assaystat.models.outbreak.agreement import Agreement
@@ -17,7 +17,7 @@ from assaystat.models.outbreak.agreement import Agreement
 _SHARES = "n first top_two top_three clear_n clear_first"
 _KEY = (
     "The share of outbreaks whose agent was ranked first, in the top two and in the top three. "
-    "A clear outbreak is one whose first agent led by 50 points or more. "
+    f"A clear outbreak is one whose first agent led by {CLEAR_LEAD}. "
     '"others" names no agent, so it is never counted as right.'
 )
 

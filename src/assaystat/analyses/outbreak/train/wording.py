@@ -13,12 +13,15 @@ from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, listing
 from assaystat.models.outbreak.agent_model import INCUBATION, STANDARD
+from assaystat.models.outbreak.agreement import DECISIVE_LEAD
 from assaystat.models.outbreak.classifier import PRIOR_SD
 from assaystat.models.outbreak.experience import incubation_range
 from assaystat.models.outbreak.training import FOLDS
 
 NESTED = f"{FOLDS}-fold"
+CLEAR_LEAD = f"{100 * DECISIVE_LEAD:g} points or more"
 _MANY_INCOMPLETE = 0.1
+_ALIKE = 0.85  # about one wrong letter in seven, for a rare name to look like a misspelling
 _MOST_CHECKED = 200
 
 
@@ -86,8 +89,8 @@ def _answers(study: TrainedAgents) -> Iterator[str]:
         )
     if decisive := int(agreement.decisive.sum()):
         yield (
-            f"In the {counted(decisive, 'outbreak')} where the first agent leads clearly, by 50 "
-            f"points or more, it is right in {agreement.within(1, agreement.decisive):.1%}."
+            f"In the {counted(decisive, 'outbreak')} where the first agent leads clearly, by "
+            f"{CLEAR_LEAD}, it is right in {agreement.within(1, agreement.decisive):.1%}."
         )
     chosen = [label(term.name) for term in study.chosen]
     rest = [label(term.name) for term in study.offered if label(term.name) not in chosen]
@@ -108,7 +111,7 @@ def _warnings(study: TrainedAgents) -> Iterator[str]:
     counts = dict(zip(records.agents, np.bincount(records.agent_of), strict=True))
     common = [name for name in counts if counts[name] >= study.classes.fewest]
     for name in [name for name in counts if name not in common][:_MOST_CHECKED]:
-        for like in get_close_matches(name, common, 1, 0.85):
+        for like in get_close_matches(name, common, 1, _ALIKE):
             yield f'"{name}" is rare. If it means "{like}", spell it so.'
     offered = {term.name for term in study.offered}
     if idle := [label(term.name) for term in records.terms if term.name not in offered]:
