@@ -18,6 +18,7 @@ _DECORATED_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}|(\d{4}) ?[*†‡]+")
 
 NUMBER = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _SIGNED_NUMBER = re.compile(rf"[-+]?{NUMBER}", re.IGNORECASE)
+AMBIGUOUS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # decimals, or thousands
 
 # "None" and "-" are missing as measurements but not as labels: a gene may be "+" or "-".
 NO_LABEL = frozenset(

@@ -21,7 +21,7 @@ from assaystat.core.options import (
     Withheld,
     options_of,
 )
-lazy from assaystat.tables.spelling import parse_number, tidy
+lazy from assaystat.tables.spelling import AMBIGUOUS_COMMA, parse_number, tidy
 
 type Entries = Mapping[str, Sequence[str]]
 
@@ -118,7 +118,7 @@ class FormField(Option):
             return int(plain)
         # An option that also takes text reads a decimal comma itself, as it does in a command.
         if float in self.types and not (str in self.types and "," in plain):
-            if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", plain):
+            if AMBIGUOUS_COMMA.fullmatch(plain):
                 raise InputError(f'Write "{text}" with a decimal point, or no comma.', self.name)
             if (number := parse_number(plain)) is not None and math.isfinite(number):
                 return number

@@ -10,12 +10,12 @@ from assaystat.analyses.outbreak.model_file import LARGEST
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.models.outbreak.agent_model import INCUBATION, PATIENTS, SYMPTOMS, AgentModel
-from assaystat.tables.spelling import NO_VALUE, fold, parse_number
+from assaystat.tables.spelling import AMBIGUOUS_COMMA, NO_VALUE, fold, parse_number
 from assaystat.tables.values.durations import parse_hours
 
 # Up to this many patients, percentages that are all below their number are unlikely.
 _FEW_PATIENTS = 50
-_COUNT = re.compile(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})")
+OUT_OF = re.compile(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})")
 
 # Makes the error for a value's name and a problem that continues "The value ...".
 type ValueRefusal = Callable[[str, str], InputError]
@@ -57,7 +57,7 @@ def read_values(
         except InputError as error:
             raise refusal(name, str(error)) from error
     shares = {name: given[name] for name in SYMPTOMS if name in given}
-    asked = [int(found[2]) for text in shares.values() if (found := _COUNT.fullmatch(text))]
+    asked = [int(found[2]) for text in shares.values() if (found := OUT_OF.fullmatch(text))]
     patients = int(values[PATIENTS]) if PATIENTS in values else max(asked, default=None)
     bare = {name: values[name] for name, text in shares.items() if parse_number(text) is not None}
     if any(bare.values()):
@@ -99,7 +99,7 @@ def _value(name: str, text: str) -> float:
     number = parse_number(text)
     if number is None or abs(number) > LARGEST:
         raise InputError("is not a number")
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+    if AMBIGUOUS_COMMA.fullmatch(text):
         raise InputError("could hold a decimal comma or a thousands comma. Write it without one")
     if name == PATIENTS and not (number >= 1 and number.is_integer()):
         raise InputError("is not a number of patients")
@@ -107,7 +107,7 @@ def _value(name: str, text: str) -> float:
 
 
 def _share(text: str) -> float:
-    if count := _COUNT.fullmatch(text):
+    if count := OUT_OF.fullmatch(text):
         affected, asked = map(int, count.groups())
         if not asked or affected > asked:
             raise InputError("is not a count of those affected out of those asked, such as 19/24")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from assaystat.analyses.outbreak.symptoms import symptom_name
+from assaystat.analyses.outbreak.typed_values import OUT_OF
 from assaystat.analyses.outbreak.warning_signs import SIGNS
 from assaystat.analyses.outbreak.wording import label
 from assaystat.core.errors import InputError
@@ -65,4 +66,4 @@ def _is_duration(text: str) -> bool:
 
 def _is_share(text: str) -> bool:
     number = parse_number(text.removesuffix("%").strip())
-    return bool(re.fullmatch(r"\d+ ?(?:/|of) ?\d+", text)) if number is None else 0 <= number <= 100
+    return bool(OUT_OF.fullmatch(text)) if number is None else 0 <= number <= 100

@@ -8,14 +8,13 @@ import numpy as np
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.models.dose.series import MOST_DOSES
-from assaystat.tables.spelling import parse_number
+from assaystat.tables.spelling import AMBIGUOUS_COMMA, parse_number
 
 PUBLISHED_DESIGNS = {
     "categorical": np.repeat([0, 0.0625, 0.125, 0.25, 0.5, 1], 3),
     "continuous": np.append(np.zeros(3), 2 ** (np.arange(-14, 1) / 3)),
 }
 _MOST_VESSELS = 2_000
-_PERHAPS_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def parse_design(
@@ -48,7 +47,7 @@ def _doses(text: str) -> list[float | None]:
     if tight and re.search(r"[\s;]", text) and not re.search(r"\s,|,\s", text):
         words = re.findall(r"[^\s;]+", text)
         doses = list(map(parse_number, words))
-        clear = "." not in text and not any(map(_PERHAPS_THOUSANDS.fullmatch, words))
+        clear = "." not in text and not any(map(AMBIGUOUS_COMMA.fullmatch, words))
     else:
         words = re.findall(r"[^\s,;]+", text)
         doses = list(map(parse_number, words))
