@@ -140,3 +140,10 @@ def test_an_unused_column_is_listed_once(examples):
     table = pl.read_csv(examples / "picnic.csv").with_columns(village=pl.format("V{}x", "id"))
     said = " ".join(note.text for note in investigate(table).notes)
     assert [said.count(f'"{name}"') for name in ("id", "age_group", "village")] == [1, 1, 1]
+
+
+def test_the_case_definition_quotes_a_header_as_it_is_written():
+    sick, fever = ["y", "n", "n", "n"], ["n", "y", "n", "n"]
+    people = pl.DataFrame({"nausea and vomiting": sick, "fever": fever, "rice": list("yyny")})
+    notes = investigate(people, case=["nausea and vomiting", "fever"]).notes
+    assert 'A case is anyone with "nausea and vomiting" or "fever".' in [n.text for n in notes]

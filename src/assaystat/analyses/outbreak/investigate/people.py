@@ -185,8 +185,7 @@ class _AnswerReader:
 
 
 def _either(*options: str, value: str | None = None) -> str:
-    *rest, last = (named(option, value) for option in options)
-    return f"{', '.join(rest)} or {last}"
+    return listed((named(option, value) for option in options), "or")
 
 
 def _declare() -> str:
@@ -208,7 +207,7 @@ def _cases(
         )
     ill = any_yes([symptoms[name] for name in defining], len(has_onset)) | (has_onset & timed)
     signs = [*(f'"{name}"' for name in defining), *(["a time of onset"] if timed else [])]
-    text = f"A case is anyone with {listed(signs).replace(' and ', ' or ')}."
+    text = f"A case is anyone with {listed(signs, 'or')}."
     if milder := int(reader.count[~ill & any_yes(list(symptoms.values()), len(ill))].sum()):
         text += f" The rest are taken to be well, including {milder:,} with other symptoms only."
     if not layout.defining:
