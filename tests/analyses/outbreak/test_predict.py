@@ -155,3 +155,9 @@ def test_copenhagen_is_compatible_with_e_coli(validation):
     assert report["ranking"].row(0) == ("Vibrio parahaemolyticus", pytest.approx(0.92, abs=0.01))
     assert "Escherichia coli" in report.answer
     assert "Salmonella" in text(report)
+
+
+@pytest.mark.parametrize("option", [{"sheet": "2"}, {"fill_down": ["site"]}, {"as_written": True}])
+def test_an_option_for_a_file_is_refused_without_one(option):
+    with pytest.raises(InputError, match="applies only to a file"):
+        predict(incubation="7.6h", **option)

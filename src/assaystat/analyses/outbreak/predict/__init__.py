@@ -119,6 +119,8 @@ def predict(
         "where": where,
         "sheet": sheet,
         "encoding": encoding,
+        "fill_down": fill_down,
+        "as_written": as_written,
     }
     for name, option in for_file.items():
         if option:
