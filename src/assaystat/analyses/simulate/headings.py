@@ -9,7 +9,7 @@ _FIGURES: Headings = {
     "hdi_upper": "Range, upper end",
     "within_factor": "Within a factor of",
     "left_share": Share("Of those, censored below"),
-    "selection.lowest": Share("Lowest"),
+    "selection.lowest": Share("Chosen"),
     **{
         name: Share(name.replace("_", " ").capitalize())
         for name in (

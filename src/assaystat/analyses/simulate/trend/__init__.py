@@ -9,7 +9,8 @@ from assaystat.analyses.definition import PLANNING, Listing, analysis
 from assaystat.analyses.simulate.headings import HEADINGS
 from assaystat.core.options import Within
 lazy from assaystat.analyses.simulate.engine import Engine
-lazy from assaystat.analyses.simulate.trend.plan import PlanCell, parse_panels, result_of
+lazy from assaystat.analyses.simulate.trend.cells import PlanCell, parse_panels
+lazy from assaystat.analyses.simulate.trend.findings import result_of
 lazy from assaystat.core.result import Result
 lazy from assaystat.models.trend.power import Population
 lazy from assaystat.tables.values.mic import parse_cutoff

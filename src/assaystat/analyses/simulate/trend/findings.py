@@ -1,35 +1,22 @@
 """Run a surveillance plan with and without its change, and report the power."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from assaystat.analyses.simulate.engine import Engine, Sums
-from assaystat.core.errors import InputError
+from assaystat.analyses.simulate.engine import Engine
+from assaystat.analyses.simulate.trend.cells import PlanCell
 from assaystat.core.options import named
 from assaystat.core.result import Axis, Bars, Chart, Note, Panel, Result, Rule, Segments, Table
 from assaystat.core.wording import counted, percent
-from assaystat.models.trend.power import POWER, SurveillancePlan, isolates_for_power
+from assaystat.models.trend.power import POWER, isolates_for_power
 from assaystat.numerics import sums
 from assaystat.numerics.tails import LEVEL
-from assaystat.tables.values.mic import parse_cutoff
 
 METHODS = ("trend analysis", "resistant share", "mean of log2 MICs")
 _MOST_SEARCH_RUNS = 500  # at each size tried; the size found is then checked with all the runs
-
-
-@dataclass(frozen=True)
-class PlanCell(SurveillancePlan):
-    stream: int
-
-    chunk: ClassVar[int] = 100
-
-    def run(self, random: np.random.Generator, size: int) -> Sums:
-        return {"found": sums.moments(self.simulate(random, size))}
 
 
 def result_of(engine: Engine, planned: PlanCell, most_isolates: int) -> Result:
@@ -119,25 +106,6 @@ def _sample_size(
         f"For {percent(POWER)} power, test about {needed:,} isolates a year; simulated at "
         f"that size, the power was {_rate(checked, 0)}."
     )
-
-
-def parse_panels(texts: Sequence[str], years: int) -> tuple[tuple[int, int], ...]:
-    starts = {}
-    for text in texts:
-        match = re.fullmatch(r"(?:(\d+):)?([\d.,]+)-([\d.,]+)", text.replace(" ", ""))
-        limits = (
-            (parse_cutoff(match[2], "panel"), parse_cutoff(match[3], "panel")) if match else (1, 0)
-        )
-        if not match or limits[0] > limits[1] or not 1 <= int(match[1] or 1) <= years:
-            raise InputError(
-                f"{named('panel')} takes LOW-HIGH, or YEAR:LOW-HIGH for years 1 to {years}, "
-                f'not "{text}".',
-                "panel",
-            )
-        starts[int(match[1] or 1)] = limits
-    if 1 not in starts:
-        raise InputError(f"Give the first year's {named('panel')} too.", "panel")
-    return tuple(starts[max(s for s in starts if s <= year)] for year in range(1, years + 1))
 
 
 def _rate(figure: sums.MonteCarlo, at: int) -> str:
