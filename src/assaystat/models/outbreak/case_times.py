@@ -27,7 +27,7 @@ _POINTS = (np.arange(96) + 0.5) / 96  # every quarter of an hour in a day
 # The sd of log incubation between patients. Read as 95% ranges, the CDC's 1 to 6 hours and 6 to 24
 # hours for the two forms of Bacillus cereus give 0.46 and 0.35.
 BETWEEN_PATIENTS = 0.4
-# Two days' counts cannot fix both mu and sigma. So sigma leans to that with the weight of two cases.
+# Two days' counts cannot fix both mu and sigma. So sigma leans to that, weighed as two cases.
 _USUAL_CASES = 2
 _SETTLED, _MOST_ROUNDS = 1e-5, 300
 
