@@ -1,26 +1,19 @@
 """How often a screen of data without any trend flags a drug, and finds a planted one.
 
-Only the p-values are computed, in a third of a whole screen's time. One screen of each file checks
-that they are those of `assaystat.screen`.
+Only the p-values are computed, which spares the candidate models and the wording. One screen of
+each file checks that they are those of `assaystat.screen`.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 import assaystat
 from assaystat.analyses.cutoffs import Cutoffs
-from assaystat.analyses.screen.drug import DrugTask
+from assaystat.analyses.screen.fit import first_round
 from assaystat.analyses.screen.read import tasks_of
-from assaystat.core.errors import InputError
-from assaystat.models.ecoff.division import divide
-from assaystat.models.ecoff.study import EcoffStudy
-from assaystat.models.trend.course import PartCourse
-from assaystat.models.trend.parts import Parts, find_parts
-from assaystat.models.trend.scatter_prior import ScatterPriors, learned_priors
+from assaystat.models.trend.parts import Parts
 from assaystat.numerics.tails import LEVEL, false_discovery_adjusted
 from assaystat.tables.files.source import open_table
 from assaystat.tables.surveillance.export import read_export
@@ -84,27 +77,13 @@ def _with_a_rise(random: np.random.Generator, window: int) -> pl.DataFrame:
 
 def _parts(export: pl.DataFrame, log2: bool = False) -> dict[str, Parts]:
     read = read_export(open_table(export, None), log2=log2)
-    drugs = {}
-    for key, task in tasks_of(read, Cutoffs(None), [], None, [], "year", None, log2).items():
-        if isinstance(task, DrugTask) and task.reading:
-            with suppress(InputError):
-                cutoff = divide(EcoffStudy(task.counts), "cutoffs")
-                drugs[key[0]] = find_parts(task.reading.sample, cutoff.bin)
-    return drugs
+    tasks = tasks_of(read, Cutoffs(None), [], None, [], "year", None, log2)
+    batches = first_round(tasks, scatters=True, jobs=1, scheduler=None)[1]
+    return {key[0]: drug.study.parts for batch in batches for key, drug in batch.items()}
 
 
 def _p_values(drugs: dict[str, Parts]) -> dict[str, float]:
-    def p_value(course: PartCourse, priors: ScatterPriors) -> float:
-        return replace(course, series=replace(course.series, prior=priors[course.kind])).p_value
-
-    likelihoods = [
-        {p.kind: p.course.series.line.sd_likelihood for p in parts.changes[:3] if p.course}
-        for parts in drugs.values()
-    ]
-    return {
-        drug: min((p_value(p.course, priors) for p in parts.changes if p.course), default=np.nan)
-        for (drug, parts), priors in zip(drugs.items(), learned_priors(likelihoods), strict=True)
-    }
+    return {drug: parts.p_value for drug, parts in drugs.items()}
 
 
 def _flagged(p_values: dict[str, float]) -> list[str]:

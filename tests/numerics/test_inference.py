@@ -43,3 +43,22 @@ def test_the_score_test_on_equal_clusters_is_students_t():
     clusters = Clusters(scores[:, None], np.arange(6), np.ones((6, 1, 1)))
     test = score_test(scores.sum(keepdims=True), np.array([[6.0]]), 0, clusters)
     assert test.p_value == pytest.approx(stats.ttest_1samp(scores, 0).pvalue)
+
+
+def test_a_jackknife_by_blocks_is_the_dense_one():
+    random = np.random.default_rng(0)
+    level, cluster = random.integers(4, size=300), random.integers(6, size=300)
+    design = np.hstack([np.eye(4)[level].repeat(2, axis=1), np.ones((300, 3))])
+    design *= random.normal(size=design.shape)
+    design[:, 1] = 0  # a parameter with no information
+    design[cluster > 0, 2] = 0  # and one that rests on one cluster
+    own = np.array([design[cluster == at].T @ design[cluster == at] for at in range(6)])
+    gradients = np.eye(6)[cluster].T @ (design * random.normal(size=(300, 1)))
+    dense, by_blocks = (
+        Estimate.at(np.ones(11), own.sum(axis=0), Clusters(gradients, np.arange(6), own, blocks))
+        for blocks in ((0, 0), (4, 2))
+    )
+    np.testing.assert_allclose(by_blocks.covariance, dense.covariance, atol=1e-10)
+    lower = by_blocks.combine(np.eye(11)).lower
+    np.testing.assert_allclose(lower, dense.combine(np.eye(11)).lower)
+    assert np.flatnonzero(np.isnan(lower)).tolist() == [1, 2]

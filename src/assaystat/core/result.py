@@ -1,5 +1,6 @@
 """What every analysis returns: notes, tables and chart descriptions, with their provenance."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
@@ -122,6 +123,8 @@ def as_frame(columns: TableContent) -> pl.DataFrame:
 
 
 def _series(name: str, values: ColumnValues) -> pl.Series:
+    if isinstance(values, list | tuple) and values and all(isinstance(v, float) for v in values):
+        return pl.Series(name, [v if math.isfinite(v) else None for v in values], pl.Float64)
     if isinstance(values, np.ndarray) and values.dtype.kind == "f":
         return pl.Series(name, np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
     series = pl.Series(name, values, strict=False)

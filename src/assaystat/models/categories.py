@@ -1,6 +1,9 @@
 """The ordered categories that a set of censored MICs can tell apart."""
 
+import math
+from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,10 +27,10 @@ class Categories:
         An end category stays open when censored results reach into it, unless the widest panel
         (`lowest`, `highest`) tested beyond it and found nothing.
         """
-        starts, ends = np.unique(low), np.unique(high)
-        next_end = ends[np.searchsorted(ends, starts, side="right")]
-        innermost = np.append(next_end[:-1] != next_end[1:], True)
-        left, right = starts[innermost], next_end[innermost]
+        starts, ends = sorted({*low.tolist()}), sorted({*high.tolist()})
+        # Of the starts that share their next end, the last one stays.
+        innermost = {ends[bisect_right(ends, start)]: start for start in starts}
+        left, right = [*innermost.values()], [*innermost]
         empty = [
             (float(start), start + 1.0)
             for end, following in zip(right[:-1], left[1:], strict=True)
@@ -36,19 +39,19 @@ class Categories:
         if starts[0] < left[0] and starts[0] == -np.inf:
             if lowest <= left[0]:
                 empty.insert(0, (-np.inf, left[0]))
-            elif np.isfinite(right[0]):
+            elif math.isfinite(right[0]):
                 left[0] = -np.inf
         if ends[-1] > right[-1] and ends[-1] == np.inf:
             if highest >= right[-1]:
                 empty.append((right[-1], np.inf))
-            elif np.isfinite(left[-1]):
+            elif math.isfinite(left[-1]):
                 right[-1] = np.inf
-        return cls(left, right, empty)
+        return cls(np.array(left, dtype=float), np.array(right, dtype=float), empty)
 
     def __len__(self) -> int:
         return len(self.low)
 
-    @property
+    @cached_property
     def position(self) -> Floats:
         return position(self.low, self.high)
 

@@ -48,15 +48,20 @@ class Clusters:
     gradients: Floats
     large: Integers
     information: Floats
+    blocks: tuple[int, int] = (0, 0)  # the number and size of those that lead the information
 
     @classmethod
     def of(
-        cls, gradients: Floats, sizes: Floats, information_of: Callable[[int], Floats]
+        cls,
+        gradients: Floats,
+        sizes: Floats,
+        information_of: Callable[[int], Floats],
+        blocks: tuple[int, int] = (0, 0),
     ) -> Clusters:
         large = np.flatnonzero(sizes >= _LARGE_CLUSTER * sizes.sum())
         width = gradients.shape[1]
-        information = np.array([information_of(cluster) for cluster in large.tolist()])
-        return cls(gradients, large, information.reshape(len(large), width, width))
+        each = map(information_of, large.tolist())
+        return cls(gradients, large, np.fromiter(each, (float, (width, width)), len(large)), blocks)
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,9 @@ class Jackknife:
     uncorrected: Floats  # the plain sandwich
     lone: Floats  # columns: directions that one cluster informs alone, so their error is unknown
     clusters: int
-    shares: Floats  # each large cluster's expected part of the covariance
-    rest: Floats  # and that of all the others
+    large: Floats  # each large cluster's information
+    without: Floats  # and the inverse of all the others'
+    rest: Floats  # the small clusters' expected part of the covariance
 
     @classmethod
     def of(cls, clusters: Clusters, information: Floats) -> Jackknife:
@@ -79,19 +85,21 @@ class Jackknife:
         shifts = clusters.gradients @ inverse
         uncorrected = shifts.T @ shifts
         lone: list[Floats] = [np.zeros((len(inverse), 0))]
-        shares = np.zeros_like(clusters.information)
-        for index, own in enumerate(clusters.information):
-            without, flat = invert(information - own)
-            shifts[clusters.large[index]] = without @ clusters.gradients[clusters.large[index]]
-            shares[index] = without @ own @ without
+        large, without = clusters.information, np.empty_like(clusters.information)
+        for index, cluster in enumerate(clusters.large):
+            without[index], flat = _invert_by_blocks(information - large[index], *clusters.blocks)
+            shifts[cluster] = without[index] @ clusters.gradients[cluster]
             lone.append(flat)
-        rest = inverse @ (information - clusters.information.sum(axis=0)) @ inverse
+        rest = inverse @ (information - large.sum(axis=0)) @ inverse
         covariance = shifts.T @ shifts * (1 - 1 / len(shifts))
-        return cls(covariance, uncorrected, np.hstack(lone), len(shifts), shares, rest)
+        return cls(covariance, uncorrected, np.hstack(lone), len(shifts), large, without, rest)
 
     def df(self, weights: Floats) -> Floats:
         """Satterthwaite's degrees of freedom for each row: a few clusters may carry it."""
-        parts = np.maximum(((weights @ self.shares) * weights).sum(axis=2), 0)
+        parts = np.empty((len(self.large), len(weights)))
+        for part, own, without in zip(parts, self.large, self.without, strict=True):
+            moved = weights @ without
+            part[:] = np.maximum(np.vecdot(moved @ own, moved), 0)
         total = parts.sum(axis=0) + ((weights @ self.rest) * weights).sum(axis=1)
         effective = total**2 / np.maximum((parts**2).sum(axis=0), 1e-300 + total**2 / 1e9)
         return np.clip(effective, 1, self.clusters - 1)
@@ -126,12 +134,16 @@ class Estimate:
 
     def combine(self, weights: Floats) -> Intervals:
         """Intervals for `weights @ parameters`, one for each row."""
+        return self.delta(self.values(weights), weights)
+
+    def values(self, weights: Floats) -> Floats:
+        """`weights @ parameters`: infinite or NaN for a row that leans on a flat direction."""
         along_flat = weights @ self.flat
         size = np.linalg.norm(weights, axis=1)
         unknown = leans_on(weights, self.flat)
         drift = along_flat @ (self.parameters @ self.flat)
         limit = np.where(np.abs(drift) > _FAR * size, np.copysign(np.inf, drift), np.nan)
-        return self.delta(np.where(unknown, limit, weights @ self.parameters), weights)
+        return np.where(unknown, limit, weights @ self.parameters)
 
     def delta(self, values: Floats, gradients: Floats) -> Intervals:
         """Intervals for smooth functions of the parameters, given their values and gradients."""
@@ -159,6 +171,32 @@ def invert(information: Floats) -> tuple[Floats, Floats]:
     curvature, axes = np.linalg.eigh(information)
     known = holds_information(curvature)
     return (axes[:, known] / curvature[known]) @ axes[:, known].T, axes[:, ~known]
+
+
+def _invert_by_blocks(information: Floats, blocks: int, size: int) -> tuple[Floats, Floats]:
+    """As `invert`, where independent blocks come first, at the square of the size, not its cube.
+
+    inverse = A^-1 + U (C - B' A^-1 B)^-1 U', with U = (-A^-1 B, I), for information (A, B; B', C)
+    """
+    if not blocks:
+        return invert(information)
+    inner, width = blocks * size, len(information)
+    rows = np.arange(inner).reshape(blocks, size, 1)
+    curvature, axes = np.linalg.eigh(information[rows, rows.mT])
+    known = holds_information(curvature)
+    within = axes / np.where(known, curvature, np.inf)[:, None] @ axes.mT
+    cross = information[:inner, inner:]
+    explained = (within @ cross.reshape(blocks, size, -1)).reshape(inner, -1)
+    corner, flat = invert(information[inner:, inner:] - cross.T @ explained)
+    lift = np.vstack([-explained, np.eye(width - inner)])
+    inverse = lift @ corner @ lift.T
+    inverse[rows, rows.mT] += within
+    block, axis = np.nonzero(~known)
+    own = np.zeros((len(block), width))
+    np.put_along_axis(own, rows[block, :, 0], axes[block, :, axis], axis=1)
+    flat = np.linalg.qr(np.hstack([own.T, lift @ flat])).Q
+    inverse -= inverse @ flat @ flat.T
+    return inverse - flat @ (flat.T @ inverse), flat
 
 
 def standard_errors(information: Floats) -> Floats:

@@ -93,9 +93,7 @@ def divided(task: DrugTask, local: EcoffStudy, scatters: bool) -> DividedDrug | 
     counts, scale = task.counts, task.counts.scale
     # As text, since either may lie off the panel. For zones, counted from the largest.
     mic50, mic90 = map(scale.interval, *percentile_intervals(counts, (0.5, 0.9)), strict=True)
-    row: dict[str, Any] = {
-        "n": round(counts.total),
-    }
+    row: dict[str, Any] = {"n": round(counts.total)}
     row |= {} if scale.calls else {"mic50": mic50, "mic90": mic90}
     try:
         cutoff = task.cutoff or divide(local, "cutoffs", _selection(task.small_part))

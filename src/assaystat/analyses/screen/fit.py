@@ -29,6 +29,18 @@ def findings_of(
     jobs: int | None,
     scheduler: str | None,
 ) -> dict[Key, Finding]:
+    findings, timed = first_round(tasks, scatters, jobs, scheduler)
+    done = run_all(_analysed, timed, "Analysing drugs", jobs, scheduler)
+    return findings | {**own for own in done}
+
+
+def first_round(
+    tasks: Mapping[Key, DrugTask | InputError],
+    scatters: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> tuple[dict[Key, Finding], list[dict[Key, DividedDrug]]]:
+    """The drugs that can have no trend, and batches of the others with their priors of scatter."""
     findings = {k: Finding.refused({}, e) for k, e in tasks.items() if isinstance(e, InputError)}
     ready = [(key, task) for key, task in tasks.items() if isinstance(task, DrugTask)]
     batches = list(batched(ready, _DRUGS_AT_ONCE, strict=False))
@@ -42,8 +54,7 @@ def findings_of(
         timed.append({key: each for key, each in drugs.items() if isinstance(each, DividedDrug)})
         for key, drug in timed[-1].items():
             drug.study.scatter = priors.get(key)
-    done = run_all(_analysed, timed, "Analysing drugs", jobs, scheduler)
-    return findings | {**own for own in done}
+    return findings, timed
 
 
 def _divided(

@@ -41,7 +41,7 @@ def estimates(
         rows += [(f"{name} at {labels[at]}", block[at] / scale, None) for at in others]
 
     weights = np.array([row[1] for row in rows]).reshape(len(rows), len(identity))
-    combined = study.estimate.combine(weights).estimate
+    combined = study.estimate.values(weights)
     values = [
         value if row[2] is None else row[2] for row, value in zip(rows, combined, strict=True)
     ]
@@ -73,7 +73,7 @@ def log_odds_ratios(study: TrendStudy) -> tuple[list[tuple[str, ...]], Intervals
         logits = np.tensordot(study.likelihood.effects[time] / length, blocks, 1)
         rows += [(kind, labels[one], labels[other], per) for kind, one, other in pairs]
         weights.append(logits[[pair[1] for pair in pairs]] - logits[[pair[2] for pair in pairs]])
-        values.append(study.estimate.combine(weights[-1]).estimate)
+        values.append(study.estimate.values(weights[-1]))
         if divided:
             rows.append(("across the cut-off", "resistant", "susceptible", per))
             value, gradient = _share_change(study, above.astype(float), time)

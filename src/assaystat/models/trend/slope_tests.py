@@ -79,4 +79,5 @@ def _clusters(
         gradients,
         sizes,
         lambda own: logit.at(slopes, parameters, model_of(cluster == own)).information,
+        (len(logit.intercepts.levels), logit.intercepts.block),
     )
