@@ -90,16 +90,21 @@ def crossing(
 
 
 def range_above(
-    evaluate: Evaluate, level: Floats, low: Floats, high: Floats
+    evaluate: Evaluate, level: Floats, low: Floats, high: Floats, summit: Floats | None = None
 ) -> tuple[Floats, Floats, Floats]:
     """Roughly where a log-likelihood first and last passes `level`, and its greatest value.
 
     A grid from `low` to `high` closes in on the points above the level, or else on the highest.
+    That can miss a narrow peak beside a plateau, so a known `summit` is kept among the points.
     """
     ends, peak = np.array([low, high]), np.empty(len(low))
     found, rows = ends.copy(), np.arange(len(low))
     for _ in range(_ZOOMS):
         points, each = np.linspace(ends[0], ends[1], _GRID), np.arange(len(rows))
+        if summit is not None:
+            within = np.flatnonzero((ends[0] < summit[rows]) & (summit[rows] < ends[1]))
+            known = summit[rows[within]]
+            points[1 + np.abs(points[1:-1, within] - known).argmin(axis=0), within] = known
         values = evaluate(np.tile(rows, _GRID), points.ravel()).reshape(_GRID, -1)
         peak[rows] = best = values.max(axis=0)
         inside = values >= np.minimum(level[rows], best)

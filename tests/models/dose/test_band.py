@@ -28,3 +28,12 @@ def test_with_a_floor_the_band_is_the_range_of_a_fine_grid_of_allowed_curves(fam
     lower, upper = smooth.fit(test, "log-logistic").band(test.dose, spread)
     np.testing.assert_allclose(lower[0], allowed.min(axis=0), atol=0.35)
     np.testing.assert_allclose(upper[0], allowed.max(axis=0), atol=0.35)
+
+
+@pytest.mark.parametrize("shape", ["log-logistic", "weibull"])
+def test_very_precise_results_keep_a_band_at_least_as_wide_as_the_pooled_mean_has(shape):
+    dose, size = np.array([[0, *10.0 ** np.arange(-5, 1)]]), 1e6
+    means = np.array([[0.8, 0.8, 0.65, 0.12, 0.1, 0.1, 0.1]])
+    test = Assays(dose, np.full_like(dose, size), size * means, "gaussian")
+    lower, upper = smooth.fit(test, shape).band(dose, Spread.known(1))
+    assert (upper - lower > 2 * 1.96 / np.sqrt(7 * size)).all()

@@ -132,10 +132,8 @@ class SmoothFit:
     def band(self, dose: Floats, spread: Spread) -> tuple[Floats, Floats]:
         """Pointwise 95% profile limits of the mean at doses [tests, doses]."""
         regions = [region for _, region in self._regions(spread)]
-        data, lowest = (
-            SmoothLikelihood(self.assays, self.shape),
-            np.hstack([r.lowest for r in regions]),
-        )
+        data = SmoothLikelihood(self.assays, self.shape)
+        lowest = np.hstack([region.lowest for region in regions])
         span = np.maximum(-data.log_dose.min(axis=0), 1)
 
         def form(tests: Integers, log_slope: Floats, place: Floats, dose: Floats) -> Floats:
@@ -145,7 +143,8 @@ class SmoothFit:
 
         allowed = AllowedCurves(self.assays, form, lowest)
         slopes = np.log(_GENTLE / span), np.log(_STEEP / data.gap)
-        low, high, _ = range_above(lambda *at: allowed.along_v(*at)[2], lowest, *slopes)
+        best = np.log(self.candidates.first_best().slope)
+        low, high, _ = range_above(lambda *at: allowed.along_v(*at)[2], lowest, *slopes, best)
         lower, upper = allowed.envelope(across(low, high, _BAND_SLOPES), dose)
         # Steps and flat lines lie beyond any grid.
         for row, counts in enumerate(np.hstack([region.allowed for region in regions])):
