@@ -318,3 +318,9 @@ def test_refuses_other_families():
     counts = one(TYPICAL, 30)
     with pytest.raises(ValueError, match="poisson"):
         bayes.fit(Assays(counts.dose, counts.total, counts.response, "poisson"), "nec")
+
+
+def test_a_large_companion_does_not_change_the_precision():
+    small = one(TYPICAL, 30)
+    both = Assays(small.dose[[0, 0]], small.total * [[1], [100]], small.response * [[1], [100]])
+    assert bayes.fit(both, "nec").dic[0] == pytest.approx(bayes.fit(small, "nec").dic[0], 1e-12)

@@ -9,17 +9,17 @@ of a threshold may lie between two peaks of its posterior.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from assaystat.core.arrays import Floats, Integers, distinct_rows
+from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.models.dose.assays import Assays, Concentrations, Effect
 from assaystat.models.dose.bayes.control import ControlPrior
 from assaystat.models.dose.bayes.curves import CURVES, BayesCurve
 from assaystat.models.dose.bayes.joint import LEVELS, Joint, PosteriorPoints
 from assaystat.models.dose.bayes.priors import Priors
-from assaystat.models.dose.family import FAMILIES
 from assaystat.numerics.chunks import chunks
 from assaystat.numerics.quadrature import weighted_quantiles
 from assaystat.numerics.tails import LEVEL
@@ -28,6 +28,8 @@ COEFFICIENTS = ("control", "slope")
 
 _REPORTED = np.array([0.5, LEVEL / 2, 1 - LEVEL / 2])
 _DOSES_AT_ONCE = 72  # over all the tests that are integrated together: it keeps memory flat
+# Rounding grows with the organisms. Up to here, single precision moves a DIC by about 0.01%.
+_MOST_IN_SINGLE = 1_000
 _DEFAULTS = Priors()
 
 
@@ -38,8 +40,18 @@ class _BayesModel:
     priors: Priors
     dispersion: Floats
 
+    @cached_property
+    def control(self) -> ControlPrior:
+        return ControlPrior.of(self.priors.control)
+
+    @cached_property
+    def small(self) -> Flags:
+        """The tests that single precision will do for, which halves their time."""
+        in_prior = self.control.alpha + self.control.beta + self.control.rate
+        return self.assays.total.sum(axis=1) / self.dispersion + in_prior < _MOST_IN_SINGLE
+
     def joint(self, tests: Integers) -> Joint:
-        """The posterior of tests that share their doses."""
+        """The posterior of tests that share their doses, and are all small or all large."""
         assays, curve, priors = self.assays[tests], self.curve, self.priors
         used = assays.total[0] > 0
         dose = assays.dose[0, used]
@@ -50,11 +62,12 @@ class _BayesModel:
         tested = np.unique(dose[dose > 0])
         slope = priors.slope or curve.slope_prior(tested)
         location = priors.location or curve.location_prior(tested)
-        return Joint(curve, dose, alive, dead, ControlPrior.of(priors.control), slope, location)
+        small = bool(self.small[tests[0]])
+        return Joint(curve, dose, alive, dead, self.control, slope, location, small)
 
     def parts(self) -> Iterator[tuple[Integers, Joint]]:
         assays = self.assays
-        design = distinct_rows(*assays.dose.T, *(assays.total > 0).T)[1]
+        design = distinct_rows(*assays.dose.T, *(assays.total > 0).T, self.small)[1]
         for alike in np.split(design.argsort(kind="stable"), np.bincount(design).cumsum()[:-1]):
             for part in chunks(len(alike), assays.dose.shape[1], _DOSES_AT_ONCE):
                 yield alike[part], self.joint(alike[part])
@@ -117,7 +130,7 @@ def fit(
     dispersion: Floats | None = None,
 ) -> Posterior:
     """The posterior of each test, with its log-likelihood divided by its `dispersion`."""
-    if not FAMILIES[assays.family].quantal:
+    if not assays.traits.quantal:
         raise ValueError(f"the Bayesian curves need survival counts, not {assays.family} data")
     size = len(assays)
     model = _BayesModel(

@@ -21,7 +21,6 @@ from assaystat.numerics.quadrature import Densities, PanelRule, integrate
 _WIDE_PANELS, _NARROW_PANELS = PanelRule(7, 0.025), PanelRule(4, 0.025)
 _SLOPES = PanelRule(7, 0.1)  # its errors average out over the locations
 
-_MOST_IN_SINGLE = 1_000
 _SHEER = 1e30  # a slope that single precision holds
 
 _SCORES = np.linspace(-3.6, 3.6, 73)
@@ -48,6 +47,7 @@ class Joint:
     control: ControlPrior
     slope: Prior
     location: Prior | EqualGaps
+    single_precision: bool
 
     def locations(self) -> Densities:
         """The location's posterior, with the means of the log-likelihood and of each survival."""
@@ -83,9 +83,7 @@ class Joint:
         return PosteriorPoints(location, slope, survival.astype(float), weight)
 
     def _log_relative(self, location: Floats, slope: Floats) -> Floats:
-        """Rounding grows with the counts. Single precision halves the time where it is harmless."""
-        prior, organisms = self.control, (self.alive + self.dead).sum(axis=0).max()
-        if organisms + prior.alpha + prior.beta + prior.rate < _MOST_IN_SINGLE:
+        if self.single_precision:
             slope = np.minimum(slope, _SHEER).astype(np.float32)
         return self.curve.log_relative(self.dose[:, None, None], location, slope)
 
