@@ -44,3 +44,14 @@ def test_a_measurements_variance_counts_as_a_parameter():
 def test_dic_is_near_aic_in_a_large_test():
     study = study_of(np.repeat([180.0, 170, 140, 80, 20], 2), ["log-logistic-bayes"], 200.0)
     assert study.dic("log-logistic-bayes") == approx(study.fitted("log-logistic").aic, abs=0.5)
+
+
+def test_a_test_without_replicates_leaves_its_companions_noise_alone():
+    hormesis = np.array([10, 10.2, 14, 14.1, 16, 15.8, 9, 9.1, 7, 7.2])
+    test, dose = np.repeat([0, 1], [10, 5]), np.append(DOSE, DOSE[::2])
+    series = Series.of(test, dose, np.append(hormesis, [9, 9, 7, 4, 1]), np.ones(15), "gaussian")
+    together = DoseStudy(series, DoseSettings(["log-logistic"]))
+    for test in (0, 1):
+        alone = together.part(np.array([test]))
+        assert together.noise.dispersion[test] == approx(alone.noise.dispersion[0])
+        assert together.non_monotone[test] == alone.non_monotone[0] == (test == 0)

@@ -96,6 +96,11 @@ class Spread:
     def __getitem__(self, tests: Flags | Integers | slice) -> Spread:
         return Spread(self.dispersion[tests], self.df[tests])
 
+    def choose(self, tests: Flags, other: Spread) -> Spread:
+        """This, but the other's for `tests`."""
+        dispersion = np.where(tests, other.dispersion, self.dispersion)
+        return Spread(dispersion, np.where(tests, other.df, self.df))
+
     @classmethod
     def known(cls, tests: int) -> Spread:
         return cls(np.ones(tests), np.full(tests, np.inf))

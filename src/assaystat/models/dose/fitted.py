@@ -83,10 +83,7 @@ class FittedCurve:
         saturated = series.assays.loglik(series.mean).sum(axis=1)
         misfit = np.minimum(self.pearson, 2 * (saturated - self.curve.loglik) + scatter.pearson)
         own = _spread(scatter, misfit, self.df, self.df > 0)
-        return Spread(
-            np.where(scatter.replicated, scatter.spread.dispersion, own.dispersion),
-            np.where(scatter.replicated, scatter.spread.df, own.df),
-        )
+        return own.choose(scatter.replicated, scatter.spread)
 
     @cached_property
     def loglik(self) -> Floats:

@@ -54,8 +54,7 @@ class ComparedCurves:
             own = count_spread(own, fitted.mean, squares, series.sizes)
         between = ratio(scatter.pearson, scatter.df)
         wider = series.traits.quantal & scatter.widen & scatter.replicated & (between > 1)
-        dispersion = np.where(wider, between, own.dispersion)
-        return Spread(dispersion, np.where(wider, scatter.df, own.df))[self.tests]
+        return own.choose(wider, Spread(between, scatter.df))[self.tests]
 
     def by_effect(
         self, likelihood: SmoothLikelihood, pairs: Integers, target: Target, raised: Floats

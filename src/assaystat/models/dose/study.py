@@ -163,8 +163,8 @@ class DoseStudy:
     @cached_property
     def noise(self) -> Spread:
         """For tests of the response's shape, which a spread about misfitting curves would hide."""
-        alone = self.series.traits.quantal or self.scatter.replicated.all()
-        return self.scatter.spread if alone else self.spread
+        pure, usable = self.scatter.spread, self.scatter.replicated | self.series.traits.quantal
+        return pure if usable.all() else self.spread.choose(usable, pure)
 
     def weights(self, names: Sequence[str]) -> Floats:
         """By AICc, with the likelihood divided by the dispersion where that is not a parameter."""
