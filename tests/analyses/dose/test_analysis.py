@@ -281,3 +281,21 @@ def test_a_rising_response_is_not_called_no_effect():
         {"conc": np.repeat([0, 1, 2, 4], 2), "response": [1.1, 1.5, 20, 22, 51, 55, 96, 93]}
     )
     assert assaystat.dose(data, direction="falls").answer.startswith("The response rises")
+
+
+def test_without_a_control_a_response_is_drawn_only_over_the_doses_tested():
+    dose = np.repeat([1, 3, 10, 30, 100.0], 4)
+    young = np.random.default_rng(0).poisson(10 + 20 / dose**0.7)
+    charts = assaystat.dose(pl.DataFrame({"dose": dose, "young": young})).result.charts
+    marks = [mark for chart in charts for panel in chart.panels() for mark in panel.marks]
+    bands = [mark for mark in marks if isinstance(mark, Band)]
+    assert max(band.upper.max() for band in bands) < 2 * young.max()
+
+
+def test_the_nsec_is_reported_beside_a_test_without_a_control():
+    options = {"model": "log-logistic", "noec": "auto"}
+    batch = pl.concat([USUAL.with_columns(test=0), USUAL.tail(5).with_columns(test=1)])
+    found = assaystat.dose(batch, by="test", **options)["reported"].filter(quantity="NSEC")
+    alone = figure(assaystat.dose(USUAL, **options), "NSEC")
+    assert found["relation"].to_list() == ["=", "not estimable"]
+    assert found["estimate"][0] == pytest.approx(alone["estimate"])

@@ -139,6 +139,9 @@ class _LogAxis:
         lowest = math.log10(series.lowest[test])
         self._control = lowest - max(0.2 * -lowest, 0.15)
         self.grid = np.append(0, np.logspace((lowest + self._control) / 2, 0, _GRID))
+        if series.traits.has_floor and not series.has_control[test]:
+            # Below the doses such a response has no bound, and would squash the data flat.
+            self.grid = np.maximum(self.grid, series.lowest[test])
         self.x = self.place(self.grid)
 
     def place(self, shares: Floats) -> Floats:

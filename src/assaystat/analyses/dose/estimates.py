@@ -34,7 +34,8 @@ class DoseEstimates:
         """What is reported. Without a control, survival has to be taken to start at 100%."""
         if not self.series.traits.quantal or self.series.has_control.all():
             return self
-        settings = replace(self.settings, noec=None)
+        noec = self.settings.noec if self.series.has_control.any() else None
+        settings = replace(self.settings, noec=noec)
         return DoseEstimates(DoseStudy(self.series.with_perfect_controls(), settings))
 
     @cached_property
@@ -45,12 +46,13 @@ class DoseEstimates:
         figures = _in_order(figures)
         if "nec" in models[1:]:
             misfit = anchored.study.lack_of_fit("nec").p_value < LEVEL
-            nec, wrong = anchored.backed_threshold("nec"), misfit & anchored.study.other_shape
-            figures.append(
-                nec.bound(wrong, "not estimable", np.nan).with_limits(wrong, np.nan, np.nan)
-            )
+            wrong = misfit & anchored.study.other_shape
+            figures.append(anchored.backed_threshold("nec").unknown(wrong))
         if anchored is not self:
-            suffix = np.where(self.series.has_control, "", FROM_ALL).astype(object)
+            assumed = ~self.series.has_control
+            # The NSEC rests on the control's uncertainty, and an assumed control has none.
+            figures = [f.unknown(assumed & (f.quantity == "NSEC")) for f in figures]
+            suffix = np.where(assumed, FROM_ALL, "").astype(object)
             figures = [replace(figure, model=figure.model + suffix) for figure in figures]
         return figures + self.noec
 

@@ -75,6 +75,10 @@ class DoseFigure:
         lower, upper = np.where(tests, lower, self.lower), np.where(tests, upper, self.upper)
         return replace(self, lower=lower, upper=upper)
 
+    def unknown(self, tests: Flags) -> DoseFigure:
+        """With neither an estimate nor limits."""
+        return self.bound(tests, "not estimable", np.nan).with_limits(tests, np.nan, np.nan)
+
     def bracketed(self, tests: Flags, start: Floats, end: Floats, series: Series) -> DoseFigure:
         """Placed only between two doses; the limits widen to hold them.
 
