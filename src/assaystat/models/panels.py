@@ -10,6 +10,7 @@ from assaystat.models.categories import position
 # A few results at odds with the rest are more often slips or retests than another panel. In a small
 # sample, a tenth of the results is enough.
 _FEWEST_RESULTS, _ENOUGH_SHARE = 5, 0.1
+_MAJORITY = 0.5  # of a period's tests, for a limit that results reached to be its main one
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ def _firm_eras(
             own = counts[era.first : era.last + 1].sum(axis=0)
             # An era shows in the signs at its limit, and in results past a neighbour's limit.
             beside = [other.limit for other in eras[max(at - 1, 0) : at + 2] if other.seen]
-            telling = (censored & (reach == era.limit)) | (reach < max(beside, default=-np.inf))
-            support.append(own @ telling / _fewest(own.sum()))
+            evidence = (censored & (reach == era.limit)) | (reach < max(beside, default=-np.inf))
+            support.append(own @ evidence / _fewest(own.sum()))
         if min(support) >= 1:
             break
         weakest = eras[int(np.argmin(support))]
@@ -130,7 +131,7 @@ def _eras(values: Floats, shares: Floats, at_most: Floats) -> list[Era]:
     """Split the periods only where their results rule out one main limit for all."""
     eras: list[Era] = []
     for period, row in enumerate(shares):
-        seen = bool(row.sum() >= 0.5)
+        seen = bool(row.sum() >= _MAJORITY)
         limit = float(values[row.argmax()] if seen else at_most[period])
         if eras:
             era = eras[-1]

@@ -39,9 +39,9 @@ def find_revision(results: Counts, calls: Integers, period: Integers) -> Revisio
         found = []
         for at in np.unique(results.high[mild]).tolist():
             covering = (results.low < at) & (at <= results.high)
-            speaking = (mild & covering, severe & covering)
+            called_there = (mild & covering, severe & covering)
             table = np.array(
-                [np.bincount(period, results.count * each, periods) for each in speaking]
+                [np.bincount(period, results.count * each, periods) for each in called_there]
             )
             if split := _best_split(table):
                 strength, stricter, *sides = split

@@ -57,7 +57,7 @@ def _move(study: TrendStudy, part: Part) -> str:
     if part.kind != SHARE:
         size = abs(part.estimate) * (part.span if step else 1)
         pace = step or f" {study.timeline.step}"
-        amount = "at least " * part.bounded + number(size)
+        amount = "at least " * part.recorded_only + number(size)
         return f"{name} {_way(study, part.estimate)} by {amount} {study.scale.steps}{pace}"
     words = f"{name} {'up' if part.estimate > 0 else 'down'}{step}"
     if not (ends := fitted_ends(study, part)):

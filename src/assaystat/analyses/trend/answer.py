@@ -21,7 +21,6 @@ _ONLY_CALLS = (
     "These are the table's own calls, with I counted as not resistant. Calls alone cannot tell a "
     "change in the isolates from a revised breakpoint."
 )
-_NEARLY_ALL_SHOWN = 0.9  # of a shift; less than a tenth off the panel is not worth a sentence
 _NEW_METHOD = " A new method or lab looks like this."
 
 
@@ -134,7 +133,7 @@ def _shift(study: TrendStudy, side: Part) -> str:
 
 
 def _off_panel(side: Part) -> str:
-    if not side.tilts or not (side.bounded or side.shown < _NEARLY_ALL_SHOWN):
+    if not side.tilts or not side.runs_off_panel:
         return ""
     text = f" Of these results, {percent(censored_share(side.tilts.logit))} lie at the panel's end"
     if side.bounded:

@@ -9,8 +9,9 @@ from assaystat.core.wording import counted, listed
 from assaystat.models.trend.study import TrendStudy
 from assaystat.numerics.tails import LEVEL
 
-_FEW_CLUSTERS = 10
-_FEW_ISOLATES = 10
+_FEW_CLUSTERS = 10  # below this, the t limits are over 15% wider than normal ones
+# A period at an end is thin if it has few isolates, and also few beside the median period.
+_FEW_ISOLATES, _THIN = 10, 0.25
 
 
 def warnings(study: TrendStudy) -> Iterator[str]:
@@ -39,7 +40,7 @@ def warnings(study: TrendStudy) -> Iterator[str]:
                 "the share."
             )
     n = sample.per_period()
-    thin = [at for at in (0, len(n) - 1) if n[at] < min(_FEW_ISOLATES, np.median(n) / 4)]
+    thin = [at for at in (0, len(n) - 1) if n[at] < min(_FEW_ISOLATES, _THIN * np.median(n))]
     if thin and timeline.ordered and study.p_value < LEVEL:
         sizes = listed(f"{timeline.labels[at]} has {counted(n[at], 'isolate')}" for at in thin)
         yield f"{sizes}. So few at an end of the series can carry a trend alone."

@@ -42,8 +42,9 @@ def unusual_words(study: TrendStudy, part: Part, unusual: UnusualPeriod) -> str:
         )
     else:
         shift = unusual.observed - unusual.expected
+        about = "at least" if part.runs_off_panel else "about"
         seen = (
-            f"its {part.name} is shifted {quotes.way(scale, part, shift)} by about "
+            f"its {part.name} is shifted {quotes.way(scale, part, shift)} by {about} "
             f"{number(abs(shift))} {scale.steps} from what {others} suggest"
         )
     return f"{study.timeline.labels[at]} stands out: {seen} ({p_equals(unusual.p_value)})."

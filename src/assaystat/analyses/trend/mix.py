@@ -66,11 +66,11 @@ class MixSearch:
 def find_mix(study: TrendStudy, reading: TrendReading) -> MixStory | None:
     """`reading` is of the study's isolates again, with the unused columns."""
     groupings = reading.groupings
-    divisions = [MixColumn(each.codes, each.origin) for each in groupings]
-    mix = changed_mix(study, reading.sample, divisions)
+    candidates = [MixColumn(each.codes, each.origin) for each in groupings]
+    mix = changed_mix(study, reading.sample, candidates)
     if mix is None:
         return None
-    grouping = groupings[mix.division]
+    grouping = groupings[mix.column]
     column, shares = grouping.column, f"{grouping.labels[mix.group]} went {_course(study, mix)}"
     explained = [effect.part.name for effect in mix.effects]
     moved = listed(f"the {name}" for name in explained)

@@ -25,6 +25,7 @@ _RESTARTED = range(4, 30)  # numbers of slopes; more would cost seconds for a mo
 # In log odds: a share whose gradient the solver still sees. Each unit less costs one more step
 # wherever the category stays empty.
 _NEARLY_EMPTY = 12
+_EM_STEPS = 5  # for a censored table's start: they cost less than the Newton steps they save
 _STARTS = 10
 _START_SPREAD = 4  # in log odds over the whole timeline: enough to empty or fill a category
 
@@ -67,7 +68,7 @@ def _unchanging(logits: Sequence[BaselineLogit]) -> Iterator[LogitFit]:
         counts = cross_tabulate(sample.pattern, logit.result, sample.count, shape)
         totals = counts.sum(axis=0)
         shares = totals / covers.sum(axis=1) @ covers
-        for _ in range(5 * logit.censored):  # EM steps cost less than the Newton steps they save
+        for _ in range(_EM_STEPS * logit.censored):
             shares *= (totals / (covers @ shares)) @ covers
         start = np.zeros((1, intercepts.columns * len(shares)))
         start[0, : len(shares)] = np.log(shares / shares[logit.reference])

@@ -35,7 +35,8 @@ _POWER = r"t\^-?\d(?:\.\d+)?"
 _TERM = re.compile(
     rf"(sign|x|user|free)(?: (t|t2|t3|(?:{_POWER} |log t )?log t|{_POWER}|season|period))?"
 )
-_MOST_FREE_LEVELS = 12
+_MOST_FREE_LEVELS = 12  # free slopes cost a parameter for each level and dilution
+_FEWEST_FOR_A_CURVE = 5  # periods; a parabola's three parameters leave two to test it
 _MOST_BOUNDED = 6  # each bounded slope doubles the number of fits
 
 
@@ -73,7 +74,7 @@ def defaults(periods: int, ordered: bool, subpopulations: int, user: bool) -> li
     names = ["none", *(name for name in LINEAR if ordered or "nonnegative" not in name)]
     if not ordered and periods > _MOST_FREE_LEVELS:
         names.remove("free slopes")
-    if ordered and periods >= 5:
+    if ordered and periods >= _FEWEST_FOR_A_CURVE:
         names += QUADRATIC
     if user:
         names += ["user/user shared", "user/0", "0/user", "user/user"]

@@ -16,12 +16,16 @@ from assaystat.numerics.tails import LEVEL, chi_squared_tail, critical_value
 
 _USUAL_VARIANCE = 0.55  # of a wild type's dilutions: an sd of 0.7, and rounding
 _LEAST_SCALE = 0.5  # a side that is nearly all in one dilution scatters like a share
-_STEPS = 0.1  # their part of the level; the line has the rest
+_WEIGHT_OF_STEPS = 0.1  # their part of the level; the line has the rest
 # The Bayes factor at which a step replaces the line. At 3, scatter makes one drift in 14 a step.
 _CLEARLY_LIKELIER = math.log(10)
-_LATEST = 0.5  # its part of the level for unusual periods; the earlier ones share the rest
-_NO_INFORMATION = 1e-6
+_WEIGHT_OF_LATEST = 0.5  # in the level for unusual periods; the earlier ones share the rest
+_NO_INFORMATION = 1e-6  # a standard error of 1,000 in log odds
 _RECENT = 3  # periods whose median size the next one is taken to have
+# The next period's true share is put on a grid, which leaves out little beside the range's tails.
+_GRID_POINTS, _OFF_GRID = 100, LEVEL / 50
+# Newton's steps for the course's offset. It starts near zero, and a sparse part could overshoot.
+_OFFSET_STEPS, _LONGEST_STEP = 3, 0.5
 
 
 @dataclass(frozen=True)
@@ -139,8 +143,8 @@ class PartCourse:
             expected, lower, upper = self._shown(fit.new_period(shape, variance).limits(LEVEL))
             return NextPeriod(expected, lower, upper, n)
         true = fit.new_period(shape)
-        middle, lowest, highest = true.limits(LEVEL / 50)
-        edges = np.linspace(lowest, highest, 100)
+        middle, lowest, highest = true.limits(_OFF_GRID)
+        edges = np.linspace(lowest, highest, _GRID_POINTS)
         main, between = true.enough_for(LEVEL / 2), (edges[1:] + edges[:-1]) / 2
         below = [main.below(between[at]) for at in chunks(len(between), len(main.means), IN_CACHE)]
         chances = np.diff(np.concatenate([[0], *below, [1]]))
@@ -178,7 +182,7 @@ class PartCourse:
     def _suspects_weights(self) -> Floats:
         earlier = len(self.periods) - 1
         latest = self.series.suspects == earlier
-        return self.weight * np.where(latest, _LATEST, (1 - _LATEST) / earlier)
+        return self.weight * np.where(latest, _WEIGHT_OF_LATEST, (1 - _WEIGHT_OF_LATEST) / earlier)
 
     def _judged(self, suspect: int) -> UnusualPeriod:
         period = int(self.periods[self.series.suspects[suspect]])
@@ -216,11 +220,11 @@ class PartCourse:
 
     @property
     def _line_weight(self) -> float:
-        return self.weight * (1 - _STEPS * bool(len(self.series.step_starts)))
+        return self.weight * (1 - _WEIGHT_OF_STEPS * bool(len(self.series.step_starts)))
 
     @property
     def _step_weight(self) -> float:
-        return self.weight * _STEPS / len(self.series.step_starts)
+        return self.weight * _WEIGHT_OF_STEPS / len(self.series.step_starts)
 
     @cached_property
     def _scale(self) -> float:
@@ -247,10 +251,10 @@ class PartCourse:
         """Makes the course match the weighted counts: periods with a rare event weigh too much."""
         weights = self._line_shares if self.step_at is None else self._sampling_shares(self._fit)
         course, offset = self._course(self._fit), 0.0
-        for _ in range(3):
+        for _ in range(_OFFSET_STEPS):
             _, gradient, information = self.tilts.derivatives(course + offset)
             step = ratio(weights @ gradient[self.periods], weights @ information[self.periods])
-            offset += min(max(float(step), -0.5), 0.5)
+            offset += min(max(float(step), -_LONGEST_STEP), _LONGEST_STEP)
         return offset
 
     def _course(self, fit: ScatterFit) -> Floats:

@@ -49,9 +49,9 @@ class MixEffect:
 
 @dataclass(frozen=True)
 class ChangedMix:
-    """`division` is the place of the one that explains the trend, and `group` the one to name."""
+    """`column` is the place of the one that explains the trend, and `group` the one to name."""
 
-    division: int
+    column: int
     effects: list[MixEffect]
     group: int
     counts: Floats  # [periods, groups]
@@ -66,26 +66,26 @@ def moved_parts(study: TrendStudy) -> list[Part]:
 
 
 def changed_mix(
-    study: TrendStudy, sample: TrendSample, divisions: Sequence[MixColumn]
+    study: TrendStudy, sample: TrendSample, columns: Sequence[MixColumn]
 ) -> ChangedMix | None:
-    """The division that explains most. `sample` is the study's, in the rows of the divisions."""
+    """The column that explains most. `sample` is the study's, in the rows of the columns."""
     found = [
         mix
-        for at, division in enumerate(divisions)
-        if _is_a_mix(sample, division, study.cutoff)
-        and (mix := _explaining(study, sample, at, division.codes, len(divisions)))
+        for at, column in enumerate(columns)
+        if _is_a_mix(sample, column, study.cutoff)
+        and (mix := _explaining(study, sample, at, column.codes, len(columns)))
     ]
 
     def merit(mix: ChangedMix) -> tuple[bool, int, bool, float]:
         share = any(each.part is study.parts.share for each in mix.effects)
-        return share, len(mix.effects), divisions[mix.division].origin, -mix.effects[0].p_value
+        return share, len(mix.effects), columns[mix.column].origin, -mix.effects[0].p_value
 
     return max(found, key=merit, default=None)
 
 
-def _is_a_mix(sample: TrendSample, division: MixColumn, cutoff: float) -> bool:
+def _is_a_mix(sample: TrendSample, column: MixColumn, cutoff: float) -> bool:
     """Not a column of later years only, nor one that restates the time, the result or the panel."""
-    group, filled = division.codes, division.codes >= 0
+    group, filled = column.codes, column.codes >= 0
     n = sample.per_period()
     if (sample.per_period(filled) < _LEAST_FILLED * n)[n >= _FEW_ISOLATES].any():
         return False
@@ -97,9 +97,9 @@ def _is_a_mix(sample: TrendSample, division: MixColumn, cutoff: float) -> bool:
             kind, group[rows], sample.count[rows], (len(kinds), int(group.max()) + 1)
         )
 
-    if _told(table(filled, sample.period)) > _RESTATES:
+    if _kruskal_tau(table(filled, sample.period)) > _RESTATES:
         return False
-    if division.origin:
+    if column.origin:
         return True
     calls = table((sample.low >= cutoff) | (sample.high <= cutoff), 1.0 * (sample.low >= cutoff))
     sizes = calls.sum(axis=0)
@@ -109,10 +109,10 @@ def _is_a_mix(sample: TrendSample, division: MixColumn, cutoff: float) -> bool:
         table(filled, position(sample.low, sample.high)),
         table(np.isinf(sample.low), sample.high).T,
     )
-    return not np.any(carriers) and max(map(_told, restated)) <= _RESTATES
+    return not np.any(carriers) and max(map(_kruskal_tau, restated)) <= _RESTATES
 
 
-def _told(table: Floats) -> float:
+def _kruskal_tau(table: Floats) -> float:
     """Goodman and Kruskal's tau: how much of the variation between columns the rows account for."""
     n = table.sum()
     if (table.sum(axis=0) > 0).sum() < 2:
@@ -132,7 +132,7 @@ def _explaining(
             sample[rows], score[rows], group[rows], int(group.max()) + 1
         )
         # A side's plain slope follows the panel, so its fitted one is the measure.
-        whole = crude if part.kind == SHARE else part.estimate
+        whole = crude if part.kind == SHARE else part.recorded
         p_value = min(1.0, p_value * tried)
         if p_value < _MIX_LEVEL and whole and by_group.sum() / whole > _WORTH_A_FIT:
             suspects[part.name] = part, p_value, int((by_group * whole).argmax())
@@ -146,7 +146,7 @@ def _explaining(
     effects = [
         MixEffect(part, held[name], p_value)
         for name, (part, p_value, _) in suspects.items()
-        if held[name].estimate / part.estimate
+        if held[name].recorded / part.recorded
         < (_MOST_LEFT_IF_CLEAR if held[name].moved else _MOST_LEFT)
     ]
     if not effects:

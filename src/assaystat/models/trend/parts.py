@@ -25,6 +25,7 @@ from assaystat.numerics.tails import LEVEL
 # The level is shared by Bonferroni's rule. The tail and the splits are seldom the question.
 _WEIGHTS = frozendict({WILD_TYPE: 0.45, SHARE: 0.45, SECOND_PEAK: 0.45})
 _MINOR_WEIGHT = 0.1
+_NEARLY_ALL_SHOWN = 0.9  # of a shift; a tenth is well within its interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,16 @@ class Part:
         if self.kind == SHARE or not self.tilts or not math.isfinite(self.estimate):
             return False
         return not self.tilts.bell_curve and censored_share(self.tilts.logit) >= MUCH_CENSORED
+
+    @property
+    def runs_off_panel(self) -> bool:
+        """Whether its recorded mean moves clearly less than its true one."""
+        return self.recorded_only or self.shown < _NEARLY_ALL_SHOWN
+
+    @property
+    def recorded(self) -> float:
+        """The estimate for the results as they are recorded."""
+        return self.estimate * self.shown
 
     @property
     def bounded(self) -> bool:

@@ -53,14 +53,14 @@ def learned_priors(likelihoods: Sequence[Mapping[str, Floats]]) -> list[ScatterP
     """
     learned = [dict(USUAL_PRIORS) for _ in likelihoods]
     for kind, median in _MEDIANS.items():
-        telling = [at for at, each in enumerate(likelihoods) if kind in each]
-        if len(telling) < 2:
+        informative = [at for at, each in enumerate(likelihoods) if kind in each]
+        if len(informative) < 2:
             continue
         priors = _prior(median * _MULTIPLES)
-        own = np.log([priors @ likelihoods[at][kind] for at in telling])
-        others = (own.sum(axis=0) - own) / (1 + (len(telling) - 2) * _CORRELATION)
+        own = np.log([priors @ likelihoods[at][kind] for at in informative])
+        others = (own.sum(axis=0) - own) / (1 + (len(informative) - 2) * _CORRELATION)
         log_weights = others - (np.log(_MULTIPLES) / _MULTIPLE_SIGMA) ** 2 / 2
         weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
-        for at, prior in zip(telling, weights @ priors, strict=True):
+        for at, prior in zip(informative, weights @ priors, strict=True):
             learned[at][kind] = prior / prior.sum()
     return [*learned]

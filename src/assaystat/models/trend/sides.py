@@ -79,8 +79,8 @@ def _side(kind: str, sample: TrendSample, cutoff: int, rows: Flags) -> PartResul
     if not rows.any():
         return PartResults(*found, np.zeros(0, dtype=np.intp))
     logit = _logit(sample, rows, cutoff)
-    telling = logit.model.covers.sum(axis=1) < len(logit.categories)
-    periods, position = np.flatnonzero(logit.by_period @ telling), logit.categories.position
+    informative = logit.model.covers.sum(axis=1) < len(logit.categories)
+    periods, position = np.flatnonzero(logit.by_period @ informative), logit.categories.position
     tilts = Tilts(logit, position - position.mean()) if len(periods) > 1 else None
     return PartResults(*found, periods, tilts, float(position.mean()))
 

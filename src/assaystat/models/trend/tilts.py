@@ -25,6 +25,7 @@ from assaystat.numerics.inference import Estimate, Intervals, Test
 from assaystat.numerics.tails import chi_squared_tail, critical_value
 
 _MOST_STEPS = 25
+_LONGEST_STEP, _SHORTENING = 2, 0.9  # in sds of the score; a limit that shrinks rules out a cycle
 _CLOSE = 1e-3  # in a tilt; the working response makes one more step from there
 _NO_PENALTY = 1e-3  # just enough to keep the tilt of 0 in 50 finite
 _APART = 1e-4  # makes a chord between equal tilts the tangent
@@ -96,17 +97,17 @@ class Tilts:
     def score_variance(self) -> float:
         """Among the isolates of one period and pattern."""
         model, within = self.logit.model, self.logit.probabilities(self._base)
-        telling = model.covers.sum(axis=1) < len(self.score)
+        informative = model.covers.sum(axis=1) < len(self.score)
         variance = within @ self.score**2 - (within @ self.score) ** 2
-        return float(np.average(variance, weights=model.counts @ telling))
+        return float(np.average(variance, weights=model.counts @ informative))
 
     @cached_property
     def approximation(self) -> tuple[Floats, Floats]:
         """Each period's working response and information."""
         slope, se = self._base.parameters[-1], self._plain_se
-        pivot = self._pivot(self._line_information)
+        middle = self._mean_time(self._line_information)
         # A steep line that rests on one period would put the others where they say nothing.
-        centre = slope * (pivot + (self._time - pivot) / (1 + np.nan_to_num(se) ** 2))
+        centre = slope * (middle + (self._time - middle) / (1 + np.nan_to_num(se) ** 2))
         tilt = self._maximum(centre, max(1, self.score_variance))
         _, gradient, information = self.derivatives(tilt)
         return tilt + ratio(gradient, information), information
@@ -134,7 +135,7 @@ class Tilts:
         return float(np.maximum((se / self._plain_se) ** 2, 1))
 
     def slope_information(self, information: Floats) -> float:
-        return float(information @ (self._time - self._pivot(information)) ** 2)
+        return float(information @ (self._time - self._mean_time(information)) ** 2)
 
     @cached_property
     def variation(self) -> Test:
@@ -170,16 +171,16 @@ class Tilts:
         totals[2] = np.maximum(totals[2], 0)
         return totals.astype(float, copy=False)
 
-    def _pivot(self, information: Floats) -> float:
+    def _mean_time(self, information: Floats) -> float:
         """The time about which a line turns."""
         return float(ratio(information, information.sum(keepdims=True)) @ self._time)
 
     def _maximum(self, centre: Floats, penalty: float) -> Floats:
-        tilt, first = centre.copy(), 2 / max(1, self.score_variance) ** 0.5
+        tilt, first = centre.copy(), _LONGEST_STEP / max(1, self.score_variance) ** 0.5
         for done in range(_MOST_STEPS):
             _, gradient, information = self.derivatives(tilt)
             step = (gradient - penalty * (tilt - centre)) / (information + penalty)
-            longest = first * 0.9**done  # so it cannot cycle
+            longest = first * _SHORTENING**done
             tilt += step.clip(-longest, longest)
             if np.abs(step).max() < _CLOSE:
                 break
