@@ -81,3 +81,15 @@ def test_a_steep_wild_type_is_known_from_the_years_with_signs(read, validation):
 def test_the_gonococcus_piles(drug, interval, isolates, read, validation):
     counts, _ = read(validation / "data/mic/eurogasp_gonococcus_mic.tsv.gz", drug=drug)
     assert counts[0, *interval] == isolates
+
+
+@pytest.mark.parametrize("size", [56, 120])
+def test_small_years_seldom_show_a_pile_by_chance(size):
+    random, warned = np.random.default_rng(2), 0
+    for _ in range(300):
+        resistant = random.random(size) < 0.12
+        mics = np.ceil(random.normal(np.where(resistant, 4, -2.5), np.where(resistant, 1, 0.5)))
+        low, high = np.minimum(mics - 1, 5), np.where(mics > 5, inf, mics)
+        found = stripped_signs(low, high, np.ones(size, int), random.integers(0, 8, size))
+        warned += np.any(found)
+    assert warned <= 3

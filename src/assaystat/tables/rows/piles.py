@@ -7,10 +7,11 @@ With counts n0, n1, n2 from the edge inwards, a bell curve expects
 
     n0 * (n0 / n1) * c,    c = n0 * n2 / n1^2 = exp(-1 / sd^2)
 
-isolates one dilution beyond the edge. The edge is a cliff when too many of them are missing.
+isolates one dilution beyond the edge. The edge is a cliff when too many of them are missing. A few
+counts give a poor curve, so no more are expected than other periods have beyond that dilution.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
@@ -39,10 +40,11 @@ _SMALLEST_PILE = 10
 
 @dataclass(frozen=True)
 class _Known:
-    """For each dilution, what the periods that kept their signs show."""
+    """For each dilution, what the periods that kept their signs show, or that go `beyond` it."""
 
     limit: list[bool]
     steep: list[bool]
+    beyond: list[float]
 
 
 def stripped_signs(
@@ -91,7 +93,7 @@ def _bottom_piles(
     kept_signs = np.any(signed_cells, axis=1)
     plain, signed = table[kept_signs].sum(axis=0)
     beyond = np.cumsum(plain + signed) - plain
-    known = _Known((signed > 0).tolist(), (beyond < _STEEP * plain).tolist())
+    known = _Known((signed > 0).tolist(), (beyond < _STEEP * plain).tolist(), _beyond_each(table))
     found = [
         _pile(counts, signs, known, _DOUBT if doubted else 1)
         for (counts, signs), doubted in zip(table.tolist(), intact, strict=True)
@@ -100,7 +102,7 @@ def _bottom_piles(
     if periods > 1:
         # Periods that are too small to show a pile each may show one together.
         counts, signs = table[~kept_signs].sum(axis=0).tolist()
-        found.append(_pile(counts, signs, _Known([False] * width, known.steep), 1))
+        found.append(_pile(counts, signs, replace(known, limit=[False] * width), 1))
     # A pile in one period shows where a panel ended, for those that stop at the same dilution.
     edges = table.any(axis=1).argmax(axis=1).tolist()
     piles = [
@@ -108,6 +110,15 @@ def _bottom_piles(
         for edge, pile, kept in zip(edges, found, kept_signs, strict=False)
     ]
     return exact & (place == np.array(piles)[period])
+
+
+def _beyond_each(table: Floats) -> list[float]:
+    """The results beyond each dilution for one at it, in the periods that have more than strays."""
+    plain = table[:, 0]
+    beyond = np.cumsum(plain + table[:, 1], axis=1) - plain
+    reaching = beyond > _STRAYS * plain
+    at, past = (plain * reaching).sum(axis=0), (beyond * reaching).sum(axis=0)
+    return [far / near if near else np.inf for far, near in zip(past, at, strict=True)]
 
 
 def _pile(counts: list[float], signs: list[float], known: _Known, doubt: float) -> int:
@@ -134,4 +145,5 @@ def _is_cliff(counts: list[float], place: int, strays: float, known: _Known, dou
     pile, inner, further = pile - sqrt(pile), inner + sqrt(inner) + 1, further + any(rest)
     curvature = min(max(pile * further / inner**2, _NARROWEST_BELL), 1)
     needed = _MISSING_AT_KNOWN_LIMIT if known.limit[place] else _MISSING
-    return pile * (pile / inner) * curvature > doubt * needed + 10 * strays
+    share = min(pile / inner * curvature, np.inf if known.limit[place] else known.beyond[place])
+    return pile * share > doubt * needed + 10 * strays
