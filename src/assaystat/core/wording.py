@@ -100,6 +100,11 @@ def some_listed(words: Sequence[str], most: int) -> str:
     return listed([*words[:most], f"{len(words) - most:,} more"] if len(words) > most else words)
 
 
+def only_shown(shown: int, every: int, things: str) -> str:
+    """For a chart to say on itself, since it may be seen without its report. Empty if all are."""
+    return f"Only {shown} of the {every:,} {things} are shown." if shown < every else ""
+
+
 def listing(names: Iterable[str], most: int = 12) -> str:
     """Names in quotes, for a message."""
     quoted = [f'"{name}"' for name in names]

@@ -1,12 +1,11 @@
 """Which files an output path stands for, and what goes in each."""
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from assaystat.core.files import check_writable, expanded, refusal, write_all
 from assaystat.core.progress import track
@@ -103,7 +102,9 @@ def chart_files(charts: Iterable[Chart]) -> Iterator[tuple[str, Callable[[], byt
 
 
 def file_stem(text: str) -> str:
-    return "-".join(re.findall(r"\w+", normalize("NFKC", text)))[:60]
+    """Its words. Thai and Indian scripts write vowels as marks, which `\\w` does not match."""
+    kept = (c if c == "_" or category(c)[0] in "LMN" else " " for c in normalize("NFKC", text))
+    return "-".join("".join(kept).split())[:60]
 
 
 def _table(table: Table) -> bytes:

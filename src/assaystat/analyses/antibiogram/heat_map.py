@@ -11,9 +11,10 @@ from assaystat.analyses.antibiogram.rates import Rate
 from assaystat.analyses.selection import SMALL_PART
 from assaystat.core.calls import RESISTANT
 from assaystat.core.result import Axis, Chart, Panel, Tiles
+from assaystat.core.wording import only_shown
 from assaystat.models.shares import FEWEST_ISOLATES
 
-_MOST_COLUMNS, _MOST_ROWS = 16, 45
+_COLUMNS_A_PANEL, _MOST_COLUMNS, _MOST_ROWS = 16, 96, 60
 
 
 def heat_maps(rates: Sequence[Rate]) -> Iterator[Chart]:
@@ -28,8 +29,7 @@ def heat_maps(rates: Sequence[Rate]) -> Iterator[Chart]:
                 partial(_panels, own),
                 f"The small number is that of the isolates, and * marks under {FEWEST_ISOLATES}. "
                 "It stands alone for a drug that only a few selected isolates were tested for. "
-                "A range allows for undetermined results, and is shaded by its lower end. The map "
-                f"has room for the {_MOST_ROWS} rows and {_MOST_COLUMNS} columns with most data.",
+                "A range allows for undetermined results, and is shaded by its lower end.",
             )
 
 
@@ -42,6 +42,26 @@ def _panels(rates: Sequence[Rate]) -> list[Panel]:
     fullest = dict(columns.most_common(_MOST_COLUMNS))
     across = [key for key in columns if key in fullest]
     down = sorted(dict(rows.most_common(_MOST_ROWS)), key=lambda test: drug_name(test).casefold())
+    title = (
+        f"{only_shown(len(down), len(rows), 'drugs')} "
+        f"{only_shown(len(across), len(columns), 'columns')}"
+    ).strip()
+    several = len({key[0] for key in across}) > 1 or len(across[0]) == 1
+    size = math.ceil(len(across) / math.ceil(len(across) / _COLUMNS_A_PANEL))
+    return [
+        _panel(rates, across[at : at + size], down, size, several, "" if at else title)
+        for at in range(0, len(across), size)
+    ]
+
+
+def _panel(
+    rates: Sequence[Rate],
+    across: list[tuple[str, ...]],
+    down: list[str],
+    width: int,
+    with_species: bool,
+    title: str,
+) -> Panel:
     shown = [each for each in rates if each.test in down and each.population in across]
     most = {
         key: max((e.shares.n for e in shown if e.population == key), default=0) for key in across
@@ -53,18 +73,14 @@ def _panels(rates: Sequence[Rate]) -> list[Panel]:
         [each.shares.n for each in shown],
         [each.percentage(RESISTANT, 0) for each in shown],
     )
-    several = len({key[0] for key in across}) > 1 or len(across[0]) == 1
-    names = [", ".join(filter(None, (_short(key[0]) * several, *key[1:]))) for key in across]
-    return [
-        Panel(
-            Axis(ticks=dict(enumerate(names)), limits=(-0.5, len(across) - 0.5)),
-            Axis(
-                ticks={-at: drug_name(test) for at, test in enumerate(down)},
-                limits=(0.5 - len(down), 0.5),
-            ),
-            [tiles],
-        )
-    ]
+    names = [", ".join(filter(None, (_short(key[0]) * with_species, *key[1:]))) for key in across]
+    drugs = {-at: drug_name(test) for at, test in enumerate(down)}
+    return Panel(
+        Axis(ticks=dict(enumerate(names)), limits=(-0.5, width - 0.5)),
+        Axis(ticks=drugs, limits=(0.5 - len(down), 0.5)),
+        [tiles],
+        title,
+    )
 
 
 def _shade(rate: Rate, most: float) -> float:

@@ -17,7 +17,9 @@ _MOST_LABS = 24
 def charts_of(study: EcoffStudy) -> tuple[Chart, ...]:
     found = [histogram(study, study.cutoff.point)]
     if study.labs:
-        found.append(Chart("labs", "Each laboratory", partial(_labs, study)))
+        many = len(study.labs) - len(study.left_out) > _MOST_LABS
+        title = f"The {_MOST_LABS} largest laboratories" if many else "Each laboratory"
+        found.append(Chart("labs", title, partial(_labs, study)))
     return tuple(found)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from assaystat.analyses.regress.odds import above
 from assaystat.core.result import Axis, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
-from assaystat.core.wording import plain_number
+from assaystat.core.wording import only_shown, plain_number
 from assaystat.models.categories import position
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.checks import quantile_residuals
@@ -86,7 +86,7 @@ def _forest(
         )
     x_axis = Axis(label, "log") if base else Axis(label)
     y_axis = Axis(ticks=dict(zip(y.tolist(), names, strict=True)), limits=(y[-1] - 0.6, 0.6))
-    return [Panel(x_axis, y_axis, marks)]
+    return [Panel(x_axis, y_axis, marks, only_shown(len(names), study.design.width - 1, "terms"))]
 
 
 def _counts(study: RegressionStudy) -> list[Panel]:

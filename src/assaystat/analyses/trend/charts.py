@@ -23,6 +23,8 @@ _MOST_PANELS = 30
 
 def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
     ahead = " The bar is the 95% range to expect in the next period." * study.scatters
+    periods = len(study.timeline.labels)
+    some = f"{_MOST_PANELS} of the {periods:,} periods"
     courses = [
         Chart(
             "share",
@@ -57,7 +59,7 @@ def charts_of(study: TrendStudy) -> tuple[Chart, ...]:
         *courses,
         Chart(
             "distributions",
-            "Distribution in each period",
+            f"Distribution in {some if periods > _MOST_PANELS else 'each period'}",
             partial(_distributions, study),
             "The chosen model is censored again by each period's panels, as the results were.",
         ),

@@ -154,10 +154,11 @@ class _Side:
 
 
 def _columns(panels: Sequence[Panel], phone: bool) -> int:
+    if any(isinstance(mark, Tiles) for mark in panels[0].marks):
+        return 1
     if phone:
         named = any(len(label) > 8 for p in panels for label in (p.y.ticks or {}).values())
-        tiled = any(isinstance(mark, Tiles) for mark in panels[0].marks)
-        return 1 if len(panels) <= 4 or named or tiled else 2
+        return 1 if len(panels) <= 4 or named else 2
     return 2 if len(panels) == 4 else min(len(panels), 3 if len(panels) <= 12 else 4)
 
 

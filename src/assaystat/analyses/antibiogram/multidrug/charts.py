@@ -9,6 +9,7 @@ from assaystat.analyses.antibiogram.multidrug.read import IsolateSet
 from assaystat.analyses.antibiogram.multidrug.trends import ShareTrends
 from assaystat.analyses.antibiogram.multidrug.wording import share_names
 from assaystat.core.result import Axis, Band, Bars, Chart, Line, Mark, Panel, Points, Tiles
+from assaystat.core.wording import only_shown
 from assaystat.models.multidrug import FEWEST_TO_JUDGE, MULTIDRUG
 
 _MOST_DRUGS = 14  # more tiles than this in a row leave no room for the drugs' names
@@ -90,5 +91,6 @@ def _pairs(own: IsolateSet) -> list[Panel]:
                 limits=(0.5 - len(names), 0.5),
             ),
             [Tiles(columns, -rows, np.where(n >= FEWEST_TO_JUDGE, found / n, np.nan), n)],
+            only_shown(len(shown), int(np.count_nonzero(first.diagonal())), "resisted drugs"),
         )
     ]
