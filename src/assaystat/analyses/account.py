@@ -18,7 +18,7 @@ def accounted(
     """
     taken = [f"{role} {column}" for role, column in columns.items() if column]
     accounts = {note.group: note for note in notes if isinstance(note, RowAccount)}
-    unused = accounts[""].unused if "" in accounts else ()
+    unused, remarks = (accounts[""].unused, accounts[""].remarks) if "" in accounts else ((), ())
     summed_up = any(note.level == "answer" and not note.group for note in notes)
     said: list[Note] = []
     answers = [(note.group, at) for at, note in enumerate(notes) if note.level == "answer"]
@@ -33,7 +33,10 @@ def accounted(
             if account.lost_share > _WORTH_SAYING:
                 lines.append(account.loss)
             said += [Note("answer", " ".join(lines), note.group)] if lines else []
-    said += accounts[""].remarks if "" in accounts else ()
+            if not note.group:  # what a filter passed over belongs beside the count
+                said += [each for each in remarks if each.level == "answer"]
+                remarks = [each for each in remarks if each.level != "answer"]
+    said += remarks
     if taken:
         said.append(Note("info", f"Columns taken: {', '.join(taken)}."))
     if unused:

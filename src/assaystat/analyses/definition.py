@@ -115,7 +115,11 @@ def from_source(
     result: Result, source: Source, columns: Mapping[str, str | None], count_last: bool = False
 ) -> Result:
     """The result, saying which table and which of its columns it came from."""
-    taken = {role: source.quoted(source.settled(name)) for role, name in columns.items() if name}
+    taken = {
+        role: source.quoted(source.settled(name), [*columns.values()][:at])
+        for at, (role, name) in enumerate(columns.items())
+        if name
+    }
     remarks = (Note("warning", remark) for remark in source.remarks)
     headers = (heading(name) for name in columns.values() if name)
     return replace(

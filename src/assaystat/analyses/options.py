@@ -96,7 +96,10 @@ type Where = Annotated[
         "Keep only rows with COLUMN=VALUE, or in a range such as year=2019..2023. May be repeated."
     ),
 ]
-type Sheet = Annotated[str | None, Help("The sheet to read from a workbook.")]
+type Sheet = Annotated[
+    str | None,
+    Help('The sheet to read, or "all" to join sheets with the same columns.'),
+]
 type Encoding = Annotated[
     str | None,
     Help("The encoding of a text table, such as utf-8 or cp1252, if its signs come out garbled."),

@@ -15,6 +15,7 @@ from assaystat.core.options import Picked, spelled_by
 from assaystat.core.wording import counted, shortened
 from assaystat.web import catalogue
 from assaystat.web.fields import Entries, Form, label_of
+lazy from assaystat.tables.files.sheets import ALL_SHEETS
 lazy from assaystat.tables.files.source import Source, open_table, reading
 
 _ROWS, _SHOWN_COLUMNS, _CELL_LENGTH, _MOST_WARNINGS = 5, 60, 40, 5
@@ -118,7 +119,8 @@ def _picks(form: Form, source: Source, options: Mapping[str, Any]) -> dict[str, 
 
 def _sheets(path: Path) -> list[str]:
     with suppress(CalamineError), path.open("rb") as stream:
-        return CalamineWorkbook.from_filelike(stream).sheet_names
+        names = CalamineWorkbook.from_filelike(stream).sheet_names
+        return [*dict.fromkeys([*names, ALL_SHEETS])] if len(names) > 1 else names
     return []
 
 

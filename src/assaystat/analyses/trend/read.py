@@ -19,7 +19,7 @@ from assaystat.models.trend.sample import TrendSample
 from assaystat.models.trend.timeline import Timeline
 from assaystat.tables.columns import roles
 from assaystat.tables.columns.layout import ResultLayout
-from assaystat.tables.columns.unnamed import panel_limit
+from assaystat.tables.columns.unnamed import panel_limit, unnamed_times
 from assaystat.tables.rows.groupings import Grouping, read_groupings
 from assaystat.tables.rows.lone import lone_values
 from assaystat.tables.rows.measurements import read_measurements
@@ -75,6 +75,8 @@ def find_columns(
         raise InputError(
             f"Zones have no panel, so leave out {named('lowest')} and {named('highest')}.", "lowest"
         )
+    if time is None and not roles.TIME.best(source.columns) and (dated := unnamed_times(source)):
+        raise roles.no_column(source, roles.TIME, " or ".join(named("time", c) for c in dated))
     time = roles.find_column(source, roles.TIME, time)
     assert time is not None
     adjust = source.each_column(adjust, "adjust")

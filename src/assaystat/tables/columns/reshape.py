@@ -14,6 +14,7 @@ from assaystat.tables.files.cells import Cells, check_overflow
 from assaystat.tables.files.source import Source
 from assaystat.tables.files.stacking import Stacking
 from assaystat.tables.spelling import NUMBER, fold
+from assaystat.tables.values.dates import REMARKED_YEAR
 from assaystat.tables.values.mic import parse_mic
 from assaystat.tables.values.reading import attempt
 
@@ -44,7 +45,7 @@ def year_headers(headers: list[str]) -> dict[str, str]:
     """The year that each header stands for, if the table has counts under years."""
     if not _YEAR.search("|".join(headers)):
         return {}
-    years = {header: fold(header) for header in headers}
+    years = {header: REMARKED_YEAR.sub(r"\g<year>", fold(header)) for header in headers}
     years = {header: year for header, year in years.items() if _YEAR.fullmatch(year)}
     return years if len(years) >= 2 else {}
 

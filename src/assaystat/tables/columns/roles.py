@@ -58,7 +58,7 @@ _YEAR = "years?|yr|année|annee|año|jahr|jaar|anno|ano"
 _SAMPLING = "collection|collected|isolation|sample|sampling|spec|specimen"
 _ISOLATES = "isolates|strains"
 SIGN_WORDS = "sign|signs|equiv|operator|qualifier|comparator|modifier"
-VALUE_WORDS = "mic|mics|rslt|result|value|measurement"
+VALUE_WORDS = "mic|mics|cmi|mhk|rslt|result|value|measurement"
 
 TIME = Role(
     "time",
@@ -68,10 +68,10 @@ TIME = Role(
         rf"(?:{_SAMPLING}) date|date (?:of )?(?:{_SAMPLING})",
         "date|date (?:and )?time|datetime",
         containing(f"{_YEAR}|date|datum|fecha"),
-        r"(?!birth)\w+year",
+        r"(?!birth)\w+year|(?!geburts|geboorte|födelse)\w+(?:datum|jahr)",
         "time|period|quarter|month",
     ),
-    never="birth|born|dob|age|old|standard|version|expiry|publication|create|created|updated",
+    never="birth|born|dob|naissance|nacimiento|age|old|standard|version|expiry|publication|create|created|updated",
 )
 COUNT = Role(
     "count",
@@ -96,7 +96,7 @@ MIC = Role(
     "the MICs",
     (
         "(?:mics?|cmi|mhk)(?: value| result)?(?: [mµu]c?g m?l)?|minimum inhibitory concentration",
-        containing("mic|rslt"),
+        containing("mic|cmi|mhk|rslt"),
         "(?:measurement|result) value",
         "measurement|result|value|dilution",
     ),

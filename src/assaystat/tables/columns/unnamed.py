@@ -18,14 +18,16 @@ from assaystat.tables.columns.first_rows import (
 )
 from assaystat.tables.columns.headings import heading, holds_other_facts, named_for
 from assaystat.tables.columns.outcomes import holds_findings, names_origin
+from assaystat.tables.files.cells import FIRST_ROWS
 from assaystat.tables.files.source import Source
-from assaystat.tables.spelling import fold
+from assaystat.tables.spelling import fold, words
 from assaystat.tables.values.antimicrobials import are_antimicrobials
 from assaystat.tables.values.mic import parse_dilution, wrong_unit
 from assaystat.tables.values.organisms import are_organisms
 from assaystat.tables.values.reading import SIGNS, attempt
 
 _UNIT = re.compile(r"(?:[mµu]|mc)g ?/ ?m?l|mm")
+_YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d(?:\.0|[-/]\d\d[-/]\d\d.*)?|\d\d?[-/.]\d\d?[-/.]20\d\d")
 _MOST_PANELS = 8
 _FEWEST_IDS = 10
 _REPEATING = 0.75  # ids for each row, at most
@@ -62,6 +64,19 @@ def _drugs_column(source: Source, drug: str | None) -> str | None:
 def species_column(source: Source) -> str | None:
     found = (each for each, seen in first_rows(source).items() if _names(seen, are_organisms))
     return roles.SPECIES.first(source.columns) or next(found, None)
+
+
+def unnamed_times(source: Source) -> list[str]:
+    """The columns of years or dates whose headers do not say what else they are."""
+    return [
+        column
+        for column, glimpse in first_rows(source).items()
+        if glimpse.filled
+        and all(map(_YEAR_OR_DATE.fullmatch, glimpse.filled))
+        and (len(glimpse.filled) > 1 or len(glimpse.codes) == FIRST_ROWS)
+        and not (np.diff(glimpse.numbers) == 1).all()
+        and not re.search(rf"\b(?:{roles.TIME.never})\b", words(column))
+    ]
 
 
 def unit_column(source: Source, value: str) -> str | None:

@@ -32,6 +32,7 @@ class Cells:
     row_numbers: Callable[[Integers], Integers]
     stacking: Stacking | None = None
     turned: bool = False
+    remarks: Sequence[str] = ()  # on a column that was added
     ending: Sequence[Sequence[str]] = ()  # a long text's last rows, which polars is slow to reach
     start: Callable[[int], Cells] | None = None  # the first rows, where whole columns are costly
     end: Callable[[int], Cells] | None = None  # and the last

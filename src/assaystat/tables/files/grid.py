@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from assaystat.core.wording import listing
+from assaystat.tables.files.block_headings import block_headings, label_column
 from assaystat.tables.files.cells import FIRST_ROWS, Cells, too_many_cells
 from assaystat.tables.files.header import SAMPLE_ROWS, count_footnotes, find_header
 from assaystat.tables.files.turned import turned_rows
@@ -34,8 +36,12 @@ def read_grid(name: str, grid: CellGrid, merges: Sequence[Merge] = ()) -> Cells:
                 row[left : left + 1] = grid[top][left : left + 1]
     width = len(header.names)
     first_name = next(filter(None, header.row))
+    end = len(grid) - count_footnotes(tidied(grid[-SAMPLE_ROWS:]))
+    headings = block_headings(grid, header, end)
     kept = []
-    for position in range(header.size, len(grid) - count_footnotes(tidied(grid[-SAMPLE_ROWS:]))):
+    for position in range(header.size, end):
+        if position in headings:
+            continue
         row = grid[position]
         start = row[0] if row else ""
         # Most rows start with a plain label or number, and need no closer look.
@@ -51,7 +57,14 @@ def read_grid(name: str, grid: CellGrid, merges: Sequence[Merge] = ()) -> Cells:
         row.extend([""] * (width - len(row)))
         kept.append(position)
 
-    place_of = {name: place for place, name in enumerate(header.names)}
+    names, remarks = header.names, []
+    if headings:
+        added, labels = label_column(headings.values(), names, "heading")
+        names = [*names, added]
+        for position, block in zip(kept, np.searchsorted(list(headings), kept), strict=True):
+            grid[position][width:] = [labels[block - 1]]
+        remarks.append(f'The heading above each block became column "{added}": {listing(labels)}.')
+    place_of = {name: place for place, name in enumerate(names)}
 
     def cells_of(rows: list[int]) -> Cells:
         @cache
@@ -59,10 +72,11 @@ def read_grid(name: str, grid: CellGrid, merges: Sequence[Merge] = ()) -> Cells:
             return _as_text([*map(itemgetter(place_of[column]), map(grid.__getitem__, rows))])
 
         return Cells(
-            header.names,
+            names,
             lambda columns: {column: series(column) for column in columns},
             (np.array(rows, dtype=np.intp) + 1).__getitem__,
             turned=bool(places),
+            remarks=remarks,
         )
 
     if len(kept) <= FIRST_ROWS:

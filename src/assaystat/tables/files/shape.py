@@ -28,7 +28,7 @@ class PlainTable(NamedTuple):
 
 def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> PlainTable:
     """Without summary rows and with its keys filled down, of which the user named `fill_down`."""
-    remarks, keys = [], list(fill_down)
+    remarks, keys = list(cells.remarks), list(fill_down)
     doubtful: list[str] = []
     if cells.turned:
         remarks.append("The names run down the first column, so each column was read as a row.")

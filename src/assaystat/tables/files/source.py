@@ -5,7 +5,7 @@ import difflib
 import hashlib
 import os
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -25,8 +25,7 @@ from assaystat.tables.files.shape import plain_table
 from assaystat.tables.files.summary_columns import SummaryColumn, summary_columns
 from assaystat.tables.files.text_file import encoding_hint, read_text
 from assaystat.tables.files.triplets import spread_triplets
-from assaystat.tables.spelling import NO_VALUE, fold, level_key, tidy, words
-from assaystat.tables.values.synonyms import keys_meant
+from assaystat.tables.spelling import NO_VALUE, fold, level_key, words
 lazy from assaystat.tables.files.workbook import read_workbook
 
 
@@ -38,9 +37,8 @@ class Filter:
     values: tuple[str, ...]
     option: str
 
-    def keys(self, labels: Sequence[str]) -> set[str]:
-        """The `level_key` of each of its column's labels that passes."""
-        return {*keys_meant(value, labels) for value in self.values}
+    def passes(self, cell: object) -> bool:
+        return level_key(fold(cell)) in (level_key(fold(value)) for value in self.values)
 
 
 @dataclass(frozen=True)
@@ -110,9 +108,10 @@ class Source:
     def each_column(self, names: Sequence[str], option: str) -> list[str]:
         return list(dict.fromkeys(self.column(name, option) for name in names))
 
-    def quoted(self, column: str) -> str:
+    def quoted(self, column: str, before: Collection[str | None] = ()) -> str:
         """A column as the user knows it, which for a stacked one is several."""
-        return self.cells.stacking.describe(column) if self.cells.stacking else f'"{column}"'
+        stacking = self.cells.stacking
+        return stacking.describe(column, before) if stacking else f'"{column}"'
 
     def describe_columns(self) -> str:
         columns = self.cells.stacking.headers if self.cells.stacking else self.columns
@@ -138,10 +137,11 @@ class Source:
         with reading(self.name):
             table = self.cells.as_query(self.cells.read(names))
             rows = table.unique().collect(engine="streaming").rows(named=True)
-        for each in self.filters:
-            keys = each.keys([*dict.fromkeys(tidy(row[each.column]) for row in rows)])
-            rows = [row for row in rows if level_key(fold(row[each.column])) in keys]
-        return {tuple(fold(row[column]) for column in columns) for row in rows}
+        return {
+            tuple(fold(row[column]) for column in columns)
+            for row in rows
+            if all(each.passes(row[each.column]) for each in self.filters)
+        }
 
     def conditions(self, where: Iterable[str]) -> list[Filter]:
         """The table's own filters, and those written as `COL=VALUE`."""

@@ -1,6 +1,6 @@
 """Where the cells of a stacked table stood in the user's sheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,14 +28,16 @@ class Stacking:
         """The user's column that holds a value of the stacked table."""
         if column not in (self.of_labels, self.of_cells):
             return column
-        row = self.cells[
-            int(np.searchsorted(self.row_numbers, row_number)) :: len(self.row_numbers)
-        ]
-        texts = row if column == self.of_cells else self.labels.values()
-        return list(self.labels)[list(map(tidy, texts)).index(value)]
+        # Joined sheets each have a row of that number.
+        places, height = np.flatnonzero(self.row_numbers == row_number), len(self.row_numbers)
+        rows = (self.cells[at::height] for at in places.tolist())
+        texts = [*row for row in rows] if column == self.of_cells else self.labels.values()
+        return list(self.labels)[list(map(tidy, texts)).index(value) % len(self.labels)]
 
-    def describe(self, column: str) -> str:
-        """In quotes, the user's columns that a column stands for."""
+    def describe(self, column: str, before: Collection[str | None] = ()) -> str:
+        """In quotes, the user's columns that a column stands for, after those named `before`."""
+        if column == self.of_cells and self.of_labels in before:
+            return "in the cells below those headers"
         first, last = next(iter(self.labels)), list(self.labels)[-1]
-        where = {self.of_labels: "in the headers", self.of_cells: "under"}.get(column)
+        where = {self.of_labels: "in the headers", self.of_cells: "in the columns"}.get(column)
         return f'{where} "{first}" to "{last}"' if where else f'"{column}"'

@@ -27,6 +27,7 @@ from assaystat.tables import limits
 from assaystat.tables.files import ods, xlsx
 from assaystat.tables.files.cells import Cells
 from assaystat.tables.files.grid import CellGrid, Merge, read_grid
+from assaystat.tables.files.sheets import ALL_SHEETS, joined_sheets, repeats_others
 from assaystat.tables.spelling import fold
 lazy from assaystat.tables.files.xls import percentages as xls_percentages
 
@@ -48,7 +49,7 @@ class _Book(NamedTuple):
 
 def read_workbook(path: Path, sheet: str | None, of_report: str | None) -> Cells:
     try:
-        grid, merges = _read_sheet(path, sheet, of_report)
+        grids, passed_over = _read_sheets(path, sheet, of_report)
     except InputError:
         raise
     # openpyxl and the XML parsers have no error of their own for most kinds of damage.
@@ -65,13 +66,18 @@ def read_workbook(path: Path, sheet: str | None, of_report: str | None) -> Cells
             f"{path.name} cannot be read as a workbook ({error}). "
             "It may be damaged, protected by a password, or have a stray cell far from the table."
         ) from error
-    return read_grid(path.name, grid, merges)
+    if len(grids) == 1 and not passed_over:
+        return read_grid(path.name, *grids.popitem()[1])
+    tables = {name: read_grid(f'{path.name}, sheet "{name}"', *own) for name, own in grids.items()}
+    return joined_sheets(path.name, tables, passed_over)
 
 
-def _read_sheet(
+def _read_sheets(
     path: Path, wanted: str | None, of_report: str | None
-) -> tuple[CellGrid, list[Merge]]:
+) -> tuple[dict[str, tuple[CellGrid, list[Merge]]], list[str]]:
+    """The sheets to read, and those that would only repeat them."""
     book = _open(path)
+    every = fold(wanted) == ALL_SHEETS and ALL_SHEETS not in map(fold, book.cells.sheet_names)
     if wanted is None and {of_report, "provenance"} <= set(map(fold, book.cells.sheet_names)):
         wanted = of_report
 
@@ -87,14 +93,29 @@ def _read_sheet(
         rows = load(name).iter_rows() if load(name).height else ()
         return (len(row) - row.count("") for row in rows)
 
-    name = _only_table(path.name, _sheet_names(path.name, book.cells, wanted), filled)
-    area = limits.SHEET_CELLS + 1
-    if name not in book.oversized:
-        limits.check_size(path.name, load(name).total_width, limits.COLUMNS, "columns")
-        area = (load(name).total_width + 1) * (load(name).total_height + 1)
-    limits.check_size(path.name, area, limits.SHEET_CELLS, "cells in a sheet, from A1 to its last")
+    tables = _tables(_sheet_names(path.name, book.cells, None if every else wanted), filled)
+    if len(tables) > 1 and not every:
+        raise InputError(
+            f"{path.name} has several sheets: {listing(tables)}. Choose with {named('sheet')}. If "
+            f"they have the same columns, {named('sheet', ALL_SHEETS)} reads them as one table.",
+            "sheet",
+        )
+    names, area = [name for name in tables if not repeats_others(name)] or tables, 0
+    for name in names:
+        if name in book.oversized:
+            area += limits.SHEET_CELLS + 1
+        else:
+            limits.check_size(path.name, load(name).total_width, limits.COLUMNS, "columns")
+            area += (load(name).total_width + 1) * (load(name).total_height + 1)
+        what = "cells in these sheets" if names[1:] else "cells in a sheet, from A1 to its last"
+        limits.check_size(path.name, area, limits.SHEET_CELLS, what)
+    grids = {name: _as_shown(path, book, load(name)) for name in names}
+    return grids, [name for name in tables if name not in grids]
 
-    grid: CellGrid = load(name).to_python(skip_empty_area=False)
+
+def _as_shown(path: Path, book: _Book, sheet: CalamineSheet) -> tuple[CellGrid, list[Merge]]:
+    name = sheet.name
+    grid: CellGrid = sheet.to_python(skip_empty_area=False)
     _show_durations(grid, in_ods=book.ods_sheets is not None)
     _show_midnights(grid)
     if book.ods_sheets is None:
@@ -102,7 +123,7 @@ def _read_sheet(
             _show_percentages(grid, xls_percentages(path, name))
         elif book.xlsx_percentages:
             _show_percentages(grid, xlsx.percentages(path, name, len(grid)))
-        return grid, load(name).merged_cell_ranges
+        return grid, sheet.merged_cell_ranges
     details = book.ods_sheets.get(name, ods.OdsSheet(0))
     _show_percentages(grid, (*product(*block) for block in details.percentages))
     return grid, details.merges
@@ -148,20 +169,14 @@ def _sheet_names(name: str, book: CalamineWorkbook, wanted: str | None) -> list[
     return names
 
 
-def _only_table(name: str, sheets: list[str], filled: Callable[[str], Iterable[int]]) -> str:
+def _tables(sheets: list[str], filled: Callable[[str], Iterable[int]]) -> list[str]:
     """Empty sheets, stray cells and single columns of notes are passed over."""
     if len(sheets) == 1:
-        return sheets[0]
+        return sheets
     for width in (2, 1):
-        tables = [sheet for sheet in sheets if _has_two_rows(filled(sheet), width)]
-        if len(tables) > 1:
-            raise InputError(
-                f"{name} has several sheets: {listing(tables)}. Choose with {named('sheet')}.",
-                "sheet",
-            )
-        if tables:
-            return tables[0]
-    return sheets[0]
+        if tables := [sheet for sheet in sheets if _has_two_rows(filled(sheet), width)]:
+            return tables
+    return sheets[:1]
 
 
 def _has_two_rows(filled: Iterable[int], width: int) -> bool:

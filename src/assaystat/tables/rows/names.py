@@ -13,7 +13,7 @@ from assaystat.tables.files.source import Filter
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import fold, level_key
 from assaystat.tables.values.species import kinds_of, organism_names
-from assaystat.tables.values.synonyms import naming_of
+from assaystat.tables.values.synonyms import keys_meant, naming_of
 
 _MOST_NAMES = 20
 
@@ -41,7 +41,7 @@ def left_out_kinds(rows: Rows, filters: Sequence[Filter]) -> Iterator[Note]:
         if naming_of(column.labels) is not organism_names:
             continue
         labels = column.levels[0]
-        passed = each.keys(labels)
+        passed = {*keys_meant(value, labels) for value in each.values}
         kinds = dict.fromkeys(*kinds_of(value, labels) for value in each.values)
         if left := [label for label in kinds if level_key(fold(label)) not in passed]:
             yield Note(

@@ -1,6 +1,5 @@
 """What an export says of each isolate: its species, its period, its patient and its own name."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +12,7 @@ from assaystat.core.wording import listing
 from assaystat.tables.columns.first_rows import first_rows
 from assaystat.tables.columns.layout import ResultLayout
 from assaystat.tables.columns.roles import GENUS, ISOLATE, SPECIES, TIME
-from assaystat.tables.files.cells import FIRST_ROWS
+from assaystat.tables.columns.unnamed import unnamed_times
 from assaystat.tables.files.source import Source
 from assaystat.tables.files.texts import all_differ, as_text
 from assaystat.tables.rows.rows import Rows
@@ -27,7 +26,6 @@ from assaystat.tables.values.organisms import are_organisms, is_microbe
 from assaystat.tables.values.species import is_host, species_names, typhoidal_name
 
 _FIRST_ROWS = 200
-_YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d(?:\.0|[-/]\d\d[-/]\d\d.*)?|\d\d?[-/.]\d\d?[-/.]20\d\d")
 _FEW_IDS = 4  # among fewer, a repeated 1 may be a true duplicate
 _ID_WORDS = ("id", "number", "no", "accession", "specimen", "sample")
 # Past this share of the rows, an option is more likely to be wrong than the cells are.
@@ -112,26 +110,13 @@ def find_time(source: Source, given: str | None, period: Period) -> str | None:
     if len(fitting) == 1:
         return fitting[0]
     # Pooled in silence, the years would hide a change, and a patient would have one first isolate.
-    if possible := fitting or _unnamed_times(source):
+    if possible := fitting or unnamed_times(source):
         raise InputError(
             f"In {source.name}, {listing(possible)} could say when the isolates were collected. "
             f"Choose with {named('time')}, or give {named('time', 'none')} to pool all times.",
             "time",
         )
     return None
-
-
-def _unnamed_times(source: Source) -> list[str]:
-    """The columns of years or dates whose headers do not say what else they are."""
-    return [
-        column
-        for column, glimpse in first_rows(source).items()
-        if glimpse.filled
-        and all(map(_YEAR_OR_DATE.fullmatch, glimpse.filled))
-        and (len(glimpse.filled) > 1 or len(glimpse.codes) == FIRST_ROWS)
-        and not (np.diff(glimpse.numbers) == 1).all()
-        and not re.search(rf"\b(?:{TIME.never})\b", words(column))
-    ]
 
 
 def read_times(

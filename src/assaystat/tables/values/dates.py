@@ -20,6 +20,10 @@ _EXCEL_ORIGIN = date(1899, 12, 30)
 _YEAR, _SHORT_YEAR = r"(?P<year>(?:19|20)\d\d)", r"(?P<year>\d{4}|\d\d)"
 _NAME, _GAP = r"(?P<month>[^\W\d_]{3,12})", r"[-/., ]*(?:(?:del?|of) )?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
+# A year that is not over, or not final, often says so: 2024 (Jan-Sep).
+REMARKED_YEAR = re.compile(
+    rf"{_YEAR} ?(?:\((?!.*\d{{4}}).*\)|ytd|to date|so far|partial|provisional|preliminary)"
+)
 _FORMS = [
     re.compile(form)
     for form in (
@@ -53,6 +57,8 @@ class Moment(NamedTuple):
 
 def parse_moment(text: str, *, day_first: bool) -> Moment | None:
     """The moment that lower-case text stands for, or None if it is not written like one."""
+    if remarked := REMARKED_YEAR.fullmatch(text):
+        return Moment(int(remarked["year"]), 1, 12)
     for form in _FORMS:
         if match := form.fullmatch(text):
             return _moment(match.groupdict(), day_first)

@@ -94,6 +94,8 @@ def kinds_of(organism: str, labels: Sequence[str]) -> list[str]:
     *names, wanted = organism_names([*labels, organism])
     if wanted is None:
         return []
+    if wanted.qualifier in ("complex", "group"):  # it includes the species that it is named for
+        wanted = wanted._replace(qualifier="")
 
     def is_kind(name: OrganismName) -> bool:
         if wanted.epithet in ("", "enterica") and not wanted.qualifier:
