@@ -99,3 +99,10 @@ def test_an_episode_needs_plain_days(dates, message):
     data = pl.DataFrame({"patient": ["a", "a"], "date": dates, "MIC": ["1", "2"]})
     with pytest.raises(InputError, match=message):
         assaystat.regress(data, episode=30)
+
+
+@pytest.mark.parametrize("kind", [pl.Int64, pl.Float64])
+def test_patients_are_told_apart_in_a_long_frame_whatever_their_numbers_type(kind):
+    patients = pl.Series([*range(3000), *range(1000), None, None]).cast(kind)
+    frame = pl.DataFrame({"patient": patients, "date": "2020-01-05", "mic": ["1", "2", "4"] * 1334})
+    assert used(assaystat.regress(frame, first_isolate=True)) == 3002

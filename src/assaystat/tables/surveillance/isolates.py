@@ -20,7 +20,7 @@ from assaystat.tables.rows.time import Times, look_at_times
 from assaystat.tables.spelling import NO_VALUE, words
 from assaystat.tables.surveillance.problems import DUPLICATE, UNREADABLE, Problems
 from assaystat.tables.surveillance.store import compact
-from assaystat.tables.values.column import Column, encode
+from assaystat.tables.values.column import Column, encode, is_continuous
 from assaystat.tables.values.dates import period_label
 from assaystat.tables.values.organisms import are_organisms, is_microbe
 from assaystat.tables.values.species import is_host, species_names, typhoidal_name
@@ -156,8 +156,9 @@ def _identities(column: Column) -> Integers:
     if not written.cast(pl.UInt64, strict=False).has_nulls():  # plain digits need no tidying
         return np.arange(1, len(written) + 1)
     texts = written.str.strip_chars().str.to_lowercase()
-    # The values are distinct already, unless tidying has joined some.
-    distinct = texts.equals(written) or all_differ(texts.hash())
+    # Only a long column of floats has kept its repeats, but tidying may join other values too.
+    unchanged = texts.equals(written) and not is_continuous(column.values)
+    distinct = unchanged or all_differ(texts.hash())
     codes = np.arange(len(texts)) if distinct else encode(texts)[1]
     return np.where(texts.is_in(list(NO_VALUE)).to_numpy(), 0, codes + 1)
 
