@@ -30,6 +30,10 @@ class Counts:
     def total(self) -> float:
         return float(self.count.sum())
 
+    @property
+    def censored(self) -> Flags:
+        return np.isinf(self.high - self.low)
+
     def working(self) -> Counts:
         """On the working scale, which has the wild type on the left."""
         if self.scale != MILLIMETRES:

@@ -1,5 +1,6 @@
 import numpy as np
 import polars as pl
+import pytest
 from pytest import approx
 from scipy import stats
 
@@ -45,3 +46,26 @@ def test_the_shortcuts_ignore_the_sign_or_move_one_dilution_outwards():
     ignored, adjusted = [0, 1, 0, 2, 1, 3, 3], [-1, 1, -1, 2, 1, 4, 3]
     slopes = [stats.linregress(range(7), y).slope for y in (ignored, adjusted)]
     assert rows["estimate"][2:].to_list() == approx(slopes)
+
+
+@pytest.mark.parametrize("copies", [1, 1000])
+def test_a_scale_on_its_way_to_infinity_is_not_reported(copies):
+    """Nothing lies between 2 and 4, so the wider the curve, the better it fits."""
+    data = {"y": ["<2", ">4"], "count": [71 * copies, 9 * copies]}
+    report = regress(data)
+    assert report["summary"].select("scale", "log_scale_se").row(0) == (None, None)
+    assert report.answer.startswith("The mean and spread cannot be estimated")
+
+
+def test_censored_results_alone_can_show_the_scale():
+    """By hand: 20% lie under 2 and 70% under 4."""
+    report = regress({"y": ["<2", ">2", "<4", ">4"], "count": [200, 800, 700, 300]})
+    assert report.fit.scale == approx(2 / (stats.norm.ppf(0.7) - stats.norm.ppf(0.2)))
+
+
+@pytest.mark.parametrize("copies", [1, 1000])
+def test_at_an_infinite_scale_a_factor_gets_the_g_test_of_the_two_sides(copies):
+    counts = np.array([[71, 9], [71, 9]]) * copies + [[0, 0], [0, 90]]
+    data = {"ward": [*"aabb"], "y": ["<2", ">4"] * 2, "count": counts.ravel()}
+    expected = stats.chi2_contingency(counts, correction=False, lambda_="log-likelihood")
+    assert regress(data, on="ward")["tests"]["chi_squared"][0] == approx(expected.statistic)

@@ -93,6 +93,11 @@ class CensoredFit:
     @property
     def loglik(self) -> float:
         results = self.sample.results
+        if not self.optimum.converged and self._widens_without_end:
+            # The solver stalls short of the limit, where only each result's side matters.
+            low, high = (np.where(np.isinf(end), end, 0) for end in (results.low, results.high))
+            sides = replace(self.sample, results=replace(results, low=low, high=high))
+            return float(CensoredFit(sides, self.fixed.errors, 1.0).optimum.loglik)
         exact = results.count @ (results.low == results.high)
         return float(self.optimum.loglik - exact * math.log(self.unit))
 
@@ -115,7 +120,15 @@ class CensoredFit:
         # A scale on its way to zero can stall where the likelihood is merely almost flat.
         vague = self.plain.covariance[-1, -1] > _VAGUE_LOG_SCALE**2
         lost = leans_on(last, self.plain.flat)[0] or abs(self.parameters[-1]) > _LOST_LOG_SCALE
-        return self.held is None and bool(lost or vague)
+        return self.held is None and bool(lost or vague or self._widens_without_end)
+
+    @cached_property
+    def _widens_without_end(self) -> bool:
+        """Where every result is censored, twice the scale and coefficients may fit as well."""
+        if self.held is not None or not self.sample.results.censored.all():
+            return False
+        doubled = np.append(2 * self.parameters[:-1], self.parameters[-1] + math.log(2))
+        return bool(self.model.loglik(doubled[None])[0] >= self.optimum.loglik)
 
     @cached_property
     def aliased(self) -> Floats:
