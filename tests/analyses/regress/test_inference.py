@@ -69,3 +69,14 @@ def test_at_an_infinite_scale_a_factor_gets_the_g_test_of_the_two_sides(copies):
     data = {"ward": [*"aabb"], "y": ["<2", ">4"] * 2, "count": counts.ravel()}
     expected = stats.chi2_contingency(counts, correction=False, lambda_="log-likelihood")
     assert regress(data, on="ward")["tests"]["chi_squared"][0] == approx(expected.statistic)
+
+
+def test_weights_get_wald_tests_by_name_and_one_effective_number():
+    data = {"x": range(6), "y": [1, 3, 2, 5, 4, 7], "w": [1, 1, 1, 1, 1, 2]}
+    report = regress(data, on="x", weight="w", count="none")
+    table = next(each for each in report.result.tables if each.name == "tests")
+    assert table.caption == "Wald tests that allow for the weights."
+    assert "tested by Wald tests" in report.result.methods
+    report = regress({**data, "w": [3, 3, 3, 3, 3, 4]}, on="x", weight="w", count="none")
+    assert report["summary"]["n"][0] == 6  # Kish's is 19^2 / 61 = 5.9
+    assert "(6 results" in report.answer

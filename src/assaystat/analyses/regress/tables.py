@@ -16,6 +16,7 @@ from assaystat.core.scale import interval_label
 from assaystat.models.categories import position
 from assaystat.models.regression.panel_counts import panel_counts
 from assaystat.models.regression.predictions import GroupDistributions
+from assaystat.models.regression.sample import RegressionSample
 from assaystat.models.regression.shortcuts import SHORTCUTS, shortcut_intervals
 from assaystat.models.regression.study import RegressionStudy
 from assaystat.numerics.criteria import aic
@@ -24,8 +25,7 @@ from assaystat.numerics.criteria import aic
 def tables_of(
     study: RegressionStudy, groups: Sequence[PredictedGroup], cutoff: float | None, compare: bool
 ) -> tuple[Table, ...]:
-    scale, clustered = study.scale, study.sample.cluster is not None
-    timed = "" if study.sample.years is None else ", and for time a Wald test with its scatter"
+    scale = study.scale
     found = [
         Table(
             "estimates",
@@ -41,9 +41,7 @@ def tables_of(
             "tests",
             "Does each factor matter?",
             partial(_tests, study),
-            "Wald tests that allow for the clusters."
-            if clustered
-            else f"Likelihood-ratio tests{timed}.",
+            _kind_of_tests(study.sample),
             main=True,
         ),
         Table(
@@ -107,7 +105,7 @@ def _summary(study: RegressionStudy) -> dict[str, Any]:
     fit, results = study.fit, study.fit.sample.results
     variance = fit.estimate.covariance[-1, -1]
     return {
-        "n": [int(fit.n)],
+        "n": [round(fit.n)],
         "loglik": [fit.loglik],
         "scale": [fit.scale],
         "log_scale_se": [
@@ -116,9 +114,17 @@ def _summary(study: RegressionStudy) -> dict[str, Any]:
         **({"cluster_sd": [fit.cluster_sd]} if fit.sample.random else {}),
         "errors": [study.settings.errors],
         "range": ["common" if study.narrowed else "tested"],
-        "censored_below": [int(results.count @ np.isinf(results.low))],
-        "censored_above": [int(results.count @ np.isinf(results.high))],
+        "censored_below": [round(results.count @ np.isinf(results.low))],
+        "censored_above": [round(results.count @ np.isinf(results.high))],
     }
+
+
+def _kind_of_tests(sample: RegressionSample) -> str:
+    if not sample.independent:
+        cause = "weights" if sample.cluster is None else "clusters"
+        return f"Wald tests that allow for the {cause}."
+    timed = "" if sample.years is None else ", and for time a Wald test with its scatter"
+    return f"Likelihood-ratio tests{timed}."
 
 
 def _tests(study: RegressionStudy) -> dict[str, Any]:

@@ -80,7 +80,7 @@ def methods(study: RegressionStudy, cluster: str | None) -> str:
         text += "The covariance allows for scatter between years, so time has a Wald test. "
     if study.fit.estimate.widening > 1:
         text += "With few results for each term, limits use t and tests F. "
-    tests = "Wald" if cluster else "likelihood-ratio"
+    tests = "likelihood-ratio" if study.sample.independent else "Wald"
     return (
         text
         + f"Factors were tested by {tests} tests at the {LEVEL:.0%} level."

@@ -46,8 +46,7 @@ def factor_tests(
 def _has_likelihood(fit: CensoredFit, design: LinearDesign, factor: Interaction) -> bool:
     """A factor that changes with calendar time shares the years' scatter."""
     sample, timed = fit.sample, any(design.codings[column].calendar for column in factor)
-    independent = sample.cluster is None and sample.weight is None
-    return independent and not (timed and sample.years is not None)
+    return sample.independent and not (timed and sample.years is not None)
 
 
 def _ratio_test(fit: CensoredFit, smaller_loglik: float, df: int) -> Test:

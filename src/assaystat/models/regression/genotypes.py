@@ -40,7 +40,7 @@ class ShareAbove(NamedTuple):
     @classmethod
     def of(cls, results: Counts, cutoff: float) -> ShareAbove:
         known = results[~straddles(results.low, results.high, cutoff)]
-        return cls(int(known[known.low >= cutoff].total), int(known.total))
+        return cls(round(known[known.low >= cutoff].total), round(known.total))
 
     @property
     def share(self) -> float:
@@ -70,7 +70,7 @@ class Genotypes:
         ranked = sorted(together, key=lambda among: -sizes[list(among)].sum())
         self.names = ["+".join(together[among]) for among in ranked]
         self.linked = ["+".join(together[among]) for among in ranked if len(together[among]) > 1]
-        self.isolates = [int(sizes[list(among)].sum()) for among in ranked]
+        self.isolates = [round(sizes[list(among)].sum()) for among in ranked]
 
         own: list[list[int]] = [[] for _ in present]
         for marker, among in enumerate(ranked):
@@ -93,5 +93,5 @@ class Genotypes:
 
     def commonest(self, count: Floats, most: int) -> list[tuple[int, int]]:
         """The codes of the commonest combinations, with their numbers of isolates."""
-        sizes = Counter(dict(enumerate(np.bincount(self.codes, count).astype(int).tolist())))
+        sizes = Counter(dict(enumerate(map(round, np.bincount(self.codes, count).tolist()))))
         return (+sizes).most_common(most)

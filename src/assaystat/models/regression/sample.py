@@ -22,6 +22,11 @@ class RegressionSample:
     part: str = SHARE  # the part of a trend whose years scatter as these do
     weight: Floats | None = None  # what one isolate adds to its row's count, with sampling weights
 
+    @property
+    def independent(self) -> bool:
+        """Whether each result counts once and on its own, as a likelihood ratio assumes."""
+        return self.cluster is None and self.weight is None
+
     def take(self, rows: Flags | Integers) -> RegressionSample:
         cluster = None if self.cluster is None else np.unique_inverse(self.cluster[rows])[1]
         years = None if self.years is None else self.years[rows]
