@@ -152,6 +152,7 @@ def regress(
         layout=layout,
         settings=RegressionSettings(errors, t_df, range, seed, edge),
         factors=factors,
+        columns=columns,
         references=references,
         as_levels=as_levels,
         coded=coded,

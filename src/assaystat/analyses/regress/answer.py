@@ -40,10 +40,9 @@ def conclusions(study: RegressionStudy, found: ClearEffects) -> tuple[Conclusion
 def answer(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
     fit, kind = study.fit, study.scale.kind
     results = fit.sample.results
-    censored = results.count @ np.isinf(results.high - results.low)
+    censored = results.count @ results.censored
     sample = f"{counted(fit.n, 'result')}, {percent(float(censored) / fit.n)} censored"
-    has_odds = study.needs_odds and study.odds is not None
-    if has_odds and (study.unplaced or study.two_peaks):
+    if study.shows_odds and (study.unplaced or study.two_peaks):
         yield from _odds(study, found)
         yield from _wild_type(study, found)
         if study.unplaced:
@@ -79,13 +78,14 @@ def answer(study: RegressionStudy, found: ClearEffects) -> Iterator[str]:
     yield from _unconfirmed(study, found.unconfirmed_shifts, f"the {kind}")
     if study.narrowed:
         yield _narrowing(study)
-    if has_odds and not odds_lead:
+    if study.shows_odds and not odds_lead:
         yield from _odds(study, found)
 
 
 def _odds_lead(study: RegressionStudy) -> bool:
-    has_odds = study.needs_odds and study.odds is not None
-    return has_odds and (study.unplaced or study.two_peaks or (study.has_gap and study.bounded))
+    return study.shows_odds and (
+        study.unplaced or study.two_peaks or (study.has_gap and study.bounded)
+    )
 
 
 def _names(factors: list[Interaction]) -> str:
@@ -193,10 +193,9 @@ def _narrowing(study: RegressionStudy) -> str:
 
 
 def _why_no_scale(study: RegressionStudy) -> str:
-    results = study.fit.sample.results
     if study.borrowed_scale and study.misfit:
         return "the range that the panels share is too narrow to show the spread"
-    if np.isinf(results.high - results.low).all():
+    if study.fit.sample.results.censored.all():
         return "every result is censored, so the spread is unknown"
     if not study.fit.scale_unknown:
         return "most results lie off the panel, so the distance between them is unknown"

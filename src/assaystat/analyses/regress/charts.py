@@ -9,7 +9,6 @@ from assaystat.analyses.regress.odds import above
 from assaystat.core.result import Axis, Bars, Chart, Line, Mark, Panel, Points, Rule, Segments
 from assaystat.core.wording import only_shown, plain_number
 from assaystat.models.categories import position
-from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.checks import quantile_residuals
 from assaystat.models.regression.panel_counts import panel_counts
 from assaystat.models.regression.study import RegressionStudy
@@ -21,7 +20,7 @@ _MOST_POINTS = 1_500
 
 def charts_of(study: RegressionStudy) -> tuple[Chart, ...]:
     forests = []
-    if study.needs_odds and study.odds:
+    if study.shows_odds:
         caption = f"For a result {above(study)}, with 95% intervals."
         forests.append(Chart("odds", "Odds ratios", partial(_odds, study), caption))
     if len(study.design.terms) > 1 and not study.unplaced:
@@ -106,13 +105,8 @@ def _counts(study: RegressionStudy) -> list[Panel]:
 
 
 def _residuals(study: RegressionStudy) -> list[Panel]:
-    fit, count = study.marginal, study.results.count
     random = np.random.default_rng(study.settings.seed)
-    chosen = random.choice(int(fit.n), min(int(fit.n), _MOST_POINTS), replace=False)
-    model = fit.fixed.take(np.searchsorted(count.cumsum(), chosen, side="right"))
-    residuals = quantile_residuals(model, fit.parameters, random)
-    expected = NORMAL.quantile((np.arange(len(residuals)) + 0.5) / len(residuals))
-    fitted = fit.centre + fit.unit * model.design @ fit.parameters[:-1]
+    fitted, residuals, expected = quantile_residuals(study.marginal, _MOST_POINTS, random)
     y_axis, ends = Axis("Quantile residual"), [-math.ceil(expected[-1]), math.ceil(expected[-1])]
     return [
         Panel(

@@ -52,9 +52,8 @@ class MarkerFindings:
 def with_markers(result: Result, study: RegressionStudy, genotypes: Sequence[Genotypes]) -> Result:
     if not genotypes:
         return result
-    results, cutoff = study.results.working(), None
-    if study.cutoff:
-        cutoff = 0.5 - study.cutoff.edge if study.scale.zones else study.cutoff.edge
+    results = study.results.working()
+    cutoff = study.cutoff.point(study.scale) if study.cutoff else None
     found = [MarkerFindings(each, results, cutoff) for each in genotypes]
     table = Table(
         "markers",

@@ -28,7 +28,7 @@ def odds_table(study: RegressionStudy) -> Table:
 
     caption = "With 95% limits. A level is compared with its reference, and a number per unit."
     title = "Odds ratios for a result above the cut-off"
-    return Table("odds_ratios", title, columns, caption, study.needs_odds and bool(study.odds))
+    return Table("odds_ratios", title, columns, caption, study.shows_odds)
 
 
 def above(study: RegressionStudy) -> str:
@@ -75,8 +75,9 @@ def cutoff_notes(study: RegressionStudy) -> Iterator[Note]:
 
 
 def odds_method(study: RegressionStudy) -> str:
-    if not (study.needs_odds and study.odds):
+    if not study.shows_odds:
         return ""
+    assert study.odds
     text = f" The odds of a result {above(study)} were fitted by logistic regression"
     if study.odds.separated:
         limits = "profile" if study.odds.profiled else "Wald"

@@ -52,6 +52,7 @@ class RegressionPlan:
     layout: ResultLayout
     settings: RegressionSettings
     factors: Sequence[Interaction]
+    columns: Sequence[str]  # those of the factors
     references: Mapping[str, str]
     as_levels: Collection[str]
     coded: Collection[str]
@@ -70,7 +71,7 @@ class RegressionPlan:
         markers = self.markers
         variables = [
             read_variable(group, column, self.as_levels, self.coded)
-            for column in self._columns
+            for column in self.columns
             if column not in markers
         ]
         results = self._results(group, variables)
@@ -107,12 +108,8 @@ class RegressionPlan:
             account,
         )
 
-    @property
-    def _columns(self) -> list[str]:
-        return [each[0] for each in self.factors if len(each) == 1]
-
     def _results(self, group: Rows, variables: Sequence[Variable]) -> Measurements:
-        layout, columns = self.layout, self._columns
+        layout, columns = self.layout, self.columns
         if self.measured:
             return read_values(group, layout.value, layout.sign, self.log)
         times = (v.values for v in variables if v.labels is None and TIME.rank(v.column) == 0)

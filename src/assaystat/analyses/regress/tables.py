@@ -16,6 +16,7 @@ from assaystat.core.scale import interval_label
 from assaystat.models.categories import position
 from assaystat.models.regression.panel_counts import panel_counts
 from assaystat.models.regression.predictions import GroupDistributions
+from assaystat.models.regression.reach import outermost_edges
 from assaystat.models.regression.sample import RegressionSample
 from assaystat.models.regression.shortcuts import SHORTCUTS, shortcut_intervals
 from assaystat.models.regression.study import RegressionStudy
@@ -82,9 +83,8 @@ def _estimates(study: RegressionStudy) -> dict[str, Any]:
     relations, intervals = study.coefficients
     columns = {"term": [term.name for term in study.design.terms], **estimate_columns(intervals)}
     columns["relation"] = relations
-    if jackknife := study.fit.estimate.jackknife:
-        weights = study.fit.coefficients.weights(study.design.in_users_units)
-        plain = np.sqrt(np.maximum(np.vecdot(weights @ jackknife.uncorrected, weights), 0))
+    if study.fit.estimate.jackknife:
+        plain = study.fit.coefficients.sandwich_errors(study.design.in_users_units)
         columns["se_uncorrected"] = np.where(np.isnan(intervals.se), np.nan, plain)
     return columns
 
@@ -135,9 +135,7 @@ def _tests(study: RegressionStudy) -> dict[str, Any]:
 def _predictions(
     study: RegressionStudy, groups: Sequence[PredictedGroup], cutoff: float | None
 ) -> dict[str, Any]:
-    results = study.fit.sample.results
-    edges = np.concatenate([results.low, results.high])
-    least, most = edges[np.isfinite(edges)].min(), edges[np.isfinite(edges)].max()
+    least, most = outermost_edges(study.fit.sample.results)
     found = GroupDistributions(study, [held for _, held in groups])
     columns: dict[str, Any] = {"group": [name for name, _ in groups]}
     for percent, points in zip((50, 90), found.quantiles((0.5, 0.9), least, most).T, strict=True):

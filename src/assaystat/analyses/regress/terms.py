@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from assaystat.core.wording import listed, plain_number
+from assaystat.core.wording import listed, plain_number, some_listed
 from assaystat.models.design import Coding, Interaction, LinearDesign
+
+_MOST_NAMED = 12
 
 
 def subject_of(design: LinearDesign, at: int) -> str:
@@ -67,5 +69,5 @@ def other_factors(
         yield f"Left out, with only one value in the rows used: {some(constant)}."
 
 
-def some(names: list[str], most: int = 12) -> str:
-    return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most} others"])
+def some(names: Sequence[str]) -> str:
+    return some_listed(names, _MOST_NAMED)

@@ -7,7 +7,7 @@ from assaystat.analyses.regress.odds import cutoff_notes, odds_method
 from assaystat.core.arrays import Flags
 from assaystat.core.options import named
 from assaystat.core.result import Note
-from assaystat.core.wording import listed
+from assaystat.core.wording import listed, some_listed
 from assaystat.models.regression.findings import ClearEffects
 from assaystat.models.regression.study import RegressionStudy
 from assaystat.numerics.inference import leans_on
@@ -37,7 +37,7 @@ def _warnings(study: RegressionStudy) -> Iterator[str]:
 
     def names(chosen: Flags) -> str:
         found = [term.name for term, flag in zip(terms, chosen, strict=True) if flag]
-        return listed(found[:_MOST_NAMES] + ["others"] * (len(found) > _MOST_NAMES))
+        return some_listed(found, _MOST_NAMES)
 
     if aliased.any():
         yield (

@@ -7,6 +7,7 @@ import numpy as np
 from assaystat.core.arrays import Floats
 from assaystat.models.distributions import NORMAL
 from assaystat.models.regression.censored import Censored
+from assaystat.models.regression.fit import CensoredFit
 from assaystat.numerics.inference import Test, invert
 from assaystat.numerics.tails import chi_squared_tail
 
@@ -62,10 +63,20 @@ def _expected(model: Censored, parameters: Floats) -> Censored:
     return replace(grid, count=count).take(chances > _IMPOSSIBLE)
 
 
-def quantile_residuals(model: Censored, parameters: Floats, random: np.random.Generator) -> Floats:
-    """Dunn and Smyth's: drawn within each row's interval, and standard normal if it fits."""
-    low, high = _probability_range(model, parameters)
-    return NORMAL.quantile(np.clip(low + random.random(len(low)) * (high - low), 1e-12, 1 - 1e-12))
+def quantile_residuals(
+    fit: CensoredFit, most: int, random: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """The fitted values and residuals of up to `most` results, and sorted normal quantiles.
+
+    They are Dunn and Smyth's: drawn within each result's interval, and standard normal if it fits.
+    """
+    size = min(int(fit.n), most)
+    chosen = random.choice(int(fit.n), size, replace=False)
+    model = fit.fixed.take(np.searchsorted(fit.fixed.count.cumsum(), chosen, side="right"))
+    low, high = _probability_range(model, fit.parameters)
+    drawn = np.clip(low + random.random(size) * (high - low), _IMPOSSIBLE, 1 - _IMPOSSIBLE)
+    fitted = fit.centre + fit.unit * model.design @ fit.parameters[:-1]
+    return fitted, NORMAL.quantile(drawn), NORMAL.quantile((np.arange(size) + 0.5) / size)
 
 
 def _probability_range(model: Censored, parameters: Floats) -> Floats:

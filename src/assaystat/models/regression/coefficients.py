@@ -40,6 +40,13 @@ class Coefficients:
         covariance = weights @ self.estimate.covariance @ weights.T
         return np.where(unknown | unknown[:, None], np.nan, covariance)
 
+    def sandwich_errors(self, combinations: Floats) -> Floats:
+        """Over the clusters, without the jackknife's correction for their leverage."""
+        assert self.estimate.jackknife
+        weights = self.weights(combinations)
+        variances = np.vecdot(weights @ self.estimate.jackknife.uncorrected, weights)
+        return np.sqrt(np.maximum(variances, 0))
+
     def wald(self, tested: Flags) -> Test:
         """With clusters, which a likelihood ratio would ignore, this is Hotelling's F."""
         estimate, own = self.estimate, np.flatnonzero(tested)

@@ -15,6 +15,7 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.core.errors import InputError
+from assaystat.core.scale import Scale
 from assaystat.models.distributions import LOGISTIC
 from assaystat.models.ecoff.division import Division, divide, wild_type_end
 from assaystat.models.ecoff.estimator import make_companions
@@ -36,11 +37,20 @@ class Cutoff:
     division: Division | None = None  # unless the user gave it
     moved: bool = False  # into the range that the panels share
 
+    def point(self, scale: Scale) -> float:
+        """On the working scale."""
+        return _mirrored(self.edge, scale)
+
     def wild_type(self, results: Counts) -> Flags:
         """The results on the susceptible side, short of any second peak that begins there."""
         working, one_period = results.working(), np.zeros(len(results), dtype=np.intp)
-        cutoff = math.floor(0.5 - self.edge if results.scale.zones else self.edge)
+        cutoff = math.floor(self.point(results.scale))
         return working.high <= wild_type_end(working, one_period, cutoff)
+
+
+def _mirrored(place: float, scale: Scale) -> float:
+    """From the scale as read to the working one, or back."""
+    return 0.5 - place if scale.zones else place
 
 
 def found_cutoffs(
@@ -55,7 +65,7 @@ def found_cutoffs(
     for at, (study, (lowest, highest)) in enumerate(zip(studies, shared_ranges, strict=True)):
         with suppress(InputError):
             division = divide(study, "cutoff")
-            edge = 0.5 - division.bin if study.scale.zones else division.bin
+            edge = _mirrored(division.bin, study.scale)
             shared = max(min(edge, highest), lowest)
             found[at] = Cutoff(shared, division, shared != edge)
     return found

@@ -12,19 +12,25 @@ from assaystat.numerics.inference import Intervals
 _WIDEST_POPULATION = 3.0
 
 
+def outermost_edges(results: Counts) -> tuple[float, float]:
+    edges = np.concatenate([results.low, results.high])
+    finite = edges[np.isfinite(edges)]
+    return float(finite.min()), float(finite.max())
+
+
 def panel_span(results: Counts) -> float:
     """The dilutions between the panels' ends. Only censored MICs have a limit."""
-    if results.scale.kind != "MIC" or np.isfinite(results.high - results.low).all():
+    if results.scale.kind != "MIC" or not results.censored.any():
         return math.inf
-    edges = np.concatenate([results.low, results.high])
-    return float(np.ptp(edges[np.isfinite(edges)]))
+    least, most = outermost_edges(results)
+    return most - least
 
 
 def stretched(results: Counts, scale: float) -> bool:
     """Whether the errors reach the results off the panel only by being wider than a population."""
     if results.scale.kind != "MIC" or not scale > _WIDEST_POPULATION:
         return False
-    return bool(results.count @ np.isinf(results.high - results.low) > results.total / 2)
+    return bool(results.count @ results.censored > results.total / 2)
 
 
 def within_reach(

@@ -24,7 +24,7 @@ from assaystat.numerics.batched import Batched
 from assaystat.numerics.inference import Intervals, Test
 lazy from assaystat.models.regression.odds import Cutoff, OddsFit, found_cutoffs
 
-_MOST_ROWS = 2_000
+_MOST_ROWS = 2_000  # drawn from a longer table; a share among them is off by about 0.01 at most
 _UNEXPLAINED = 0.5  # of the variance: factors that leave less have themselves made the peaks
 
 
@@ -172,6 +172,10 @@ class RegressionStudy(RangeChoice):
         return len(self.design.terms) > 1 and (
             self.settings.cutoff is not None or self.unplaced or self.two_peaks or self.bounded
         )
+
+    @property
+    def shows_odds(self) -> bool:
+        return self.needs_odds and self.odds is not None
 
     @cached_property
     def odds(self) -> OddsFit | None:
