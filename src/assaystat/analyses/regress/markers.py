@@ -4,35 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
 import polars as pl
 
+from assaystat.analyses.regress.combinations import combinations_chart
 from assaystat.analyses.regress.odds import cutoff_notes
-from assaystat.core.arrays import Integers, cross_tabulate, distinct_rows
 from assaystat.core.counts import Counts
 from assaystat.core.options import named
-from assaystat.core.result import (
-    Axis,
-    Chart,
-    Mark,
-    Note,
-    Panel,
-    Points,
-    Result,
-    Rule,
-    Segments,
-    Table,
-)
+from assaystat.core.result import Note, Result, Table
 from assaystat.core.scale import Scale
 from assaystat.core.wording import counted, percent, some_listed
-from assaystat.models.categories import position
 from assaystat.models.regression.genotypes import MOST_MARKERS, OTHERS, Genotypes, ShareAbove
 from assaystat.models.regression.study import RegressionStudy
 
 _RARE = 5  # isolates: even 4 of 4 resistant leaves a 95% lower limit under a half
 _MOST_NAMED = 8
-_MOST_COMBINATIONS = 12
-_MOST_COLUMNS = 20
 
 
 @dataclass(frozen=True)
@@ -64,15 +49,9 @@ def with_markers(result: Result, study: RegressionStudy, genotypes: Sequence[Gen
         main=True,
     )
     charts = [
-        Chart(
-            "combinations" + f"_{at + 1}" * bool(at),
-            f"The commonest combinations in {each.genotypes.coding.column}",
-            partial(_chart, each),
-            f"Each row is a combination, with dots for the {_MOST_COLUMNS} commonest markers. "
-            "Areas are shares of the row's results.",
-        )
-        for at, each in enumerate(found)
-        if each.genotypes.names and study.scale.kind != "value"
+        combinations_chart("combinations" + f"_{at + 1}" * bool(at), each, results, cutoff)
+        for at, each in enumerate(genotypes)
+        if each.names and study.scale.kind != "value"
     ]
     origin = cutoff_notes(study) if study.odds and not study.needs_odds else ()
     return replace(
@@ -165,49 +144,3 @@ def _beyond(scale: Scale, cutoff: float) -> str:
 
 def _some(names: Sequence[str]) -> str:
     return some_listed(names, _MOST_NAMED)
-
-
-def _chart(found: MarkerFindings) -> list[Panel]:
-    genotypes, results, scale = found.genotypes, found.results, found.results.scale
-    first, result = distinct_rows(results.low, results.high)
-    low, high = results.low[first], results.high[first]
-    codes, sizes = np.array(genotypes.commonest(results.count, _MOST_COMBINATIONS)).T
-    shape = len(genotypes.combinations), len(first)
-    shares = cross_tabulate(genotypes.codes, result, results.count, shape)[codes] / sizes[:, None]
-    bins = position(low, high)
-    order = np.lexsort((shares @ bins, codes > 0))
-    row, at = np.nonzero(shares := shares[order])
-    x, y, weight = scale.place(bins[at] - 0.5), -1.0 * row, shares[row, at]
-    under, over = scale.ascending(np.isinf(low[at]), np.isinf(high[at]))
-    exact = ~(under | over)
-    marks: list[Mark] = [
-        Points(x[exact], y[exact], weight[exact], label="exact"),
-        Points(x[under], y[under], weight[under], "down", label="at or below", colour="muted"),
-        Points(x[over], y[over], weight[over], "up", label="at or above", colour="fit"),
-    ]
-    if found.cutoff is not None:
-        edge = float(scale.place(np.array(found.cutoff)))
-        marks.append(Rule("x", edge, label="cut-off", colour="cutoff"))
-    rows = Axis(
-        "Isolates",
-        ticks={-float(place): f"{size:,}" for place, size in enumerate(sizes[order])},
-        limits=(0.3 - len(codes), 0.7),
-    )
-    axis = scale.axis(np.arange(bins.min(), bins.max() + 1))
-    axis = replace(axis, limits=(x.min() - 0.8, x.max() + 0.8))
-    return [_members(genotypes, codes[order], rows), Panel(axis, rows, marks, "Results")]
-
-
-def _members(genotypes: Genotypes, codes: Integers, rows: Axis) -> Panel:
-    """A dot for each marker of each combination, as in an UpSet plot."""
-    lists = [genotypes.combinations[code] for code in codes]
-    markers = sorted({*each for each in lists})[:_MOST_COLUMNS]
-    carried = np.array([[marker in each for marker in markers] for each in lists])
-    row, x = np.nonzero(carried)
-    links = row[1:] == row[:-1]
-    marks: list[Mark] = [
-        Segments(x[:-1][links], -row[1:][links], x[1:][links], -row[1:][links], colour="cutoff"),
-        Points(x, -row, colour="cutoff"),
-    ]
-    ticks = {float(at): genotypes.names[marker] for at, marker in enumerate(markers)}
-    return Panel(Axis(ticks=ticks, limits=(-0.6, len(markers) - 0.4)), rows, marks, "Markers")
