@@ -40,7 +40,7 @@ def _normal_tail(z: Floats) -> Floats:
 
 
 def _hazard(z: Floats) -> Floats:
-    return np.exp(np.minimum(z, 300))
+    return np.exp(np.minimum(z, 300))  # so that even its square does not overflow
 
 
 NORMAL = Distribution(

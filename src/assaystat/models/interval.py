@@ -10,6 +10,10 @@ import numpy as np
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.distributions import Distribution
 
+# Under this a probability is about to underflow. Its log is then taken from the density at the
+# nearer edge, over that density's log slope.
+_VANISHING = 1e-200
+
 
 class IntervalProbability(NamedTuple):
     """A probability with its first and second derivatives. `scale` stands for the log scale."""
@@ -68,9 +72,7 @@ def log_likelihood(
 ) -> IntervalProbability:
     """The log of `interval_probability` with its derivatives; the density where the edges meet."""
     plain = interval_probability(distribution, edges, low, high, location, scale)
-    # So far out that the probability underflows, it is the density at the nearer edge over its
-    # slope.
-    pointlike: Flags = plain.value < 1e-200
+    pointlike: Flags = plain.value < _VANISHING
     value = np.where(pointlike, 1, plain.value)
     inverse = 1 / value
     by_location, by_scale = plain.by_location * inverse, plain.by_scale * inverse

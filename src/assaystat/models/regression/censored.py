@@ -19,6 +19,7 @@ from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
 SHORT = 2_000  # rows, up to which the solver's own cost matters and its tolerance is the same
 TOLERANCE = 1e-10
+_PAST_THE_END = 0.6  # standard deviations: where a censored result is put, for the start alone
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,10 @@ class Censored:
         return maximise(objective, self.start() if start is None else start, tolerance)
 
     def start(self) -> Floats:
+        """Least squares on the intervals' middles, with a scale that is never zero."""
         low, high = self.edges
-        middle = np.where(np.isinf(low), high - 0.6, (low + high) / 2)
-        middle = np.where(np.isinf(high), low + 0.6, middle)
+        middle = np.where(np.isinf(low), high - _PAST_THE_END, (low + high) / 2)
+        middle = np.where(np.isinf(high), low + _PAST_THE_END, middle)
         coefficients, _, variance = least_squares(self.design, middle, np.atleast_2d(self.count))
         return np.column_stack([coefficients, 0.5 * np.log(np.fmax(variance, 0) + 0.01)])
 

@@ -9,8 +9,8 @@ from assaystat.models import panels
 from assaystat.models.categories import position
 from assaystat.models.regression.study import RegressionStudy
 
-_MOST_LEVELS = 100
-_MOST_PANELS = 12
+_MOST_LEVELS = 100  # of a column that may name the panels
+_MOST_PANELS = 12  # each is a panel of the chart
 _NEARLY_ALL = 0.85  # of a group's tests, for it to count as one panel
 _MAIN_SHARE = 0.4  # of a group's tests, for a limit to be its panel's
 

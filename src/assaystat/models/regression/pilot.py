@@ -9,11 +9,11 @@ import numpy as np
 from assaystat.core.arrays import Floats
 from assaystat.numerics.chunks import IN_CACHE, chunks
 
-LONG = 60_000  # rows
+LONG = 60_000  # rows, beyond which a fit starts from a pilot
 _CELLS = 128  # to each standard deviation of a column or of the results
 _FAR = 1e4  # stands for an open end
 _SHRINK = 6  # times, or else random rows are the cheaper start
-_DRAWN = 20_000
+_DRAWN = 20_000  # such random rows
 
 
 def pilot_rows(design: Floats, edges: Floats, count: Floats) -> tuple[Floats, Floats, Floats]:

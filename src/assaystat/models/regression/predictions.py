@@ -13,7 +13,7 @@ from assaystat.models.regression.study import RegressionStudy
 from assaystat.numerics.inference import log_odds
 from assaystat.numerics.roots import crossing
 
-_NODES = 15
+_NODES = 15  # over a random intercept
 _CLOSE = 1e-6  # of a share, between the distribution and the straight line that is solved
 
 

@@ -29,7 +29,7 @@ _UNEXPLAINED = 0.5  # of the variance: factors that leave less have themselves m
 
 
 def fit_studies(studies: Sequence[RegressionStudy]) -> None:
-    """Make a batch of studies with the same factors and settings. No result of theirs changes."""
+    """Fit studies with the same factors and settings together, and make them companions."""
     for study in studies:
         study.batch = studies
     solve(study.tested for study in studies)
