@@ -83,6 +83,14 @@ def test_the_gonococcus_piles(drug, interval, isolates, read, validation):
     assert counts[0, *interval] == isolates
 
 
+def test_two_small_years_may_stop_where_two_others_go_on():
+    years = [[-2] * 6 + [3, 4], [-3, -3, -2, -2, 5], [-2] * 4 + [-1, 3, 5], [-3, -3, -2, -1]]
+    high = np.concatenate(years).astype(float)
+    within = np.repeat(range(4), list(map(len, years)))
+    assert not np.any(stripped_signs(high - 1, high, np.ones_like(within), within))
+    assert np.any(stripped_signs(high - 1, high, np.full_like(within, 10), within))
+
+
 @pytest.mark.parametrize("size", [56, 120])
 def test_small_years_seldom_show_a_pile_by_chance(size):
     random, warned = np.random.default_rng(2), 0

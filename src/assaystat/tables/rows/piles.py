@@ -8,7 +8,7 @@ With counts n0, n1, n2 from the edge inwards, a bell curve expects
     n0 * (n0 / n1) * c,    c = n0 * n2 / n1^2 = exp(-1 / sd^2)
 
 isolates one dilution beyond the edge. The edge is a cliff when too many of them are missing. A few
-counts give a poor curve, so no more are expected than other periods have beyond that dilution.
+counts give a poor curve, so the periods that go beyond that dilution must show as many missing.
 """
 
 from dataclasses import dataclass, replace
@@ -40,11 +40,11 @@ _SMALLEST_PILE = 10
 
 @dataclass(frozen=True)
 class _Known:
-    """For each dilution, what the periods that kept their signs show, or that go `beyond` it."""
+    """For each dilution, what the periods that kept their signs show, and `_missing_beyond`."""
 
     limit: list[bool]
     steep: list[bool]
-    beyond: list[float]
+    missing: list[float]
 
 
 def stripped_signs(
@@ -93,7 +93,9 @@ def _bottom_piles(
     kept_signs = np.any(signed_cells, axis=1)
     plain, signed = table[kept_signs].sum(axis=0)
     beyond = np.cumsum(plain + signed) - plain
-    known = _Known((signed > 0).tolist(), (beyond < _STEEP * plain).tolist(), _beyond_each(table))
+    known = _Known(
+        (signed > 0).tolist(), (beyond < _STEEP * plain).tolist(), _missing_beyond(table)
+    )
     found = [
         _pile(counts, signs, known, _DOUBT if doubted else 1)
         for (counts, signs), doubted in zip(table.tolist(), intact, strict=True)
@@ -112,13 +114,16 @@ def _bottom_piles(
     return exact & (place == np.array(piles)[period])
 
 
-def _beyond_each(table: Floats) -> list[float]:
-    """The results beyond each dilution for one at it, in the periods that have more than strays."""
+def _missing_beyond(table: Floats) -> list[float]:
+    """How many results the periods that stop at each dilution lack, going by those that go on."""
     plain = table[:, 0]
     beyond = np.cumsum(plain + table[:, 1], axis=1) - plain
     reaching = beyond > _STRAYS * plain
     at, past = (plain * reaching).sum(axis=0), (beyond * reaching).sum(axis=0)
-    return [far / near if near else np.inf for far, near in zip(past, at, strict=True)]
+    stopping = plain.sum(axis=0) - at
+    # Each count is moved by its Poisson error, towards expecting fewer.
+    missing = (stopping - np.sqrt(stopping)) * past / (at + np.sqrt(at) + 1)
+    return list(np.where(at > 0, missing, np.inf))
 
 
 def _pile(counts: list[float], signs: list[float], known: _Known, doubt: float) -> int:
@@ -145,5 +150,6 @@ def _is_cliff(counts: list[float], place: int, strays: float, known: _Known, dou
     pile, inner, further = pile - sqrt(pile), inner + sqrt(inner) + 1, further + any(rest)
     curvature = min(max(pile * further / inner**2, _NARROWEST_BELL), 1)
     needed = _MISSING_AT_KNOWN_LIMIT if known.limit[place] else _MISSING
-    share = min(pile / inner * curvature, np.inf if known.limit[place] else known.beyond[place])
-    return pile * share > doubt * needed + 10 * strays
+    if not known.limit[place] and known.missing[place] <= _MISSING:
+        return False
+    return pile * (pile / inner) * curvature > doubt * needed + 10 * strays
