@@ -10,12 +10,15 @@ from assaystat.web.store import Submission, Upload
 from assaystat.web.workers import Workers
 
 
-def finding(command: str, table: Path) -> str | None:
+def finding(command: str, table: Path, sheet: str = "") -> str | None:
     """What the analysis would count, or what must be picked first. None if it does not fit."""
-    seen = preview(command, {"data": table}, {})
+    seen = preview(command, {"data": table}, {"sheet": [sheet]} if sheet else {})
     if not seen.problem:
         return f"Would count {seen.counted}"
     form = catalogue.form(command)
+    if seen.problem.option == "sheet" and not sheet:
+        fits = any(finding(command, table, each) for each in {*seen.sheets[:1], *seen.sheets[-1:]})
+        return f"Needs your choice of “{form.fields['sheet'].label}”" if fits else None
     # The results were found, or their drugs were: what is left is to choose among them.
     for name, field in form.fields.items():
         choosable = seen.roles if field.repeated else seen.picks.get(name)

@@ -9,6 +9,7 @@ import assaystat
 from assaystat.core.errors import InputError
 from assaystat.tables.files.source import open_table
 from assaystat.web.preview import preview
+from assaystat.web.suggestions import finding
 
 COUNTS = {2021: [(0.5, 30), (1, 52), (2, 11)], 2022: [(0.5, 21), (1, 47), (2, 18)]}
 EXPECTED = Counter(
@@ -76,6 +77,8 @@ def test_a_sheet_for_each_year_is_offered_and_joined(read, workbook):
     assert 'summaries of the other sheets: "Total"' in " ".join(open_table(path, "all").remarks)
     assert preview("ecoff", {"data": path}, {}).sheets == ["2021", "2022", "Total", "all"]
     assert preview("ecoff", {"data": path}, {"sheet": ["all"]}).counted == "179 isolates"
+    assert finding("trend", path) == "Needs your choice of “Sheet”"
+    assert finding("outbreak investigate", path) is None
 
 
 def test_joined_sheets_may_differ_in_a_few_columns_and_keep_their_row_numbers(read, workbook):
