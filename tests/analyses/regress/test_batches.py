@@ -63,3 +63,20 @@ def test_a_pilot_changes_only_the_start(monkeypatch, digits):
     piloted = assaystat.regress(data, on=["age", "stay"], number="stay")
     assert_frame_equal(piloted["estimates"], expected[0], abs_tol=1e-5)
     assert piloted["tests"]["chi_squared"].to_numpy() == approx(expected[1]["chi_squared"], 1e-6)
+
+
+def test_one_groups_lines_of_counts_make_no_clusters_in_another():
+    """Only in the first group do the hospitals have enough lines to hold a distribution."""
+    random = np.random.default_rng(0)
+    lines = [
+        (group, f"H{hospital}", "big" if hospital % 2 else "small", str(mic), 20)
+        for group, results in (("a", 4), ("b", 2))
+        for hospital in range(12)
+        for mic in random.choice([1, 2, 4, 8, 16], results, replace=False)
+    ]
+    data = pl.DataFrame(lines, ["g", "hospital", "size", "mic", "count"], orient="row")
+    together = assaystat.regress(data, on="size", by="g")["estimates"]
+    assert together["se_uncorrected"].is_null().to_list() == [False, False, True, True]
+    for name in "ab":
+        alone = assaystat.regress(data, on="size", where=f"g={name}")["estimates"]
+        assert_frame_equal(together.filter(g=name).select(alone.columns), alone, rel_tol=1e-6)

@@ -137,14 +137,14 @@ def regress(
     scale = Scale("value", 10 if log else None) if value else layout.scale
     edge = None if cutoff is None else edge_above(cutoff, scale)
     by = table.each_column(by, "by")
-    suspects = [] if cluster or random else possible_clusters(layout, columns, where, by)
+    suspects = {} if cluster or random else possible_clusters(layout, columns, where, by)
     rows = tally_results(
         layout,
         [*layout.columns, *columns, *clusters],
         where,
         by,
         pool_species or bool(value),
-        suspects,
+        [*suspects],
     )
     coded = coded_columns(rows, (c for c in columns if c not in (*as_levels, *as_numbers)))
     listed = [c for c in columns if c not in as_levels or says_none(references.get(c, ""))]

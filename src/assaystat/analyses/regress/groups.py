@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from assaystat.analyses.groups import Key
 from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
@@ -46,16 +47,19 @@ def named_cluster(source: Source, cluster: str | None, random: str | None) -> st
 
 def possible_clusters(
     layout: ResultLayout, factors: Sequence[str], where: Iterable[str], by: Sequence[str]
-) -> list[str]:
-    """The unused columns within whose groups a factor may vary little, or that a mean rests on."""
+) -> dict[str, set[Key]]:
+    """The unused columns within whose groups a factor may vary little, or that a mean rests on.
+
+    Each comes with the groups of `by` whose lines of counts rule it out, which the fit cannot see.
+    """
     source, used = layout.source, {*layout.columns, layout.count, *factors, *by}
     unused = [column for column in source.columns if column not in used]
     if not unused:
-        return []
+        return {}
     seen = first_rows(source)
     suspects = [column for column in unused if _may_group(column, seen[column])]
     if not factors:
-        return [column for column in suspects if _holds_units(source, column, seen[column])]
+        return {each: set() for each in suspects if _holds_units(source, each, seen[each])}
     if not (where or by or source.filters or layout.count):  # the first rows are like those used
         ones = np.ones(len(seen[factors[0]].codes))
         suspects = [
@@ -69,14 +73,17 @@ def possible_clusters(
             )
         ]
     if not suspects:
-        return []
-    rows = tally(source, [*suspects, *factors, *by], where=where)
-    parts = [part for _, part in rows.groups(by)]
-    return [
-        column
+        return {}
+    parts = tally(source, [*suspects, *factors, *by], where=where).groups(by)
+
+    def nests(part: Rows, column: str) -> bool:
+        return any(_nests(part, each, column, bool(layout.count)) for each in factors)
+
+    return {
+        column: {key for key, part in parts if layout.count and not nests(part, column)}
         for column in suspects
-        if any(_nests(part, each, column, bool(layout.count)) for part in parts for each in factors)
-    ]
+        if any(nests(part, column) for _, part in parts)
+    }
 
 
 def group_codes(rows: Rows, column: str, used: Flags) -> Integers:

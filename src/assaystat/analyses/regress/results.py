@@ -27,7 +27,7 @@ def analysed(plan: RegressionPlan, by: Sequence[str], rows: Rows, compare: bool)
     read = {key: each for key, each in outcomes.items() if isinstance(each, GroupReading)}
     studies = {key: each.study for key, each in read.items()}
     fit_studies([*studies.values()])
-    nestings = {key: strongest_nesting(each.study, each.groupings) for key, each in read.items()}
+    nestings = {key: _nesting(plan, key, each) for key, each in read.items()}
     for key, nesting in nestings.items():
         if nesting and nesting.matters:
             studies[key] = studies[key].clustered(read[key].groupings[nesting.column])
@@ -39,6 +39,11 @@ def analysed(plan: RegressionPlan, by: Sequence[str], rows: Rows, compare: bool)
         else:
             results[key] = _result(plan, each, studies[key], nestings[key], compare)
     return combined(by, rows, results)
+
+
+def _nesting(plan: RegressionPlan, key: Key, reading: GroupReading) -> Nesting | None:
+    possible = {c: codes for c, codes in reading.groupings.items() if key not in plan.suspects[c]}
+    return strongest_nesting(reading.study, possible)
 
 
 def _result(

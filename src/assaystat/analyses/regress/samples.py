@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from assaystat.analyses.groups import Key
 from assaystat.analyses.regress.factors import factor_notes, is_calendar, read_variable
 from assaystat.analyses.regress.groups import group_codes
 from assaystat.analyses.regress.read import (
@@ -59,7 +60,7 @@ class RegressionPlan:
     markers: Mapping[str, MarkerColumn]
     cluster: str | None
     random: bool
-    suspects: Sequence[str]
+    suspects: Mapping[str, Collection[Key]]  # possible clusters, except in these groups
     scatter: bool
     predict: Sequence[str]
     measured: bool  # values with detection limits, in place of MICs or zones
