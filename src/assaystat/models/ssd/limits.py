@@ -14,12 +14,14 @@ import numpy as np
 from assaystat.core.arrays import Floats
 from assaystat.models.ssd.families import SpeciesFamily, typical
 from assaystat.numerics.newton import Optimum
+from assaystat.numerics.quadrature import weighted_quantiles
+from assaystat.numerics.tails import LEVEL
 
 DRAWS = 2_048
 """Enough to give the log-normal's exact limits to about a hundredth of the interval's width."""
 
 _CAPPED = 45  # the root of the number of draws
-_TAILS = (0.025, 0.975)
+_TAILS = np.array([LEVEL / 2, 1 - LEVEL / 2])
 _FARTHEST = 12  # a log spread further than this from its estimate has no weight, and overflows
 
 
@@ -65,11 +67,7 @@ def _normalised(logs: Floats) -> Floats:
 
 def tail_limits(figures: Floats, weights: Floats) -> Floats:
     """The lower and the upper limit [2, ...] from the draws on the last axis."""
-    order = figures.argsort(axis=-1)
-    area = np.take_along_axis(weights, order, -1).cumsum(axis=-1)
-    ranks = np.stack([(area < tail).sum(axis=-1) for tail in _TAILS], axis=-1)
-    chosen = np.take_along_axis(order, np.minimum(ranks, order.shape[-1] - 1), -1)
-    return np.moveaxis(np.take_along_axis(figures, chosen, -1), -1, 0)
+    return np.moveaxis(weighted_quantiles(figures, weights, _TAILS), -1, 0)
 
 
 @cache
