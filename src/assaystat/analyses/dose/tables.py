@@ -120,7 +120,7 @@ def _summary(study: DoseStudy) -> _Block:
     control = series.turned(series.control * series.response_unit)
     return {
         "n": series.sizes.sum(axis=1).astype(int),
-        "concentrations": ((series.assays.total > 0) & (series.assays.dose > 0)).sum(axis=1),
+        "concentrations": series.assays.treated.sum(axis=1),
         "endpoint": [series.traits.endpoint] * len(series),
         "control": control,
         **noec_columns(study.noecs),
@@ -150,7 +150,7 @@ def _doses(study: DoseStudy) -> _Part:
     for test, found in enumerate(study.noecs):
         if found:
             p_values[test, 1 : 1 + len(found.p_value)] = found.p_value
-    tested = series.assays.total > 0
+    tested = series.assays.tested
     columns = {
         "dose": series.doses,
         "replicates": series.pooled(np.ones(len(series.test))).astype(int),

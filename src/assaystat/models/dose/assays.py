@@ -8,6 +8,7 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.dose.family import FAMILIES, Family, ResponseFamily
+from assaystat.numerics.tails import LEVEL, critical_value
 
 _LEAST_SHARE = 1e-4  # under any effect that can be asked for
 
@@ -37,6 +38,20 @@ class Assays:
     @property
     def traits(self) -> ResponseFamily:
         return FAMILIES[self.family]
+
+    @property
+    def tested(self) -> Flags:
+        """The doses that are not padding."""
+        return self.total > 0
+
+    @property
+    def treated(self) -> Flags:
+        return self.tested & (self.dose > 0)
+
+    @property
+    def groups(self) -> Integers:
+        """How many doses each test has, with its control."""
+        return np.count_nonzero(self.tested, axis=1)
 
     def loglik(self, mean: Floats) -> Floats:
         """Each dose's log-likelihood for a mean response, less the terms that lack the mean."""
@@ -95,6 +110,18 @@ class Spread:
 
     def __getitem__(self, tests: Flags | Integers | slice) -> Spread:
         return Spread(self.dispersion[tests], self.df[tests])
+
+    def critical_value(self, level: float = LEVEL) -> Floats:
+        """Two-sided, of the normal distribution, or of t where the dispersion was estimated."""
+        found = np.full(len(self.df), critical_value(level=level))
+        if (estimated := ~np.isinf(self.df)).any():  # importing SciPy slows a small command
+            found[estimated] = critical_value(self.df[estimated], level)
+        return found
+
+    @property
+    def arm(self) -> Floats:
+        """Of a 95% interval, in standard errors that ignore the dispersion."""
+        return self.critical_value() * np.sqrt(self.dispersion)
 
     def choose(self, tests: Flags, other: Spread) -> Spread:
         """This, but the other's for `tests`."""

@@ -22,6 +22,7 @@ type CurveForm = Callable[[Integers, Floats, Floats, Floats], Floats]
 _FORMS = 12  # along v
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)  # which miss 2% of an ellipse's radius
 _REFITS = 3  # of a height and offset, which need only be near their best
+_LEAST_VARIANCE = 0.01  # or a mean on its bound would have all the weight
 _HALVINGS = 9  # finer than a chart can show
 
 
@@ -119,7 +120,7 @@ class _LinearCurves:
 
     def _weights(self) -> Floats:
         variance = self.family.variance(self.height * self.form + self.offset)
-        return self.total / np.maximum(variance, 0.01)
+        return self.total / np.maximum(variance, _LEAST_VARIANCE)
 
     def _control_survival(self) -> Floats:
         """Its odds solve: survivors = sum of dead form odds / (1 + odds (1 - form)).

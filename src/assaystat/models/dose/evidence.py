@@ -36,7 +36,7 @@ def falls(assays: Assays, dispersion: Floats) -> Flags:
         split = (left.total * before**2 + right.total * after**2) / 2
     level = split[:, -1:]
     gain = 2 * np.where(before > after, split - level, 0).max(axis=1) / dispersion
-    steps = (assays.total > 0).sum(axis=1) - 1
+    steps = assays.groups - 1
     return ~(gain < _ONE_STEP + _PER_LOG_STEP * np.log(steps))
 
 

@@ -70,16 +70,13 @@ class DoseFits:
         return dict(zip(self._coefficients(name), np.sqrt(variances.T), strict=True))
 
     def _covariances_of(self, name: str) -> Floats:
-        series, fitted, formula = (
-            self._study.series,
-            self._study.fitted(name),
-            METHODS[name].formula,
-        )
+        study = self._study
+        series, fitted, formula = study.series, study.fitted(name), METHODS[name].formula
         assert formula
         scale = fitted.spread.dispersion * series.response_unit**2
         weights = ratio(series.assays.total, series.traits.variance(fitted.mean) * scale[:, None])
         terms = self._coefficients(name)
-        fixed = ["onset"] + ["floor"] * (self._study.settings.floor is not None)
+        fixed = ["onset"] + ["floor"] * (study.settings.floor is not None)
         return _covariances(formula, terms, series.doses, weights, series.traits.quantal, fixed)
 
     @cached_property

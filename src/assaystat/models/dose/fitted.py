@@ -34,7 +34,7 @@ class ReplicateScatter:
         self.series, self.widen = series, widen
         mean = series.mean
         # Replicates that all lived, or all died, cannot differ.
-        varies = (series.assays.total > 0) & (mean != 0) & (series.traits.variance(mean) > 0)
+        varies = series.assays.tested & (mean != 0) & (series.traits.variance(mean) > 0)
         replicates = series.pooled(np.ones(len(series.test)))
         self.df = ((replicates - 1) * varies).sum(axis=1)
         self.pearson = series.pearson(mean)
@@ -69,6 +69,13 @@ class FittedCurve:
     def pearson(self) -> Floats:
         return self.scatter.series.pearson(self.mean)
 
+    @cached_property
+    def deviance(self) -> Floats:
+        """From the doses' own means."""
+        series = self.scatter.series
+        saturated = series.assays.loglik(series.mean).sum(axis=1)
+        return np.maximum(2 * (saturated - self.curve.loglik), 0)
+
     @property
     def df(self) -> Floats:
         return self.scatter.series.replicates - self.curve.parameters
@@ -80,8 +87,7 @@ class FittedCurve:
         if not series.traits.quantal:
             return _spread(scatter, self.pearson, self.df, self.df > 0)
         # One survivor where none was expected inflates Pearson's statistic, but not the deviance.
-        saturated = series.assays.loglik(series.mean).sum(axis=1)
-        misfit = np.minimum(self.pearson, 2 * (saturated - self.curve.loglik) + scatter.pearson)
+        misfit = np.minimum(self.pearson, self.deviance + scatter.pearson)
         own = _spread(scatter, misfit, self.df, self.df > 0)
         return own.choose(scatter.replicated, scatter.spread)
 

@@ -36,16 +36,10 @@ def pure_error(scatter: ReplicateScatter) -> Spread:
     )
 
 
-def deviance_of(fitted: FittedCurve) -> Floats:
-    series = fitted.scatter.series
-    saturated = series.assays.loglik(series.mean).sum(axis=1)
-    return np.maximum(2 * (saturated - fitted.curve.loglik), 0)
-
-
 def lack_of_fit(fitted: FittedCurve) -> LackOfFit:
     """A curve with a parameter for each dose can still miss them, and is tested on 1 df."""
-    noise, doses = pure_error(fitted.scatter), (fitted.scatter.series.assays.total > 0).sum(axis=1)
-    deviance = deviance_of(fitted) / noise.dispersion
+    noise, doses = pure_error(fitted.scatter), fitted.scatter.series.assays.groups
+    deviance = fitted.deviance / noise.dispersion
     df = np.maximum(doses - fitted.curve.parameters, 1)
     p_value = np.where(np.isinf(noise.df), chdtrc(df, deviance), fdtrc(df, noise.df, deviance / df))
     return LackOfFit(deviance, df, p_value)

@@ -17,7 +17,7 @@ from assaystat.core.arrays import Flags, Floats, Integers, ratio
 from assaystat.models.dose.assays import Spread, Target
 from assaystat.models.dose.rising import UnderCeiling, by_control, peak_error
 from assaystat.models.dose.smooth.curves import SHAPES, ShapeName, SmoothCurves
-from assaystat.models.dose.smooth.fit import quantile_of, quietly
+from assaystat.models.dose.smooth.fit import quietly
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import ByEffect, curves_at
 from assaystat.models.dose.smooth.search import moderated, search
@@ -26,7 +26,7 @@ from assaystat.models.dose.variance import count_spread
 from assaystat.numerics.newton import Derivatives, maximise
 from assaystat.numerics.profile import climb
 from assaystat.numerics.roots import outward_crossing, overshoot
-from assaystat.numerics.tails import LEVEL, two_sided
+from assaystat.numerics.tails import two_sided
 
 _DOSE, _SLOPE, _TOP, _FLOOR = range(4)  # a curve's parameters, as `ByEffect` orders them
 _SMALL_EFFECT = 0.1  # places curves whatever their floor, since any that falls at all reaches it
@@ -143,7 +143,7 @@ class CurvePairs:
         """
         fit = _JointFit(self, pairs, effects, parallel)
         estimate, spread = fit.points[:, 0], Spread(np.ones(len(pairs)), fit.degrees_of_freedom())
-        quantile = quantile_of(spread, LEVEL / 2)
+        quantile = spread.critical_value()
         drop = quantile**2 / 2
 
         def outside(arms: Integers, distance: Floats) -> Floats:

@@ -20,7 +20,6 @@ from assaystat.models.dose.fitted import FittedCurve
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.smooth.chain import Taylor
 from assaystat.models.dose.smooth.parameters import ByEffect
-from assaystat.numerics.tails import critical_value
 
 # Three times the usual evidence, so that chance hardly ever turns a test over.
 _PLAINLY = 3
@@ -28,19 +27,18 @@ _PLAINLY = 3
 
 def rises(series: Series) -> Flags:
     """Whether the measurements plainly rise, and end above where they began."""
-    assays, mean, tested = series.assays, series.mean, series.assays.total > 0
-    df = series.replicates - tested.sum(axis=1)
+    assays, mean, tested = series.assays, series.mean, series.assays.tested
+    df = series.replicates - assays.groups
     # Without replicates, the steps down between neighbouring doses are what shows the noise.
     drops = np.where(tested[:, 1:], np.minimum(np.diff(mean), 0), 0)
     noise = np.where(df > 0, ratio(series.pearson(mean), df), (drops**2).max(axis=1, initial=0))
-    last = mean[np.arange(len(series)), tested.sum(axis=1) - 1]
-    up = last - mean[:, 0] > mean[:, 0] - np.where(tested, mean, np.inf).min(axis=1)
+    up = series.last_mean - mean[:, 0] > mean[:, 0] - np.where(tested, mean, np.inf).min(axis=1)
     return up & falls(replace(assays, response=-assays.response), _PLAINLY * (noise + 1e-12))
 
 
 def ceilings(series: Series) -> Floats:
     """In the user's unit."""
-    largest = np.where(series.assays.total > 0, series.mean, -np.inf).max(axis=1)
+    largest = np.where(series.assays.tested, series.mean, -np.inf).max(axis=1)
     return np.maximum(2 * series.mean[:, 0], largest) * series.response_unit
 
 
@@ -88,7 +86,7 @@ def effects_with_ceiling(
     curve: Any = fitted.curve
     if series.ceiling is None:
         return list(curve.effects(effects, spread, interval))
-    arm = critical_value(spread.df) * np.sqrt(spread.dispersion / series.assays.total[:, 0])
+    arm = spread.arm / np.sqrt(series.assays.total[:, 0])
     change = np.sqrt(2) * ratio(arm, series.mean[:, 0]) * by_control(series)
     moved = [replace(e, factor=1 + way * change) for way in (0, -1, 1) for e in effects]
     found = curve.effects(moved, spread, interval)

@@ -16,7 +16,7 @@ from assaystat.models.dose.assays import Concentrations
 from assaystat.models.dose.averaging import average
 from assaystat.models.dose.fitted import FittedCurve, ReplicateScatter
 from assaystat.models.dose.methods import METHODS, DoseSettings
-from assaystat.models.dose.misfit import LackOfFit, deviance_of, lack_of_fit, pure_error
+from assaystat.models.dose.misfit import LackOfFit, lack_of_fit, pure_error
 from assaystat.numerics.criteria import akaike_weights
 from assaystat.numerics.tails import LEVEL
 
@@ -53,12 +53,10 @@ class Rivals:
 
     def _try(self) -> Iterator[Rival]:
         series = self._series
-        left = np.min([deviance_of(each) for each in self._usual], axis=0) / self._dispersion
+        left = np.min([each.deviance for each in self._usual], axis=0) / self._dispersion
         room = self._wanted & (left > _ONE_PARAMETER)
-        treated = (series.assays.total > 0) & (series.assays.dose > 0)
-        doses = (series.assays.total > 0).sum(axis=1)
-        highest = series.mean[np.arange(len(series)), doses - 1]
-        raised = (treated & (series.mean > series.control[:, None])).any(axis=1)
+        doses, highest = series.assays.groups, series.last_mean
+        raised = (series.assays.treated & (series.mean > series.control[:, None])).any(axis=1)
         unfinished = self._wanted & (highest > _UNFINISHED * series.control)
         size = self._usual[0].curve.parameters
         signs = {
@@ -106,7 +104,9 @@ class Rivals:
     def weights(self) -> Floats:
         """[1 + rivals, tests]: of the usual curves together, and then of each rival."""
         size = self._each(lambda fitted: np.full(len(fitted.df), fitted.curve.parameters))
-        criteria = self._each(deviance_of) / self._dispersion + _ONE_PARAMETER * size
+        criteria = (
+            self._each(lambda fitted: fitted.deviance) / self._dispersion + _ONE_PARAMETER * size
+        )
         criteria[(self._p_values < LEVEL) & self.needed & (self.best_p >= LEVEL)] = np.nan
         own = akaike_weights(criteria)[len(self._usual) :]
         usual = 1 - own.sum(axis=0)
@@ -167,5 +167,5 @@ class Rivals:
             tests, own = rival.tests[leads], rival.fitted.mean[leads]
             stepped[tests] = rival.fitted.stepped[leads]
             mean[tests] = own[:, np.minimum(np.arange(mean.shape[1]), own.shape[1] - 1)]
-        observed = np.where(self._series.assays.total > 0, self._series.mean, np.nan)
+        observed = np.where(self._series.assays.tested, self._series.mean, np.nan)
         return stepped | self.none_fits, np.where(self.none_fits[:, None], observed, mean)

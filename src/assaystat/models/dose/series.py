@@ -170,6 +170,11 @@ class Series:
     def mean(self) -> Floats:
         return ratio(self.assays.response, self.assays.total)
 
+    @property
+    def last_mean(self) -> Floats:
+        """At the highest dose."""
+        return self.mean[np.arange(len(self)), self.assays.groups - 1]
+
     @cached_property
     def one_concentration(self) -> Flags:
         return self.per_test((self.dose > 0) & (self.dose < self.highest[self.test])) == 0

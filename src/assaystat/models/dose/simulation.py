@@ -42,12 +42,11 @@ class TrueCurve:
     floor: float = 0.0
 
     def mean(self, dose: Floats) -> Floats:
-        if self.shape == "nec":
-            left = np.exp(-self.slope * np.maximum(dose - self.location, 0))
-        else:
-            with np.errstate(over="ignore"):
-                left = 1 / (1 + (dose / self.location) ** self.slope)
-        return self.floor + (self.control - self.floor) * left
+        formula = METHODS[self.shape].formula
+        assert formula
+        terms = {"control": self.control, "floor": self.floor, "slope": self.slope}
+        with np.errstate(over="ignore"):
+            return formula(dose, terms | {"threshold": self.location, "scale": self.location})
 
     def effect(self, percent: float) -> float:
         left = 1 - percent / 100 * self.control / (self.control - self.floor)

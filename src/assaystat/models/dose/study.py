@@ -233,7 +233,7 @@ class DoseStudy:
         """No dose did worse than the control."""
         mean = self.series.mean
         known = self.series.has_control | ((self.series.traits.quantal) & (mean[:, 0] == 1))
-        return known & ((mean >= mean[:, :1]) | (self.assays.total == 0)).all(axis=1)
+        return known & ((mean >= mean[:, :1]) | ~self.assays.tested).all(axis=1)
 
     @cached_property
     def no_effect(self) -> Flags:

@@ -37,9 +37,8 @@ def dose_weights(
 
     def deviance(constant: float) -> Floats:
         scale = ratio((scaled / variance(constant)).sum(axis=1), df.sum(axis=1))
-        return (df * np.log(np.where(scale > 0, scale, 1)[:, None] * variance(constant))).sum(
-            axis=1
-        )
+        fitted = np.where(scale > 0, scale, 1)[:, None] * variance(constant)
+        return (df * np.log(fitted)).sum(axis=1)
 
     deviances = np.array([deviance(share) for share in _CONSTANT_SHARES.tolist()])
     follows = deviances[0] - deviances.min(axis=0) > _EVIDENCE

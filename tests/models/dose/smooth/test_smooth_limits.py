@@ -7,9 +7,10 @@ import pytest
 
 from assaystat.models.dose.assays import Assays, Effect, Spread, Target
 from assaystat.models.dose.smooth import fit as smooth
-from assaystat.models.dose.smooth.curves import SHAPES
+from assaystat.models.dose.smooth.curves import SHAPES, SmoothCurves
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
-from assaystat.models.dose.smooth.limits import Region
+from assaystat.models.dose.smooth.limits import Region, _Outward
+from assaystat.models.dose.smooth.parameters import curves_at
 
 DROP = 1.959964**2 / 2
 FALL = {
@@ -109,14 +110,27 @@ def test_limits_are_where_a_brute_force_profile_falls_to_the_cut(curve, family, 
 @pytest.mark.parametrize("curve", FALL)
 @pytest.mark.parametrize("family", ["binomial", "poisson", "gaussian"])
 @pytest.mark.parametrize("absolute", [False, True])
-def test_every_finite_limit_is_reached_by_a_curve_that_the_data_allow(curve, family, absolute):
+def test_every_finite_limit_is_reached_by_a_curve_that_the_data_allow(
+    curve, family, absolute, monkeypatch
+):
+    class Witnessed(_Outward):
+        def extremes(self):
+            start, found = self.limits.copy(), super().extremes()
+            reached = curves_at(self.parameters, self.points, self.everyone)
+            both = SmoothCurves.join(self.origins, reached)
+            witnesses.append(both[1 * (self.limits != start), self.everyone])
+            return found
+
+    witnesses = []
+    monkeypatch.setattr("assaystat.models.dose.smooth.limits._Outward", Witnessed)
     assays, spread = awkward_tests(family, True, 40, seed=5)
     fit = smooth.fit(assays, curve)
     likelihood = SmoothLikelihood(assays, SHAPES[curve])
     region = Region(likelihood, fit.candidates, spread.dispersion, np.full(40, DROP))
     target = Target(np.full((1, 40), 0.7), absolute)
     with np.errstate(all="ignore"):
-        limits, curves = region.effect_limits(target)
+        limits = region.effect_limits(target)
+        curves = witnesses[0][np.arange(80).reshape(2, 40)]
         crossing = curves.crossing(SHAPES[curve], target)
     assert ((likelihood.of(curves) - fit.loglik) / spread.dispersion > -DROP - 0.01).all()
     # Where the floor all but touches the target, rounding hides the crossing.

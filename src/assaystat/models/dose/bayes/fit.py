@@ -67,7 +67,7 @@ class _BayesModel:
 
     def parts(self) -> Iterator[tuple[Integers, Joint]]:
         assays = self.assays
-        design = distinct_rows(*assays.dose.T, *(assays.total > 0).T, self.small)[1]
+        design = distinct_rows(*assays.dose.T, *assays.tested.T, self.small)[1]
         for alike in np.split(design.argsort(kind="stable"), np.bincount(design).cumsum()[:-1]):
             for part in chunks(len(alike), assays.dose.shape[1], _DOSES_AT_ONCE):
                 yield alike[part], self.joint(alike[part])

@@ -10,7 +10,6 @@ import numpy as np
 from assaystat.core.arrays import Floats, ratio
 from assaystat.models.dose.assays import Assays, Concentrations, Spread
 from assaystat.models.dose.classical.interpolation import falling_means
-from assaystat.numerics.tails import critical_value
 
 _EPA_MULTIPLIER = 2.0  # standard errors: the EPA's limits use this in place of 1.96
 _ROUNDING = 1e-12
@@ -32,7 +31,7 @@ def spearman_karber(
     divisor = np.maximum(total - (used == 0)[:, None], 1)
     variance = (gradient**2 * mortality * (1 - mortality) / divisor).sum(axis=1)
     se = np.sqrt(np.where(variance > 0, variance * spread.dispersion, np.nan))
-    margin = np.maximum(critical_value(spread.df), _EPA_MULTIPLIER) * se
+    margin = np.maximum(spread.critical_value(), _EPA_MULTIPLIER) * se
     estimate = np.select(
         [mortality[:, -1] < 0.5 - _ROUNDING, mortality[:, 0] > 0.5 + _ROUNDING],
         [np.inf, 0],
@@ -53,7 +52,7 @@ def _adjusted(assays: Assays) -> tuple[Floats, Floats, Floats]:
     has_control = assays.dose[:, :1] == 0
     control = np.where(has_control, survival[:, :1], 1)
     mortality = 1 - survival / np.where(control > 0, control, np.nan)
-    last = (assays.total > 0).sum(axis=1, keepdims=True) - 1
+    last = assays.groups[:, None] - 1
     treated = np.arange(len(assays))[:, None], np.clip(range(survival.shape[1]), has_control, last)
     return np.log(assays.dose[treated]), mortality[treated], assays.total[treated]
 

@@ -17,7 +17,6 @@ from assaystat.core.arrays import Flags, Floats, ratio
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread
 from assaystat.models.dose.classical.interpolation import falling_means
 from assaystat.numerics.newton import Derivatives, maximise
-from assaystat.numerics.tails import critical_value
 
 # Natural mortality can pass for a shallow curve's tail, so there may be several maxima.
 _START_MIDPOINTS = np.array([0, -0.8, -0.3, 0.3, 0.8, 1.2])
@@ -57,8 +56,7 @@ class ProbitFit:
         assays = self.assays
         partial = (assays.dose > 0) & (assays.response > 0) & (assays.response < assays.total)
         known = (partial.sum(axis=1) >= 2) & ~self.flat & ~self.step
-        scale = critical_value(spread.df) ** 2 * spread.dispersion
-        margins = self._covariance() * scale[:, None, None]
+        margins = self._covariance() * spread.arm[:, None, None] ** 2
         return [self._fieller(effect, margins, known) for effect in effects]
 
     def _probits(self, dose: Floats) -> Floats:
@@ -162,7 +160,7 @@ def derivatives(parameters: Floats, assays: Assays, position: Floats) -> Derivat
 def _starts(assays: Assays) -> Floats:
     top = falling_means(assays.response, assays.total)[:, 0].clip(0.02, 0.98)
     # Two doses without a control say nothing of natural mortality, and a root of 0 stays there.
-    informed = (assays.dose[:, 0] == 0) | ((assays.total > 0).sum(axis=1) > 2)
+    informed = (assays.dose[:, 0] == 0) | (assays.groups > 2)
     root = informed * np.sqrt(-np.log(top))
     columns = np.broadcast_arrays(root[:, None], -_START_MIDPOINTS * _START_SLOPES, _START_SLOPES)
     return np.stack(columns, axis=2).reshape(-1, 3)

@@ -13,15 +13,13 @@ from assaystat.models.dose.shaped.curves import RISES, RiseName, ShapedModel, co
 from assaystat.models.dose.shaped.limits import EffectProfile
 from assaystat.models.dose.smooth.chain import Taylor
 from assaystat.models.dose.smooth.curves import SHAPES, ShapeName
-from assaystat.models.dose.smooth.fit import quantile_of, quietly
+from assaystat.models.dose.smooth.fit import quietly
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import unfold
 from assaystat.numerics.newton import Derivatives, maximise
-from assaystat.numerics.tails import LEVEL
 
 # Where the fall starts, as a share of the way down the log doses, and its slope times their gap.
 _STARTS = ((0.15, 2.0), (0.5, 1.0), (0.5, 4.0), (0.85, 2.0))
-_MEASUREMENT_WEIGHT = 1e3  # as in `smooth.search`
 _AT_END = 1e-4  # a dose this near the top or the floor says nothing of the slope
 
 
@@ -35,7 +33,7 @@ def fit(
     data = SmoothLikelihood(assays, SHAPES[shape])
     model = ShapedModel(data, rise and RISES[rise], assays.floor)
     tests = np.tile(np.arange(len(assays)), len(_STARTS))
-    weight = _MEASUREMENT_WEIGHT if assays.traits.continuous else 1.0
+    weight = data.search_weight
 
     def objective(points: Floats, members: Integers) -> Derivatives:
         curves = model.curves(points, tests[members])
@@ -121,7 +119,7 @@ class ShapedFit:
         def limits(term: Taylor) -> tuple[Floats, Floats]:
             slopes = np.array([term.first.get(at, 0) + 0 * dose.T for at in range(self.parameters)])
             variance = np.einsum("idt,tij,jdt->dt", slopes, covariance, slopes) * spread.dispersion
-            arm = quantile_of(spread, LEVEL / 2) * np.sqrt(np.abs(variance))
+            arm = spread.critical_value() * np.sqrt(np.abs(variance))
             return term.value - arm, term.value + arm
 
         mean = model.mean(curves, dose.T, tests)
@@ -142,7 +140,7 @@ class ShapedFit:
     ) -> list[Concentrations]:
         shape = (2, len(effects), len(self.points))
         upper, effect, tests = np.indices(shape).reshape(3, -1)
-        side, quantile = 2.0 * upper - 1, quantile_of(spread, LEVEL / 2)[tests]
+        side, quantile = 2.0 * upper - 1, spread.critical_value()[tests]
         target = Target.of(effects, len(self.points))[effect, tests]
         profile = EffectProfile(
             self.model,

@@ -6,21 +6,14 @@ c + (d - c) exp(-(x/e)^b) for the Weibull, with b > 0. Survival has c = 0 and d 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
-lazy from scipy.special import stdtrit
 
 from assaystat.core.arrays import Flags, Floats, Integers, ratio
 from assaystat.models.dose.assays import Assays, Concentrations, Effect, Spread, Target
 from assaystat.models.dose.band import AllowedCurves, across
-from assaystat.models.dose.smooth.curves import (
-    SHAPES,
-    VERTICAL,
-    ShapeName,
-    Sigmoid,
-)
+from assaystat.models.dose.smooth.curves import SHAPES, VERTICAL, ShapeName, Sigmoid
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.limits import FAR, Region
 from assaystat.models.dose.smooth.search import Maxima, search
@@ -100,7 +93,7 @@ class SmoothFit:
         if interval == "profile":
             return self._profile(target, spread)
         estimates = (self._estimate(target[row]) for row in range(len(effects)))
-        arms = (quantile_of(spread, LEVEL / 2) * self.log_se(each, spread) for each in effects)
+        arms = (spread.critical_value() * self.log_se(each, spread) for each in effects)
         return [
             Concentrations(estimate, estimate / np.exp(arm), estimate * np.exp(arm))
             for estimate, arm in zip(estimates, arms, strict=True)
@@ -119,7 +112,7 @@ class SmoothFit:
 
         That fall is some share of the control, and the limits are those of that effect's dose.
         """
-        lowest = np.hstack([part.control_limit(-1)[0] for _, part in self._regions(spread, LEVEL)])
+        lowest = np.hstack([part.lowest_top() for _, part in self._regions(spread, 2 * LEVEL)])
         kept = lowest / self.candidates.first_best().top
         known = np.isfinite(self.coefficients["control"]) & np.isfinite(kept)
         kept = np.clip(np.where(known, kept, 0.5), 1e-9, 1 - 1e-9)
@@ -154,17 +147,15 @@ class SmoothFit:
         return np.where(unknown, np.nan, lower), np.where(unknown, np.nan, upper)
 
     def _profile(self, target: Target, spread: Spread) -> list[Concentrations]:
-        limits = [
-            region.effect_limits(target[:, tests])[0] for tests, region in self._regions(spread)
-        ]
+        limits = [region.effect_limits(target[:, tests]) for tests, region in self._regions(spread)]
         lower, upper = self._dose(np.concatenate(limits, axis=2))
         estimates = np.array([self._estimate(target[row]) for row in range(len(lower))])
         lower = np.where(estimates < lower, estimates, lower)
         return [Concentrations(*each) for each in zip(estimates, lower, upper, strict=True)]
 
-    def _regions(self, spread: Spread, tail: float = LEVEL / 2) -> Iterator[tuple[slice, Region]]:
+    def _regions(self, spread: Spread, level: float = LEVEL) -> Iterator[tuple[slice, Region]]:
         dispersion = np.maximum(spread.dispersion, 1e-10)  # replicates may agree exactly
-        drop = np.where(np.isfinite(dispersion), quantile_of(spread, tail) ** 2 / 2, np.nan)
+        drop = np.where(np.isfinite(dispersion), spread.critical_value(level) ** 2 / 2, np.nan)
         for tests, likelihood in _likelihoods(self.assays, self.shape):
             yield tests, Region(likelihood, self.candidates[tests], dispersion[tests], drop[tests])
 
@@ -193,7 +184,7 @@ class SmoothFit:
 
     @property
     def _too_few_doses(self) -> Flags:
-        return (self.assays.total > 0).sum(axis=1) < self.parameters
+        return self.assays.groups < self.parameters
 
     @property
     def _runaway(self) -> Flags:
@@ -206,14 +197,6 @@ class SmoothFit:
 def _likelihoods(assays: Assays, shape: Sigmoid) -> Iterator[tuple[slice, SmoothLikelihood]]:
     for tests in chunks(len(assays), assays.dose.shape[1], IN_CACHE):
         yield tests, SmoothLikelihood(assays[tests], shape)
-
-
-def quantile_of(spread: Spread, tail: float) -> Floats:
-    """Of the normal distribution, or of t where the dispersion was estimated."""
-    quantile = np.full(len(spread.df), NormalDist().inv_cdf(1 - tail))
-    if (estimated := ~np.isinf(spread.df)).any():  # importing SciPy slows a small command
-        quantile[estimated] = stdtrit(spread.df[estimated], 1 - tail)
-    return quantile
 
 
 def _range(values: Floats, among: Flags) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from assaystat.models.dose.smooth.chain import Taylor, chain
 from assaystat.models.dose.smooth.curves import Sigmoid, SmoothCurves
 
 _LEVEL, _SLOPE, _TOP, _FLOOR = range(4)
+_MEASUREMENT_WEIGHT = 1e3  # their variance is 1 here, far above their own, so small gains matter
 
 
 def over_doses(values: Floats) -> Floats:
@@ -49,6 +50,7 @@ class SmoothLikelihood:
         # and even then bounded, or it would run away.
         self.lowest_floor = np.where((self.means < 0).any(axis=0), -1.0, 0.0)
         self.floored = self.family.has_floor
+        self.search_weight = _MEASUREMENT_WEIGHT if self.family.continuous else 1.0
 
     def of(self, curves: SmoothCurves) -> Floats:
         """The log-likelihood of curves [curves, tests]."""

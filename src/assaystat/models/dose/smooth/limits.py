@@ -9,7 +9,7 @@ import numpy as np
 
 from assaystat.core.arrays import Flags, Floats, Integers
 from assaystat.models.dose.assays import Target
-from assaystat.models.dose.smooth.curves import VERTICAL, SmoothCurves
+from assaystat.models.dose.smooth.curves import VERTICAL
 from assaystat.models.dose.smooth.likelihood import SmoothLikelihood
 from assaystat.models.dose.smooth.parameters import ByControl, ByEffect, Parameters, curves_at
 from assaystat.models.dose.smooth.restarts import restarts
@@ -60,8 +60,8 @@ class Region:
         error = tangent(self.objective(parameters)(points, tests)[2])[0]
         return np.where(self.candidates.regular, error, np.nan)
 
-    def effect_limits(self, target: Target) -> tuple[Floats, SmoothCurves]:
-        """For targets [effects, tests]: log doses [2, effects, tests], and their curves."""
+    def effect_limits(self, target: Target) -> Floats:
+        """For targets [effects, tests]: log doses [2, effects, tests]."""
         shape = (2, *target.kept.shape)
         upper, effect, tests = np.indices(shape).reshape(3, -1)
         side = np.where(upper, 1.0, -1.0)
@@ -69,30 +69,23 @@ class Region:
         crossing = self.candidates.curves[:, tests].crossing(self.likelihood.shape, flat)
         reach = np.where(np.isnan(crossing), FAR, np.clip(side * crossing, -FAR, FAR))
         parameters = ByEffect(self.likelihood, tests, flat)
-        limits, curves = _Outward(self, parameters, reach, side, FAR).extremes()
-        limits = np.where(np.abs(limits) < FAR, limits, limits * np.inf)
-        return limits.reshape(shape), curves[np.arange(len(side)).reshape(-1, shape[-1])]
+        limits = _Outward(self, parameters, reach, side).extremes()
+        return np.where(np.abs(limits) < FAR, limits, limits * np.inf).reshape(shape)
 
-    def control_limit(self, side: float) -> tuple[Floats, SmoothCurves]:
-        """The lowest (-1) or highest (1) top, and a curve that has it."""
+    def lowest_top(self) -> Floats:
         tests = np.arange(len(self.drop))
         steps = np.where(self.candidates.curves.slope == VERTICAL, self.candidates.loglik, -np.inf)
         centre = self.candidates.curves.anchor[steps.argmax(axis=0), tests]
         parameters = ByControl(self.likelihood, tests, centre, bounded=False)
-        far = FAR if side < 0 or self.likelihood.floored else 0.0
-        reach = np.clip(side * np.log(self.candidates.curves.top), -FAR, far)
-        sides = np.full(len(tests), side)
-        limits, curves = _Outward(self, parameters, reach, sides, far).extremes()
-        return np.exp(limits), curves
+        reach = np.clip(-np.log(self.candidates.curves.top), -FAR, FAR)
+        return np.exp(_Outward(self, parameters, reach, -np.ones(len(tests))).extremes())
 
 
 class _Outward:
     """Goes on from the allowed candidate with most `reach`, which is `side` times its value."""
 
-    def __init__(
-        self, region: Region, parameters: Parameters, reach: Floats, side: Floats, far: float
-    ) -> None:
-        self.region, self.parameters, self.side, self.far = region, parameters, side, far
+    def __init__(self, region: Region, parameters: Parameters, reach: Floats, side: Floats) -> None:
+        self.region, self.parameters, self.side = region, parameters, side
         self.likelihood, self.objective = region.likelihood, region.objective(parameters)
         tests = self.tests = parameters.tests
         self.everyone, self.drop = np.arange(len(tests)), region.drop[tests]
@@ -106,8 +99,7 @@ class _Outward:
             moderated(self.likelihood, self.origins, tests), self.everyone
         )
 
-    def extremes(self) -> tuple[Floats, SmoothCurves]:
-        start = self.limits.copy()
+    def extremes(self) -> Floats:
         self._guess()
         self._try_asymptote()
         self._try_each_dose()
@@ -119,7 +111,7 @@ class _Outward:
                 self.limits[members],
                 self.points[members],
                 self.drop[members],
-                self.side[members] * self.far,
+                self.side[members] * FAR,
             )
             self.limits[members] = self.points[members, 0]
             # The likelihood may have a second ridge that is still high enough past the limit.
@@ -129,11 +121,7 @@ class _Outward:
             if not len(members):
                 break
         self._try_asymptote()
-        both = SmoothCurves.join(
-            self.origins, curves_at(self.parameters, self.points, self.everyone)
-        )
-        limits = np.where(np.isnan(self.drop), np.nan, self.limits)
-        return limits, both[1 * (self.limits != start), self.everyone]
+        return np.where(np.isnan(self.drop), np.nan, self.limits)
 
     def _guess(self) -> None:
         """The first trial is the delta method's limit, or failing that, just past the candidate."""
@@ -181,11 +169,11 @@ class _Outward:
 
     def _open(self, members: Integers) -> Integers:
         """Those whose limit could still move."""
-        bounded = self.side[members] * self.limits[members] < self.far
+        bounded = self.side[members] * self.limits[members] < FAR
         return members[bounded & np.isfinite(self.drop[members])]
 
     def _moved(self, members: Integers, values: Floats) -> Floats:
-        values = self.side[members] * np.minimum(self.side[members] * values, self.far)
+        values = self.side[members] * np.minimum(self.side[members] * values, FAR)
         return np.column_stack([values, self.points[members, 1:]])
 
     def _accept(self, members: Integers, points: Floats, heights: Floats) -> Integers:

@@ -12,7 +12,6 @@ from assaystat.models.dose.smooth.steps import flat_lines, steps
 from assaystat.numerics.newton import Derivatives, maximise
 
 _TIE = 1e-7  # in log-likelihood: 100 times the gain at which a climb stops
-_MEASUREMENT_WEIGHT = 1e3  # their variance is 1 here, far above their own, so small gains matter
 _AT_BOUND = 1e-4  # a folded parameter this near 0 is within 1e-8 of its bound
 
 
@@ -51,12 +50,11 @@ def search(likelihood: SmoothLikelihood) -> Maxima:
     flat_curves = flat_lines(likelihood)
     limit_loglik = np.vstack([likelihood.of(flat_curves), step_loglik])
     starts = _starts(likelihood, step_curves, step_loglik)
-    weight = _MEASUREMENT_WEIGHT if likelihood.family.continuous else 1.0
-    maxima = _maxima(likelihood, starts, weight)
+    maxima = _maxima(likelihood, starts)
     loglik = np.nan_to_num(likelihood.of(maxima), nan=-np.inf)
 
     limit = limit_loglik.max(axis=0)
-    tie = _TIE / weight + 1e-13 * np.abs(limit)
+    tie = _TIE / likelihood.search_weight + 1e-13 * np.abs(limit)
     regular = loglik.max(axis=0) > limit + tie
     winner = np.arange(len(loglik))[:, None] == loglik.argmax(axis=0)
     best = np.vstack([~regular & (limit_loglik >= limit - tie), regular & winner])
@@ -110,14 +108,14 @@ def _regression(likelihood: SmoothLikelihood, bounds: SmoothCurves) -> SmoothCur
     return replace(bounds, anchor=centre, level=over_doses(weight * level), slope=slope)
 
 
-def _maxima(likelihood: SmoothLikelihood, starts: SmoothCurves, weight: float) -> SmoothCurves:
+def _maxima(likelihood: SmoothLikelihood, starts: SmoothCurves) -> SmoothCurves:
     rows, tests = np.indices(starts.top.shape).reshape(2, -1)
     members = np.arange(len(tests))
     parameters = ByControl(likelihood, tests, starts.anchor.ravel())
 
     def objective(points: Floats, members: Integers) -> Derivatives:
         terms = parameters.terms(points, members)
-        return likelihood(terms, tests[members]).scaled(weight).derivatives()
+        return likelihood(terms, tests[members]).scaled(likelihood.search_weight).derivatives()
 
     points = maximise(objective, parameters.points(starts[rows, tests], members)).parameters
     bounded = -1 if likelihood.floored else 0  # the floor, or else the top

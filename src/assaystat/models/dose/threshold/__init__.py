@@ -1,1 +1,1 @@
-"""HingeCurves that are level up to a threshold."""
+"""Curves that are level up to a threshold."""

@@ -17,7 +17,7 @@ import numpy as np
 
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.dose.assays import Assays
-from assaystat.models.dose.family import FAMILIES, ResponseFamily
+from assaystat.models.dose.family import ResponseFamily
 from assaystat.numerics.chunks import chunks
 from assaystat.numerics.newton import Derivatives, Optimum, maximise
 
@@ -41,7 +41,7 @@ class HingeLikelihood:
 
     @property
     def family(self) -> ResponseFamily:
-        return FAMILIES[self.assays.family]
+        return self.assays.traits
 
     @property
     def has_floor(self) -> bool:

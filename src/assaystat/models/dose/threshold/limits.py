@@ -10,16 +10,9 @@ import numpy as np
 from assaystat.core.arrays import Floats, Integers
 from assaystat.models.dose.assays import Spread
 from assaystat.numerics.roots import Evaluate, crossing, overshoot
-from assaystat.numerics.tails import critical_value
 
 # The 95% points of chi-squared on 1 degree of freedom, and of its even mixture with that on 2.
 _REGULAR, _KINKED = 3.841459, 5.138381
-
-
-def critical(spread: Spread) -> Floats:
-    """The arm of a 95% interval, in standard errors that ignore the spread."""
-    df = None if np.isinf(spread.df).all() else spread.df
-    return critical_value(df) * np.sqrt(spread.dispersion)
 
 
 def allowance(spread: Spread) -> Floats:
@@ -28,7 +21,7 @@ def allowance(spread: Spread) -> Floats:
     A threshold also chooses which doses count as unaffected, so it costs between one degree of
     freedom and two. Chi-squared on one gives intervals that cover 92% in the usual designs.
     """
-    return np.maximum(critical(spread) ** 2 / 2 * _KINKED / _REGULAR, 1e-9)
+    return np.maximum(spread.arm**2 / 2 * _KINKED / _REGULAR, 1e-9)
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def search(likelihood: HingeLikelihood) -> HingeSearch:
         level = curves[LOGLIK] >= tie[tests] - likelihood.resolution  # or else two peaks tie
         best[:LOGLIK, tests[level]] = curves[:LOGLIK, level]
         estimate[tests] = best[THRESHOLD, tests]
-    above = (dose > best[THRESHOLD, :, None]) & (likelihood.assays.total > 0)
+    above = (dose > best[THRESHOLD, :, None]) & likelihood.assays.tested
     slope = np.where(step, np.where(above.sum(axis=1) > 1, np.inf, np.nan), best[SLOPE])
     threshold = ThresholdEstimate(estimate, (flat[0], flat[1]), profile)
     return HingeSearch(likelihood, threshold, HingeCurves(*best), gaps, slope, unanchored)
@@ -104,7 +104,7 @@ def _peaks(likelihood: HingeLikelihood, knots: Floats, at_knots: Floats) -> list
     at_left, at_right = at_knots[..., :-1], at_knots[..., 1:]
     peak = np.where(at_right[LOGLIK] > at_left[LOGLIK], at_right, at_left)
     # Below the first dose an end is best, and with nothing left above the gap, an end or a step.
-    telling = assays.total > 0 if likelihood.has_floor else assays.response > 0
+    telling = assays.tested if likelihood.has_floor else assays.response > 0
     last = (assays.dose * telling).max(axis=1, keepdims=True)
     tests, gap = np.nonzero((left < right) & (left >= assays.dose[:, :1]) & (right < last))
     ends = np.array([left[tests, gap], right[tests, gap]]).T

@@ -11,7 +11,6 @@ from assaystat.core.arrays import Floats, ratio
 from assaystat.models.dose.assays import Concentrations, Effect, Spread, Target
 from assaystat.models.dose.threshold.curves import HingeCurves, hinge
 from assaystat.models.dose.threshold.likelihood import HingeLikelihood
-from assaystat.models.dose.threshold.limits import critical
 from assaystat.models.dose.threshold.nec.effects import concentration
 from assaystat.models.dose.threshold.search import HingeSearch
 
@@ -39,7 +38,7 @@ def interval(found: HingeSearch, spread: Spread, effect: Effect | None) -> Conce
     covariance = np.linalg.pinv(information(likelihood[regular], curves), 1e-14, hermitian=True)
     variance = np.einsum("ti,tij,tj->t", gradient, covariance, gradient)
     arm = np.full(len(estimate), np.nan)
-    arm[regular] = np.sqrt(variance) / curves.slope * critical(spread[regular])
+    arm[regular] = np.sqrt(variance) / curves.slope * spread[regular].arm
     return Concentrations(estimate, np.maximum(estimate - arm, 0), estimate + arm)
 
 
