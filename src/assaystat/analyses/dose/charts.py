@@ -1,23 +1,20 @@
 """The charts of dose-response tests."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from assaystat.analyses.dose.axes import DoseAxis, response_axis
 from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
-from assaystat.analyses.dose.overview import dose_text, dose_tick
-from assaystat.analyses.dose.terms import DoseTerms
+from assaystat.analyses.dose.terms import DoseTerms, dose_text
 from assaystat.core.arrays import Floats
 from assaystat.core.relation import qualified
 from assaystat.core.result import Axis, Band, Chart, Line, Mark, Panel, Points, Rule, Segments
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.traces import CurveTraces
 
-_GRID = 100
-_MOST_TICKS = 8
 _MARKED = {"EC10": 2, "EC50": 6, "NOEC": 3}  # with their places in the palette
 _POINTS = "Each point is one result, and the control stands at the left."
 
@@ -55,19 +52,19 @@ class DoseCharts:
 
     def _reported(self, test: int) -> list[Panel]:
         study, figures = self._anchored.study, self._estimates.reported
-        log, marks = _LogAxis(self._study.series, test), []
+        (log, x), marks = self._axis(test), []
         name = self._estimates.reported_curve(test) if study.has_curve[test] else None
         trace = self._anchored.of(name, test) if name else None
         if trace is not None:
-            marks = _curve(log, trace, f"fitted ({name})")
+            marks = _curve(x, trace, f"fitted ({name})")
         marks.append(self._observed(log, test))
         marked = [figure for figure in figures if figure.quantity in _MARKED]
         for figure in marked:
-            marks += self._figure(figure, test, log, trace)
+            marks += self._figure(figure, test, log, x, trace)
         return [self._panel(log, marks)]
 
     def _figure(
-        self, figure: DoseFigure, test: int, log: _LogAxis, trace: Floats | None
+        self, figure: DoseFigure, test: int, log: DoseAxis, x: Floats, trace: Floats | None
     ) -> list[Mark]:
         """A rule at the figure, and a bar for its limits where that meets the curve."""
         relation, colour = figure.relation[test], _MARKED[figure.quantity]
@@ -76,24 +73,30 @@ class DoseCharts:
         values = np.array([figure.estimate[test], figure.lower[test], figure.upper[test]])
         stated = qualified(relation, *map(dose_text, values))
         label = f"{self._terms.spoken(figure.quantity)} {stated} {self._terms.unit}".rstrip()
-        at, lower, upper = log.place(np.clip(values / log.highest, log.grid[1], 1))
+        at, lower, upper = log.place(values / log.highest).clip(x[1], 0)
         marks: list[Mark] = [Rule("x", at, label=label, colour=colour)]
         if trace is not None and relation in ("=", "between"):
-            height = np.interp(at, log.x, trace[0])
+            height = np.interp(at, x, trace[0])
             marks.append(Segments(lower, height, upper, height, colour=colour))
         return marks
 
     def _curves(self, test: int) -> list[Panel]:
-        study, log = self._study, _LogAxis(self._study.series, test)
+        study, (log, x) = self._study, self._axis(test)
         data = self._observed(log, test)
         names = self._traces.names(test) if study.has_curve[test] else ()
         panels = [
-            self._panel(log, [*_curve(log, self._traces.of(name, test), "fitted"), data], name)
+            self._panel(log, [*_curve(x, self._traces.of(name, test), "fitted"), data], name)
             for name in names
         ]
         return panels or [self._panel(log, [data])]
 
-    def _observed(self, log: _LogAxis, test: int) -> Points:
+    def _axis(self, test: int) -> tuple[DoseAxis, Floats]:
+        """With the places of the curves' points on it."""
+        series = self._study.series
+        log = DoseAxis(series.doses[test])
+        return log, log.place(log.grid(series, test))
+
+    def _observed(self, log: DoseAxis, test: int) -> Points:
         series = self._study.series
         if series.summarised:
             tested, means = series.sizes[test] > 0, series.measured_mean[test]
@@ -102,11 +105,9 @@ class DoseCharts:
         shown = series.turned(response, test) if total is None else response / total
         return Points(log.place(dose), shown, label="observed")
 
-    def _panel(self, log: _LogAxis, marks: list[Mark], title: str = "") -> Panel:
-        y_axis = Axis(self._terms.response)
-        if self._study.series.traits.quantal:
-            y_axis = Axis(self._terms.response, "percent", limits=(-0.04, 1.04))
-        return Panel(log.axis(self._terms.dose), y_axis, marks, title)
+    def _panel(self, log: DoseAxis, marks: list[Mark], title: str = "") -> Panel:
+        y_axis = response_axis(self._terms, self._study.series)
+        return Panel(log.labelled(self._terms.dose), y_axis, marks, title)
 
     def _threshold(self, test: int) -> list[Panel]:
         top, curves = self._study.series.highest[test], self._traces.threshold_support(test)
@@ -119,11 +120,9 @@ class DoseCharts:
         return [Panel(x_axis, Axis("Relative support", limits=(0, 1.05)), marks)]
 
     def _residuals(self, test: int) -> list[Panel]:
-        log = _LogAxis(self._study.series, test)
-        x, axes = (
-            self._observed(log, test).x,
-            (log.axis(self._terms.dose), Axis("Pearson residual")),
-        )
+        log = DoseAxis(self._study.series.doses[test])
+        x = self._observed(log, test).x
+        axes = log.labelled(self._terms.dose), Axis("Pearson residual")
         zero = Rule("y", 0, colour="muted")
         return [
             Panel(*axes, [zero, Points(x, self._traces.residuals(name, test))], name)
@@ -131,38 +130,11 @@ class DoseCharts:
         ]
 
 
-class _LogAxis:
-    """Log doses as shares of the highest, with the control set apart at the left."""
-
-    def __init__(self, series: Series, test: int) -> None:
-        self._series, self._test, self.highest = series, test, series.highest[test]
-        lowest = math.log10(series.lowest[test])
-        self._control = lowest - max(0.2 * -lowest, 0.15)
-        self.grid = np.append(0, np.logspace((lowest + self._control) / 2, 0, _GRID))
-        if series.traits.has_floor and not series.has_control[test]:
-            # Below the doses such a response has no bound, and would squash the data flat.
-            self.grid = np.maximum(self.grid, series.lowest[test])
-        self.x = self.place(self.grid)
-
-    def place(self, shares: Floats) -> Floats:
-        return np.where(shares == 0, self._control, np.log10(np.maximum(shares, 1e-300)))
-
-    def axis(self, label: str) -> Axis:
-        series, test = self._series, self._test
-        ticks = {self._control: "control"} if series.has_control[test] else {}
-        for share, dose in zip(series.assays.dose[test], series.doses[test], strict=True):
-            if share and all(
-                math.log10(share) - at > -self._control / _MOST_TICKS / 1.5 for at in ticks
-            ):
-                ticks[math.log10(share)] = dose_tick(dose)
-        return Axis(label, ticks=ticks)
-
-
 def _grids(series: Series) -> Floats:
-    return np.array([_LogAxis(series, test).grid for test in range(len(series))])
+    return np.array([DoseAxis(doses).grid(series, test) for test, doses in enumerate(series.doses)])
 
 
-def _curve(log: _LogAxis, trace: Floats, label: str) -> list[Mark]:
+def _curve(x: Floats, trace: Floats, label: str) -> list[Mark]:
     mean, lower, upper = trace
-    band = [Band(log.x, lower, upper, colour="fit")] if np.isfinite(lower).any() else []
-    return [*band, Line(log.x, mean, label=label, colour="fit")]
+    band = [Band(x, lower, upper, colour="fit")] if np.isfinite(lower).any() else []
+    return [*band, Line(x, mean, label=label, colour="fit")]

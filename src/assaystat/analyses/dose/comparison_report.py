@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from assaystat.analyses.dose.axes import DoseAxis, response_axis
 from assaystat.analyses.dose.comparison import (
     PLACED,
     POTENCY,
@@ -15,29 +16,15 @@ from assaystat.analyses.dose.comparison import (
     LevelPair,
     PotencyComparison,
 )
-from assaystat.analyses.dose.overview import dose_tick
 from assaystat.analyses.groups import group_name, led_by
 from assaystat.core.relation import qualified
-from assaystat.core.result import (
-    Axis,
-    Chart,
-    Line,
-    Mark,
-    Note,
-    Panel,
-    Points,
-    Result,
-    Table,
-    as_frame,
-)
+from assaystat.core.result import Chart, Line, Mark, Note, Panel, Points, Result, Table, as_frame
 from assaystat.core.wording import counted, listed, p_equals, with_limits
 from assaystat.numerics.tails import LEVEL
 
 _MOST_SENTENCES = 8
 _COLOURS = 6  # more levels than can be told apart get a panel each
 _MOST_PANELS = 24
-_GRID = 120
-_MOST_TICKS = 7
 
 
 def with_comparison(result: Result, found: PotencyComparison) -> Result:
@@ -197,35 +184,23 @@ def _tables(found: PotencyComparison) -> list[Table]:
 
 
 def _panels(found: PotencyComparison, curves: list[LevelCurve]) -> list[Panel]:
-    """Doses are on one log axis, with the controls set apart at the left."""
-    doses = np.unique(np.concatenate([c.estimates.series.doses[c.place] for c in curves]))
-    doses = doses[doses > 0]
-    low, high = np.log10(doses[[0, -1]])
-    gap = max(0.2 * (high - low), 0.15)
-    controlled = any(curve.estimates.series.has_control[curve.place] for curve in curves)
-    ticks = {low - gap: "control"} if controlled else {}
-    for dose in doses.tolist():
-        if all(np.log10(dose) - at > (high - low + gap) / _MOST_TICKS / 1.5 for at in ticks):
-            ticks[np.log10(dose)] = dose_tick(dose)
+    log = DoseAxis(np.unique(np.concatenate([c.estimates.series.doses[c.place] for c in curves])))
 
     def marks(curve: LevelCurve, colour: int, label: str) -> Iterator[Mark]:
         series, at = curve.estimates.series, curve.place
         tested = series.sizes[at] > 0
-        own = series.doses[at, tested]
-        x = np.log10(np.where(own > 0, own, 10 ** (low - gap)))
         if curve.has_curve:
-            grid = np.linspace(low - gap / 2, x[-1], _GRID)
+            grid = log.grid(series, at)[1:]
             study = curve.estimates.anchored.study.part(np.array([at]))
-            [mean] = study.curve(found.shape).predict(10 ** grid[None] / series.highest[at])
-            yield Line(grid, series.turned(mean * series.response_unit[at], at), colour=colour)
+            [mean] = study.curve(found.shape).predict(grid[None])
+            x = log.place(grid * series.highest[at] / log.highest)
+            yield Line(x, series.turned(mean * series.response_unit[at], at), colour=colour)
+        x = log.place(series.doses[at, tested] / log.highest)
         yield Points(x, series.measured_mean[at, tested], label=label, colour=colour)
 
     [reference] = (curve for curve in curves if curve.level == found.reference)
     terms, others = reference.terms, [curve for curve in curves if curve is not reference]
-    y_axis = Axis(terms.response)
-    if reference.estimates.series.traits.quantal:
-        y_axis = Axis(terms.response, "percent", limits=(-0.04, 1.04))
-    axes = Axis(terms.dose, ticks=ticks), y_axis
+    axes = log.labelled(terms.dose), response_axis(terms, reference.estimates.series)
     drawn = [*marks(reference, 0, f"{reference.level} (reference)")]
     if len(curves) <= _COLOURS:
         drawn += [*marks(curve, at, curve.level) for at, curve in enumerate(others, 1)]

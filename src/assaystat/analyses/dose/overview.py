@@ -1,6 +1,5 @@
 """Each test's reported figures in one row, and the answer across many tests."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,9 +7,9 @@ import numpy as np
 
 from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
-from assaystat.analyses.dose.terms import DoseTerms
+from assaystat.analyses.dose.terms import DoseTerms, dose_text
 from assaystat.core.arrays import Floats
-from assaystat.core.wording import counted, listed, number, plain_number
+from assaystat.core.wording import counted, listed
 from assaystat.models.dose import reliability
 from assaystat.models.dose.series import Series
 
@@ -68,9 +67,8 @@ def across_tests(leading: Sequence[LeadingFigure], failed: int) -> Iterator[str]
     yield f"{len(leading):,} tests were analysed{others}."
     alike: dict[tuple[str, str], list[LeadingFigure]] = {}
     for each in leading:
-        alike.setdefault((each.terms.spoken(each.figure.quantity), each.terms.unit), []).append(
-            each
-        )
+        name = each.terms.spoken(each.figure.quantity)
+        alike.setdefault((name, each.terms.unit), []).append(each)
     for (name, unit), own in alike.items():
         yield from _summed_up(own, name, unit)
 
@@ -107,14 +105,3 @@ def _range(values: Floats, groups: Sequence[str], name: str, unit: str) -> str:
     known = np.isfinite(values)
     among = "The" if known.all() else f"In the {known.sum():,} that give one, the"
     return f"{among} {name} runs from {lowest} to {highest}."
-
-
-def dose_text(value: float, unit: str = "") -> str:
-    """A tested dose as it was given, and any other to three digits."""
-    short = float(f"{value:.6g}")
-    text = plain_number(short) if math.isclose(short, value, rel_tol=1e-10) else number(value, 3)
-    return f"{text} {unit}" if unit else text
-
-
-def dose_tick(dose: float) -> str:
-    return plain_number(float(f"{dose:.3g}" if dose < 999 else f"{dose:.0f}"))

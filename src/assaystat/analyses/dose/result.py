@@ -91,7 +91,7 @@ def _suited(settings: DoseSettings, series: Series) -> DoseSettings:
 
 
 def _weighting(series: Series, test: int) -> Iterator[Note]:
-    if (series.weights[test] > 1).any():
+    if series.unequal_weights[test]:
         yield Note(
             "info",
             "The replicates scatter more where the response is larger, so the curves give those "

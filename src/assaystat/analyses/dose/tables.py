@@ -130,7 +130,7 @@ def _summary(study: DoseStudy) -> _Block:
 
 
 def _validity(study: DoseStudy) -> _Block:
-    return {name: values for name, values in _summary(study).items() if name == "valid"}
+    return {name: values for name, values in validity(study).items() if name == "valid"}
 
 
 def _coefficients(study: DoseStudy) -> list[_Block]:

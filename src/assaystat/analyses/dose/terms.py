@@ -1,8 +1,10 @@
 """What a test's doses, response and figures are called in sentences and on charts."""
 
+import math
 import re
 from dataclasses import dataclass
 
+from assaystat.core.wording import number, plain_number
 from assaystat.tables.columns.dose_layout import DoseLayout
 
 # Organisms out of a total may be immobile or unhatched too: only these headers mean death.
@@ -29,3 +31,10 @@ class DoseTerms:
     def spoken(self, quantity: str) -> str:
         """An ECx for mortality is an LCx."""
         return f"L{quantity[1:]}" if self.lethal and quantity.startswith("EC") else quantity
+
+
+def dose_text(value: float, unit: str = "") -> str:
+    """A tested dose as it was given, and any other to three digits."""
+    short = float(f"{value:.6g}")
+    text = plain_number(short) if math.isclose(short, value, rel_tol=1e-10) else number(value, 3)
+    return f"{text} {unit}" if unit else text

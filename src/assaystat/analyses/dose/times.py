@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assaystat.analyses.dose.overview import LeadingFigure, dose_text
+from assaystat.analyses.dose.overview import LeadingFigure
 from assaystat.analyses.dose.read import DoseReading
+from assaystat.analyses.dose.terms import dose_text
 from assaystat.analyses.groups import Key, group_name, led_by
 from assaystat.core.relation import qualified
 from assaystat.core.result import Axis, Chart, Line, Mark, Panel, Points, Segments, Table, as_frame

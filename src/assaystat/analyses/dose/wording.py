@@ -8,7 +8,7 @@ from typing import Any
 from assaystat.analyses.dose.estimates import EVERY_METHOD, DoseEstimates
 from assaystat.analyses.dose.figures import DoseFigure
 from assaystat.analyses.dose.noec import noec_sentences
-from assaystat.analyses.dose.overview import dose_text, ec10_reliability
+from assaystat.analyses.dose.overview import ec10_reliability
 from assaystat.analyses.dose.responses import turned
 from assaystat.analyses.dose.shapes import (
     effects_are,
@@ -16,7 +16,7 @@ from assaystat.analyses.dose.shapes import (
     source_of_shape,
     warnings_of_fit,
 )
-from assaystat.analyses.dose.terms import DoseTerms
+from assaystat.analyses.dose.terms import DoseTerms, dose_text
 from assaystat.analyses.dose.validity import invalidity
 from assaystat.core.result import Note
 from assaystat.core.wording import from_to, listed, number, percent, share_cell
@@ -162,7 +162,7 @@ class DoseWording:
         return f"{text} (95% interval {start} {f'to {end}' if upper < math.inf else 'or more'})"
 
     def _source(self, figures: Sequence[DoseFigure], test: int) -> str:
-        study, model = self.study, self.study.settings.models[0]
+        model = self.study.settings.models[0]
         if simpler := {figure.model[test].split()[0] for figure in figures} - {model}:
             return (
                 "These results cannot fix a curve's slope, so a figure given as = comes "
@@ -170,8 +170,13 @@ class DoseWording:
             )
         if any(figure.relation[test] == "between" for figure in figures):
             return "These results cannot fix a curve's slope, so they only bracket the effect."
+        return self._usual_source
+
+    @cached_property
+    def _usual_source(self) -> str:
+        study = self.study
         curves = listed(study.averaged or [""]).replace("nec", "threshold")
-        source = METHODS[model].description.format(curves)
+        source = METHODS[study.settings.models[0]].description.format(curves)
         return f"These come from {source}. {effects_are(study)}"
 
     def _threshold(self, own: float, smooth: float, test: int) -> str:

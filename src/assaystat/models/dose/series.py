@@ -147,6 +147,10 @@ class Series:
         return dose_weights(mean, squares, self.sizes, self.traits)
 
     @cached_property
+    def unequal_weights(self) -> Flags:
+        return np.logical_or.reduce(self.weights > 1, axis=1)
+
+    @cached_property
     def replicate_weights(self) -> Floats:
         return self.weights[self.test, self.place]
 

@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assaystat.analyses.dose.controls import shared_controls
-from assaystat.analyses.dose.guidelines.records import (
-    TimedCounts,
-)
+from assaystat.analyses.dose.guidelines.records import TimedCounts
 from assaystat.analyses.dose.guidelines.table import ControlMeasure
 from assaystat.analyses.dose.replicates import ReplicateRows
 from assaystat.analyses.groups import Key
@@ -56,15 +54,9 @@ def of_controls(
     stand_in = np.isin(kind, (Treatment.BLANK, Treatment.UNDETECTED))
     control = plain | solvent | (stand_in & (np.bincount(test, plain) == 0)[test])
     group = np.append(2 * test + solvent, 2 * len(keys) - 1)  # so that every test has both
-    return {
-        measure: dict(
-            zip(
-                keys,
-                summary(
-                    group, np.append(np.where(control, values[vessel], np.nan), np.nan)
-                ).reshape(-1, 2),
-                strict=True,
-            )
-        )
-        for measure, (summary, values) in measures.items()
-    }
+
+    def by_test(summary: _Summary, values: Floats) -> dict[Key, Floats]:
+        own = np.append(np.where(control, values[vessel], np.nan), np.nan)
+        return dict(zip(keys, summary(group, own).reshape(-1, 2), strict=True))
+
+    return {measure: by_test(*each) for measure, each in measures.items()}

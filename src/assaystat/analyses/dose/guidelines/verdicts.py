@@ -130,11 +130,8 @@ def _of_endpoint(part: DosePart, survival: bool) -> Iterator[tuple[ControlMeasur
     elif series.ceiling is not None:
         return
     elif _RATE.rank(header) is not None:
-        yield (
-            "rate variation",
-            100
-            * growth.variations(series.test, np.where(series.dose == 0, series.response, np.nan)),
-        )
+        controls = np.where(series.dose == 0, series.response, np.nan)
+        yield "rate variation", 100 * growth.variations(series.test, controls)
     elif _WEIGHT.rank(header) is not None and not _NOT_IN_MG.search(fold(header).replace("_", " ")):
         yield "weight", series.worst_control
     # Beside survivors out of several, the young may be a vessel's and not a parent's.
