@@ -56,8 +56,10 @@ def _outcome(results: pl.DataFrame, **options: object) -> list[tuple[bool | None
     if report["summary"]["p_value"][0] is None:
         return []
     published = assaystat.trend(results, scatter="none", **options)
-    limits = report["parts"].select("part", "lower", "upper").drop_nulls().rows()
-    covered = {part: lower <= 0 <= upper for part, lower, upper in limits}
+    # A bound has one limit, and it counts too.
+    limited = report["parts"].remove(pl.col("lower").is_null(), pl.col("upper").is_null())
+    holds = (pl.col("lower") <= 0).fill_null(True) & (pl.col("upper") >= 0).fill_null(True)
+    covered = dict(limited.select("part", holds).rows())
     slopes = report["estimates"].filter(~pl.col("term").str.starts_with("intercept"))
     armitage = report["share_tests"].filter(test="Cochran-Armitage")["p_value"][0]
     return [
