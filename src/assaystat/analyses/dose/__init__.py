@@ -204,6 +204,5 @@ def dose(
     result = result_of(reading, settings, comparison)
     if rules and plain:
         result = judged(result, rules, plain, reading)
-    taken = {"cells": layout.outcome} if layout.wide else layout.taken
     more = {f"endpoint {order}": each.value for order, each in enumerate(further, 2)}
-    return from_source(result, source, taken | more)
+    return from_source(result, layout.source, layout.taken | more)

@@ -16,6 +16,7 @@ from assaystat.core.arrays import Flags, Floats, Integers, distinct_rows
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Note
+from assaystat.core.wording import listing
 from assaystat.models.dose.family import Family
 from assaystat.models.dose.series import Series
 from assaystat.models.dose.summaries import standard_scores
@@ -205,6 +206,13 @@ def _remarks(
 ) -> Iterator[Note]:
     if layout.remark:
         yield Note("info", layout.remark)
+    if layout.passed_over:
+        yield Note(
+            "answer",
+            f'These figures rest on "{layout.value}" alone, and not on '
+            f"{listing(layout.passed_over)}. If those are further replicates, name each column "
+            f"with {named('across')}, in place of {named(layout.outcome)}.",
+        )
     if controls_differ:
         yield Note(
             "warning", "The solvent control differs from the plain one, so it alone was used."
@@ -226,7 +234,7 @@ def _remarks(
             yield Note(
                 "info", f"The course over time shows that {where} must count {role.meaning}."
             )
-    if layout.wide == "time":
+    if layout.wide == "time" and not layout.said:
         yield Note(
             "info",
             f"The headers were taken as times. If they are replicates, give {named('pool')}.",

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from assaystat.tables.columns.dose_records import VesselRecords, elapsed, find_records, with_columns
-from assaystat.tables.columns.dose_roles import EXPOSURE_TIME
+from assaystat.tables.columns.dose_roles import EXPOSURE_TIME, NUMBER_OF, ORGANISM_WORDS
 from assaystat.tables.columns.dose_sheet import WideSheet, numbers_in
 from assaystat.tables.columns.roles import Role
 from assaystat.tables.files.source import Source
@@ -17,12 +17,7 @@ type Fate = Literal["alive", "affected"]
 EXPOSED = "survivors at time 0"
 AT_START = "from time 0"
 _ORGANISMS = Role(
-    "total",
-    "the organisms",
-    (
-        r"(?:(?:n|no|num|number)(?: of)? ?)?(?:fish|daphni\w+|animals|individuals|larvae|embryos"
-        r"|eggs|insects|bees|worms|snails|seeds|mice|rats)",
-    ),
+    "total", "the organisms", (f"{NUMBER_OF}(?:{ORGANISM_WORDS}|eggs|seeds|mice|rats)(?: per .*)?",)
 )
 
 
@@ -77,8 +72,9 @@ def organisms_across(sheet: WideSheet, has_total: bool) -> Fate | None:
     """
     if sheet.heading != "time" or np.nan_to_num(sheet.cells % 1).any():
         return None
-    times = elapsed(sheet.headers)
-    steps = np.diff(sheet.cells[:, np.argsort(times)], axis=1)
+    blocks = sheet.at_each_time()
+    times, sums = elapsed(blocks), np.column_stack([each.sum(axis=1) for each in blocks.values()])
+    steps = np.diff(sums[:, np.argsort(times)], axis=1)
     falls, rises = (steps < 0).any(), (steps > 0).any()
     if falls and not rises and (has_total or (times == 0).any()):
         return "alive"

@@ -7,6 +7,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listed
 from assaystat.tables.columns import dose_counts
+from assaystat.tables.columns.dose_headers import other_vessels
 from assaystat.tables.columns.dose_layout import DoseLayout, DoseRequest, no_total
 from assaystat.tables.columns.dose_records import find_records, holds_numbers
 from assaystat.tables.columns.dose_roles import (
@@ -17,6 +18,7 @@ from assaystat.tables.columns.dose_roles import (
     REPLICATES,
     SD,
     Outcome,
+    find_dose,
     find_total,
 )
 from assaystat.tables.columns.dose_wide import wide_layout
@@ -33,6 +35,9 @@ def find_doses(source: Source, request: DoseRequest) -> DoseLayout:
         either = f"{named('across')} or {named(next(iter(given)))}"
         raise InputError(f"Give {either}, not both.", "across")
     layout = (not given and wide_layout(source, request)) or _long(source, request, given)
+    if given:
+        unused = [c for c in other_vessels(source, layout.value) if c not in layout.taken.values()]
+        layout = replace(layout, passed_over=unused)
     return _with_total(layout, request)
 
 
@@ -62,7 +67,8 @@ def _mostly_numbers(source: Source, column: str) -> bool:
 
 
 def _long(source: Source, request: DoseRequest, given: Mapping[Outcome, str]) -> DoseLayout:
-    dose = find_column(source, DOSE, request.dose)
+    if not (dose := find_dose(source, request.dose)):
+        raise no_column(source, DOSE)
     if given.keys() <= {"response"} and (means := _means(source, request, dose, given)):
         return means
     total = None if "response" in given else find_total(source, request.total, ())

@@ -49,7 +49,8 @@ class DoseLayout:
     dose_guessed: bool = False
     outcome_guessed: bool = False
     corner: str | None = None  # a header such as "Conc" that stands over the replicates' names
-    timed: Sequence[str] = ()  # a wide sheet's headers, if they say what was counted and when
+    said: Sequence[str] = ()  # a wide sheet's headers, if they say what was counted
+    passed_over: Sequence[str] = ()  # the further replicates of a column that the user named
     sd: str | None = None  # makes each value a mean, of as many replicates as `total` says
     time: str | None = None  # the column of times, where the answer follows the test through them
     remark: str = ""  # on how its values were worked out from the records
@@ -62,7 +63,7 @@ class DoseLayout:
     @property
     def headers(self) -> Sequence[str]:
         """Those that the values stood under."""
-        return self.timed or [self.value]
+        return self.said or [self.value]
 
     @property
     def taken(self) -> dict[str, str | None]:

@@ -7,11 +7,14 @@ from typing import Literal
 from assaystat.tables.columns.roles import Role, containing, find_column
 from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import fold, parse_number
+from assaystat.tables.values.dose import Treatment, is_dose, treatment_named
 
 type Outcome = Literal["alive", "affected", "response"]
 
 NUMBER_OF = r"(?:(?:n|no|num|number)(?: of)? ?)?"
-_DOSE = "doses?|conc|concs|concentrations?"
+_DOSE = r"doses?|dosis|concs?|concentrations?|concentra(?:ci|zi|ç|tie)\w*|kon[cz](?:entr\w+)?"
+VESSEL_WORDS = "rep|repl|replicates?|vessel|beaker|jar|tank|flask|chamber|cup|well"
+ORGANISM_WORDS = r"fish|daphni\w+|animals|individuals|larvae|embryos|insects|bees|worms|snails"
 ALIVE_WORDS = "alive|live|living|surv|survived|survivors?|surviving|survival"
 AFFECTED_WORDS = "dead|deaths?|died|killed|mortality|affected|immobile|immobili[sz]ed|responded"
 YOUNG_WORDS = "young|offspring|juveniles|neonates|n?repro|reproduction"
@@ -22,11 +25,17 @@ _SD, _SE = (
     "sd|stdev|stddev|std(?! length)|standard deviation",
     "se|sem|stderr|std err|std error|standard error",
 )
+_IN_EACH = f"(?:per |in each )?(?:{VESSEL_WORDS})"
 DOSE = Role("dose", "the doses", (_DOSE, containing(_DOSE), "treatment|effluent|x"), never="log|ln")
 TOTAL = Role(
     "total",
     "the number of organisms",
-    (rf"n|{NUMBER_OF}(?:total|exposed|tested|organisms|initial)", containing("total|exposed")),
+    (
+        rf"n|{NUMBER_OF}(?:total|exposed|tested|organisms|initial)",
+        containing("total|exposed"),
+        rf"{NUMBER_OF}(?:organisms|{ORGANISM_WORDS}) {_IN_EACH}",
+        f"(?:n|no|number) per (?:{VESSEL_WORDS})",
+    ),
     never=f"{ALIVE_WORDS}|{AFFECTED_WORDS}",
 )
 OUTCOMES: dict[Outcome, Role] = {
@@ -57,13 +66,7 @@ EXPOSURE_TIME = Role(
     never="to|per|age|light|length|dead|deaths?|survival|alive",
 )
 REPLICATE = Role(
-    "replicate",
-    "the replicate",
-    (
-        containing(
-            r"rep|repl|replicates?|vessel|beaker|jar|tank|flask|chamber|cup|well|block|unit|id"
-        ),
-    ),
+    "replicate", "the replicate", (containing(f"{VESSEL_WORDS}|block|unit|id"),), never="per"
 )
 ANIMAL = Role(
     "replicate",
@@ -77,6 +80,19 @@ def names_replicates(header: str, labels: Collection[str]) -> bool:
     if ANIMAL.rank(header) is None:
         return REPLICATE.rank(header) is not None
     return len({*labels}) > 2 and all(re.fullmatch(r".*\d|.", label) for label in labels)
+
+
+def find_dose(source: Source, given: str | None) -> str | None:
+    """Whatever its header, the one column of numbers that also names the control holds doses."""
+    if column := find_column(source, DOSE, given, required=False):
+        return column
+    fitting = [each for each in source.columns if _doses_with_control({*source.sample(each)})]
+    return source.settled(fitting[0]) if len(fitting) == 1 else None
+
+
+def _doses_with_control(labels: Collection[str]) -> bool:
+    controlled = any(treatment_named(label) == Treatment.CONTROL for label in labels)
+    return controlled and len(labels) > 2 and all(map(is_dose, labels))
 
 
 def find_total(

@@ -1,7 +1,7 @@
 """A wide sheet of a dose-response test: doses, replicates or times across its columns."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,6 +35,16 @@ class WideSheet:
     heading: HeaderKind
     headers: list[str]
     cells: Floats
+    times: Mapping[str, str] = frozendict()  # of headers that say more than their time
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {header: self.times.get(header, header) for header in self.headers}
+
+    def at_each_time(self) -> dict[str, Floats]:
+        """The cells of each time's replicates."""
+        labels = np.array([*self.labels.values()])
+        return {time: self.cells[:, labels == time] for time in self.labels.values()}
 
 
 def find_sheet(
@@ -53,7 +63,7 @@ def find_sheet(
         return WideSheet("dose", chosen, _cells(source, chosen)) if len(chosen) >= 3 else None
     times = [header for header in headers if _TIME.fullmatch(fold(header))]
     if len(times) >= 2:
-        return timed_sheet(source, times)
+        return WideSheet("time", times, _cells(source, times))
     numbered = [header for header in headers if parse_number(fold(header)) is not None]
     lettered = [header for header in headers if _REPLICATE.fullmatch(fold(header))]
     if len(chosen := list(across) or lettered + numbered) < 2:
@@ -63,8 +73,10 @@ def find_sheet(
     return WideSheet("time" if timed else "replicate", chosen, cells)
 
 
-def timed_sheet(source: Source, headers: list[str]) -> WideSheet:
-    return WideSheet("time", headers, _cells(source, headers))
+def headed_sheet(source: Source, headers: list[str], times: Mapping[str, str]) -> WideSheet:
+    """Columns at these `times`, or else replicates."""
+    headers = list(times) or headers
+    return WideSheet("time" if times else "replicate", headers, _cells(source, headers), times)
 
 
 def check_headings(source: Source, sheet: WideSheet, dose: str | None) -> None:
@@ -104,11 +116,16 @@ def check_strays(source: Source, sheet: WideSheet, taken: Collection[str | None]
 
 
 def counts_whole_rows(sheet: WideSheet, total: Floats, survivors: bool) -> bool:
-    """Whether a column of totals belongs to all of a row's cells together, not to each."""
-    sums, known = np.nansum(sheet.cells, axis=1), np.isfinite(total)
+    """Whether a column of totals belongs to all of a row's replicates together, not to each."""
+    *_, last = sheet.at_each_time().values()
+    cells = last if last.shape[1] > 1 else sheet.cells
+    timed = sheet.heading == "time" and last.shape[1] == 1
+    sums, known = np.nansum(cells, axis=1), np.isfinite(total)
     full, within = (sums == total)[known], (sums <= total)[known].all()
-    shared = not (sheet.cells * len(sheet.headers) > total[:, None]).any() and full.any()
-    return bool(full.all() or (within and sheet.heading != "time" and (survivors or shared)))
+    # Some replicate reaches an equal share of the total, and none goes past it.
+    beyond_share = cells * cells.shape[1] - total[:, None]
+    shared = (beyond_share == 0).any() and not (beyond_share > 0).any()
+    return bool(full.all() or (within and not timed and (survivors or shared)))
 
 
 def numbers_in(source: Source, column: str) -> Floats:

@@ -4,49 +4,46 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
+from assaystat.core.wording import listing
 from assaystat.tables.columns import dose_counts, dose_sheet
-from assaystat.tables.columns.dose_layout import DoseLayout, DoseRequest
-from assaystat.tables.columns.dose_records import elapsed
-from assaystat.tables.columns.dose_roles import (
-    AFFECTED_WORDS,
-    ALIVE_WORDS,
-    CUMULATIVE,
-    DOSE,
-    NUMBER_OF,
-    REPLICATE,
-    TOTAL,
-    YOUNG_WORDS,
-    Outcome,
-    find_total,
+from assaystat.tables.columns.dose_headers import (
+    ResultHeader,
+    result_headers,
+    split_headers,
+    time_labels,
 )
+from assaystat.tables.columns.dose_layout import DoseLayout, DoseRequest
+from assaystat.tables.columns.dose_roles import REPLICATE, TOTAL, find_dose, find_total
 from assaystat.tables.columns.reshape import COUNT_COLUMN, stack
-from assaystat.tables.columns.roles import find_column
 from assaystat.tables.files.source import Source
-from assaystat.tables.spelling import fold, parse_number
+from assaystat.tables.spelling import fold
 
 
 def wide_layout(source: Source, request: DoseRequest) -> DoseLayout | None:
     """A wide sheet made long. A blank cell is a missing replicate."""
-    dose = find_column(source, DOSE, request.dose, required=False)
+    dose = find_dose(source, request.dose)
     across = source.each_column(request.across, "across")
-    said, times = _counted_at_times(source.columns) if dose and not across else (None, {})
+    headers = (split_headers(source, across) or result_headers(source)) if dose else []
+    spoken_for = request.spoken_for
+    by_time = "time" in spoken_for - set(map(fold, source.columns))
+    if across and not (request.pool or by_time):
+        _check_times(source, headers)
+    outcomes, times = {each.outcome for each in headers}, time_labels(headers)
+    said = outcomes.pop() if len(outcomes) == 1 and len(headers) > 1 else None
     sheet = (
-        dose_sheet.timed_sheet(source, list(times))
-        if said
+        dose_sheet.headed_sheet(source, [each.text for each in headers], times)
+        if said or times
         else dose_sheet.find_sheet(source, dose, across, settled=bool(request.dose))
     )
     if sheet is None:
         if across:
             raise InputError(f"{named('across')} needs two replicates or three doses.", "across")
         return None
-    spoken_for = request.spoken_for
     if sheet.heading != "dose" and request.pool:
         sheet = replace(sheet, heading="replicate")
-    elif sheet.heading != "dose" and "time" in spoken_for - set(map(fold, source.columns)):
+    elif sheet.heading != "dose" and by_time:
         sheet = replace(sheet, heading="time")
     elif not across:
         dose_sheet.check_headings(source, sheet, dose)
@@ -68,9 +65,7 @@ def wide_layout(source: Source, request: DoseRequest) -> DoseLayout | None:
                 f"of organisms exposed in each replicate with {named('total')}.",
                 "total",
             )
-    long = stack(
-        source, times or {header: header for header in sheet.headers}, sheet.heading, blank=""
-    )
+    long = stack(source, sheet.labels, sheet.heading, blank="")
     return DoseLayout(
         long,
         dose if dose and sheet.heading != "dose" else "dose",
@@ -78,26 +73,20 @@ def wide_layout(source: Source, request: DoseRequest) -> DoseLayout | None:
         outcome,
         total,
         wide=sheet.heading,
-        timed=list(times),
+        said=sheet.headers if said else (),
         corner=dose if sheet.heading == "dose" else None,
         dose_guessed=not request.dose and sheet.heading != "dose",
         outcome_guessed=not (request.cells or said),
     )
 
 
-def _counted_at_times(headers: Sequence[str]) -> tuple[Outcome | None, dict[str, str]]:
-    """What headers such as "dead 24 h" and "dead 48 h" count, and each one's time."""
-    counted: dict[Outcome, str] = {
-        "alive": ALIVE_WORDS,
-        "affected": AFFECTED_WORDS,
-        "response": rf"(?:{CUMULATIVE}\.? )?(?:live )?(?:{YOUNG_WORDS})",
-    }
-    for outcome, word in counted.items():
-        named_so = rf"(?<![a-z]){NUMBER_OF}(?:{word})(?![a-z])(?: (?:at|after|on)\b)?"
-        rests = {each: re.subn(named_so, "", fold(each).replace("_", " ")) for each in headers}
-        times = {each: rest.strip(" .,-()") for each, (rest, found) in rests.items() if found}
-        # Bare numbers may as well be replicates.
-        times = {each: time for each, time in times.items() if parse_number(time) is None}
-        if len(times) > 1 and np.isfinite(elapsed(times.values())).all():
-            return outcome, times
-    return None, {}
+def _check_times(source: Source, headers: Sequence[ResultHeader]) -> None:
+    """Refuses columns that the user named, if only some have times, or "T1" may be a tank."""
+    coded = all(re.fullmatch(r"[a-z]\d+", fold(each.text)) for each in headers)
+    if len({each.time for each in headers} - {""}) > 1 and (coded or not time_labels(headers)):
+        raise InputError(
+            f"The headers {listing(each.text for each in headers)} of {source.name} seem to name "
+            f"different times. Take each in turn with {named('by', 'time')}, or give "
+            f"{named('pool')} if all are replicates.",
+            "by",
+        )

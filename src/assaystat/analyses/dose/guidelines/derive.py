@@ -1,5 +1,7 @@
 """Which of a sheet's columns a guideline makes its endpoints of."""
 
+from dataclasses import replace
+
 from assaystat.analyses.dose.guidelines.algae import CELLS, derive_growth
 from assaystat.analyses.dose.guidelines.records import (
     read_records,
@@ -9,6 +11,7 @@ from assaystat.analyses.dose.guidelines.records import (
 from assaystat.analyses.dose.guidelines.sheet import DerivedSheet
 from assaystat.analyses.dose.guidelines.table import Guideline
 from assaystat.analyses.dose.guidelines.young import LIVING_YOUNG, derive_young, one_parent_a_row
+from assaystat.tables.columns.dose_headers import row_for_each_vessel, times_by_vessels
 from assaystat.tables.columns.dose_layout import DoseRequest
 from assaystat.tables.columns.dose_roles import LOWERED
 from assaystat.tables.columns.roles import Role, containing, find_column
@@ -33,7 +36,12 @@ def derived(guideline: Guideline, source: Source, request: DoseRequest) -> Deriv
     ):
         return as_it_is
     role, derive = _DERIVATIONS[guideline.derives[0]]
-    when, given = time_column(source, request), request.outcomes.get("response")
+    given = request.outcomes.get("response")
+    grid = times_by_vessels(source, lambda counted: not counted or role.rank(counted) is not None)
+    across = source.each_column(request.across, "across")
+    if grid and not given and (not across or {*across} == {each.text for each in grid}):
+        source, request = row_for_each_vessel(source, grid), replace(request, across=())
+    when = time_column(source, request)
     if not given and (headers := timed_headers(source, request, role)):
         return derive(guideline, read_records(source, request, headers, None), request)
     column = find_column(source, role, given, required=False)

@@ -14,7 +14,7 @@ from assaystat.core.wording import listing
 from assaystat.tables import limits
 from assaystat.tables.columns.dose_layout import DoseRequest
 from assaystat.tables.columns.dose_records import VesselRecords, elapsed
-from assaystat.tables.columns.dose_roles import ANIMAL, DOSE, EXPOSURE_TIME, REPLICATE
+from assaystat.tables.columns.dose_roles import ANIMAL, DOSE, EXPOSURE_TIME, REPLICATE, find_dose
 from assaystat.tables.columns.roles import Role, find_column
 from assaystat.tables.files.frames import read_polars
 from assaystat.tables.files.source import Source
@@ -117,7 +117,7 @@ def timed_headers(source: Source, request: DoseRequest, counts: Role) -> list[st
     found = {column: _split(column) for column in source.columns}
     headers = [c for c, (of, at) in found.items() if at and (not of or counts.rank(of) is not None)]
     numbers = [parse_number(fold(header)) for header in headers]
-    dose = find_column(source, DOSE, request.dose, required=False)
+    dose = find_dose(source, request.dose)
     if len(headers) < 2 or not dose:  # numbers without a column of doses are the doses
         return []
     if numbers != list(range(1, len(headers) + 1)):
@@ -136,7 +136,7 @@ def read_records(
         raise InputError(
             f"Counts over time need a row for each vessel, so drop {named('count')}.", "count"
         )
-    dose = source.settled(find_column(source, DOSE, request.dose))
+    dose = source.settled(find_dose(source, request.dose) or find_column(source, DOSE, None))
     by = source.each_column(request.by, "by")
     rows = tally(source, source.columns, where=request.where, noun="result")
     rows = rows.take(np.arange(len(rows)).repeat(rows.count))
