@@ -42,6 +42,13 @@ def test_a_table_is_suggested_only_to_analyses_that_can_read_it(examples):
     assert finding("dose", examples / "picnic.csv") is None
 
 
+def test_a_workbook_s_whole_numbers_are_shown_without_decimals(tmp_path):
+    table = pl.DataFrame({"dose": [0.0, 0.5, 2.0], "n": 5, "dead": [0, 1, 4]})
+    table.write_excel(tmp_path / "sheet.xlsx")
+    rows = preview("dose", {"data": tmp_path / "sheet.xlsx"}, {}).rows
+    assert rows == [("0", "5", "0"), ("0.5", "5", "1"), ("2", "5", "4")]
+
+
 def drop(page, name, text):
     page.wait_for_load_state()
     dragged = page.evaluate_handle(

@@ -1,5 +1,6 @@
 """What a run would read: the analysis itself is run, and stopped before its fit."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -125,4 +126,6 @@ def _sheets(path: Path) -> list[str]:
 
 
 def _cell_text(cell: object) -> str:
-    return "" if cell is None else shortened(str(cell), _CELL_LENGTH)
+    """A workbook holds whole numbers as floats, but does not show them so."""
+    text = "" if cell is None else str(cell)
+    return shortened(re.sub(r"^(-?\d+)\.0$", r"\1", text), _CELL_LENGTH)

@@ -25,6 +25,8 @@ DAY = date(2024, 6, 15).toordinal()
         "Sat 15 June 2024 at 6.30pm",
         "June 15th 18:30",
         "15/6 18:30",
+        "15.06.2024 18.30",
+        "2024-06-15 18.30 Uhr",
         "25670615183000",
         "45458.770833",
     ],
@@ -41,6 +43,7 @@ def test_spellings_of_a_moment(text):
         ("noon", 12),
         ("24:00", 24),
         ("0730", 7.5),
+        ("15.00", 15),
         ("0.8125", 19.5),
     ],
 )
@@ -73,6 +76,27 @@ def test_dates_without_a_year_allow_for_a_leap_day():
     for texts in (["28 Feb", "1 Mar"], ["28 Feb", "29 Feb", "1 Mar"]):
         calendar = Calendar.settle(texts, None)
         assert calendar.moment("1 Mar")[0] - calendar.moment("28 Feb")[0] == len(texts) - 1
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        (["23.30", "15.00", "08.00"], [8, 15, 23.5]),
+        (["15.00", "9.00", "2:30 pm"], [9, 14.5, 15]),
+        ([23.3, 15.0, 8.45], [8.75, 15, 23.5]),
+        ([23.5, 15.0, 8.0], None),
+        ([23.3, 15.0, 8.8], None),
+        ([0.5, 0.4, 0.3125], None),
+        (["18:30", "7"], None),
+    ],
+)
+def test_times_with_a_dot_are_told_from_hours_with_decimals(cells, hours):
+    rows = tally(open_table(pl.DataFrame({"onset": cells})), ["onset"])
+    if hours:
+        assert sorted(read_moments(rows, ["onset"], CALENDAR).clock) == hours
+    else:
+        with pytest.raises(InputError, match="not a date or a time"):
+            read_moments(rows, ["onset"], CALENDAR)
 
 
 def test_a_bad_cell_is_named():

@@ -18,7 +18,8 @@ _BUDDHIST_ERA = 543
 _STAND_IN_YEARS = (1901, 1904)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(?:\d\d)?)?")
-_MILITARY = re.compile(r"\d{3,4}|[01]?\d\.[0-5]\d|2[0-3]\.[0-5]\d")
+_MILITARY = re.compile(r"\d{3,4}")
+_DOTTED_CLOCK = re.compile(r"(?<!\S)([01]?\d|2[0-4])\.([0-5]\d)(?= ?(?:h|hrs|uhr)?\s*$)", re.I)
 _CLOCK = re.compile(
     r"(?:(?P<day>.*?)(?:[ ,]+(?:(?:at|um|à|a las|às|alle|ore|om|kl\.?) )?|(?<=\d)t))??"
     r"(?P<hour>\d\d?)(?=[:h]|(?:\.\d\d)? ?[ap]\.?m)"
@@ -37,7 +38,7 @@ class Calendar:
     @classmethod
     def settle(cls, texts: Collection[str], day_first: bool | None) -> Calendar:
         """The reading under which most dates exist. If both orders fit, the user must choose."""
-        days = sorted({_split(fold(text))[0] for text in texts} - NO_VALUE)
+        days = sorted({_split(text)[0] for text in texts} - NO_VALUE)
         dated = [parse_moment(day, day_first=first) for day in days for first in (False, True)]
         years = [each.year for each in dated if each and each.month and each.months == 1]
         outcomes = []
@@ -67,7 +68,7 @@ class Calendar:
 
     def moment(self, text: str) -> tuple[float, float] | None:
         """The day and the hour of a cell, NaN for either that it lacks; None if unreadable."""
-        written, clock = _split(fold(text))
+        written, clock = _split(text)
         day = math.nan if written in NO_VALUE else self.day(written)
         return None if day is None else (day, clock)
 
@@ -84,6 +85,7 @@ class Calendar:
 
 def _split(text: str) -> tuple[str, float]:
     """A cell's date as text, and its hour: NaN if it has none."""
+    text = fold(_DOTTED_CLOCK.sub(r"\1:\2", text))  # in this order, or 15.00 would become 15
     text = _WEEKDAY.sub("", text).replace("noon", "12:00").replace("midnight", "0:00")
     if compact := _COMPACT.fullmatch(text):
         text = "{}-{}-{} {}:{}".format(*compact.groups("")).removesuffix(" :")
@@ -91,7 +93,7 @@ def _split(text: str) -> tuple[str, float]:
         days, part = divmod(parse_number(text) or 0, 1)
         return f"{days:.0f}" if days else "", round(part * 24 * 60) / 60
     elif _MILITARY.fullmatch(text):
-        text = f"{text[:-2].rstrip('.')}:{text[-2:]}"
+        text = f"{text[:-2]}:{text[-2:]}"
     text = re.sub(r"\b2[45]\d\d\b", lambda year: str(int(year[0]) - _BUDDHIST_ERA), text)
     found = _CLOCK.fullmatch(text)
     if not found:
