@@ -160,3 +160,13 @@ def test_the_paper_s_probabilities_do_not_depend_on_the_patients():
         for n in (3, 300)
     )
     assert few["ranking"].equals(many["ranking"])
+
+
+def test_the_answer_says_why_an_agent_is_listed_that_its_profile_does_not_fit():
+    diarrheal = " ".join(predict("11h", "45/48", "2/48", "4/48", 80, median=True).answer.split())
+    assert "Bacillus cereus is listed for its diarrheal form" in diarrheal
+    assert "not compatible" not in diarrheal
+    assert "form" not in predict("3h", 37, 3, 70, 16).answer
+    wedding = " ".join(predict("25.7h", 94.7, 63.2, 21.1, 92.1).answer.split())
+    assert "calls Vibrio parahaemolyticus not compatible" in wedding
+    assert "test for Diarrheagenic Escherichia coli only next" in wedding

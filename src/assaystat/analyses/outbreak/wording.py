@@ -10,6 +10,7 @@ from assaystat.core.result import Note
 from assaystat.core.wording import counted, listed, percent
 from assaystat.models.outbreak.agent_model import INCUBATION, SYMPTOMS, AgentModel
 from assaystat.models.outbreak.comparison import FITS, FOREIGN, ProfileComparison
+from assaystat.models.outbreak.published import FORM_NOTES
 from assaystat.models.outbreak.shortlist import HELD, LONGEST_LIST, TAIL_DF, Shortlist
 
 FEWEST_PATIENTS = 5  # as in the outbreaks behind the published model
@@ -111,6 +112,7 @@ def outbreak_notes(adviser: Adviser, shortlist: Shortlist) -> Iterator[Note]:
         unsettled = " The values do not rule out further agents." * bool(shortlist.cut_short[0])
         few = comparison.patients[0] < FEWEST_PATIENTS
         yield Note("answer", f"{advice}{unsettled} {caution(adviser, few)}")
+        yield from (Note("answer", text) for text in _against_profiles(shortlist))
     if unknown := unrecorded(comparison, 0):
         yield Note(
             "warning",
@@ -152,6 +154,28 @@ def methods(model: AgentModel) -> str:
         "range. Probabilities are averaged over unrecorded values, taken as independent and "
         "normal within each agent."
     )
+
+
+def _against_profiles(shortlist: Shortlist) -> Iterator[str]:
+    """Why agents are listed that the table of profiles calls not compatible."""
+    comparison, untypical = shortlist.comparison, []
+    for at, agent in zip(shortlist.order[0], shortlist.agents(0), strict=False):
+        if shortlist.by_further_form[0, at]:
+            yield f"{agent} is listed for {FORM_NOTES[agent]}."
+        elif not comparison.compatible[0, at]:
+            untypical.append(agent)
+    if not untypical:
+        return
+    text = (
+        f"The table of profiles calls {listed(untypical)} not compatible, but the list allows for "
+        "outbreaks that differ more from place to place."
+    )
+    if fitting := shortlist.also_fitting(0):
+        text += (
+            " It also gives less credit to an agent that is rare, or whose profile is so broad "
+            f"that much fits it, so test for {listed(fitting)} only next."
+        )
+    yield text
 
 
 def _formula_verdict(adviser: Adviser, comparison: ProfileComparison) -> str:

@@ -40,6 +40,10 @@ _TABLE_1 = (
 # Confirming an Etiology in Foodborne Disease Outbreak" gives the diarrheal form the 6 to 24 hours
 # and the symptoms (diarrhea, cramps, seldom fever) that Clostridium perfringens has here.
 FURTHER_FORMS = (replace(_TABLE_1[5], agent="Bacillus cereus"),)
+FORM_NOTES = {
+    "Bacillus cereus": "its diarrheal form, which resembles Clostridium perfringens. The table of "
+    "profiles has only its vomiting form"
+}
 
 # Agents count alike, since the paper's mix is one region's. Aeromonas alone caused one outbreak in
 # 529 and is not in the CDC's guide, so it needs five times the evidence. That is a judgement.

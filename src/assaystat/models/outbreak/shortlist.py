@@ -56,7 +56,17 @@ class Shortlist:
 
     @cached_property
     def support(self) -> Floats:
-        """By outbreak and agent. An agent's forms of illness share its weight equally."""
+        """By outbreak and agent."""
+        return np.asarray(np.sum(self._by_form, axis=0))
+
+    @cached_property
+    def by_further_form(self) -> Flags:
+        """By outbreak and agent: most support is for a form of illness that the profiles lack."""
+        return self._by_form[1] > self._by_form[0]
+
+    @cached_property
+    def _by_form(self) -> tuple[Floats, Floats]:
+        """The support from an agent's profile and its further forms, which share its weight."""
         model = self.comparison.model
         forms = (*model.profiles, *(FURTHER_FORMS if model is PUBLISHED else ()))
         agents = [profile.agent for profile in model.profiles]
@@ -71,7 +81,8 @@ class Shortlist:
             for form, agent in zip(forms, agent_of.tolist(), strict=True)
         ]
         by_form = softmax(np.transpose(density) + log_weight, axis=1)
-        return np.asarray(by_form @ np.eye(len(agents))[agent_of])
+        own = len(agents)
+        return by_form[:, :own], by_form[:, own:] @ np.eye(own)[agent_of[own:]]
 
     @cached_property
     def order(self) -> Integers:

@@ -66,7 +66,9 @@ def _incubation_text(timing: Timing, cases: int) -> str:
         extent = f"{'all within' if kept.number_inexact else 'range'} {_between(*kept.span)}"
         text = f"Incubation: mean {mean}, median {median}, {extent}, {among}."
         if rough := kept.number_inexact:
-            text += f" These are estimates, as the onset is known only to the day in {rough:,}."
+            text += (
+                f" These are estimates, as the onset has no clock time in {counted(rough, 'case')}."
+            )
     return text + (f" The prediction does not use it, since {timing.doubt}." * bool(timing.doubt))
 
 
