@@ -1,6 +1,7 @@
 """Numbers and lists as they are written in sentences and labels."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -98,6 +99,11 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
 def some_listed(words: Sequence[str], most: int) -> str:
     """The first of them, and how many more there are."""
     return listed([*words[:most], f"{len(words) - most:,} more"] if len(words) > most else words)
+
+
+def genus_as_initial(species: str) -> str:
+    """Escherichia coli as E. coli, where a chart has little room."""
+    return re.sub(r"^([A-Z])[a-z]+ (?=[A-Za-z]{4})", r"\1. ", species)
 
 
 def only_shown(shown: int, every: int, things: str) -> str:

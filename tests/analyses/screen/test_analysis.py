@@ -8,6 +8,7 @@ from scipy import stats
 
 import assaystat
 from assaystat import InputError
+from assaystat.analyses.screen import charts
 from assaystat.numerics.tails import false_discovery_adjusted
 
 CASES = Path(__file__).parents[2] / "cases/trend"
@@ -175,3 +176,13 @@ def test_a_concentration_that_hits_a_dilution_by_chance_makes_no_screen(examples
     table[0, 1] = 8.0
     with pytest.raises(InputError, match="are not dilutions"):
         assaystat.screen(table)
+
+
+def test_a_heat_map_says_when_it_leaves_drugs_out(export, monkeypatch):
+    def titles():
+        return [panel.title for panel in assaystat.screen(export).result.charts[0].panels()]
+
+    assert titles() == [""]
+    monkeypatch.setattr(charts, "_ROWS_PER_MAP", 2)
+    monkeypatch.setattr(charts, "_MOST_MAPS", 1)
+    assert titles()[0].startswith("Only 2 of the ")

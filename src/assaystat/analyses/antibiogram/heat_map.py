@@ -1,7 +1,6 @@
 """The antibiogram as a heat map."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -11,7 +10,7 @@ from assaystat.analyses.antibiogram.rates import Rate
 from assaystat.analyses.selection import SMALL_PART
 from assaystat.core.calls import RESISTANT
 from assaystat.core.result import Axis, Chart, Panel, Tiles
-from assaystat.core.wording import only_shown
+from assaystat.core.wording import genus_as_initial, only_shown
 from assaystat.models.shares import FEWEST_ISOLATES
 
 _COLUMNS_A_PANEL, _MOST_COLUMNS, _MOST_ROWS = 16, 96, 60
@@ -74,7 +73,7 @@ def _panel(
         [each.percentage(RESISTANT, 0) for each in shown],
     )
     names = [", ".join(filter(None, (_short(key[0]) * with_species, *key[1:]))) for key in across]
-    drugs = {-at: drug_name(test) for at, test in enumerate(down)}
+    drugs: dict[float, str] = {-at: drug_name(test) for at, test in enumerate(down)}
     return Panel(
         Axis(ticks=dict(enumerate(names)), limits=(-0.5, width - 0.5)),
         Axis(ticks=drugs, limits=(0.5 - len(down), 0.5)),
@@ -90,4 +89,4 @@ def _shade(rate: Rate, most: float) -> float:
 
 
 def _short(species: str) -> str:
-    return re.sub(r"^([A-Z])[a-z]+ (?=[A-Za-z]{4})", r"\1. ", species_name(species))
+    return genus_as_initial(species_name(species))

@@ -1,6 +1,5 @@
 """The heat map of a screen."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -9,6 +8,7 @@ import numpy as np
 from assaystat.analyses.screen.ranking import Entry
 from assaystat.analyses.screen.wording import only_calls
 from assaystat.core.result import Axis, Chart, Mark, Panel, Segments, Tiles
+from assaystat.core.wording import genus_as_initial, only_shown
 from assaystat.models.trend.finding import FELL, ROSE
 
 _ROWS_PER_MAP = 30
@@ -20,7 +20,8 @@ _ARROWS = frozendict({ROSE: "\N{UPWARDS ARROW} ", FELL: "\N{DOWNWARDS ARROW} "})
 
 def heat_maps(entries: Sequence[Entry]) -> Iterator[Chart]:
     timed = [entry for entry in entries if entry.finding.course]
-    starts = range(0, min(len(timed), _ROWS_PER_MAP * _MOST_MAPS), _ROWS_PER_MAP)
+    shown = min(len(timed), _ROWS_PER_MAP * _MOST_MAPS)
+    starts, omitted = range(0, shown, _ROWS_PER_MAP), only_shown(shown, len(timed), "rows")
     beyond, hidden, drift = "beyond the cut-off", "the panel hides the cut-off", _DRIFT
     if only_calls(entries):
         beyond, hidden, drift = "called resistant", "the calls leave it open", ""
@@ -28,13 +29,13 @@ def heat_maps(entries: Sequence[Entry]) -> Iterator[Chart]:
         yield Chart(
             "overview" + (f"_{page}" if start else ""),
             f"Percentage of isolates {beyond}" + (", continued" if start else ""),
-            partial(_heat_map, timed[start : start + _ROWS_PER_MAP]),
+            partial(_heat_map, timed[start : start + _ROWS_PER_MAP], omitted),
             "The small number is that of the isolates. It stands alone where they are fewer than "
             f"{_FEWEST_PAINTED}, or {hidden}. The largest changes are at the top.{drift}",
         )
 
 
-def _heat_map(entries: Sequence[Entry]) -> list[Panel]:
+def _heat_map(entries: Sequence[Entry], title: str) -> list[Panel]:
     courses = [entry.finding.course for entry in entries if entry.finding.course]
     labels = {
         time: label
@@ -65,12 +66,11 @@ def _heat_map(entries: Sequence[Entry]) -> list[Panel]:
                 links={-row: entry.name for row, entry in enumerate(entries)},
             ),
             tiles + changes,
+            title,
         )
     ]
 
 
 def _label(entry: Entry) -> str:
-    """The genus is an initial, to leave room for the tiles."""
     species = entry.key[1]
-    short = re.sub(r"^([A-Z])[a-z]+ (?=[A-Za-z]{4})", r"\1. ", species)
-    return _ARROWS.get(entry.verdict, "") + entry.name.replace(species, short)
+    return _ARROWS.get(entry.verdict, "") + entry.name.replace(species, genus_as_initial(species))

@@ -44,7 +44,10 @@ def verdict(study: TrendStudy) -> str:
         asked = any(candidate.terms for candidate in study.candidates)
         cause = "the data hold nothing that the models' slopes could be estimated from"
         return f"No change was tested: {cause if asked else 'the model has no slope'} ({isolates})."
-    evidence = f"({isolates}; overall test, {p_equals(study.p_value)})"
+    # Beside "the years differ", a large p-value needs to say what it tests.
+    differ = study.p_value >= LEVEL and not leads_with_unusual(study) and _periods_differ(study)
+    test = "test of a lasting change" if differ else "overall test"
+    evidence = f"({isolates}; {test}, {p_equals(study.p_value)})"
     if study.p_value < LEVEL:
         return f"{_what_changed(study)} That is too much to be {_chance(study)} {evidence}."
     rest = f"{_over(study)} {evidence}."
@@ -54,7 +57,7 @@ def verdict(study: TrendStudy) -> str:
     if leads_with_unusual(study):
         lead = unusual_words(study, *unusual_periods(study)[0])
         return f"{lead} There is no clear lasting change {rest}"
-    if _periods_differ(study):
+    if differ:
         return f"{_periods(study)} differ, but with no clear direction {rest}"
     return f"There is no clear change in the {study.scale.name}s {rest}"
 

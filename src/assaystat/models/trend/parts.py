@@ -266,5 +266,6 @@ def _changed(
     if true > recorded > 0 and part.tilts and (bell := part.tilts.bell_curve):
         shown = recorded / true
         lower, upper = (bell.widened(estimate, limit, shown) for limit in (lower, upper))
-    found = {"estimate": estimate, "lower": lower, "upper": upper, "p_value": p_value}
-    return replace(part, **found, span=span, shown=shown)
+    return replace(
+        part, estimate=estimate, lower=lower, upper=upper, p_value=p_value, span=span, shown=shown
+    )

@@ -15,8 +15,8 @@ class PaddedSamples:
     """Side by side, the shorter ones filled up with empty bins."""
 
     def __init__(self, samples: Sequence[BinnedSample], rates: Floats) -> None:
-        self._lengths = np.array([each.bins.covers.shape[1:] for each in samples])
-        cells, bins = map(int, self._lengths.max(axis=0))
+        self._lengths: Integers = np.array([each.bins.covers.shape[1:] for each in samples])
+        cells, bins = self._lengths.max(axis=0).tolist()
         self._edges = np.full((len(samples), cells + 1), np.inf)
         self._covers = np.zeros((len(samples), cells, bins))
         self._counts, self._rates = np.zeros((len(samples), bins)), rates
