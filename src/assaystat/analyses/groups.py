@@ -20,6 +20,12 @@ from assaystat.tables.rows.rows import Rows
 type Key = tuple[str, ...]
 
 
+class EndpointColumn(str):
+    """Among `by`, a column that the user never named, and whose values are their own headers."""
+
+    __slots__ = ()
+
+
 def each_group(by: Sequence[str], rows: Rows, analyse: Callable[[Rows], Result]) -> Result:
     """A group that cannot be analysed gets a row with the reason, and the rest go on."""
     return combined(by, rows, attempted(by, rows, analyse))
@@ -129,7 +135,10 @@ def stacked(by: Sequence[str], frames: Mapping[Key, pl.DataFrame]) -> pl.DataFra
 
 
 def group_name(by: Sequence[str], key: Key) -> str:
-    return ", ".join(f"{name} {value}" for name, value in zip(by, key, strict=True))
+    return ", ".join(
+        f'results for "{value}"' if isinstance(name, EndpointColumn) else f"{name} {value}"
+        for name, value in zip(by, key, strict=True)
+    )
 
 
 def led_by(by: Sequence[str], keys: Sequence[Key], frame: pl.DataFrame) -> pl.DataFrame:

@@ -139,7 +139,7 @@ def test_young_per_parent(sheet):
     report = assaystat.dose(sheet, guideline="OECD 211", **FAST)
     assert means(report, "young per parent") == pytest.approx([51, 57, 27.5, 4.5])
     assert means(report, "young per surviving parent") == pytest.approx([64, 57, 35, 8])
-    assert means(report, "alive") == pytest.approx([0.75, 1, 0.75, 0.5])
+    assert means(report, "survival") == pytest.approx([0.75, 1, 0.75, 0.5])
     assert verdicts(report) == [(75, "not met"), (64, "met")]
 
 
@@ -199,7 +199,7 @@ def test_several_parents_in_a_vessel():
     sheet = pl.DataFrame(rows, ["conc", "replicate", "day", "alive", "young", "pH"], orient="row")
     report = assaystat.dose(sheet, guideline="211", **FAST)
     assert means(report, "young per parent") == pytest.approx([323 / 5, 243 / 5, 83 / 5])
-    assert means(report, "alive") == pytest.approx([1, 0.8, 0.4])
+    assert means(report, "survival") == pytest.approx([1, 0.8, 0.4])
     assert verdicts(report) == [(100, "met"), (pytest.approx(64.6), "met")]
     assert 'change over time: "pH"' in " ".join(str(report).split())
 

@@ -82,7 +82,8 @@ def test_one_chosen_day_has_its_total_and_its_emptied_vessels(by_hand):
 
 def test_the_answer_is_the_last_days_and_the_table_has_them_all(by_hand):
     report = assaystat.dose(SURVIVAL.drop("n"), **QUICK)
-    assert {note.group for note in report.notes} == {"", "day 10"}
+    assert {note.group for note in report.notes} == {""}
+    assert answer(report)[0].startswith("day 10: Report LC50")
     assert "At day 1, the LC50 was above the highest concentration." in answer(report)
     assert report["over_time"]["day"].to_list() == ["10", "7", "4", "1"]
     alike(report["over_time"], by_hand.filter(quantity="EC50").reverse())

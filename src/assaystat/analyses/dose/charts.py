@@ -16,7 +16,7 @@ from assaystat.models.dose.series import Series
 from assaystat.models.dose.traces import CurveTraces
 
 _MARKED = {"EC10": 2, "EC50": 6, "NOEC": 3}  # with their places in the palette
-_POINTS = "Each point is one result, and the control stands at the left."
+_POINTS = "Each point is {}, and the control stands at the left."
 
 
 class DoseCharts:
@@ -36,11 +36,12 @@ class DoseCharts:
                 name, title, partial(draw, test), caption, group, detail=name != "reported"
             )
 
-        caption = f"{_POINTS} The band and the bars are 95% limits."
+        points = _POINTS.format("a dose's mean" if self._shows_means(test) else "one result")
+        caption = f"{points} The band and the bars are 95% limits."
         found = [chart("reported", "The reported curve and figures", self._reported, caption)]
         if not study.has_curve[test]:
-            return [*found, chart("curves", "Data", self._curves, _POINTS)]
-        caption = f"{_POINTS} Each band holds 95%."
+            return [*found, chart("curves", "Data", self._curves, points)]
+        caption = f"{points} Each band holds 95%."
         found.append(chart("curves", "Data and fitted curves", self._curves, caption))
         if "nec" in study.curves or "nec-bayes" in study.bayesian:
             caption = "How well each threshold agrees with the data, against the best one."
@@ -66,7 +67,7 @@ class DoseCharts:
     def _figure(
         self, figure: DoseFigure, test: int, log: DoseAxis, x: Floats, trace: Floats | None
     ) -> list[Mark]:
-        """A rule at the figure, and a bar for its limits where that meets the curve."""
+        """A rule at the figure, and a bar for its limits at the level of its effect."""
         relation, colour = figure.relation[test], _MARKED[figure.quantity]
         if relation == "not estimable":
             return []
@@ -75,8 +76,14 @@ class DoseCharts:
         label = f"{self._terms.spoken(figure.quantity)} {stated} {self._terms.unit}".rstrip()
         at, lower, upper = log.place(values / log.highest).clip(x[1], 0)
         marks: list[Mark] = [Rule("x", at, label=label, colour=colour)]
-        if trace is not None and relation in ("=", "between"):
+        if trace is not None and relation in ("=", "between") and figure.quantity != "NOEC":
+            series = self._study.series
+            # A step passes every level at one dose, so the curve is read only without a control.
             height = np.interp(at, x, trace[0])
+            if series.has_control[test] or series.traits.quantal:
+                control = 1 if self._study.settings.absolute else series.turned(trace[0], test)[0]
+                left = np.array([control * (1 - float(figure.quantity[2:]) / 100)])
+                [height] = series.turned(left, test)
             marks.append(Segments(lower, height, upper, height, colour=colour))
         return marks
 
@@ -96,9 +103,15 @@ class DoseCharts:
         log = DoseAxis(series.doses[test])
         return log, log.place(log.grid(series, test))
 
+    def _shows_means(self, test: int) -> bool:
+        """Organisms that were kept singly would all stand at 0% or 100%."""
+        series = self._study.series
+        total = series.replicates_of(test)[2]
+        return series.summarised or (total is not None and bool(total.max() == 1))
+
     def _observed(self, log: DoseAxis, test: int) -> Points:
         series = self._study.series
-        if series.summarised:
+        if self._shows_means(test):
             tested, means = series.sizes[test] > 0, series.measured_mean[test]
             return Points(log.place(series.assays.dose[test, tested]), means[tested], label="mean")
         dose, response, total = series.replicates_of(test)
@@ -121,7 +134,7 @@ class DoseCharts:
 
     def _residuals(self, test: int) -> list[Panel]:
         log = DoseAxis(self._study.series.doses[test])
-        x = self._observed(log, test).x
+        x = log.place(self._study.series.replicates_of(test)[0])
         axes = log.labelled(self._terms.dose), Axis("Pearson residual")
         zero = Rule("y", 0, colour="muted")
         return [

@@ -15,6 +15,11 @@ from assaystat.tables.columns.dose_roles import OUTCOMES, TOTAL
 from assaystat.tables.rows.rows import Rows, places_of
 from assaystat.tables.values.dose import Treatment
 
+SOLVENT_METHOD = (
+    "A solvent control was pooled with a plain control unless a two-sided t test at 5% told them "
+    "apart, and otherwise served as the control alone."
+)
+
 
 def shared_controls(keys: list[Key], found: ReplicateRows) -> tuple[Integers, Integers]:
     """The rows, with a shared control's once for each test that it serves, and their tests.
@@ -56,6 +61,23 @@ def lower_control(found: ReplicateRows, used: Flags) -> Floats:
         for own in (plain, solvent)
     )
     return np.fmin(*means)
+
+
+def solvent_notes(found: ReplicateRows, used: Flags, set_aside: Flags) -> list[Note]:
+    """What became of the solvent controls. `set_aside` are the plain ones that differ from them."""
+    control, is_solvent = used & (found.dose == 0), found.kind == Treatment.SOLVENT
+    solvent, plain = (found.sums(1.0, control & own) > 0 for own in (is_solvent, ~is_solvent))
+    notes = []
+    if differ := set_aside.any():
+        text = "The solvent control differs from the plain one, so it alone was used."
+        notes.append(Note("warning", text))
+    if (solvent & plain).any():
+        why = "where" if differ else "as"
+        text = f"The solvent and plain controls were pooled, {why} they do not clearly differ."
+        notes.append(Note("answer", text))
+    elif solvent.any() and not differ:
+        notes.append(Note("info", "The solvent control served as the control."))
+    return notes
 
 
 def lost_doses(

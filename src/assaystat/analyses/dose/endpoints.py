@@ -7,7 +7,7 @@ import numpy as np
 
 from assaystat.analyses.dose.estimates import DoseEstimates
 from assaystat.analyses.dose.read import DoseReading, read_tests
-from assaystat.analyses.groups import Key, group_name
+from assaystat.analyses.groups import EndpointColumn, Key, group_name
 from assaystat.core.arrays import Integers
 from assaystat.core.errors import InputError
 from assaystat.core.result import Note
@@ -15,7 +15,7 @@ from assaystat.core.wording import listed, number
 from assaystat.tables.columns.dose_layout import DoseLayout, DoseRequest
 
 # The tables already have a column "endpoint", which says survival, count or measurement.
-ENDPOINT_KEY = "outcome"
+ENDPOINT_KEY = EndpointColumn("outcome")
 
 
 def read_endpoints(layouts: Sequence[DoseLayout], request: DoseRequest) -> DoseReading:
@@ -62,6 +62,7 @@ def read_endpoints(layouts: Sequence[DoseLayout], request: DoseRequest) -> DoseR
         [*further, *first.notes],
         several_endpoints=True,
         time=first.time,
+        method=first.method,
     )
 
 

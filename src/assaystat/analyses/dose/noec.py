@@ -8,12 +8,13 @@ from assaystat.models.dose.noec.groups import Adjustment
 from assaystat.models.dose.noec.procedure import NOEC_TESTS, Noec, Reason
 
 _NOTABLE = 0.05  # the gap between the EC5 and the EC10, which a reader would notice
+_ROUNDING = 0.01  # two shares this close may be written alike
 
 _REASONS: dict[Reason, str] = {
     "requested": "as asked",
     "one concentration": "as there is one concentration",
     "no replicates": "as there are no replicate groups that differ",
-    "falling survival": "as survival nowhere rises by more than chance",
+    "falling survival": "as no higher concentration has clearly better survival",
     "not monotone": "as survival rises somewhere, which rules out a test for trend",
     "normal": "as the replicates are normal with equal variances",
     "monotone": "as the means lie in order and the replicates are normal",
@@ -45,7 +46,9 @@ def noec_sentences(found: Noec, figures: Sequence[str], fitted: float) -> Iterat
         seen = f"No harmful effect was observed at {where}"
     if abs(fitted - effect) >= _NOTABLE:
         seen += f", but the reported curve puts it at about {percent(fitted)}"
-    if found.detectable <= 1:
+    if found.noec and found.detectable - effect < _ROUNDING:
+        yield f"{seen}; only a larger one would have been significant."
+    elif found.detectable <= 1:
         yield f"{seen}; the smallest that the test could have found is {percent(found.detectable)}."
     else:
         yield f"{seen}; the test is too small or noisy to have found even an effect of 100% there."

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assaystat.analyses.dose import responses
-from assaystat.analyses.dose.controls import lost_doses, lower_control, shared_controls
+from assaystat.analyses.dose.controls import (
+    SOLVENT_METHOD,
+    lost_doses,
+    lower_control,
+    shared_controls,
+    solvent_notes,
+)
 from assaystat.analyses.dose.doubts import check_guesses
 from assaystat.analyses.dose.refusals import DoseRefusals
 from assaystat.analyses.dose.replicates import PLAIN_DIFFERS, ReplicateRows, faults, left_out
@@ -59,6 +65,7 @@ class DoseReading:
     notes: list[Note]
     several_endpoints: bool = False  # the last of each key then names one
     time: str | None = None  # the one of `by` through which the answer follows each test
+    method: str = ""  # what the methods paragraph says of the controls
 
     def study_of(self, key: Key) -> Key:
         """A test's key without the time that is followed and the endpoint, which come last."""
@@ -115,7 +122,7 @@ def read_tests(
             series = replace(series, weighted=False, ceiling=ceiling[own])
         terms = DoseTerms.of(layout, unit, series.traits.quantal)
         parts.append(DosePart((sound.cumsum() - 1)[own], series, terms))
-    differ = bool(reasons[PLAIN_DIFFERS].any())
+    controls = solvent_notes(found, used, reasons[PLAIN_DIFFERS])
     return DoseReading(
         parts,
         by,
@@ -123,8 +130,9 @@ def read_tests(
         {keys[at]: error for at, error in sorted(refusals.errors.items())},
         {keys[at]: notes for at, notes in remarks.items()},
         unit,
-        [*_remarks(layout, written, differ, shared, bool(summarised)), account],
+        [*controls, *_remarks(layout, written, shared, bool(summarised)), account],
         time=layout.time,
+        method=SOLVENT_METHOD if controls else "",
     )
 
 
@@ -201,9 +209,7 @@ def _series(name: str, found: ReplicateRows, used: Flags, tests: Flags, family: 
     return replace(series, summarised=bool(summarised), lower_control=lower)
 
 
-def _remarks(
-    layout: DoseLayout, written: str, controls_differ: bool, shared: bool, summarised: bool
-) -> Iterator[Note]:
+def _remarks(layout: DoseLayout, written: str, shared: bool, summarised: bool) -> Iterator[Note]:
     if layout.remark:
         yield Note("info", layout.remark)
     if layout.passed_over:
@@ -212,10 +218,6 @@ def _remarks(
             f'These figures rest on "{layout.value}" alone, and not on '
             f"{listing(layout.passed_over)}. If those are further replicates, name each column "
             f"with {named('across')}, in place of {named(layout.outcome)}.",
-        )
-    if controls_differ:
-        yield Note(
-            "warning", "The solvent control differs from the plain one, so it alone was used."
         )
     if shared:
         yield Note("info", "A control in a group of its own served each test that had none.")

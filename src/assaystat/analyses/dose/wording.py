@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from assaystat.analyses.dose.estimates import EVERY_METHOD, DoseEstimates
-from assaystat.analyses.dose.figures import DoseFigure
+from assaystat.analyses.dose.figures import ON_DOSE, DoseFigure
 from assaystat.analyses.dose.noec import noec_sentences
 from assaystat.analyses.dose.overview import ec10_reliability
 from assaystat.analyses.dose.responses import turned
@@ -66,6 +66,11 @@ class DoseWording:
             yield from noec_sentences(found, figures, self._reported_effect(dose, test))
         elif study.settings.noec and study.series.has_control[test]:
             yield "No NOEC can be given: its test needs replicates that vary."
+
+    def effect_missed(self, test: int) -> float:
+        """The effect observed at the NOEC if it is large, and otherwise 0."""
+        found = self.estimates.study.noecs[test]
+        return found.effect_at_noec if found and found.effect_at_noec > _LARGE_FALL else 0
 
     def _reported_effect(self, dose: float, test: int) -> float:
         """The effect at a dose, read off the reported ECx so that the two cannot disagree."""
@@ -142,7 +147,9 @@ class DoseWording:
         if relation == "between":
             text = f"{name} between {dose_text(lower)} and {dose_text(upper)}{self._unit}"
             middle = "geometric mean" if math.isclose(estimate**2, lower * upper) else "about"
-            return f"{text} ({middle} {number(estimate, 3)})" if figure.quantity == "EC50" else text
+            if figure.quantity == "EC50":
+                return f"{text} ({middle} {number(estimate, 3)})"
+            return text if {lower, upper} <= {*series.doses[test]} else f"{text} (95% limits)"
         text = f"{name} {relation} {dose_text(estimate)}{self._unit}"
         if relation != "=" and estimate in (lower, upper) and estimate not in series.doses[test]:
             if not math.isfinite(fitted := figure.extrapolated[test]):
@@ -181,7 +188,13 @@ class DoseWording:
 
     def _threshold(self, own: float, smooth: float, test: int) -> str:
         model = "nec" if "nec" in self.study.settings.models else "nec-bayes"
-        figure = self._figure(self.estimates.anchored.backed_threshold(model), test)
+        threshold = self.estimates.anchored.backed_threshold(model)
+        figure = self._figure(threshold, test)
+        if threshold.relation[test] == "between" and METHODS[model].fit:
+            start = self.study.threshold_range(model)[1][test]
+            if 0 < threshold.lower[test] < start * (1 - ON_DOSE):
+                tested = dose_text(float(f"{start:.4g}"))
+                figure += f", since a test of this size could miss some harm at {tested}"
         evidence = (
             f"(weight {share_cell(own)} for the threshold model, and {share_cell(smooth)} for the "
             "best smooth curve)"
@@ -205,6 +218,11 @@ class DoseWording:
         elif not series.has_control[test]:
             yield "There is no control, so effects are measured from an extrapolated one."
         yield from invalidity(study, test)
+        if effect := self.effect_missed(test):
+            yield (
+                f"The NOEC is no safe level: an effect of {percent(effect)} was observed there, "
+                "which its test was too weak to find."
+            )
         if series.traits.quantal and (dispersion := self.study.dispersion[test]) > 1:
             yield (
                 f"The results are overdispersed (Pearson chi-squared per df {number(dispersion)}), "

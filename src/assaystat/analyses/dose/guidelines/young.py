@@ -37,7 +37,7 @@ def derive_young(guideline: Guideline, records: TimedCounts, request: DoseReques
     of_survivors = np.where((alive == parents) | (not known), young / parents, np.nan)
     endpoints = {"young per parent": young / parents}
     if known:
-        endpoints |= {"alive": alive, "exposed": parents}
+        endpoints |= {"survival": alive, "exposed": parents}
     singly = not (parents > 1).any()
     if "young per surviving parent" in guideline.derives and singly and (alive == 0).any():
         endpoints["young per surviving parent"] = of_survivors
