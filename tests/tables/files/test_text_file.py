@@ -10,7 +10,6 @@ from assaystat.tables import limits
 from assaystat.tables.files import text_file
 from assaystat.tables.files.source import open_table
 from assaystat.tables.rows.tally import tally
-from assaystat.tables.spelling import tidy
 
 HEADER, BODY = "year,mic,count\n", "2020,<=0.25,2\n2020,0.5,1\n2021,>8,3\n" * 2
 CLEAN = HEADER + BODY
@@ -84,7 +83,7 @@ def test_a_call_in_every_cell_is_not_a_column(read, write):
 def test_any_label_in_utf8_is_read_as_written(tmp_path_factory, label, before):
     path = tmp_path_factory.mktemp("utf8") / "table.csv"
     path.write_text("ward,mic\n" + "A,1\n" * before + f"B{label},2\n", "utf-8")
-    assert tally(open_table(path), ["ward"]).text("ward")[0] == ["A", tidy(f"B{label}")]
+    assert tally(open_table(path), ["ward"]).text("ward")[0] == ["A", f"B{label}"]
 
 
 def test_a_code_page_shows_late_in_a_large_file(write):
