@@ -25,7 +25,7 @@ def counts_from_shares(source: Source, headers: list[str]) -> tuple[Floats, str]
         return None
     others = [column for column in source.columns if column not in headers]
     numbers = {column: Figures.of([texts[column]]).values[sums > 0, 0] for column in others}
-    sizes = {name: n for name, n in numbers.items() if _could_be_n(name, n, sums[sums > 0])}
+    sizes = {name: n for name, n in numbers.items() if _could_be_n(name, n)}
     could_be_counts = rounding == 0.5 and not marked
     if could_be_counts:
         equal = any((n == sums[sums > 0]).all() for n in numbers.values())
@@ -55,7 +55,7 @@ def counts_from_shares(source: Source, headers: list[str]) -> tuple[Floats, str]
     )
 
 
-def _could_be_n(header: str, numbers: Floats, sums: Floats) -> bool:
+def _could_be_n(header: str, numbers: Floats) -> bool:
     if not ((numbers > 0) & (numbers % 1 == 0)).all():
         return False
     if roles.COUNT.rank(header) is not None:
