@@ -57,6 +57,10 @@ def test_spellings_are_one_level(labels, expected):
         ["Enterobacter cloacae", "Enterobacter cloacae complex"],
         ["Penicillin (oral)", "Penicillin (meningitis)", "Penicillin", "AMP+", "AMP-"],
         ["Gentamicin", "Gentamicin high", "CTC", "Chlortetracycline"],
+        ["S. aureus", "S. argenteus", "Staphylococcus auricularis"],
+        ["S. Typhi", "Salmonella Typhimurium", "Salmonella Aba", "Salmonella Abaetetuba"],
+        ["Cefoxitin", "Cefoxitin screen", "Cefoxitin (screen)", "FOX screen", "CIP", "GEN", "AMP"],
+        ["CIP", "PEN", "P", "ICU"],
         ["N. side", "North side", "S. side", "South side"],
     ],
 )
@@ -71,6 +75,19 @@ def test_a_filter_takes_a_spelling_that_the_table_lacks_but_guesses_no_initial()
         levels(["Escherichia coli", "Entamoeba coli"], "name=E. coli")
     with pytest.raises(InputError, match="no row"):
         levels(["E. coli", "K. oxytoca"], "name=Entamoeba coli")
+
+
+def test_codes_alone_are_drugs_under_a_header_that_says_so():
+    table = open_table(pl.DataFrame({"drug": ["CIP", "PEN", "P"], "ward": ["CIP", "PEN", "P"]}))
+    assert tally(table, ["drug"], where=["drug=PEN"]).count.sum() == 2
+    assert tally(table, ["ward"], where=["ward=PEN"]).count.sum() == 1
+
+
+@pytest.mark.parametrize("labels", [["E. coli", "Escherichia coli"], ["CIP", "Ciprofloxacin"]])
+def test_as_written_merges_nothing(labels):
+    table = open_table(pl.DataFrame({"name": labels}), as_written=True)
+    assert tally(table, ["name"]).text("name")[0] == labels
+    assert tally(table, ["name"], where=[f"name={labels[0]}"]).count.sum() == 1
 
 
 @pytest.fixture(scope="module")

@@ -109,7 +109,7 @@ type FillDown = Annotated[
 ]
 type AsWritten = Annotated[
     bool,
-    Help("Take the table as it stands: look for no summaries, blocks or percentages in it."),
+    Help("Take the table as it stands: seek no summaries, blocks, percentages or synonyms in it."),
 ]
 type Jobs = Annotated[
     int | None,

@@ -20,7 +20,7 @@ from assaystat.tables.files.source import Source
 from assaystat.tables.rows.variables import Variable
 from assaystat.tables.spelling import fold, level_key, parse_number
 from assaystat.tables.values.mic import parse_cutoff
-from assaystat.tables.values.synonyms import keys_meant
+from assaystat.tables.values.synonyms import keys_meant, naming_of
 
 MOST_TERMS = 600
 MOST_CELLS = 200_000_000  # distinct rows x terms
@@ -126,8 +126,12 @@ def _coding(variable: Variable, reference: str | None, count: Floats) -> Coding:
 
 
 def _level(column: str, labels: Sequence[str], label: str, option: str) -> int:
-    wanted = keys_meant(label, labels)
-    if not (fitting := [at for at, each in enumerate(labels) if level_key(fold(each)) in wanted]):
+    # A level's own spelling comes first, since its synonyms may have been kept apart.
+    keys, own = [level_key(fold(each)) for each in labels], level_key(fold(label))
+    wanted = (
+        {own} if own in keys else keys_meant(label, labels, naming_of(labels, headed_drug=True))
+    )
+    if not (fitting := [at for at, key in enumerate(keys) if key in wanted]):
         message = f'"{column}" has no level "{label}". It has {listing(labels, 30)}.'
         raise InputError(f"{named(option)}: {message}", option)
     return fitting[0]

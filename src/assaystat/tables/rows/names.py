@@ -13,7 +13,7 @@ from assaystat.tables.files.source import Filter
 from assaystat.tables.rows.rows import Rows
 from assaystat.tables.spelling import fold, level_key
 from assaystat.tables.values.species import kinds_of, organism_names
-from assaystat.tables.values.synonyms import keys_meant, naming_of
+from assaystat.tables.values.synonyms import keys_meant
 
 _MOST_NAMES = 20
 
@@ -38,10 +38,10 @@ def left_out_kinds(rows: Rows, filters: Sequence[Filter]) -> Iterator[Note]:
     """Whoever asks for `E. coli` may not know that some rows say `E. coli (ESBL)`."""
     for each in filters:
         column = rows.columns[each.column]
-        if naming_of(column.labels) is not organism_names:
+        if column.naming is not organism_names:
             continue
         labels = column.levels[0]
-        passed = {*keys_meant(value, labels) for value in each.values}
+        passed = {*keys_meant(value, labels, organism_names) for value in each.values}
         kinds = dict.fromkeys(*kinds_of(value, labels) for value in each.values)
         if left := [label for label in kinds if level_key(fold(label)) not in passed]:
             yield Note(

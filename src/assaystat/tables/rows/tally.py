@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -20,8 +21,8 @@ from assaystat.tables.rows.names import left_out_kinds, merged_spellings
 from assaystat.tables.rows.ranges import in_range
 from assaystat.tables.rows.rows import Intake, Rows, with_remedies
 from assaystat.tables.spelling import NO_LABEL, fold, level_key
-from assaystat.tables.values.column import Column, encode, is_continuous, whole_numbers
-from assaystat.tables.values.synonyms import keys_meant
+from assaystat.tables.values.column import Column, distinct_values, is_continuous, whole_numbers
+from assaystat.tables.values.synonyms import keys_meant, naming_of
 
 _NO_COUNT = f"is not a count: a whole number from 0 to {limits.LARGEST_COUNT:,}"
 _NEARLY_ALL = 0.98  # of the first rows differ in a column of 25,000 equally common values
@@ -129,7 +130,9 @@ def _read(source: Source, columns: list[str], merge: bool) -> Rows:
     values, codes = {}, {}
     seen = cells.first_texts if cells.is_short and POSITION not in series else {}
     for column in columns:
-        values[column], codes[column] = encode_column(column, series[column], seen.get(column))
+        values[column], codes[column] = encode_column(
+            source, column, series[column], seen.get(column)
+        )
     return Rows(name, values, codes, repeats, row_numbers, stacking=cells.stacking)
 
 
@@ -141,18 +144,23 @@ def _are_measurements(start: pl.Series) -> bool:
 
 
 def encode_column(
-    header: str, series: pl.Series, text: TextColumn | None = None
+    source: Source, header: str, series: pl.Series, text: TextColumn | None = None
 ) -> tuple[Column, Integers]:
-    # As a drug, NA is nalidixic acid.
-    return encode(series, NO_LABEL - {"na"} if DRUG.rank(header) is not None else NO_LABEL, text)
+    values, codes = distinct_values(series, text)
+    of_drugs = DRUG.rank(header) is not None
+    missing = NO_LABEL - {"na"} if of_drugs else NO_LABEL  # as a drug, NA is nalidixic acid
+    find_naming = None if source.as_written else partial(naming_of, headed_drug=of_drugs)
+    return Column(values, missing, find_naming), codes
 
 
 def _matches(rows: Rows, wanted: Filter, among: Flags) -> Flags:
-    labels = rows.columns[wanted.column].labels
+    column = rows.columns[wanted.column]
+    labels = column.labels
     folded = np.array([level_key(label) for label in labels])
     passed = np.zeros(len(rows), dtype=bool)
     for value in wanted.values:
-        holding = np.isin(folded, list(keys_meant(value, labels)))[rows.codes[wanted.column]]
+        meant = keys_meant(value, labels, column.naming)
+        holding = np.isin(folded, list(meant))[rows.codes[wanted.column]]
         if wanted.option == "where" and ".." in value and fold(value) not in map(fold, labels):
             holding = in_range(rows, wanted.column, value, among)
         if not (holding & among).any():

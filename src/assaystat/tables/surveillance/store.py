@@ -37,7 +37,7 @@ class ColumnStore:
             check_rows(name, len(self._row_numbers) // cells.copies)
             check_overflow(name, series, self._row_numbers)
             for column in batch:
-                values, codes = encode_column(column, series.pop(column))
+                values, codes = encode_column(self.source, column, series.pop(column))
                 self._columns[column], self._codes[column] = values, compact(codes)
         once = np.ones_like(self._row_numbers)
         rows = Rows(

@@ -20,18 +20,26 @@ from assaystat.tables.spelling import (
     tidy,
     tidy_all,
 )
-from assaystat.tables.values.synonyms import TELLING_LABELS, naming_of, synonyms
+from assaystat.tables.values.synonyms import TELLING_LABELS, FindNaming, Naming, naming_of, synonyms
 
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?:[.,]\d+)?")
 _EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Column:
-    """`values` holds text, or the numbers of a frame's numeric column."""
+    """`values` holds text, or the numbers of a frame's numeric column.
 
-    def __init__(self, values: pl.Series, missing: frozenset[str] = NO_LABEL) -> None:
+    Without `find_naming`, the spellings of one organism or drug stay apart.
+    """
+
+    def __init__(
+        self,
+        values: pl.Series,
+        missing: frozenset[str] = NO_LABEL,
+        find_naming: FindNaming | None = naming_of,
+    ) -> None:
         self.values = values
-        self._missing = missing
+        self._missing, self._find_naming = missing, find_naming
         self._derived: dict[Callable[[Column], Any], Any] = {}
 
     def derived[Derived](self, derive: Callable[[Column], Derived]) -> Derived:
@@ -60,11 +68,15 @@ class Column:
         return [spelled[key] for key in keys], np.array(codes, dtype=np.intp)
 
     @cached_property
+    def naming(self) -> Naming | None:
+        if self.values.dtype != pl.String or not self._find_naming:
+            return None
+        return self._find_naming(tidy_all(self.values.head(TELLING_LABELS).to_list()))
+
+    @cached_property
     def synonyms(self) -> dict[str, str]:
         """The fuller label that stands for each of these, in a column of organisms or drugs."""
-        if self.values.dtype != pl.String:
-            return {}
-        if not (naming := naming_of(tidy_all(self.values.head(TELLING_LABELS).to_list()))):
+        if not (naming := self.naming):
             return {}
         distinct = dict.fromkeys(self.labels)
         return synonyms([each for each in distinct if each.lower() not in self._missing], naming)
@@ -98,23 +110,27 @@ class Column:
         return numbers
 
 
-def encode(
-    series: pl.Series, missing: frozenset[str] = NO_LABEL, text: TextColumn | None = None
-) -> tuple[Column, Integers]:
+def encode(series: pl.Series) -> tuple[Column, Integers]:
+    values, codes = distinct_values(series)
+    return Column(values), codes
+
+
+def distinct_values(
+    series: pl.Series, text: TextColumn | None = None
+) -> tuple[pl.Series, Integers]:
     """The distinct values of a series, and which of them each row holds.
 
     `text` is the same series, if it has been read as text already.
     """
     if is_continuous(series):
-        return Column(series, missing), np.arange(len(series))
+        return series, np.arange(len(series))
     if series.dtype.is_integer() or series.dtype.is_float():
         numbers, codes = np.unique(series.to_numpy(), return_inverse=True)
-        return Column(pl.Series(numbers), missing), codes
+        return pl.Series(numbers), codes
     if len(series) > FEW_ROWS:
-        values, codes = distinct_texts(series)
-        return Column(values, missing), codes
+        return distinct_texts(series)
     text = text or TextColumn.of(as_text(series).to_list())
-    return Column(pl.Series(text.labels, dtype=pl.String), missing), text.codes
+    return pl.Series(text.labels, dtype=pl.String), text.codes
 
 
 def is_continuous(series: pl.Series) -> bool:

@@ -120,7 +120,8 @@ def is_host(label: str) -> bool:
 def _parse(label: str) -> _Name:
     genus, epithet, *rest = *(re.findall(r"[^\W_]+", label.lower()) or [label]), "", ""
     group = re.search(r"\bgroup ([a-z])\b", label.lower())
-    coded = len(epithet) <= 3 or (label.isupper() and len(genus) == 1)
+    # Some serovars are as short as a code: Aba is not Abaetetuba.
+    coded = (len(epithet) <= 3 and genus != "salmonella") or (label.isupper() and len(genus) == 1)
     # Typhi is not the start of Typhimurium, nor the A of Streptococcus A that of agalactiae.
     whole = len(epithet) == 1 or not epithet.isalpha() or is_microbe(f"{genus[:1]} {epithet}")
     cut = not whole and (coded or (len(label) >= _CUT_AT and not any(rest)))

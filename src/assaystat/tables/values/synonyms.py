@@ -8,11 +8,16 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from assaystat.tables.spelling import fold, level_key, tidy
-from assaystat.tables.values.antimicrobials import antimicrobial, are_antimicrobials
+from assaystat.tables.values.antimicrobials import (
+    antimicrobial,
+    are_antimicrobials,
+    coded_antimicrobial,
+)
 from assaystat.tables.values.organisms import coded_organism, is_microbe
 from assaystat.tables.values.species import organism_names
 
 type Naming = Callable[[Sequence[str]], Sequence[Hashable]]
+type FindNaming = Callable[[Sequence[str]], Naming | None]
 
 TELLING_LABELS = 40  # the first ones, which show what a column holds
 _STARTS_WITH_WORD = re.compile(r"[^\W\d]+\b")
@@ -22,13 +27,15 @@ _ORGANISMS = 0.25
 _BESIDE_DRUG = re.compile(r"[(\[](.*?)[)\]]|([-+*?]+$|[^\0-\u024f]+)")
 
 
-def naming_of(labels: Sequence[str]) -> Naming | None:
+def naming_of(labels: Sequence[str], *, headed_drug: bool = False) -> Naming | None:
     """What gives each label's name, or None for it, in a column of organisms or of drugs."""
     worded = list(filter(_STARTS_WITH_WORD.match, labels[:TELLING_LABELS]))
     microbes = sum(is_microbe(label) or bool(coded_organism(label)) for label in worded)
     if microbes > _ORGANISMS * len(worded):
         return organism_names
-    return _drug_names if are_antimicrobials(worded) else None
+    # Wards and countries have codes such as PEN and NOR too, so codes alone show nothing.
+    in_full = (antimicrobial(label) and not coded_antimicrobial(label) for label in worded)
+    return _drug_names if are_antimicrobials(worded) and (headed_drug or any(in_full)) else None
 
 
 def synonyms(labels: Sequence[str], naming: Naming) -> dict[str, str]:
@@ -46,10 +53,10 @@ def synonyms(labels: Sequence[str], naming: Naming) -> dict[str, str]:
     }
 
 
-def keys_meant(value: str, labels: Sequence[str]) -> set[str]:
+def keys_meant(value: str, labels: Sequence[str], naming: Naming | None) -> set[str]:
     """The `level_key` of each label that a user means by `value`."""
     keys = {level_key(fold(value))}
-    if naming := naming_of(labels):
+    if naming:
         *names, wanted = naming([*labels, tidy(value)])
         pairs = zip(labels, names, strict=True)
         keys |= {level_key(fold(label)) for label, name in pairs if name and name == wanted}
