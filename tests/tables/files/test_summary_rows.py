@@ -161,3 +161,18 @@ def test_a_total_is_reported_and_can_be_kept(write):
 def test_total_can_be_a_level(write):
     text = "copper,ec50\nTotal,5.1\nDissolved,3.3\nTotal,9.7\nDissolved,8\nTotal,2.4\nDissolved,1.9"
     assert len(open_table(write(text)).collect(["ec50"])["ec50"]) == 6
+
+
+@pytest.mark.parametrize("level", ["Total", "Median", "Average", "SD"])
+@pytest.mark.parametrize("order", [np.sort, np.random.default_rng(0).permutation])
+def test_a_level_on_a_quarter_of_the_rows_stays(level, order, write):
+    rng = np.random.default_rng(1)
+    for _ in range(10):
+        labels = order(np.resize([level, "Dissolved", "Free", "Bound"], 24))
+        lines = [f"{label},{rng.normal(10, 2):.1f}" for label in labels]
+        assert open_table(write("\n".join(["form,ec50", *lines]))).cells.height("form") == 24
+
+
+def test_a_numbered_level_is_no_summary(write):
+    lines = ["1 - Poor,4", "2 - Average,1", "3 - Good,2", "2 - Average,8", "1 - Poor,2"]
+    assert open_table(write("\n".join(["hygiene,mic", *lines]))).cells.height("mic") == 5

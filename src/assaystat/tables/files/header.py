@@ -15,6 +15,8 @@ from assaystat.tables.spelling import NO_RESULT, NO_VALUE, parse_number
 type Row = Sequence[str]
 
 SAMPLE_ROWS = 100
+# A "Total" that comes this often may be a level, as beside "Dissolved", so its figures decide.
+TIMES_FOR_A_LEVEL = 3
 
 VALUE = re.compile(r"[-+<>= ]*[.,]?\d[^a-z]*(?:[a-z]{1,3}[^a-z]*){0,2}", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµu]c?g ?/ ?m?l|mm|%|-+", re.IGNORECASE)
@@ -78,7 +80,8 @@ def count_footnotes(rows: Sequence[Row]) -> int:
         first = next(filter(None, row), "")
         remark = not narrow and _filled(row) == 1 and " " in row[0] and not VALUE.fullmatch(first)
         marked = _FOOTNOTE.match(first) and not any(map(VALUE.fullmatch, row))
-        if (first and not (remark or marked or is_total(first))) or count == len(rows) - 1:
+        total = is_total(first) and sum(first in each for each in rows) < TIMES_FOR_A_LEVEL
+        if (first and not (remark or marked or total)) or count == len(rows) - 1:
             return count
     return 0
 

@@ -20,6 +20,7 @@ from assaystat.tables.files.summary_labels import (
     LABEL_COLUMNS,
     MOST_IN_A_RUN,
     has_usual_label,
+    is_haphazard,
     is_usual_label,
     promised,
     words_among_numbers,
@@ -142,6 +143,9 @@ def _judge(keys: Sequence[TextColumn], figures: Figures, marked: MarkedRows) -> 
     for number in sorted({*range(min(_RUNS_JUDGED, len(starts))), *with_new_label}):
         run = order[starts[number] : ends[number]].tolist()
         own = order[ends[number - 1] if number else 0 : starts[number]]
+        if any(_repeats_a_level(column, run) for column in naming):
+            yield from (_Judged(row, None, False, None) for row in run)
+            continue
         for place, fit in enumerate(agreements(figures.at(run), figures.at(own))):
             row, blocks = run[place], [own]
             if not fit and number and (place or number == len(starts) - 1):
@@ -165,6 +169,12 @@ def _judge(keys: Sequence[TextColumn], figures: Figures, marked: MarkedRows) -> 
             yield _Judged(row, fit, bool(names), None if place else figures.values[own].tobytes())
 
 
+def _repeats_a_level(column: TextColumn, run: Sequence[int]) -> bool:
+    """Summaries that follow each other have a label each, but for totals of totals."""
+    others = [column[row] for row in run if column[row] and not is_usual_label(column[row])]
+    return len(set(others)) < len(others)
+
+
 def _is_one_of_several(column: TextColumn, row: int, block: Integers) -> bool:
     """A summary may repeat its block's key, but not one of the words that vary inside it."""
     same = column.codes[block] == column.codes[row]
@@ -185,9 +195,21 @@ def _chance(
     chance = prod(matches) * comb(len(nearest), len(matches))
     rows, at_an_end = [each.row for each in nearest], marked.rows[0] or marked.rows[-1]
     if all(each.labelled for each in nearest):
-        return 0 if at_an_end and len(fits) == len(judged) else chance * _USUAL_LABEL
+        plain = at_an_end and len(fits) == len(judged) and not _among_levels(keys, marked)
+        return 0 if plain else chance * _USUAL_LABEL
     # At the top, such a word is the control.
     if not marked.rows[0] and any(words_among_numbers(each)[rows].all() for each in keys):
         others = (fits[each.row].chance for each in judged if each.row in fits and not each.block)
         chance *= _WORD_AMONG_NUMBERS * prod(others)
     return chance if at_an_end else chance * _LABELS_TRIED
+
+
+def _among_levels(keys: Sequence[TextColumn], marked: MarkedRows) -> bool:
+    """Whether the labels are strewn among a variable's levels, and not just once at the foot."""
+    places = np.flatnonzero(marked.rows)
+    if marked.rows[places[0] :].all() and len(set(marked.kinds[places])) == len(places):
+        return False
+    order = marked.order
+    blocks = np.split(order, np.flatnonzero(marked.rows[order]) + 1)[:_RUNS_JUDGED]
+    naming = filter(has_usual_label, keys)
+    return any(is_haphazard(column, block) for column in naming for block in blocks)

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from assaystat.core.arrays import Flags
+from assaystat.core.arrays import Flags, Integers
 from assaystat.tables.files.texts import TextColumn
 from assaystat.tables.spelling import NO_VALUE
 
@@ -26,13 +26,13 @@ _STATISTICS = frozendict(
 USUAL_WORD = rf"(?i)(?-u:\b)(?:{'|'.join(_STATISTICS)})(?-u:\b)"
 _USUAL_WORD = re.compile(USUAL_WORD.replace("(?-u:", "(?a:"))
 # Unlike "SD" or "total inhibition", these are never a name or a result among numbers.
-ONLY_A_SUMMARY = re.compile(
+_ONLY_A_SUMMARY = re.compile(
     rf"[\d\W]*(?:(?:grand|overall|geometric|year) )?(?:{_SUM}|{_MEAN}|median)"
     r"(?: for| of)?[\d\W]*(?:[:(].*)?",
     re.IGNORECASE,
 )
 NO_DIGITS = str.maketrans("", "", "0123456789")
-_DIGIT = re.compile(r"\d")
+_DIGIT, _WORD = re.compile(r"\d"), re.compile(r"[^\W\d]{3}")
 STARTS_AS_NUMBER = re.compile(r"[-<>=≤≥ .]*\d")
 
 
@@ -59,6 +59,21 @@ def words_among_numbers(column: TextColumn) -> Flags:
     if column.is_numeric or 3 * column.where(STARTS_AS_NUMBER.match).sum() < len(column):
         return np.zeros(len(column), dtype=bool)
     return column.where(lambda label: label[:1].isalpha() and label.lower() not in NO_VALUE)
+
+
+def in_place_of_numbers(column: TextColumn) -> Flags:
+    """The rows with "Mean" or the like among numbers. Beside "1 Poor", "2 Average" is a level."""
+    numbered = column.where(STARTS_AS_NUMBER.match)
+    if 3 * numbered.sum() < len(column):
+        return np.zeros(len(column), dtype=bool)
+    plain = 3 * (numbered & ~column.where(_WORD.search)).sum() >= len(column)
+    return column.where(_ONLY_A_SUMMARY.fullmatch) & (plain | ~numbered)
+
+
+def is_haphazard(column: TextColumn, rows: Integers) -> bool:
+    """Whether labels come and go, as a variable's levels do and keys or replicates do not."""
+    codes = column.codes[rows]
+    return bool(np.count_nonzero(np.diff(codes)) >= len(np.unique(codes)) > 0)
 
 
 def namesakes(column: TextColumn) -> list[TextColumn]:

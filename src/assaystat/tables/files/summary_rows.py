@@ -1,22 +1,24 @@
 """Rows that only summarise the others, whatever their labels."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
-from assaystat.core.arrays import distinct_rows, sum_by
+from assaystat.core.arrays import Flags, distinct_rows, sum_by
 from assaystat.tables.files import summary_labels as labels
 from assaystat.tables.files import summary_signs as signs
 from assaystat.tables.files.arithmetic import BEYOND_CHANCE, Figures
 from assaystat.tables.files.cells import FIRST_ROWS, Cells
-from assaystat.tables.files.header import is_total
+from assaystat.tables.files.header import TIMES_FOR_A_LEVEL, is_total
 from assaystat.tables.files.summary_blocks import MarkedRows, RowStatistics, first_fitting
 from assaystat.tables.files.summary_labels import LABEL_COLUMNS, MOST_IN_A_RUN
 from assaystat.tables.files.texts import TextColumn
 
 _MOST_COLUMNS = 100  # more would add nothing to the evidence
 _TELLING_COLUMNS = 3
+# Totals add up to all the other rows, and a level on a third of the rows to about half of them.
+_NEARLY_ALL = 0.9
 
 
 def summary_rows(cells: Cells) -> RowStatistics:
@@ -40,7 +42,7 @@ def summary_rows(cells: Cells) -> RowStatistics:
     ]
     if signs.names_a_summary(cells):
         texts = cells.texts(keys)
-        if found := _by_label(list(texts.values())):
+        if found := _by_label(list(texts.values()), lambda: with_figures(None)):
             return found
         worded = {key: text for key, text in texts.items() if labels.has_usual_label(text)}
         usual = [*_usually_labelled(worded.values())]
@@ -58,20 +60,34 @@ def summary_rows(cells: Cells) -> RowStatistics:
     return _pooled_level(cells, levels)
 
 
-def _by_label(texts: Sequence[TextColumn]) -> RowStatistics:
+def _by_label(texts: Sequence[TextColumn], whole: Callable[[], list[TextColumn]]) -> RowStatistics:
     """Rows that start with "Total", or have "Mean" in place of a number, need no arithmetic."""
     found: RowStatistics = {}
     unnamed = np.ones(len(texts[0]), dtype=bool)
     for column in texts:
         if labels.has_usual_label(column):
             certain = unnamed & column.where(is_total)
-            certain &= 3 * certain.sum() <= len(column)  # or else it is a level, beside "Dissolved"
-            if 3 * column.where(labels.STARTS_AS_NUMBER.match).sum() >= len(column):
-                certain |= column.where(labels.ONLY_A_SUMMARY.fullmatch)
+            among_numbers = labels.in_place_of_numbers(column)
+            if (certain & ~among_numbers).any() and _could_be_a_level(certain, whole):
+                certain[:] = False
+            certain |= among_numbers
             for at in np.flatnonzero(certain).tolist():
                 found[at] = (*labels.promised(column[at]), "sum")[0]
         unnamed &= ~column.where(bool)
     return dict(sorted(found.items()))
+
+
+def _could_be_a_level(totals: Flags, whole: Callable[[], list[TextColumn]]) -> bool:
+    """Whether rows headed "Total" are too many for totals, or have figures like any other row."""
+    if 3 * totals.sum() > len(totals):
+        return True
+    if totals.sum() < TIMES_FOR_A_LEVEL:
+        return False
+    values = np.abs(Figures.of(whole()).values)
+    values = values[:, 2 * np.isfinite(values[~totals]).sum(axis=0) > (~totals).sum()]
+    own, others = np.nansum(values[totals], axis=0), np.nansum(values[~totals], axis=0)
+    filled = 2 * np.isfinite(values[totals]).sum(axis=0) > totals.sum()
+    return bool(values.size and filled.all() and not (own > _NEARLY_ALL * others).any())
 
 
 def _usually_labelled(texts: Iterable[TextColumn]) -> Iterator[MarkedRows]:
