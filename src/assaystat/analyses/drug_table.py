@@ -53,7 +53,7 @@ def drug_rows(source: Source, drug: str, values: Sequence[str]) -> Iterator[Drug
         said = fold(" ".join([*texts, unit, *values]))
         zones = True if _MILLIMETRES.search(said) else False if "g/" in said else None
         if any(texts) and cells != values:  # EUCAST repeats the header among the rows
-            place = f"{source.name}, row {rows.row_number[at]}"
+            place = f"{source.name}, {rows.place(at)}"
             yield DrugRow(rows.cell(at, drug), species, _amount(potency), texts, zones, place)
 
 

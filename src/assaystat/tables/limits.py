@@ -8,6 +8,8 @@ COLUMNS = 5_000
 SHEET_CELLS = 40_000_000
 GROUPS = 10_000
 UNPACKED_BYTES = 1_000_000_000
+# A text file with a heading above each block is held whole, cell by cell.
+BYTES_WITH_HEADINGS = 50_000_000
 LARGEST_COUNT = 1_000_000_000
 # Beyond it lie only fillers for a missing value, such as 1e308, and their products overflow.
 LARGEST_NUMBER = 1e30

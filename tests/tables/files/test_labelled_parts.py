@@ -87,7 +87,9 @@ def test_joined_sheets_may_differ_in_a_few_columns_and_keep_their_row_numbers(re
     assert read(path, sheet="all")[0][2022, 1, 2] == 7
     assert 'left blank where missing: "4"' in " ".join(open_table(path, "all").remarks)
     path = workbook({"2021": early, "2022": [*late[:1], ("A", 2, 6, 2.5, 7)]})
-    with pytest.raises(InputError, match=r'row 2, column "2": "2.5" is not a count'):
+    with pytest.raises(
+        InputError, match=r'row 2 of sheet "2022", column "2": "2.5" is not a count'
+    ):
         read(path, sheet="all")
 
 
@@ -120,3 +122,29 @@ def test_dates_under_an_unknown_header_are_offered(write):
     path = write("DOB,Taken,MIC\n1950-01-13,2021-02-14,0.5\n1961-03-15,2022-04-16,1")
     with pytest.raises(InputError, match=r"name one with time=.Taken.\. "):
         assaystat.trend(path)
+
+
+def test_only_a_plain_summary_sheet_is_left_out(workbook):
+    rows = [HEADER, *COUNTS[2021]]
+    path = workbook({"MN": rows, "SD": rows, "All years": rows, "Summary 2020-22": rows})
+    assert open_table(path, "all").sample("sheet") == ["mn"] * 3 + ["sd"] * 3
+    with pytest.raises(InputError, match=r'"All Saints" .* may repeat'):
+        open_table(workbook({"General": rows, "All Saints": rows}), "all")
+
+
+def test_summaries_in_the_same_row_of_two_sheets_are_both_named(workbook):
+    rows = [HEADER, *COUNTS[2021], ("Mean", 31)]
+    remarks = " ".join(open_table(workbook({"A": rows, "B": rows}), "all").remarks)
+    assert 'row 5 of sheet "A" (mean) and 5 of sheet "B" (mean)' in remarks
+
+
+@pytest.mark.parametrize("repeat_header", [False, True])
+def test_headings_are_read_in_a_long_text_as_in_a_short_one(read, write, repeat_header):
+    lines = [] if repeat_header else ["MIC,Number"]
+    for year, own in COUNTS.items():
+        lines += [f"Data {year}", "MIC,Number"] if repeat_header else [str(year)]
+        lines += [f"{mic:<400},{n}" for mic, n in own] * 100
+    text = "\n".join(lines)
+    long, short = read(write(text))[0], read(write(text.replace("  ", "")))[0]
+    assert long == short
+    assert (long[2021, -1, 0], long[2022, -1, 0]) == (5200, 4700)

@@ -53,11 +53,11 @@ def cells(rows: Rows, column: str | None) -> list[str]:
 def outbreak_names(rows: Rows, columns: Mapping[str, str], by: Sequence[str] = ()) -> list[str]:
     """Each outbreak's name, and its row where it has no name of its own within its group."""
     keys = list(zip(*(cells(rows, each) for each in (columns.get(OUTBREAK), *by)), strict=True))
-    numbers = rows.row_number.tolist()
-    uses = Counter(key for key, _ in set(zip(keys, numbers, strict=True)))
+    places = [*map(rows.place, range(len(rows)))]
+    uses = Counter(key for key, _ in set(zip(keys, places, strict=True)))
     return [
-        f"row {row}" if not key[0] else f"{key[0]} (row {row})" if uses[key] > 1 else key[0]
-        for key, row in zip(keys, numbers, strict=True)
+        place if not key[0] else f"{key[0]} ({place})" if uses[key] > 1 else key[0]
+        for key, place in zip(keys, places, strict=True)
     ]
 
 

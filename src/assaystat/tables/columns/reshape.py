@@ -87,6 +87,7 @@ def stack(source: Source, labels: Mapping[str, str], name: str, blank: str = "0"
         lambda columns: {each: column(each) for each in columns},
         lambda positions: row_numbers[original_row[positions]],
         Stacking(cells.columns, labels, name, COUNT_COLUMN, texts, row_numbers),
+        cells.sheets,
     )
     return replace(source, cells=stacked)
 

@@ -15,12 +15,9 @@ def block_headings(grid: Sequence[list[Any]], header: HeaderRow, end: int) -> di
 
     Above a repeat of the header any text is a heading. Elsewhere only a year is.
     """
-    if not header.size or len(header.names) < 2:
+    if not first_headings(grid[: min(header.size + 1, end)], header):
         return {}
-    top = header.size - 1 - (tidy_all(grid[header.size - 1]) != header.row)  # over a row of units
-    above = next((at for at in range(top)[::-1] if any(tidy_all(grid[at]))), None)
-    if not any(_alone(grid[at]) for at in (above, header.size) if at is not None and at < end):
-        return {}
+    top, above = _top_rows(grid, header)
     sizes = [len(row) - row.count("") for row in grid[:end]]
     if 1 not in sizes[header.size :]:
         return {}
@@ -36,11 +33,29 @@ def block_headings(grid: Sequence[list[Any]], header: HeaderRow, end: int) -> di
         found = {before[at]: _alone(grid[before[at]]) for at in headers if at in before}
         return found if len(set(found.values()) - {""}) == len(headers) else {}
     # Among other years in its column, a year alone is a row with no results.
-    years = [at for at in filled if at == above or at > top if _YEAR.fullmatch(starts[at])]
+    years = [at for at in filled if at == above or at > top if is_year(starts[at])]
     found = {at: _alone(grid[at]) for at in years}
     whole = len(found) > 1 and all(found.values()) and years[0] in (above, header.size)
     keyed = any(not starts[at] for at in filled if at > header.size)  # it will be filled down
     return found if whole and not keyed else {}
+
+
+def first_headings(grid: Sequence[list[Any]], header: HeaderRow) -> list[str]:
+    """What stands alone next to the header, above or below it, and could head the first block."""
+    if not 0 < header.size <= len(grid) or len(header.names) < 2:
+        return []
+    rows = (at for at in (_top_rows(grid, header)[1], header.size) if at is not None)
+    return [text for at in rows if at < len(grid) and (text := _alone(grid[at]))]
+
+
+def is_year(text: str) -> bool:
+    return bool(_YEAR.fullmatch(text))
+
+
+def _top_rows(grid: Sequence[list[Any]], header: HeaderRow) -> tuple[int, int | None]:
+    """The row of the header's names, and the last filled one above it."""
+    top = header.size - 1 - (tidy_all(grid[header.size - 1]) != header.row)  # over a row of units
+    return top, next((at for at in range(top)[::-1] if any(tidy_all(grid[at]))), None)
 
 
 def label_column(

@@ -15,6 +15,8 @@ from assaystat.tables.files.texts import TextColumn
 # A reader that cannot check every row up front adds this column: what lies beyond the header.
 OVERFLOW = "\0overflow"
 FIRST_ROWS = 1_000
+# In joined sheets, a row's number also holds its sheet's place, as a multiple of this.
+SHEET_STEP = 1 << 32
 
 type SeriesByName = dict[str, pl.Series]
 
@@ -31,6 +33,7 @@ class Cells:
     read: Callable[[Sequence[str]], SeriesByName | pl.LazyFrame]
     row_numbers: Callable[[Integers], Integers]
     stacking: Stacking | None = None
+    sheets: Sequence[str] = ()  # that were joined
     turned: bool = False
     remarks: Sequence[str] = ()  # on a column that was added
     ending: Sequence[Sequence[str]] = ()  # a long text's last rows, which polars is slow to reach
@@ -105,6 +108,12 @@ def count_rows(table: pl.LazyFrame) -> int:
     # Asked for the length itself, polars maps the whole file into memory once more.
     counted = table.select(pl.nth(0).count() + pl.nth(0).null_count())
     return int(counted.collect(engine="streaming").item())
+
+
+def row_label(number: int, sheets: Sequence[str]) -> str:
+    """What follows the word "row": `5`, or `5 of sheet "2022"`."""
+    sheet, row = divmod(int(number), SHEET_STEP)
+    return f'{row} of sheet "{sheets[sheet]}"' if sheets else str(row)
 
 
 def too_many_cells(name: str, row_number: int) -> InputError:

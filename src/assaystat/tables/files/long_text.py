@@ -27,8 +27,11 @@ def scan_text(
     header: HeaderRow,
     start: Sequence[Row],
     ending: Sequence[Row],
-) -> Cells:
-    """`start` and `ending` are the first and the last rows below the header."""
+) -> tuple[Cells, bool]:
+    """The table, and whether its header comes again.
+
+    `start` and `ending` are the first and the last rows below the header.
+    """
     names, light = header.names, size <= _LIGHT_BYTES
     first = names if light or len(names) <= _NARROW else names[:LABEL_COLUMNS]
     schema: dict[str, pl.DataType] = dict.fromkeys([*names, OVERFLOW], pl.String())
@@ -54,9 +57,9 @@ def scan_text(
         height = max(count_rows(held) - footnotes, 0)
         limits.check_size(name, height, limits.ROWS, "rows")
         table, held = table.head(height), held.head(height)
-    skipped = np.zeros(0, np.intp)
+    skipped, repeated = np.zeros(0, np.intp), False
     if _may_have_rows_without_data(held, header):
-        skipped = _rows_without_data(held if first is names else table, header)
+        skipped, repeated = _rows_without_data(held if first is names else table, header)
     if len(skipped):
         table, held = (each.filter(~pl.row_index().is_in(skipped)) for each in (table, held))
     kept_before, place = skipped - np.arange(len(skipped)), {n: at for at, n in enumerate(names)}
@@ -65,7 +68,7 @@ def scan_text(
         places = [place[column] for column in columns]
         return (held if max(places, default=0) < len(first) else table).select(pl.nth(*places, -1))
 
-    return Cells(
+    cells = Cells(
         names,
         read,
         lambda positions: (
@@ -73,6 +76,7 @@ def scan_text(
         ),
         ending=ending[: len(ending) - footnotes],
     )
+    return cells, repeated
 
 
 def _may_have_rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> bool:
@@ -82,11 +86,11 @@ def _may_have_rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> bool:
     return bool(table.select(suspect.any()).collect(engine="streaming").item())
 
 
-def _rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> Integers:
-    """The positions of blank rows and repeats of the header."""
+def _rows_without_data(table: pl.LazyFrame, header: HeaderRow) -> tuple[Integers, bool]:
+    """The positions of blank rows and repeats of the header, and whether any is a repeat."""
     texts = (pl.nth(at).cast(pl.String) for at in range(len(header.names)))
     cells = [text.fill_null("").str.strip_chars() for text in texts]
     blank = pl.all_horizontal(cell == "" for cell in cells)
     again = pl.all_horizontal(cell == name for cell, name in zip(cells, header.row, strict=False))
-    found = table.select(blank | again).collect(engine="streaming")
-    return np.flatnonzero(found.to_series().to_numpy())
+    found = table.select(blank=blank, again=again).collect(engine="streaming")
+    return np.flatnonzero((found["blank"] | found["again"]).to_numpy()), found["again"].any()

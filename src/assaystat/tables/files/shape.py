@@ -10,7 +10,7 @@ import polars as pl
 from assaystat.core.options import named
 from assaystat.core.wording import listed, listing
 from assaystat.tables.files.blocks import filled_down, find_keys
-from assaystat.tables.files.cells import Cells, SeriesByName
+from assaystat.tables.files.cells import Cells, SeriesByName, row_label
 from assaystat.tables.files.summary_rows import summary_rows
 
 _HEAD_ROWS = 300
@@ -35,7 +35,10 @@ def plain_table(cells: Cells, fill_down: Sequence[str], as_written: bool) -> Pla
     if cells.columns and not as_written:
         cells, summaries = _without_summaries(cells)
         if summaries:
-            found = [f"{row} ({summaries[row]})" for row in sorted(summaries)[:_MOST_LISTED]]
+            found = [
+                f"{row_label(row, cells.sheets)} ({summaries[row]})"
+                for row in sorted(summaries)[:_MOST_LISTED]
+            ]
             found += [f"{more:,} more"] if (more := len(summaries) - len(found)) else []
             remarks.append(
                 f"Left out as summaries of other rows: row {listed(found)}. "

@@ -11,17 +11,21 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.wording import listing
 from assaystat.tables.files.block_headings import label_column
-from assaystat.tables.files.cells import Cells
-from assaystat.tables.files.summary_labels import is_usual_label
-from assaystat.tables.spelling import fold
+from assaystat.tables.files.cells import SHEET_STEP, Cells
+from assaystat.tables.files.summary_labels import SUM_OR_MEAN
+from assaystat.tables.spelling import fold, words
 
 ALL_SHEETS = "all"
-_OF_THE_OTHERS = re.compile(r"\b(?:all|summary|combined|overall)\b")
+_OF_THE_OTHERS = re.compile(rf"\b(?:all|summary|combined|overall|pooled|{SUM_OR_MEAN})\b")
+_NO_NAME = re.compile(
+    r"\b(?:grand|of|to|data|(?:year|table|sheet|result|isolate|lab|site|count)s?)\b|[\d ]"
+)
 
 
 def repeats_others(sheet: str) -> bool:
     """Whether the name says that the sheet holds the other sheets' results once more."""
-    return is_usual_label(sheet) or bool(_OF_THE_OTHERS.search(fold(sheet)))
+    rest, found = _OF_THE_OTHERS.subn("", words(sheet))
+    return bool(found) and not _NO_NAME.sub("", rest)
 
 
 def joined_sheets(name: str, sheets: Mapping[str, Cells], passed_over: list[str]) -> Cells:
@@ -29,6 +33,12 @@ def joined_sheets(name: str, sheets: Mapping[str, Cells], passed_over: list[str]
     headers = {sheet: {fold(each): each for each in own.columns} for sheet, own in sheets.items()}
     columns: dict[str, str] = {}
     for sheet, own in headers.items():
+        if _OF_THE_OTHERS.search(words(sheet)):  # "All farms", but also "All Saints"
+            raise InputError(
+                f'By its name, sheet "{sheet}" of {name} may repeat the other sheets\' results. '
+                "If it does, hide it. If it has results of its own, rename it.",
+                "sheet",
+            )
         if 2 * len(own.keys() & columns) <= min(len(own), len(columns)) and columns:
             raise InputError(
                 f'The sheets of {name} cannot be read as one, since "{sheet}" has other columns: '
@@ -55,13 +65,14 @@ def joined_sheets(name: str, sheets: Mapping[str, Cells], passed_over: list[str]
     if gaps := [c for key, c in columns.items() if any(key not in own for own in headers.values())]:
         remarks.append(f"Not in every sheet, and left blank where missing: {listing(gaps)}.")
     numbers = [
-        own.row_numbers(np.arange(height))
-        for own, height in zip(sheets.values(), heights, strict=True)
+        own.row_numbers(np.arange(heights[at])) + at * SHEET_STEP
+        for at, own in enumerate(sheets.values())
     ]
     return Cells(
         [*columns.values(), added],
         lambda wanted: {column: series(column) for column in wanted},
         np.concatenate(numbers).__getitem__,
+        sheets=list(sheets),
         turned=any(own.turned for own in sheets.values()),
         remarks=(*remarks, *dict.fromkeys(*own.remarks for own in sheets.values())),
     )

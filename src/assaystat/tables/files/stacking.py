@@ -28,11 +28,10 @@ class Stacking:
         """The user's column that holds a value of the stacked table."""
         if column not in (self.of_labels, self.of_cells):
             return column
-        # Joined sheets each have a row of that number.
-        places, height = np.flatnonzero(self.row_numbers == row_number), len(self.row_numbers)
-        rows = (self.cells[at::height] for at in places.tolist())
-        texts = [*row for row in rows] if column == self.of_cells else self.labels.values()
-        return list(self.labels)[list(map(tidy, texts)).index(value) % len(self.labels)]
+        place = int(np.argmax(self.row_numbers == row_number))
+        row = self.cells[place :: len(self.row_numbers)]
+        texts = row.to_list() if column == self.of_cells else self.labels.values()
+        return list(self.labels)[list(map(tidy, texts)).index(value)]
 
     def describe(self, column: str, before: Collection[str | None] = ()) -> str:
         """In quotes, the user's columns that a column stands for, after those named `before`."""

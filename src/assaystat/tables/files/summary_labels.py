@@ -13,6 +13,7 @@ LABEL_COLUMNS = 8  # the first ones, in which a row's label is sought
 MOST_IN_A_RUN = 8  # summaries that follow each other: mean, sd, n and so on
 _SUM = "(?:sub-?)?totals?|sum|totale|totaal|gesamt|summe|somme|suma"
 _MEAN = "(?:geo)?mean|average|avg|mittelwert|moyenne|promedio"
+SUM_OR_MEAN = f"{_SUM}|{_MEAN}|median"
 _STATISTICS = frozendict(
     {
         _SUM: ("sum", "number"),
@@ -27,7 +28,7 @@ USUAL_WORD = rf"(?i)(?-u:\b)(?:{'|'.join(_STATISTICS)})(?-u:\b)"
 _USUAL_WORD = re.compile(USUAL_WORD.replace("(?-u:", "(?a:"))
 # Unlike "SD" or "total inhibition", these are never a name or a result among numbers.
 _ONLY_A_SUMMARY = re.compile(
-    rf"[\d\W]*(?:(?:grand|overall|geometric|year) )?(?:{_SUM}|{_MEAN}|median)"
+    rf"[\d\W]*(?:(?:grand|overall|geometric|year) )?(?:{SUM_OR_MEAN})"
     r"(?: for| of)?[\d\W]*(?:[:(].*)?",
     re.IGNORECASE,
 )

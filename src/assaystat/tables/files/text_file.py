@@ -16,6 +16,7 @@ lazy from chardet import detect
 from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.tables import limits
+from assaystat.tables.files.block_headings import first_headings, is_year
 from assaystat.tables.files.cells import Cells
 from assaystat.tables.files.grid import CellGrid, read_grid, tidied
 from assaystat.tables.files.header import SAMPLE_ROWS, find_header
@@ -60,7 +61,14 @@ def read_text(path: Path, encoding: str | None, *, zipped: bool) -> Cells:
         stream.seek(max(stream.seek(0, io.SEEK_END) - _CHUNK_BYTES, 0))
         last_lines = stream.read().decode(errors="ignore").splitlines()[1:][-SAMPLE_ROWS:]
     ending = tidied(list(csv.reader(last_lines, delimiter=separator)))
-    return scan_text(name, content, size, separator, header, sample[header.size :], ending)
+    start, headings = sample[header.size :], first_headings(sample, header)
+    cells, repeated = scan_text(name, content, size, separator, header, start, ending)
+    if not (any(map(is_year, headings)) or (headings and repeated)):
+        return cells
+    # Headings above blocks are found only among rows that are held in memory.
+    limits.check_size(name, size, limits.BYTES_WITH_HEADINGS, "bytes in blocks under headings")
+    with io.TextIOWrapper(_open(content), encoding="utf-8-sig", errors="replace") as text:
+        return read_grid(name, _without_sep_line(splitter.rows(text)))
 
 
 def encoding_hint(*quoted: str) -> str:

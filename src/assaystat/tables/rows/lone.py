@@ -39,7 +39,7 @@ def lone_values(rows: Rows, variables: Iterable[Variable]) -> LoneValues:
             first, isolates = rows.first(chosen), int(rows.count[chosen].sum())
             text = (
                 f'"{rows.cell(first, column)}" in column "{column}" '
-                f"({'first in ' * (isolates > 1)}row {rows.row_number[first]}) lies far from all "
+                f"({'first in ' * (isolates > 1)}{rows.place(first)}) lies far from all "
                 "other values, like a typing error or a code for missing. "
                 f"Left out: {counted(isolates, rows.noun)}."
             )

@@ -58,10 +58,10 @@ class ColumnReadings:
     def describe(self, chosen: Flags) -> str:
         """How many of the results are chosen, how they are written and where to find one."""
         rows = self.rows
-        first = rows.row_number[rows.first(chosen)]
+        first = rows.place(rows.first(chosen))
         return (
             f'{rows.count[chosen].sum():,} of the results in column "{self.column}" '
-            f"({listing(rows.labels(self.column, chosen), 6)}; the first in row {first})"
+            f"({listing(rows.labels(self.column, chosen), 6)}; the first in {first})"
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from assaystat.core.errors import InputError
 from assaystat.core.options import named
 from assaystat.core.result import Note
 from assaystat.core.wording import counted, percent, plural
+from assaystat.tables.files.cells import SHEET_STEP, row_label
 from assaystat.tables.files.stacking import Stacking
 from assaystat.tables.files.text_file import encoding_hint
 from assaystat.tables.spelling import parse_number, tidy
@@ -60,7 +62,7 @@ class RowAccount(Note):
 
 @dataclass(frozen=True)
 class Rows:
-    """`codes` index each column's distinct values. `row_number` is as the user sees it.
+    """`codes` index each column's distinct values. `origin` is from `Cells.row_numbers`.
 
     `noun` is what `count` counts.
     """
@@ -69,13 +71,23 @@ class Rows:
     columns: Mapping[str, Column]
     codes: Mapping[str, Integers]
     count: Integers
-    row_number: Integers
+    origin: Integers
     intake: Intake | None = None
     noun: str = "isolate"
     stacking: Stacking | None = None
+    sheets: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.count)
+
+    @cached_property
+    def row_number(self) -> Integers:
+        """As the user sees it, within its sheet."""
+        return self.origin % SHEET_STEP
+
+    def place(self, index: int) -> str:
+        """`row 5`, or `row 5 of sheet "2022"`."""
+        return f"row {row_label(self.origin[index], self.sheets)}"
 
     def text(self, column: str) -> tuple[list[str], Integers]:
         """The labels that occur, in natural order, and each row's code: -1 where missing."""
@@ -148,30 +160,32 @@ class Rows:
 
     def take(self, chosen: Flags | Integers) -> Rows:
         codes = {column: codes[chosen] for column, codes in self.codes.items()}
-        count, row_number = self.count[chosen], self.row_number[chosen]
+        count, origin = self.count[chosen], self.origin[chosen]
         return Rows(
             self.name,
             self.columns,
             codes,
             count,
-            row_number,
-            noun=self.noun,
-            stacking=self.stacking,
+            origin,
+            None,
+            self.noun,
+            self.stacking,
+            self.sheets,
         )
 
     def first(self, chosen: Flags) -> int:
         """The index of the chosen row that comes first in the file."""
         indices = np.flatnonzero(chosen)
-        return int(indices[self.row_number[indices].argmin()])
+        return int(indices[self.origin[indices].argmin()])
 
     def cell(self, index: int, column: str) -> str:
         return tidy(self.columns[column].values[int(self.codes[column][index])])
 
     def error(self, index: int, column: str, problem: str, option: str | None = None) -> InputError:
         """`problem` continues a sentence that begins with the value: "is not a number"."""
-        row, value = int(self.row_number[index]), self.cell(index, column)
+        row, value = int(self.origin[index]), self.cell(index, column)
         header = self.stacking.header(column, row, value) if self.stacking else column
-        place, value = f'{self.name}, row {row}, column "{header}"', value[:80]
+        place, value = f'{self.name}, {self.place(index)}, column "{header}"', value[:80]
         hint = encoding_hint(value)
         return InputError(f'{place}: "{value}" {problem.rstrip(".")}.{hint}', option)
 

@@ -78,7 +78,7 @@ def select(
         if not by:
             rows.refuse(kept & wrong, count, with_remedies(_NO_COUNT, "count"), "count")
         for key, own in rows.take(kept & wrong).groups(by) if (kept & wrong).any() else ():
-            miscounted[key] = own.error(int(own.row_number.argmin()), count, _NO_COUNT, "count")
+            miscounted[key] = own.error(int(own.origin.argmin()), count, _NO_COUNT, "count")
         isolates, uncounted = repeats * frequencies, int(repeats[kept & missing].sum())
     intake = Intake(
         int(repeats.sum()) // source.cells.copies,
@@ -133,7 +133,9 @@ def _read(source: Source, columns: list[str], merge: bool) -> Rows:
         values[column], codes[column] = encode_column(
             source, column, series[column], seen.get(column)
         )
-    return Rows(name, values, codes, repeats, row_numbers, stacking=cells.stacking)
+    return Rows(
+        name, values, codes, repeats, row_numbers, stacking=cells.stacking, sheets=cells.sheets
+    )
 
 
 def _are_measurements(start: pl.Series) -> bool:

@@ -175,6 +175,6 @@ def list_duplicates(
     repeated = (isolate > 0) & (first != np.arange(len(rows)))
 
     def detail(index: int) -> str:
-        return f"The same isolate is in row {rows.row_number[first[index]]}. Both are counted."
+        return f"The same isolate is in {rows.place(first[index])}. Both are counted."
 
     problems.add(DUPLICATE, rows, repeated, column, drug, detail)

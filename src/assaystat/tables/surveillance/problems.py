@@ -55,6 +55,7 @@ class Problems:
         indices = np.flatnonzero(chosen)
         for index in indices[: max(MOST_LISTED - self._found[kind, drug], 0)].tolist():
             text = detail if isinstance(detail, str) else detail(index)
+            text += f" See {rows.place(index)}." if rows.sheets else ""
             row, value = int(rows.row_number[index]), rows.cell(index, column)[:80]
             self.listed.append(Problem(kind, row, column, value, drug, text))
         self._found[kind, drug] += len(indices)

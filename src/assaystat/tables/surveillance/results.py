@@ -194,8 +194,7 @@ class Splitter:
         if lost > _MANY_LOST * total:
             text = (
                 f"{drug}: {lost:,} of {counted(total, 'result')} cannot be read and are left out, "
-                "which may bias the rest. The first is in row "
-                f"{rows.row_number[rows.first(wrong)]}."
+                f"which may bias the rest. The first is in {rows.place(rows.first(wrong))}."
             )
             self.notes.append(Note("warning", text))
         return chosen[~wrong]

@@ -41,7 +41,13 @@ class ColumnStore:
                 self._columns[column], self._codes[column] = values, compact(codes)
         once = np.ones_like(self._row_numbers)
         rows = Rows(
-            name, self._columns, self._codes, once, self._row_numbers, stacking=cells.stacking
+            name,
+            self._columns,
+            self._codes,
+            once,
+            self._row_numbers,
+            stacking=cells.stacking,
+            sheets=cells.sheets,
         )
         return rows.narrowed(wanted)
 

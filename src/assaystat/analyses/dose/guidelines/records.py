@@ -94,9 +94,11 @@ class TimedCounts:
                 row[self.vessel[level >= 0]] = np.flatnonzero(level >= 0)
                 kept.append(cells.values.gather(rows.codes[column][row]).alias(column))
         derived = [pl.Series(name, values, nan_to_null=True) for name, values in endpoints.items()]
-        numbers = rows.row_number[self.first]
+        numbers = rows.origin[self.first]
         table = replace(
-            read_polars(pl.DataFrame([*derived, *kept])), row_numbers=numbers.__getitem__
+            read_polars(pl.DataFrame([*derived, *kept])),
+            row_numbers=numbers.__getitem__,
+            sheets=rows.sheets,
         )
         unused = [f"Not used, as they change over time: {listing(changing)}."] if changing else []
         remarks = (*self.source.remarks, *unused)
@@ -141,7 +143,7 @@ def read_records(
     rows = tally(source, source.columns, where=request.where, noun="result")
     rows = rows.take(np.arange(len(rows)).repeat(rows.count))
     rows = replace(
-        rows.take(np.argsort(rows.row_number, kind="stable")), count=np.ones_like(rows.count)
+        rows.take(np.argsort(rows.origin, kind="stable")), count=np.ones_like(rows.count)
     )
     if when:
         labels, level = rows.text(source.settled(when))

@@ -165,10 +165,10 @@ def _span(timing: Timing, times: CaseIntervals) -> list[str]:
 
 
 def _named(rows: Rows, chosen: Flags, labels: list[str]) -> str:
-    found = sorted(np.flatnonzero(chosen).tolist(), key=lambda index: rows.row_number[index])
+    found = sorted(np.flatnonzero(chosen).tolist(), key=lambda index: rows.origin[index])
     shown = []
     for index in found[:_MOST_NAMED]:
         alike = f" and {rows.count[index] - 1:,} more like it" if rows.count[index] > 1 else ""
-        shown.append(f"{labels[index]} (row {rows.row_number[index]}{alike})")
+        shown.append(f"{labels[index]} ({rows.place(index)}{alike})")
     rest = int(rows.count[found[_MOST_NAMED:]].sum())
     return ", ".join(shown) + (f" and {rest:,} more" if rest else "")

@@ -175,9 +175,9 @@ class _AnswerReader:
 
     def _odd_codes(self, column: str, answers: Answers) -> str:
         labels = self.rows.take(answers.odd).text(column)[0]
-        first = self.rows.row_number[self.rows.first(answers.odd)]
+        first = self.rows.place(self.rows.first(answers.odd))
         times = self.rows.count[answers.odd].sum()
-        where = f"row {first}" if times == 1 else f"{times:,} people, first in row {first}"
+        where = first if times == 1 else f"{times:,} people, first in {first}"
         return f'{listing(labels, 5)} in "{column}" ({where})'
 
     def _warn(self, text: str) -> None:
