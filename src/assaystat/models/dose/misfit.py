@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 lazy from scipy.special import chdtrc, fdtrc
 
-from assaystat.core.arrays import Floats, ratio
+from assaystat.core.arrays import Floats, Integers, ratio
 from assaystat.models.dose.assays import Spread
 from assaystat.models.dose.fitted import FittedCurve, ReplicateScatter
 
@@ -20,7 +20,7 @@ _NO_SCATTER = 1e-12  # of the largest mean squared: such replicates are copies o
 @dataclass(frozen=True)
 class LackOfFit:
     deviance: Floats  # over the dispersion
-    df: Floats
+    df: Integers
     p_value: Floats  # NaN where there is nothing to test against
 
 

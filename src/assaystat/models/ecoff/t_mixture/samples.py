@@ -15,7 +15,8 @@ class PaddedSamples:
     """Side by side, the shorter ones filled up with empty bins."""
 
     def __init__(self, samples: Sequence[BinnedSample], rates: Floats) -> None:
-        self._lengths: Integers = np.array([each.bins.covers.shape[1:] for each in samples])
+        shapes = [each.bins.covers.shape[1:] for each in samples]
+        self._lengths: Integers = np.array(shapes, dtype=np.intp)
         cells, bins = self._lengths.max(axis=0).tolist()
         self._edges = np.full((len(samples), cells + 1), np.inf)
         self._covers = np.zeros((len(samples), cells, bins))
