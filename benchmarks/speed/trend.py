@@ -70,7 +70,11 @@ def run() -> Iterator[tuple[str, ...]]:
     small = (measure.COMMAND, "trend", path, "--ecoff", 2)
     script = f'library(survival); survreg(Surv(count) ~ year, read.csv("{path}"))'
     peer = measure.process("Rscript", "-e", script).seconds
-    yield measure.faster("Small command", measure.process(*small).seconds, "`Rscript`", peer, 2.5)
+    ours = measure.process(*small).seconds
+    yield measure.faster("Small command", ours, "`Rscript`", peer, 2.5)
+    for flag in ("--help", "--version"):
+        usage = measure.process(measure.COMMAND, flag)
+        yield measure.within(f"`{flag}`", usage.seconds, "the small command", ours, 0.5)
 
     with tempfile.TemporaryDirectory() as folder:
         report = measure.process(*small, "--out", Path(folder, "report.html"))

@@ -8,6 +8,11 @@ IN_CACHE = 2**14
 IN_MEMORY = 2**20
 """Numbers in one large array, where NumPy's cost for each call matters more than the cache."""
 
+# glibc gives freed arrays back to the system, so each chunk would fault its pages in again, which
+# can double a run's time. It keeps those that are smaller than the largest block that it has freed,
+# up to 32 MB. So free one such block. It is never touched, and costs nothing.
+bytes(30_000_000)
+
 
 def chunks(members: int, width: int, budget: int = IN_MEMORY) -> Iterator[slice]:
     """Slices of `members` that take `width` numbers each, with about `budget` numbers a slice."""
