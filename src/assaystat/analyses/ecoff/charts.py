@@ -49,7 +49,7 @@ def _panel(
     everything = position(study.all.low, study.all.high)
     bins = np.arange(everything.min() - 1, everything.max() + 2)
     in_bin = position(shown.low, shown.high)[:, None] == bins
-    exact = np.isfinite(shown.high - shown.low) @ (in_bin * shown.count[:, None])
+    exact = ~shown.censored @ (in_bin * shown.count[:, None])
     exact *= ~np.isin(bins, list(study.point_masses))
     total, x = shown.count @ in_bin, scale.place(bins - 0.5)
     marks: list[Mark] = [Bars(x, exact, label="measured")]

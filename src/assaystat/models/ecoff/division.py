@@ -49,7 +49,7 @@ def divide(study: EcoffStudy, option: str, objection: str | None = None) -> Divi
             if hidden.min() <= _MOST_UNDETERMINED * results.total:
                 # The top of the gap leaves the wild type the most room to drift.
                 return Division(int(gap.floor[hidden == hidden.min()][-1]), "gap", reason)
-        if np.isinf(results.high - results.low).any():
+        if results.censored.any():
             return Division(_panel_end(results), "panel", reason)
     raise InputError(
         f"No cut-off can be estimated: {reason}. Give one with {named(option)}.", option

@@ -66,5 +66,5 @@ def _review(lab: CutoffEstimator) -> LabReview:
         return LabReview(wild=wild, fault="few")
     bins, (counts,) = heights(Histogram.of(results), lab.scale)
     mode = float(bins[(counts * (bins <= last)).argmax()])
-    censored = (np.isinf(results.high - results.low) & (results.low < last)) @ results.count
+    censored = (results.censored & (results.low < last)) @ results.count
     return LabReview(mode, wild, "truncated" if censored > _MOST_CENSORED * wild else None)

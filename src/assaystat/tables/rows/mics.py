@@ -50,7 +50,7 @@ def read_mics(
 
     bottom = top = np.zeros(len(rows), dtype=bool)
     # Signs in a column of their own are not lost with the numbers' formatting.
-    if not (layout.sign and np.isinf(mics.high - mics.low).any()):
+    if not (layout.sign and mics.censored.any()):
         bottom, top = stripped_signs(mics.low, mics.high, rows.count, within)
     for pile, sign in ((bottom, "<="), (top, ">=")):
         if pile.any():
