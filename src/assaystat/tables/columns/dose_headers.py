@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from assaystat.tables.columns.dose_records import elapsed, gathered, with_columns
+from assaystat.tables.columns.dose_records import TIME_UNITS, elapsed, gathered, with_columns
 from assaystat.tables.columns.dose_roles import (
     AFFECTED_WORDS,
     ALIVE_WORDS,
@@ -25,7 +25,7 @@ _TIMES = [
     re.compile(rf"(?<![a-z\d.]){time}(?![a-z\d/])")
     for time in (
         rf"(?:day|week|wk) ?{NUMBER}",
-        rf"{NUMBER}[ -]?(?:min|h|hrs?|hours?|d|days?|wk|weeks?)",
+        rf"{NUMBER}[ -]?(?:{TIME_UNITS})",
         rf"(?:hours?|hrs?|days|[hdt]) ?{NUMBER}",
     )
 ]

@@ -13,7 +13,8 @@ from assaystat.tables.files.source import Source
 from assaystat.tables.spelling import NUMBER, fold, parse_number
 from assaystat.tables.values.column import encode
 
-_UNIT = r"(min|h|hrs?|hours?|d|days?|wk|weeks?|t)"
+TIME_UNITS = r"min|h|hrs?|hours?|d|days?|wk|weeks?"
+_UNIT = f"({TIME_UNITS}|t)"
 _TIME = re.compile(rf"(?:{_UNIT}[ _]?)?({NUMBER})[ _-]?{_UNIT}?")
 _HOURS = {"m": 1 / 60, "h": 1, "d": 24, "w": 168}
 _MOST_OTHER_COLUMNS = 50
